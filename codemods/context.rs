@@ -1,0 +1,196 @@
+//! What a codemod sees of one module, and what it may change.
+
+use super::Renamings;
+use crate::addr::BlockAddr;
+use crate::edit::Edit;
+use crate::finding::{Change, Code, Decided, Finding, Refusal, Subject};
+use crate::instance::{Evaluator, Instance};
+use crate::module::{Floor, Module};
+use crate::refs::{Use, Uses, inputs_of_whole_module};
+use crate::settings::{Selection, Settings};
+use crate::source::Span;
+use crate::syntax::Attribute;
+use crate::workspace::{ModuleId, Route, Workspace};
+use semver::Version;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+
+/// A change that must not be planned again.
+#[derive(Clone, Debug)]
+pub enum Veto {
+    Declined,
+    Refused(Refusal),
+}
+
+/// What the modules of one group share.
+pub struct Run<'a> {
+    pub eval: Evaluator<'a>,
+    pub selection: &'a Selection,
+    pub vetoes: &'a HashMap<Span, Veto>,
+    pub renamings: RefCell<Renamings>,
+    /// How a path reads in a message.
+    pub show: &'a (dyn Fn(&Path) -> String + Sync),
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub changes: Vec<Change>,
+    pub refusals: Vec<Finding>,
+    /// Blocks that an ignore comment or `--target` keeps us from.
+    pub passed_over: Vec<Subject>,
+}
+
+impl Outcome {
+    pub fn record(&mut self, subject: &Subject, decision: Decided<Change>) {
+        match decision {
+            Ok(change) => self.changes.push(change),
+            Err(refusal) => self.refusals.push(subject.refused(refusal)),
+        }
+    }
+
+    /// Whether another codemod has already changed or refused this.
+    pub fn has_judged(&self, subject: &Subject) -> bool {
+        self.changes.iter().flat_map(|change| &change.findings).chain(&self.refusals).any(|finding| finding.subject.span == subject.span)
+    }
+
+    /// Whether a change that is already planned does away with this text.
+    pub fn removes(&self, span: Span) -> bool {
+        self.changes.iter().any(|change| removes(&change.edits, span))
+    }
+}
+
+pub fn removes(edits: &[Edit], span: Span) -> bool {
+    edits.iter().any(|edit| edit.removes(span)) && !edits.iter().any(|edit| edit.copies(span) && !edit.span.contains(span))
+}
+
+pub struct Context<'a> {
+    pub run: &'a Run<'a>,
+    pub eval: &'a Evaluator<'a>,
+    pub workspace: &'a Workspace,
+    pub id: ModuleId,
+    pub module: &'a Module,
+    pub settings: &'a Settings,
+    pub uses: Uses<'a>,
+    pub routes: &'a [Route],
+    sites: OnceCell<Vec<Rc<Instance>>>,
+    module_inputs: RefCell<HashMap<BlockAddr, Vec<&'a Attribute>>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(run: &'a Run<'a>, id: ModuleId, settings: &'a Settings, routes: &'a [Route]) -> Self {
+        let workspace = run.eval.workspace;
+        let module = workspace.module(id);
+        let uses = Uses::collect(module);
+        Self { run, eval: &run.eval, workspace, id, module, settings, uses, routes, sites: OnceCell::new(), module_inputs: RefCell::default() }
+    }
+
+    pub fn subject(&self, codemod: &'static str, block: &BlockAddr, span: Span) -> Subject {
+        Subject { codemod, module: self.id, block: block.clone(), span }
+    }
+
+    pub fn text(&self, span: Span) -> &'a str {
+        self.workspace.sources.slice(span)
+    }
+
+    /// The source text on one line, for a message. Literals stay out, since they may be secrets.
+    pub fn quote(&self, span: Span) -> String {
+        let text = self.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
+        if text.len() > 70 || text.contains(['"', '<']) || text.contains("sensitive") { "the expression".to_owned() } else { format!("`{text}`") }
+    }
+
+    /// This module's instances in every deployment.
+    pub fn sites(&self) -> &[Rc<Instance>] {
+        self.sites.get_or_init(|| self.routes.iter().flat_map(|route| self.sites_on(route)).collect())
+    }
+
+    pub fn sites_on(&self, route: &Route) -> Vec<Rc<Instance>> {
+        let roots = self.workspace.deployments_of(route.root).iter().map(|deployment| self.eval.root(*deployment));
+        roots.flat_map(|root| self.eval.descend(root, &route.calls)).collect()
+    }
+
+    /// A deployment as a message names it.
+    pub fn describe(&self, instance: &Instance) -> String {
+        let Some(deployment) = self.eval.deployment_of(instance) else { return "the module".to_owned() };
+        let root = (self.run.show)(&self.workspace.module(deployment.root).dir);
+        match (root.as_str(), deployment.sources.is_empty()) {
+            (".", true) => "the defaults".to_owned(),
+            (".", false) => deployment.sources.join(" + "),
+            (_, true) => root,
+            (_, false) => format!("{root} with {}", deployment.sources.join(" + ")),
+        }
+    }
+
+    /// Any word but a codemod's name is a remark, so a misspelt name ignores too much and not too little.
+    pub fn is_ignored(&self, codemod: &str, span: Span) -> bool {
+        self.module.ignore_comments(span).any(|words| {
+            let mut names = words.iter().take_while(|word| super::named(word).is_some()).peekable();
+            names.peek().is_none() || names.any(|name| name == codemod)
+        })
+    }
+
+    pub fn is_targeted(&self, block: &BlockAddr) -> bool {
+        self.settings.targets.is_empty() || self.settings.targets.iter().any(|target| target.covers(self.routes, block))
+    }
+
+    /// Whether the user wants to hear of this, leaving `--target` aside.
+    pub fn is_wanted(&self, subject: &Subject) -> bool {
+        let block_is_ignored = self.module.block(&subject.block).and_then(|decl| decl.span()).is_some_and(|span| self.is_ignored(subject.codemod, span));
+        !block_is_ignored
+            && !self.is_ignored(subject.codemod, subject.span)
+            && !self.run.selection.excluded.contains(&subject.span.file)
+            && !matches!(self.run.vetoes.get(&subject.span), Some(Veto::Declined))
+    }
+
+    /// Refuses edits that would touch what is not ours to touch.
+    pub fn permit(&self, subject: &Subject, edits: &[Edit]) -> Decided<()> {
+        if let Some(Veto::Refused(refusal)) = self.run.vetoes.get(&subject.span) {
+            return Err(refusal.clone());
+        }
+        for &Edit { span, .. } in edits {
+            let selection = self.run.selection;
+            let path = self.workspace.sources.get(span.file).map(|file| file.path.as_path());
+            let is_selected = self.workspace.holders(span.file).iter().any(|holder| selection.modules.contains_key(holder));
+            if let Some(path) = path.filter(|_| !is_selected || selection.outside.contains(&span.file) || selection.excluded.contains(&span.file)) {
+                let folder = (self.run.show)(path.parent().unwrap_or(path));
+                let why = format!("{} would change, and it is excluded or outside the paths given", (self.run.show)(path));
+                return Err(Refusal::new(Code::OutsidePaths, why, format!("add {folder} to the paths, and do not exclude that file")).at(span));
+            }
+            if self.is_ignored(subject.codemod, span) {
+                let next = "remove that `tfcodemod:ignore` comment, or ignore this block too";
+                return Err(Refusal::new(Code::FixedReference, "text under an ignore comment would have to change", next).at(span));
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses if an engine with the feature is ruled out, and gives a note if older ones are merely allowed.
+    pub fn require_engine(&self, feature: &str, needed: &Version) -> Decided<Option<String>> {
+        let wanted = format!("{}.{}", needed.major, needed.minor);
+        if let Some(oldest) = self.settings.oldest_engine.as_ref().filter(|oldest| *oldest < needed) {
+            let why = format!("engine {wanted} is needed for {feature}, and the result must run on {oldest}");
+            return Err(Refusal::new(Code::EngineTooOld, why, "upgrade the engine first, then raise `--terraform-version`"));
+        }
+        let callers = self.routes.iter().flat_map(|route| &route.calls).map(|call| call.caller);
+        let floors: Vec<_> = callers.chain([self.id]).filter_map(|id| self.workspace.module(id).floor(needed)).collect();
+        match floors.iter().max_by_key(|(floor, ..)| *floor) {
+            Some((Floor::RulesOut, text, span)) => {
+                let why = format!("engine {wanted} is needed for {feature}, which `required_version = \"{text}\"` rules out");
+                Err(Refusal::new(Code::EngineTooOld, why, "upgrade the engine and raise `required_version` first").at(*span))
+            }
+            _ => Ok(self.module.floor(needed).filter(|(floor, ..)| *floor == Floor::Lower).map(|(_, text, _)| {
+                format!("engine {wanted} is needed for {feature}; raise `required_version = \"{text}\"` to say so")
+            })),
+        }
+    }
+
+    /// Whether `place` may be something that the whole of the module `call` waits for.
+    pub fn would_close_cycle(&self, call: &BlockAddr, place: &Use<'_>) -> bool {
+        call.is_module() && {
+            let mut known = self.module_inputs.borrow_mut();
+            let inputs = known.entry(call.clone()).or_insert_with(|| inputs_of_whole_module(self.workspace, self.routes, self.id, call));
+            inputs.iter().any(|input| std::ptr::eq(*input, place.attribute))
+        }
+    }
+}

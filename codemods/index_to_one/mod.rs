@@ -1,0 +1,55 @@
+//! `x[0].a` on a switched block becomes `one(x[*].a)`.
+
+use super::switch::is_guarded;
+use super::{Codemod, Context, Outcome, one};
+use crate::edit::{Edit, text};
+use crate::finding::{Change, Code, Decided, Refusal, Subject};
+use crate::refs::Use;
+use crate::syntax::ExprKind;
+
+pub const CODEMOD: Codemod = Codemod {
+    name: "index-to-one",
+    summary: "`x[0].a` on a switched block becomes `one(x[*].a)`",
+    page: include_str!("README.md"),
+    is_default: true,
+    recognise: None,
+    rewrite: Some(rewrite),
+};
+
+fn rewrite(cx: &Context<'_>, outcome: &mut Outcome) {
+    let mut found = Outcome::default();
+    for (block, reference) in one::switch_references(cx) {
+        let is_first = |step: &Use<'_>| matches!(&step.node.kind, ExprKind::Index(_, key) if key.whole_number() == Some(0));
+        let Some(first) = reference.next_step().filter(is_first) else { continue };
+        let subject = cx.subject(CODEMOD.name, block, first.last_step().node.span);
+        // `try` and `can` rely on the very error that `one()` removes.
+        if first.in_try() || !one::is_wanted(cx, &subject, &first) || outcome.removes(subject.span) {
+            continue;
+        }
+        let guarded = is_guarded(cx.module, block, &first);
+        if !(guarded && cx.settings.keep_guarded) {
+            found.record(&subject, change(cx, &subject, reference, &first, guarded));
+        }
+    }
+    outcome.changes.append(&mut found.changes);
+    outcome.refusals.append(&mut found.refusals);
+}
+
+fn change(cx: &Context<'_>, subject: &Subject, reference: &Use<'_>, first: &Use<'_>, guarded: bool) -> Decided<Change> {
+    let (block, whole) = (&subject.block, first.last_step().node);
+    let version_note = one::check(cx, block, &one::steps_between(first.node, whole))?;
+    if cx.would_close_cycle(block, first) {
+        let why = format!("`{block}[*]` waits for the whole module, which may itself depend on this value");
+        return Err(Refusal::new(Code::DependencyCycle, why, "leave the `[0]`; a `# tfcodemod:ignore` comment above it silences this"));
+    }
+    let edits = vec![Edit::new(whole.span, text!["one(", reference.node, "[*]", whole.span.after(first.node.span), ")"])];
+    cx.permit(subject, &edits)?;
+    let mut finding = subject.fixed(Code::Rewritten, "`[0]` on a switch becomes `one()`");
+    if let Some(owner) = first.owner().filter(|_| !guarded) {
+        finding.code = Code::ErrorBecomesNull;
+        finding.message = format!("`[0]` becomes `one()`: with the switch off, `{}` of {owner} gets null where it got an error", first.argument());
+        finding.next_step = Some("check that null is acceptable there, or put both under one condition".to_owned());
+    }
+    finding.notes.extend(version_note);
+    Ok(Change { edits, findings: vec![finding] })
+}

@@ -1,0 +1,49 @@
+//! The rewrites, as functions with no I/O. A new one is a folder here and a line in [`ALL`].
+
+mod context;
+mod count_to_for_each;
+mod index_to_one;
+mod join_to_one;
+mod one;
+mod rekey;
+mod stable_keys;
+mod switch;
+mod valid_for_each;
+
+pub use context::{Context, Outcome, Run, Veto};
+pub use rekey::{Renamings, pair_with_state};
+
+use crate::addr::BlockAddr;
+use crate::module::Decl;
+
+/// In the order in which they run.
+pub const ALL: &[&Codemod] =
+    &[&count_to_for_each::CODEMOD, &stable_keys::CODEMOD, &valid_for_each::CODEMOD, &index_to_one::CODEMOD, &join_to_one::CODEMOD];
+
+type Recognise = for<'a> fn(&Context<'a>, &BlockAddr, Decl<'a>) -> Option<rekey::Recognised<'a>>;
+
+pub struct Codemod {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// What `explain` prints.
+    pub page: &'static str,
+    pub is_default: bool,
+    /// Finds blocks that are addressed by position. Those of all codemods are given keys together, as families.
+    recognise: Option<Recognise>,
+    /// Runs after that.
+    rewrite: Option<fn(&Context<'_>, &mut Outcome)>,
+}
+
+pub fn named(name: &str) -> Option<&'static Codemod> {
+    ALL.iter().copied().find(|codemod| codemod.name == name)
+}
+
+pub fn run(cx: &Context<'_>) -> Outcome {
+    let enabled = || ALL.iter().filter(|codemod| cx.settings.codemods.contains(&codemod.name));
+    let recognisers = || enabled().filter_map(|codemod| codemod.recognise);
+    let blocks = cx.module.blocks().into_iter();
+    let mut outcome = Outcome::default();
+    rekey::convert(cx, blocks.filter_map(|(addr, decl)| recognisers().find_map(|recognise| recognise(cx, addr, decl))).collect(), &mut outcome);
+    enabled().filter_map(|codemod| codemod.rewrite).for_each(|rewrite| rewrite(cx, &mut outcome));
+    outcome
+}

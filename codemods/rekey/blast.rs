@@ -1,0 +1,74 @@
+//! What removing one item does to the other instances, found by evaluating the shorter list.
+
+use super::evidence::{Evidence, is_off};
+use super::family::{Family, Member};
+use crate::addr::quote;
+use crate::codemods::Context;
+use crate::finding::BlastRadius;
+use crate::instance::{Instance, Removal};
+use crate::value::{Data, Value};
+use std::rc::Rc;
+
+/// The comparison evaluates every argument of every instance twice.
+const MAX_ITEMS: usize = 500;
+
+/// For a block that stays as it is.
+pub fn today(cx: &Context<'_>, family: &Family<'_>, member: &Member<'_>) -> Option<BlastRadius> {
+    cx.sites().iter().find_map(|site| {
+        let (position, changed_today, _) = compare(cx, family, member, site, &[])?;
+        Some(BlastRadius { removed: format!("the item at index {position}"), changed_today, changed_after_fix: None })
+    })
+}
+
+/// `pinned` are the arguments that no longer follow the position.
+pub fn before_and_after(cx: &Context<'_>, family: &Family<'_>, member: &Member<'_>, evidence: &Evidence, pinned: &[String]) -> Option<BlastRadius> {
+    let mut longest_first: Vec<_> = evidence.samples.iter().filter_map(|sample| Some((&sample.site, sample.keys.as_ref()?))).collect();
+    longest_first.sort_by_key(|(_, keys)| std::cmp::Reverse(keys.len()));
+    longest_first.into_iter().find_map(|(site, keys)| {
+        let (position, changed_today, after) = compare(cx, family, member, site, pinned)?;
+        Some(BlastRadius { removed: quote(keys.get(position)?), changed_today, changed_after_fix: Some(after) })
+    })
+}
+
+/// The position removed, and how many remaining instances change when addressed by position and by key.
+fn compare(cx: &Context<'_>, family: &Family<'_>, member: &Member<'_>, site: &Rc<Instance>, pinned: &[String]) -> Option<(usize, usize, usize)> {
+    let list = cx.eval.value(site, family.collection);
+    let length = list.children().count();
+    if !(2..=MAX_ITEMS).contains(&length) || list.is_secret() || is_off(cx, site, &member.guards) {
+        return None;
+    }
+    // An item from the middle is the usual case, where there is a middle.
+    let position = usize::from(length > 2);
+    let blocks = family.members.iter().map(|member| member.block().clone()).collect();
+    let removal = Removal { list: cx.module.canonical(family.collection).clone(), shorter: without(&list, position), position, family: blocks };
+    let after = cx.eval.after(site, removal);
+    let arguments = member.walk.decl.arguments();
+    let rows = |instance: &Rc<Instance>| {
+        let instances = cx.eval.expand(instance, member.block()).instances;
+        let row = |index: usize| {
+            let repetition = instances.iter().find(|repetition| repetition.key() == Some(member.old_key(index)))?;
+            Some(arguments.iter().map(|(_, expr)| cx.eval.value_in(instance, repetition, expr).without_marks()).collect::<Vec<Value>>())
+        };
+        (0..length).map(row).collect::<Vec<_>>()
+    };
+    let (old, new) = (rows(site), rows(&after));
+    old.iter().flatten().next()?;
+    let by_position = (0..length - 1).filter(|index| old[*index] != new[*index]).count();
+    let by_key = (0..length - 1).filter(|index| {
+        let pair = old[index + usize::from(*index >= position)].iter().flatten().zip(new[*index].iter().flatten());
+        pair.zip(&arguments).any(|((old, new), (name, _))| old != new && !pinned.contains(name))
+    });
+    Some((position, by_position, by_key.count()))
+}
+
+fn without(collection: &Value, position: usize) -> Value {
+    let data = match &collection.data {
+        Data::Seq(kind, items) => Data::Seq(kind.clone(), [&items[..position], &items[position + 1..]].concat().into()),
+        Data::Map(kind, entries) => {
+            let kept = entries.iter().enumerate().filter(|(index, _)| *index != position).map(|(_, (key, value))| (key.clone(), value.clone()));
+            Value::keyed(kind.clone(), kept).data
+        }
+        other => other.clone(),
+    };
+    Value { data, marks: collection.marks }
+}

@@ -1,0 +1,76 @@
+//! Rewriting the references to a converted block, so that each keeps its value and its order.
+
+use super::family::Member;
+use super::spelling::{Speller, replace};
+use crate::addr::{BlockAddr, quote};
+use crate::codemods::Context;
+use crate::edit::{Edit, Text, text};
+use crate::finding::{Code, Decided, Refusal};
+use crate::refs::Use;
+use crate::source::Span;
+use crate::syntax::{Expr, ExprKind};
+
+pub fn uneditable(place: &Use<'_>) -> Refusal {
+    Refusal::new(Code::FixedReference, "a JSON file refers to its instances, and JSON is never edited", "move that reference to a `.tf` file, and run again").at(place.span())
+}
+
+/// Tests run with inputs of their own, so we cannot show that a rewritten assertion holds.
+pub fn ensure_no_test_refers_to(cx: &Context<'_>, block: &BlockAddr) -> Decided<()> {
+    let address = block.to_string();
+    let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
+    for test in &cx.module.tests {
+        for (start, _) in test.text.match_indices(&address) {
+            let (before, after) = (&test.text[..start], &test.text[start + address.len()..]);
+            let line = before.rsplit('\n').next().unwrap_or_default().trim();
+            let is_harmless = (before.ends_with("length(") && after.starts_with(')')) || line.starts_with('#') || (line.starts_with("target") && !after.starts_with('['));
+            if !before.ends_with(|c| is_name(c) || c == '.') && !after.starts_with(is_name) && !is_harmless {
+                let refusal = Refusal::new(Code::FixedReference, "a test refers to its instances", "set that test aside, run again, and then update it to the new keys");
+                return Err(refusal.at(Span::new(test.id, start..start + address.len())));
+            }
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Speller<'_, 'a> {
+    pub fn rewrite_reference(&self, member: &Member<'a>, reference: &Use<'a>) -> Decided<Vec<Edit>> {
+        let step = reference.next_step();
+        let is_whole_address = reference.is_address() && step.as_ref().is_none_or(|step| step.node.lookup().is_none());
+        if is_whole_address || reference.passed_to("length").is_some() {
+            return Ok(Vec::new());
+        }
+        if reference.file.dialect.is_json {
+            return Err(uneditable(reference));
+        }
+        self.ensure_nothing_hidden(member, reference)?;
+        let is_count = member.walk.numbering.is_count();
+        match step.as_ref().map(|step| (step, &step.node.kind)) {
+            Some((step, ExprKind::Index(_, position))) => self.one_instance(member, reference, step, position),
+            Some((step, ExprKind::Splat { .. })) if is_count && step.passed_to("length").is_some() => Ok(vec![Edit::new(step.node.span, reference.node)]),
+            Some((step, ExprKind::Splat { each, .. })) if is_count => Ok(replace(step, self.in_old_order(member, Some(each))?)),
+            Some(_) if is_count => {
+                let why = "a reference reads it as if it had no `count`";
+                Err(Refusal::new(Code::FixedReference, why, "add the index or splat that the engine needs there, and run again").at(reference.span()))
+            }
+            _ => Ok(replace(reference, self.in_old_order(member, None)?)),
+        }
+    }
+
+    fn one_instance(&self, member: &Member<'a>, reference: &Use<'a>, step: &Use<'a>, position: &Expr) -> Decided<Vec<Edit>> {
+        let with_key = |key: Text| Ok(vec![Edit::new(step.node.span.after(reference.node.span), text!["[", key, "]"])]);
+        let number = position.whole_number();
+        let literal = number.and_then(|number| self.evidence.literal_key(number, |_| true));
+        // A literal index depends on one output of a module, and a computed key on all of it.
+        let closes_cycle = number.is_some() && self.cx.would_close_cycle(member.block(), reference);
+        let (code, why) = match (literal, number) {
+            (Some(key), _) if step.is_address() || closes_cycle => return with_key(quote(key).into()),
+            // The engine orders whole blocks, whichever instance is named.
+            _ if step.attribute.name == "depends_on" && step.is_address() => return Ok(vec![Edit::new(step.node.span, reference.node)]),
+            (_, None) if step.is_import_target() || !step.is_address() => return with_key(self.key_at(position.into())),
+            (_, Some(number)) if !step.is_address() && !closes_cycle => return with_key(self.key_at(number.to_string().into())),
+            _ if step.is_address() => (Code::FixedReference, "an address names one of its instances, and no single key is right there in every deployment"),
+            _ => (Code::DependencyCycle, "a computed key would wait for the whole module and may close a cycle, and no literal key is right in every deployment"),
+        };
+        Err(Refusal::new(code, why, "remove or rework that reference, and run again").at(step.span()))
+    }
+}

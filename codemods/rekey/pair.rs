@@ -1,0 +1,143 @@
+//! For `tfcodemod moves`: pairing the indexes in a state with the keys of a block that already has `for_each`.
+
+use super::doubt::{Assumptions, refusal_for};
+use super::placement::{Pairs, place};
+use super::state_check::contradicts;
+use crate::addr::{BlockAddr, Key};
+use crate::codemods::switch::peel_guards;
+use crate::codemods::{Context, Outcome};
+use crate::finding::{Change, Code, Decided, Refusal, Subject, counted};
+use crate::instance::{Instance, Repetition};
+use crate::module::{MAX_ALIASES, Name};
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{Marks, Value};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
+
+const NAME: &str = "moves";
+
+pub fn pair_with_state(cx: &Context<'_>) -> Outcome {
+    let mut outcome = Outcome::default();
+    for (block, decl) in cx.module.blocks().into_iter().filter(|(block, _)| block.needs_moves() && cx.is_targeted(block)) {
+        let Some(attribute) = decl.attribute("for_each") else { continue };
+        let subject = cx.subject(NAME, block, attribute.span);
+        if let Some(decision) = change(cx, &subject).transpose() {
+            outcome.record(&subject, decision);
+        }
+    }
+    // The contents of a moved module are found in the state under its new key.
+    for (destination, own) in outcome.changes.iter().flat_map(Change::moves).filter(|(_, own)| own.from.blocks().all(BlockAddr::is_module)) {
+        cx.eval.assume_moved(destination.holder(cx.workspace), own.clone());
+    }
+    outcome
+}
+
+fn change(cx: &Context<'_>, subject: &Subject) -> Decided<Option<Change>> {
+    let mut by_site: HashMap<usize, Pairs> = HashMap::new();
+    let mut finding = subject.fixed(Code::Converted, "");
+    for site in cx.sites() {
+        let pairs = pairs_at(cx, site, &subject.block, 0)?;
+        finding.deployments.extend(site.deployment);
+        by_site.insert(site.serial, pairs);
+    }
+    if by_site.values().all(Vec::is_empty) {
+        return Ok(None);
+    }
+    let mut assumptions = Assumptions::default();
+    let placed = place(cx, &subject.block, &|site| by_site.get(&site.serial).cloned(), &|_| false, &mut assumptions)?;
+    finding.message = format!("the state's instances are paired with its keys, in {}", counted(placed.moves.len(), "move"));
+    finding.assumptions = assumptions.settle(cx)?;
+    finding.keys = placed.new_keys();
+    finding.moves.clone_from(&placed.moves);
+    finding.notes.extend(placed.version_note.clone());
+    Ok(Some(Change { edits: Vec::new(), findings: vec![finding] }))
+}
+
+/// The block's arguments that pass `wanted`, in the form in which the state holds them.
+pub fn configured(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, repetition: &Repetition, wanted: &dyn Fn(&Expr) -> bool) -> Value {
+    if block.is_module() {
+        let child = cx.eval.children(site, block).into_iter().find(|child| child.path.last_key() == repetition.key().as_ref());
+        let contents = child.iter().flat_map(|child| {
+            let module = cx.workspace.module(child.module);
+            let single = module.blocks().into_iter().filter(|(inner, decl)| !inner.is_module() && !decl.is_repeated());
+            let is_passed_in = |expr: &Expr| expr.mentions("var");
+            single.map(move |(inner, _)| (inner.to_string(), configured(cx, child, inner, &Repetition::Single, &is_passed_in)))
+        });
+        return Value::object(contents);
+    }
+    let Some(decl) = cx.workspace.module(site.module).block(block) else { return Value::null() };
+    let arguments = decl.arguments().into_iter().filter(|(name, expr)| wanted(expr) && !decl.ignores_changes_to(name));
+    Value::object(arguments.map(|(name, expr)| (name, cx.eval.value_in(site, repetition, expr))))
+}
+
+fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, depth: usize) -> Decided<Pairs> {
+    let expansion = cx.eval.expand(site, block);
+    let keys: Vec<Key> = expansion.instances.iter().filter_map(Repetition::key).collect();
+    let deployed = cx.eval.deployed(site, block).unwrap_or_default();
+    let position = |key: &Key| match key {
+        Key::Index(position) => Some(*position),
+        Key::Name(name) => name.parse().ok().filter(|_| expansion.unknown_value().is_none() && !keys.contains(key) && deployed.contains_key(&Some(Key::Name("0".to_owned())))),
+    };
+    let old: BTreeMap<usize, (&Key, &Value)> = deployed.iter().filter_map(|(key, held)| Some((position(key.as_ref()?)?, (key.as_ref()?, held)))).collect();
+    if old.is_empty() {
+        return Ok(Pairs::new());
+    }
+    if let Some(cause) = expansion.unknown_value().and_then(Value::cause) {
+        return Err(refusal_for(cx, site, "the keys depend", cause));
+    }
+    if expansion.marks.intersects(Marks::SECRET) {
+        return Err(super::keying::sensitive("its `for_each`"));
+    }
+    let free: Vec<&Repetition> = expansion.instances.iter().filter(|repetition| !deployed.contains_key(&repetition.key())).collect();
+    let wanted: Vec<Value> = free.iter().map(|repetition| configured(cx, site, block, repetition, &|_| true)).collect();
+    let fits = |held: &Value| (0..free.len()).filter(|candidate| !differs(&wanted, *candidate, held)).filter_map(|candidate| free[candidate].key()).collect::<Vec<Key>>();
+    let fitting: Vec<Vec<Key>> = old.values().map(|(_, held)| fits(held)).collect();
+    let by_arguments = fitting.iter().map(|keys| if let [only] = &keys[..] { Some(only.clone()) } else { None }).collect::<Option<Vec<Key>>>();
+    let by_order = || {
+        let order = written_order(cx, site, block, depth).filter(|order| order.len() == deployed.len())?;
+        old.keys().zip(&fitting).map(|(position, fitting)| order.get(*position).filter(|key| fitting.contains(key)).cloned()).collect::<Option<Vec<Key>>>()
+    };
+    let is_one_to_one = |keys: &Vec<Key>| keys.iter().collect::<HashSet<_>>().len() == keys.len();
+    match by_arguments.filter(is_one_to_one).or_else(by_order) {
+        Some(new) => Ok(old.values().map(|(key, _)| (*key).clone()).zip(new).collect()),
+        None if fitting.iter().any(Vec::is_empty) || old.len() > free.len() => {
+            let why = format!("the state contradicts the source in {}: some instance in it matches none of the block's keys", cx.describe(site));
+            Err(Refusal::new(Code::StateContradicts, why, "use the inputs that were last applied, and change the list only after the moves"))
+        }
+        None => {
+            let why = "the order cannot be established: `for_each` walks no list, and no argument tells the instances in the state apart";
+            Err(Refusal::new(Code::OrderUnknown, why, "write these `moved` blocks by hand, then check them with `tfcodemod verify`"))
+        }
+    }
+}
+
+/// Whether the candidate's arguments rule it out. Those that all candidates share tell nothing, and may have drifted.
+fn differs(all: &[Value], candidate: usize, held: &Value) -> bool {
+    match (all[candidate].as_entries(), held.as_entries()) {
+        (Some(own), Some(held)) => own.keys().any(|name| {
+            let column: Vec<Value> = all.iter().map(|other| other.as_entries().and_then(|entries| entries.get(name)).cloned().unwrap_or_else(Value::null)).collect();
+            held.get(name).is_some_and(|held| differs(&column, candidate, held))
+        }),
+        _ => (all.len() == 1 || all.iter().any(|other| *other != all[candidate])) && contradicts(&all[candidate], held),
+    }
+}
+
+/// The keys in the order of the list that `for_each` walks.
+fn written_order(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, depth: usize) -> Option<Vec<Key>> {
+    let inner = cx.module.resolve(peel_guards(cx.module, cx.module.block(block)?.value("for_each")?).1);
+    let (collection, body) = match &inner.kind {
+        ExprKind::For(body) => (&body.collection, Some(body)),
+        _ => (inner.argument_of("toset").unwrap_or(inner), None),
+    };
+    if let Some(parent) = Name::block_of(collection.bare()).filter(|_| depth < MAX_ALIASES) {
+        let paired = pairs_at(cx, site, &parent, depth + 1).ok().filter(|pairs| !pairs.is_empty());
+        return paired.map(|pairs| pairs.into_iter().map(|(_, new)| new).collect()).or_else(|| written_order(cx, site, &parent, depth + 1));
+    }
+    let list = cx.eval.value(site, collection);
+    let keys = match body {
+        _ if !list.ty().is_ordered() => return None,
+        Some(body) => cx.eval.keys_in_order(site, body).ok()?,
+        None => list.as_items()?.to_vec(),
+    };
+    keys.iter().map(|key| key.to_text().ok().map(Key::Name)).collect()
+}

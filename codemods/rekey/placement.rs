@@ -1,0 +1,209 @@
+//! Where a block's moves go: to the module that fixes its keys, or to one script per deployment.
+
+use super::doubt::{Assumptions, refusal_for};
+use crate::addr::{Address, BlockAddr, Key, Move};
+use crate::codemods::Context;
+use crate::finding::{Code, Decided, Destination, Refusal};
+use crate::instance::Instance;
+use crate::moves::Comparison;
+use crate::value::{Cause, Marks};
+use crate::workspace::{Audience, ModuleId, Route};
+use semver::Version;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+
+const MOVED_BLOCKS: Version = Version::new(1, 1, 0);
+const MOVES_ACROSS_PACKAGES: Version = Version::new(1, 3, 0);
+
+/// Each instance's key today, and after the change.
+pub type Pairs = Vec<(Key, Key)>;
+type PairsAt<'f> = &'f dyn Fn(&Rc<Instance>) -> Option<Pairs>;
+
+/// The new keys of the blocks that this run has converted so far, by the instance that holds them.
+#[derive(Default)]
+pub struct Renamings(HashMap<(ModuleId, BlockAddr), HashMap<usize, Pairs>>);
+
+impl Renamings {
+    /// Nothing if the block is converted, but we cannot tell this instance's new key.
+    pub fn new_key(&self, holder: &Instance, block: &BlockAddr, old: Key) -> Option<Key> {
+        match self.0.get(&(holder.module, block.clone())) {
+            None => Some(old),
+            Some(by_instance) => by_instance.get(&holder.serial)?.iter().find(|(known, _)| *known == old).map(|(_, new)| new.clone()),
+        }
+    }
+
+    /// The contents of a moved module are addressed by its new key.
+    fn path_of(&self, instance: &Instance) -> Option<Address> {
+        let Some(call) = &instance.called_by else { return Some(Address::default()) };
+        let key = call.repetition.key().map_or(Some(None), |old| self.new_key(&call.parent, &call.block, old).map(Some))?;
+        let is_spelled = instance.unknown_path.is_none() && !instance.path_marks.contains(Marks::LOCATION);
+        Some(self.path_of(&call.parent).filter(|_| is_spelled)?.child(&call.block, key))
+    }
+}
+
+pub struct Placed {
+    block: BlockAddr,
+    pub moves: Vec<(Destination, Move)>,
+    pub version_note: Option<String>,
+    by_instance: HashMap<usize, Pairs>,
+}
+
+impl Placed {
+    pub fn new_keys(&self) -> Vec<String> {
+        let names = self.moves.iter().filter_map(|(_, own)| if let Key::Name(name) = own.to.last_key()? { Some(name) } else { None });
+        let mut seen = HashSet::new();
+        names.filter(|name| seen.insert(*name)).cloned().collect()
+    }
+
+    /// Lets later changes, here and in the modules below, know the new keys.
+    pub fn record(self, cx: &Context<'_>) {
+        cx.run.renamings.borrow_mut().0.insert((cx.id, self.block), self.by_instance);
+    }
+}
+
+struct Batch {
+    destination: Destination,
+    site: Rc<Instance>,
+    moves: Vec<Move>,
+    /// Switched off, so these moves give way to those of live deployments.
+    is_optional: bool,
+}
+
+pub fn place(cx: &Context<'_>, block: &BlockAddr, pairs_at: PairsAt<'_>, is_off: &dyn Fn(&Rc<Instance>) -> bool, assumptions: &mut Assumptions) -> Decided<Placed> {
+    let mut placed = Placed { block: block.clone(), moves: Vec::new(), version_note: None, by_instance: HashMap::new() };
+    let moves_at = |site: &Rc<Instance>| {
+        let (pairs, path) = (pairs_at(site)?, cx.run.renamings.borrow().path_of(site)?);
+        Some(pairs.into_iter().map(|(old, new)| Move { from: path.child(block, Some(old)), to: path.child(block, Some(new)) }).collect::<Vec<_>>())
+    };
+    let mut batches = Vec::new();
+    for route in cx.routes {
+        let (deployed, anchors) = (cx.sites_on(route), anchors(cx, route));
+        let all_sites = deployed.iter().chain(anchors.iter().flat_map(|(_, sites)| sites));
+        placed.by_instance.extend(all_sites.filter_map(|site| Some((site.serial, pairs_at(site)?))));
+        if !block.needs_moves() {
+            continue;
+        }
+        let fixed = anchors.iter().filter(|_| !cx.settings.writes_scripts).find_map(|(anchor, sites)| {
+            let batch = |site: &Rc<Instance>| Some(Batch { destination: Destination::MovedFile(*anchor), site: Rc::clone(site), moves: moves_at(site)?, is_optional: false });
+            sites.iter().map(batch).collect::<Option<Vec<Batch>>>().filter(|batches| !batches.is_empty())
+        });
+        if let Some(fixed) = fixed {
+            batches.extend(fixed);
+            continue;
+        }
+        for site in deployed.into_iter().filter(|site| pairs_at(site).is_some_and(|pairs| !pairs.is_empty())) {
+            batches.extend(deployed_batch(cx, route, moves_at(&site), is_off(&site), site, assumptions)?);
+        }
+    }
+    batches.sort_by_key(|batch| batch.is_optional);
+    placed.moves = agreed_moves(cx, batches)?;
+    placed.version_note = check_destinations(cx, &mut placed.moves)?;
+    Ok(placed)
+}
+
+/// Each module on the route, nearest first, with this module's instances when that one's inputs are unknown.
+fn anchors(cx: &Context<'_>, route: &Route) -> Vec<(ModuleId, Vec<Rc<Instance>>)> {
+    let anchor = |depth: usize| {
+        let module = route.calls.get(depth).map_or(cx.id, |call| call.caller);
+        (module, cx.eval.descend(cx.eval.open(module), &route.calls[depth..]))
+    };
+    (0..=route.calls.len()).rev().map(anchor).collect()
+}
+
+fn deployed_batch(cx: &Context<'_>, route: &Route, moves: Option<Vec<Move>>, is_optional: bool, site: Rc<Instance>, assumptions: &mut Assumptions) -> Decided<Option<Batch>> {
+    let Some((id, deployment)) = site.deployment.zip(cx.eval.deployment_of(&site)) else { return Ok(None) };
+    let cause = match (&deployment.audience, moves) {
+        (Audience::Public, _) => Cause::Caller(String::new()),
+        (Audience::Unreadable(file), _) => Cause::Unreadable(file.clone()),
+        (_, None) if is_optional => return Ok(None),
+        (_, None) => site.unknown_path.clone().unwrap_or_else(|| Cause::Unsupported("the new key of a module call".to_owned())),
+        (_, Some(_)) if !cx.settings.writes_scripts && !cx.workspace.callers(route.root).is_empty() => {
+            let why = format!("{} is deployed itself and also called as a module, so its own `moved` blocks would reach its callers too", cx.describe(&site));
+            return Err(Refusal::new(Code::DeploymentsDisagree, why, "pass `--moves-script DIR` for one script per deployment"));
+        }
+        (_, Some(moves)) => {
+            if site.path_marks.contains(Marks::UNCONFIRMED) {
+                assumptions.trust_defaults(cx, &site);
+            }
+            let destination = if cx.settings.writes_scripts { Destination::Script(id) } else { Destination::MovedFile(route.root) };
+            return Ok(Some(Batch { destination, site, moves, is_optional }));
+        }
+    };
+    assumptions.excuse(cx, &site, refusal_for(cx, &site, "the addresses of its instances depend", &cause)).map(|()| None)
+}
+
+/// One set of moves for each destination, in which no address is a source or a target twice.
+fn agreed_moves(cx: &Context<'_>, batches: Vec<Batch>) -> Decided<Vec<(Destination, Move)>> {
+    let mut by_source: BTreeMap<(Destination, Address), (Address, Rc<Instance>)> = BTreeMap::new();
+    let mut by_target: HashMap<(Destination, Address), (Address, Rc<Instance>)> = HashMap::new();
+    for Batch { destination, site, moves, is_optional } in batches {
+        let clash = moves.iter().find_map(|own| {
+            let same_source = by_source.get(&(destination, own.from.clone())).filter(|(to, _)| *to != own.to);
+            let same_target = || by_target.get(&(destination, own.to.clone())).filter(|(from, _)| *from != own.from);
+            let other = same_source.map(|(to, other)| (Move { from: own.from.clone(), to: to.clone() }, other));
+            other.or_else(|| same_target().map(|(from, other)| (Move { from: from.clone(), to: own.to.clone() }, other))).map(|other| (own, other))
+        });
+        match clash {
+            Some(_) if is_optional => continue,
+            Some((own, (theirs, other))) => {
+                let tell = |statement: &Move, site: &Instance| {
+                    let key = |address: &Address| address.last_key().map(Key::to_string).unwrap_or_default();
+                    format!("index {} is {} in {}", key(&statement.from), key(&statement.to), cx.describe(site))
+                };
+                let why = format!("no `moved` block can serve every deployment: {}, but {}", tell(&theirs, other), tell(own, &site));
+                let next = "pass `--moves-script DIR` for one script per deployment; if one of them is not real, declare the others in `.tfcodemod.toml`";
+                return Err(Refusal::new(Code::DeploymentsDisagree, why, next));
+            }
+            None => {}
+        }
+        for Move { from, to } in moves {
+            by_target.insert((destination, to.clone()), (from.clone(), Rc::clone(&site)));
+            by_source.insert((destination, from), (to, Rc::clone(&site)));
+        }
+    }
+    let moves: Vec<_> = by_source.into_iter().map(|((destination, from), (to, _))| (destination, Move { from, to })).filter(|(_, own)| own.from != own.to).collect();
+    match moves.iter().find(|(destination, own)| by_target.contains_key(&(*destination, own.from.clone()))) {
+        Some((_, own)) => {
+            let why = format!("{} is both an old address and a new one, and the engine moves nothing away from an address that is still declared", own.from);
+            Err(Refusal::new(Code::MoveConflict, why, "give the keys a prefix by hand, then run `tfcodemod moves --state FILE`"))
+        }
+        None => Ok(moves),
+    }
+}
+
+/// Drops the moves that are written already, and refuses where the rest cannot be.
+fn check_destinations(cx: &Context<'_>, moves: &mut Vec<(Destination, Move)>) -> Decided<Option<String>> {
+    let mut present = HashSet::new();
+    let mut outside = BTreeSet::new();
+    let mut needed = None;
+    for entry @ (destination, own) in moves.iter() {
+        let holder = destination.holder(cx.workspace);
+        match cx.eval.existing_moves.borrow_mut().compare(cx.workspace, holder, own) {
+            Comparison::New => {}
+            Comparison::Present => _ = present.insert(entry.clone()),
+            Comparison::Conflict(other, span) => {
+                let why = format!("the move from {} to {} conflicts with the existing one from {} to {}", own.from, own.to, other.from, other.to);
+                return Err(Refusal::new(Code::MoveConflict, why, "delete the old `moved` block once every deployment has applied it, and run again").at(span));
+            }
+        }
+        if matches!(destination, Destination::MovedFile(_)) {
+            outside.extend((!cx.run.selection.modules.contains_key(&holder)).then(|| (cx.run.show)(&cx.workspace.module(holder).dir)));
+            needed = needed.max(Some(if enters_a_package(cx, holder, &own.from) { MOVES_ACROSS_PACKAGES } else { MOVED_BLOCKS }));
+        }
+    }
+    if !outside.is_empty() {
+        let folders = outside.into_iter().collect::<Vec<_>>().join(" ");
+        return Err(Refusal::new(Code::OutsidePaths, "its moves belong to callers outside the paths given", format!("add to the paths: {folders}")));
+    }
+    moves.retain(|entry| !present.contains(entry));
+    let with_way_out = |refusal: Refusal| Refusal { next_step: format!("{}; or pass `--moves-script DIR`", refusal.next_step), ..refusal };
+    needed.map_or(Ok(None), |needed| cx.require_engine("`moved` blocks", &needed).map_err(with_way_out))
+}
+
+fn enters_a_package(cx: &Context<'_>, mut module: ModuleId, address: &Address) -> bool {
+    address.blocks().take(address.0.len().saturating_sub(1)).any(|call| {
+        let source = cx.workspace.module(module).block(call).and_then(|decl| decl.value("source")?.string());
+        module = cx.workspace.callee(module, call).unwrap_or(module);
+        !source.is_some_and(|source| source.starts_with('.'))
+    })
+}

@@ -1,0 +1,74 @@
+//! Blocks that have stable keys, but still look up their item's position.
+
+use super::CODEMOD;
+use crate::addr::BlockAddr;
+use crate::codemods::rekey::{Pins, stays_live};
+use crate::codemods::{Context, Outcome};
+use crate::edit::Edit;
+use crate::finding::{Change, Code, Decided, Finding, Refusal, Subject, listed};
+use crate::instance::Repetition;
+use crate::refs::Use;
+use crate::settings::Positions;
+use crate::syntax::{Expr, ExprKind};
+use crate::value::Marks;
+
+pub fn review(cx: &Context<'_>, outcome: &mut Outcome) {
+    for (block, decl) in cx.module.blocks() {
+        let Some(attribute) = decl.attribute("for_each") else { continue };
+        let subject = cx.subject(CODEMOD.name, block, attribute.span);
+        let lookups = position_lookups(cx, block);
+        if lookups.is_empty() || outcome.has_judged(&subject) || !cx.is_wanted(&subject) || !cx.is_targeted(block) {
+            continue;
+        }
+        let mut shifting: Vec<String> = lookups.iter().map(|(place, _)| place.argument()).collect();
+        shifting.dedup();
+        let pinnable: Vec<_> = lookups.into_iter().filter(|(place, list)| !stays_live(cx, place, list)).collect();
+        if cx.settings.positions == Positions::Pin && !pinnable.is_empty() {
+            let decision = pin(cx, &subject, &pinnable, outcome);
+            outcome.record(&subject, decision);
+        } else {
+            let why = format!("removing an item still changes the instances after it, through the position in {}", listed(&shifting, 6));
+            let refusal = Refusal::new(Code::PositionRemains, why, "run `tfcodemod fix --positions pin`, or put these values into the items");
+            outcome.refusals.push(Finding { shifting, ..subject.refused(refusal) });
+        }
+    }
+}
+
+/// Each `index(list, each.…)` in the block, with its list.
+fn position_lookups<'a>(cx: &Context<'a>, block: &BlockAddr) -> Vec<(Use<'a>, &'a Expr)> {
+    let lookups = cx.uses.repetition_in(block).iter().filter_map(|each| {
+        let wanted = each.last_step();
+        let call = wanted.up().filter(|call| !call.file.dialect.is_json)?;
+        let [keys, item] = call.node.call("index")? else { return None };
+        let list = match &keys.bare().kind {
+            ExprKind::Splat { source, .. } => source,
+            ExprKind::For(body) => &body.collection,
+            _ => keys.argument_of("keys").or(keys.argument_of("tolist")).unwrap_or(keys),
+        };
+        let walks_it = cx.module.block(block)?.value("for_each")?.any(&|node| cx.module.same(node, list) || crate::module::Name::block_of(node).is_some());
+        (item.is(wanted.node) && walks_it).then_some((call, list))
+    });
+    lookups.collect()
+}
+
+fn pin(cx: &Context<'_>, subject: &Subject, lookups: &[(Use<'_>, &Expr)], outcome: &Outcome) -> Decided<Change> {
+    let unknown = || Refusal::new(Code::CannotPin, "today's positions are not known in every deployment", "give the inputs with `--var`, `--var-file` or `--state`");
+    let Some((first, list)) = lookups.first() else { return Err(unknown()) };
+    let mut pins = Pins::new(cx, list, outcome)?;
+    for site in cx.sites() {
+        for repetition in cx.eval.expand(site, &subject.block).instances.iter() {
+            let number = cx.eval.value_in(site, repetition, first.node);
+            match (repetition, number.to_index()) {
+                (Repetition::Each(key, _), Ok(position)) if !number.marks.intersects(Marks::SECRET | Marks::UNCONFIRMED) => pins.add(cx, site, key, position)?,
+                _ => return Err(unknown()),
+            }
+        }
+    }
+    if lookups.iter().any(|(place, _)| place.node != first.node) {
+        return Err(Refusal::new(Code::CannotPin, "the block looks up its position in more than one way", "write the table of numbers by hand"));
+    }
+    let mut edits: Vec<Edit> = lookups.iter().map(|(place, _)| Edit::new(place.node.span, pins.lookup())).collect();
+    edits.push(pins.table(cx, first.top));
+    cx.permit(subject, &edits)?;
+    Ok(Change { edits, findings: vec![subject.fixed(Code::Converted, format!("its positions are pinned in `local.{}`", pins.name))] })
+}

@@ -1,0 +1,131 @@
+//! Counts that are 0 or 1, and the conditions under which a reference to such a block is safe.
+
+use crate::addr::BlockAddr;
+use crate::module::{Module, Name};
+use crate::refs::Use;
+use crate::syntax::{Expr, ExprKind, Operator};
+
+/// Enough for any real chain of locals, and few enough that a branching one stays cheap.
+const MAX_DEPTH: usize = 12;
+
+pub fn count_of<'a>(module: &'a Module, block: &BlockAddr) -> Option<&'a Expr> {
+    module.block(block).filter(|decl| !decl.is_ambiguous())?.value("count")
+}
+
+/// Whether the count can be nothing but 0 or 1, and is not simply one of the two.
+pub fn is_switch(module: &Module, count: &Expr) -> bool {
+    count.whole_number().is_none() && at_most_one(module, count, 0)
+}
+
+fn at_most_one(module: &Module, count: &Expr, depth: usize) -> bool {
+    let count = module.resolve(count);
+    let small = |part: &Expr| at_most_one(module, part, depth + 1);
+    match &count.kind {
+        _ if depth > MAX_DEPTH => false,
+        ExprKind::Conditional { then, otherwise, .. } | ExprKind::Binary(then, Operator::Mul, otherwise) => small(then) && small(otherwise),
+        ExprKind::Call { name, args, expand: false } => match (name.as_str(), &args[..]) {
+            ("min", _) => args.iter().any(small),
+            ("max" | "tonumber", _) => args.iter().all(small),
+            ("signum", _) => true,
+            ("length", [list]) => holds_at_most_one(module, list, depth + 1),
+            _ => false,
+        },
+        _ => count.whole_number().is_some_and(|number| number <= 1),
+    }
+}
+
+fn holds_at_most_one(module: &Module, list: &Expr, depth: usize) -> bool {
+    let list = module.resolve(list);
+    let short = |branch: &Expr| matches!(&branch.bare().kind, ExprKind::Tuple(items) if items.len() <= 1 && items.iter().all(|item| item.whole_number().is_some()));
+    match &list.kind {
+        ExprKind::Conditional { then, otherwise, .. } => short(then) && short(otherwise),
+        ExprKind::Splat { source, .. } => Name::block_of(source).and_then(|block| count_of(module, &block)).is_some_and(|count| at_most_one(module, count, depth)),
+        _ => Name::block_of(list).and_then(|block| count_of(module, &block)).is_some_and(|count| at_most_one(module, count, depth)),
+    }
+}
+
+/// Something that is known to be true or false, in a form in which equal things compare equal.
+#[derive(PartialEq)]
+pub enum Fact<'a> {
+    Truth(&'a Expr, bool),
+    Equal(&'a Expr, &'a Expr, bool),
+    HasItems(&'a Expr, bool),
+}
+
+/// What follows if `condition` has the given truth.
+pub fn facts<'a>(module: &'a Module, condition: &'a Expr, truth: bool) -> Vec<Fact<'a>> {
+    facts_at(module, condition, truth, 0)
+}
+
+fn facts_at<'a>(module: &'a Module, condition: &'a Expr, truth: bool, depth: usize) -> Vec<Fact<'a>> {
+    use Operator::*;
+    let condition = module.resolve(condition);
+    let of = |part: &'a Expr, truth: bool| facts_at(module, part, truth, depth + 1);
+    let fact = match &condition.kind {
+        _ if depth > MAX_DEPTH => Fact::Truth(condition, truth),
+        ExprKind::Not(inner) => return of(inner, !truth),
+        ExprKind::Binary(left, operator, right) => match (module.resolve(left).argument_of("length"), operator, right.whole_number()) {
+            (_, And, _) if truth => return of(left, true).into_iter().chain(of(right, true)).collect(),
+            (_, Or, _) if !truth => return of(left, false).into_iter().chain(of(right, false)).collect(),
+            (Some(list), Greater | NotEq, Some(0)) | (Some(list), GreaterEq, Some(1)) => Fact::HasItems(module.canonical(list), truth),
+            (Some(list), Eq, Some(0)) | (Some(list), Less, Some(1)) => Fact::HasItems(module.canonical(list), !truth),
+            (_, Eq | NotEq, _) => Fact::Equal(module.canonical(left), module.canonical(right), truth == (*operator == Eq)),
+            _ => Fact::Truth(condition, truth),
+        },
+        _ => Fact::Truth(condition, truth),
+    };
+    vec![fact]
+}
+
+/// A condition around a `count` or `for_each`, whose other branch gives no instances.
+#[derive(Clone, Copy)]
+pub struct Guard<'a> {
+    pub condition: &'a Expr,
+    /// The truth that gives instances.
+    pub on_when: bool,
+}
+
+/// The guards, outermost first, and the expression within them.
+pub fn peel_guards<'a>(module: &'a Module, mut expr: &'a Expr) -> (Vec<Guard<'a>>, &'a Expr) {
+    let is_nothing = |branch: &Expr| branch.whole_number() == Some(0) || branch.is_empty_collection();
+    let mut guards = Vec::new();
+    while guards.len() < MAX_DEPTH
+        && let ExprKind::Conditional { condition, then, otherwise } = &module.resolve(expr).kind
+        && (is_nothing(then) || is_nothing(otherwise))
+    {
+        guards.push(Guard { condition, on_when: is_nothing(otherwise) });
+        expr = if is_nothing(otherwise) { then } else { otherwise };
+    }
+    (guards, expr)
+}
+
+/// What holds if there is an instance, and whether that is also enough for there to be one.
+fn facts_when_on<'a>(module: &'a Module, repetition: &'a Expr) -> (Vec<Fact<'a>>, bool) {
+    let (guards, inner) = peel_guards(module, repetition);
+    let inner = module.resolve(inner);
+    let list = inner.argument_of("length").map(|list| Fact::HasItems(module.canonical(list), true));
+    let is_enough = list.is_some() || inner.whole_number() == Some(1);
+    (guards.iter().flat_map(|guard| facts(module, guard.condition, guard.on_when)).chain(list).collect(), is_enough)
+}
+
+/// Whether `place` is only evaluated while `block` has its instance.
+pub fn is_guarded<'a>(module: &'a Module, block: &BlockAddr, place: &Use<'a>) -> bool {
+    let Some(count) = count_of(module, block) else { return false };
+    let owner = place.owner().and_then(|owner| module.block(&owner)).filter(|_| !place.is_in("count") && !place.is_in("for_each"));
+    let around = owner.and_then(|decl| decl.value("count").or(decl.value("for_each")));
+    let dynamic = place.nested.iter().filter_map(|block| block.body.value("for_each")).filter(|each| !each.is(&place.attribute.value));
+    let mut known: Vec<Fact<'a>> = around.into_iter().chain(dynamic).flat_map(|repetition| facts_when_on(module, repetition).0).collect();
+    for (outer, inner) in place.ancestors.iter().zip(place.ancestors.iter().skip(1).chain([&place.node])) {
+        if let ExprKind::Conditional { condition, then, .. } = &outer.kind
+            && !condition.is(inner)
+        {
+            known.extend(facts(module, condition, then.is(inner)));
+        }
+    }
+    let (needed, is_enough) = facts_when_on(module, count);
+    let counts_the_block = |fact: &Fact<'_>| match fact {
+        Fact::HasItems(list, true) => Name::block_of(if let ExprKind::Splat { source, .. } = &list.kind { source } else { list }).as_ref() == Some(block),
+        _ => false,
+    };
+    around.is_some_and(|around| module.same(around, count)) || known.iter().any(counts_the_block) || (is_enough && needed.iter().all(|fact| known.contains(fact)))
+}

@@ -1,0 +1,32 @@
+//! Mends a `for_each` over a list or over ids, and reviews the keys of the others.
+
+mod over_ids;
+mod over_list;
+mod review;
+
+use super::{Codemod, Context, Outcome};
+
+pub const CODEMOD: Codemod = Codemod {
+    name: "valid-for-each",
+    summary: "`for_each` over a list, or over ids that exist only after apply, becomes one that plans",
+    page: include_str!("README.md"),
+    is_default: true,
+    recognise: None,
+    rewrite: Some(rewrite),
+};
+
+fn rewrite(cx: &Context<'_>, outcome: &mut Outcome) {
+    for (block, decl) in cx.module.blocks() {
+        let Some(attribute) = decl.attribute("for_each") else { continue };
+        let subject = cx.subject(CODEMOD.name, block, attribute.span);
+        if outcome.has_judged(&subject) || !cx.is_wanted(&subject) || !cx.is_targeted(block) {
+            continue;
+        }
+        let decision = over_ids::decide(cx, &subject, decl, &attribute.value)
+            .or_else(|| over_list::decide(cx, &subject, decl, &attribute.value))
+            .or_else(|| review::flaw(cx, &attribute.value).map(Err));
+        if let Some(decision) = decision {
+            outcome.record(&subject, decision);
+        }
+    }
+}

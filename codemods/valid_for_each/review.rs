@@ -1,0 +1,41 @@
+//! Keys that the engine will refuse: sensitive, repeated, or unknown until apply.
+
+use crate::addr::quote;
+use crate::codemods::Context;
+use crate::codemods::rekey::{refusal_for, sensitive};
+use crate::codemods::switch::peel_guards;
+use crate::finding::{Code, Refusal};
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{Cause, Value};
+use std::collections::HashSet;
+
+pub fn flaw(cx: &Context<'_>, for_each: &Expr) -> Option<Refusal> {
+    let (guards, inner) = peel_guards(cx.module, for_each);
+    let inner = cx.module.resolve(inner);
+    cx.sites().iter().filter(|site| !crate::codemods::rekey::is_off(cx, site, &guards)).find_map(|site| {
+        let (keys, must_differ): (Vec<Value>, bool) = match (&inner.kind, inner.argument_of("toset")) {
+            (ExprKind::For(body), _) => (cx.eval.keys_in_order(site, body).ok()?, !body.grouped),
+            (_, Some(list)) => {
+                let list = cx.eval.value(site, list);
+                (list.as_items().unwrap_or_default().iter().map(|item| item.clone().marked(list.marks)).collect(), false)
+            }
+            _ => (Vec::new(), false),
+        };
+        // Marks on values that we cannot evaluate are the widest that may apply, and prove nothing.
+        let whole = cx.eval.value(site, inner);
+        let is_secret_variable = |node: &Expr| matches!(crate::module::Name::of(node), Some(crate::module::Name::Variable(_))) && whole.is_secret();
+        let walked = if let ExprKind::For(body) = &inner.kind { &body.collection } else { inner.argument_of("toset").unwrap_or(inner) };
+        let walks_a_secret = is_secret_variable(walked.bare()) && cx.eval.value(site, walked).is_secret() && site.called_by.is_none();
+        if walks_a_secret || keys.iter().chain([&whole]).any(|key| key.is_secret() && key.as_unknown().is_none()) {
+            return Some(sensitive("a key of its `for_each`"));
+        }
+        let is_generated = |cause: &&Cause| matches!(cause, Cause::Apply(what) if [".id", ".arn", "uuid()", "timestamp()"].iter().any(|end| what.ends_with(end)) && what != "plantimestamp()");
+        if let Some(cause) = keys.iter().filter_map(Value::cause).find(is_generated) {
+            return Some(refusal_for(cx, site, "its keys depend", cause));
+        }
+        let mut seen = HashSet::new();
+        let repeated = keys.iter().filter(|key| must_differ && !key.is_secret()).filter_map(|key| key.to_text().ok()).find(|key| !seen.insert(key.clone()))?;
+        let why = format!("its `for_each` has the duplicate key {} in {}, which the engine refuses", quote(&repeated), cx.describe(site));
+        Some(Refusal::new(Code::DuplicateKey, why, "build the key from attributes that are unique together"))
+    })
+}

@@ -1,0 +1,184 @@
+//! The command line.
+
+use crate::load::{codemod_name, engine_version};
+use crate::report::Format;
+use crate::settings::{KeyChoice, Positions, Target};
+use clap::{Args, ColorChoice, Parser, Subcommand};
+use semver::Version;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  tfcodemod check --statistics        count what can be done, and what stands in the way
+  tfcodemod diff 'stacks/*'           review the change for some folders
+  tfcodemod fix --state state.json    convert, with the lists that only the state knows
+  tfcodemod verify                    prove that the plan holds moves only
+
+Exit status: 0 done, even with refusals; 1 `check` has findings, or `verify` found changes;
+2 something could not be read, parsed or written.";
+
+/// Turn Terraform's count into for_each, with the moved blocks that keep the next plan harmless
+#[derive(Parser)]
+#[command(name = "tfcodemod", version, after_help = EXAMPLES, propagate_version = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// When to use colour; NO_COLOR is honoured too
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
+    pub color: ColorChoice,
+
+    /// How many threads to use [default: one per core]
+    #[arg(short, long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(..=256), help_heading = "Output")]
+    pub jobs: Option<u16>,
+
+    /// List every finding and every deployment
+    #[arg(short, long, global = true, help_heading = "Output")]
+    pub verbose: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List findings, fixable or not, and write nothing
+    #[command(after_help = "Examples:\n  tfcodemod check -v\n  tfcodemod check --statistics 'repos/*'\n  tfcodemod check --format github")]
+    Check {
+        /// Count the findings by codemod and code, in place of listing them
+        #[arg(long)]
+        statistics: bool,
+        #[command(flatten)]
+        options: RewriteOptions,
+    },
+    /// Print the changes as a unified diff, with the report on stderr
+    #[command(after_help = "Examples:\n  tfcodemod diff\n  tfcodemod diff modules envs > change.patch\n  tfcodemod diff --format markdown")]
+    Diff {
+        /// Exit with 1 if anything would change
+        #[arg(long)]
+        exit_code: bool,
+        #[command(flatten)]
+        options: RewriteOptions,
+    },
+    /// Write the changes
+    #[command(after_help = "Examples:\n  tfcodemod fix\n  tfcodemod fix --target aws_iam_user.dev --key aws_iam_user.dev=email\n  tfcodemod fix --moves-script migrate")]
+    Fix {
+        /// Show each change with its moves, and ask before making it
+        #[arg(short, long)]
+        interactive: bool,
+        #[command(flatten)]
+        options: RewriteOptions,
+    },
+    /// Write moves for blocks that already use for_each while the state still has indexes
+    #[command(after_help = "Examples:\n  terraform init -upgrade && terraform show -json > state.json\n  tfcodemod moves --state state.json\n  tfcodemod moves envs/prod --state prod.json --moves-script migrate")]
+    Moves {
+        /// The root module
+        #[arg(default_value = ".")]
+        root: PathBuf,
+        #[command(flatten)]
+        shared: SharedOptions,
+    },
+    /// Judge a real plan: it passes if it holds moves and nothing else
+    #[command(after_help = "Examples:\n  tfcodemod verify envs/prod -- -var-file=prod.tfvars\n  tfcodemod verify --plan after.json --baseline before.json")]
+    Verify(VerifyOptions),
+    /// Print the page of a codemod or of a code, or list them all
+    #[command(after_help = "Examples:\n  tfcodemod explain count-to-for-each\n  tfcodemod explain needs-state")]
+    Explain { name: Option<String> },
+    /// Print a completion script for a shell
+    #[command(after_help = "Examples:\n  source <(tfcodemod completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct RewriteOptions {
+    /// Folders, files or globs; a file selects its whole module
+    #[arg(default_value = ".", value_name = "PATH|GLOB")]
+    pub paths: Vec<PathBuf>,
+
+    /// Run only this codemod; `tfcodemod explain` lists them
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = codemod_name, help_heading = "Choices")]
+    pub only: Vec<&'static str>,
+
+    /// Do not run this codemod
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = codemod_name, help_heading = "Choices")]
+    pub skip: Vec<&'static str>,
+
+    /// Change nothing in paths that match
+    #[arg(long, value_name = "GLOB", help_heading = "Choices")]
+    pub exclude: Vec<String>,
+
+    /// Key a block by these attributes of its items
+    #[arg(long, value_name = "ADDRESS=ATTR[,ATTR]", help_heading = "Choices")]
+    pub key: Vec<KeyChoice>,
+
+    /// What to do where count.index is also a number [default: keep]
+    #[arg(long, value_name = "HOW", help_heading = "Choices")]
+    pub positions: Option<Positions>,
+
+    /// Leave [0] alone where its own switch already guards it
+    #[arg(long, help_heading = "Choices")]
+    pub keep_guarded: bool,
+
+    #[command(flatten)]
+    pub shared: SharedOptions,
+}
+
+#[derive(Args)]
+pub struct SharedOptions {
+    /// Change only this block, or what this module call holds
+    #[arg(long, value_name = "ADDRESS", help_heading = "Choices")]
+    pub target: Vec<Target>,
+
+    /// The oldest engine that must accept the result
+    #[arg(long, value_name = "X", value_parser = engine_version, help_heading = "Choices")]
+    pub terraform_version: Option<Version>,
+
+    /// Also make rewrites that rest on an assumption, and name each assumption
+    #[arg(long = "unsafe", help_heading = "Choices")]
+    pub allow_assumptions: bool,
+
+    /// Write one `state mv` script per deployment here, in place of moved blocks
+    #[arg(long, value_name = "DIR", help_heading = "Choices")]
+    pub moves_script: Option<PathBuf>,
+
+    /// Set a variable of the root, as the engine's -var does
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "Inputs")]
+    pub var: Vec<String>,
+
+    /// Read variables from this file, as the engine's -var-file does
+    #[arg(long, value_name = "FILE", help_heading = "Inputs")]
+    pub var_file: Vec<PathBuf>,
+
+    /// The value of terraform.workspace
+    #[arg(long, value_name = "NAME", help_heading = "Inputs")]
+    pub workspace: Option<String>,
+
+    /// A state file, `show -json` of a state, or a JSON plan; - reads stdin
+    #[arg(long, value_name = "FILE", help_heading = "Inputs")]
+    pub state: Option<PathBuf>,
+
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, help_heading = "Output")]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct VerifyOptions {
+    /// The root module, already initialised
+    #[arg(default_value = ".")]
+    pub root: PathBuf,
+
+    /// The program to plan with [default: terraform, or else tofu]
+    #[arg(long, value_name = "PROGRAM", conflicts_with = "plan")]
+    pub engine: Option<PathBuf>,
+
+    /// Judge this JSON plan, and run nothing; - reads stdin
+    #[arg(long, value_name = "FILE")]
+    pub plan: Option<PathBuf>,
+
+    /// A JSON plan from before the fix, whose changes are excused
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+
+    /// Passed on to `plan`
+    #[arg(last = true, value_name = "PLAN_ARGS", conflicts_with = "plan")]
+    pub arguments: Vec<OsString>,
+}

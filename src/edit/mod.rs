@@ -1,0 +1,253 @@
+//! Edits as data, and splicing them into source text.
+
+mod layout;
+mod realign;
+#[cfg(test)]
+mod tests;
+
+use crate::source::{self, FileId, SourceFile, Sources, Span};
+use crate::syntax::{self, Expr, ExprKind, Token, TokenKind};
+use std::collections::HashMap;
+use std::ops::Range;
+
+/// Copies nest this deep only when they copy each other.
+const MAX_NESTING: usize = 64;
+
+#[derive(Clone, Debug, PartialEq)]
+enum Piece {
+    New(String),
+    /// Source text, with the edits inside it applied.
+    Copy(Span),
+}
+
+/// A replacement, built from new text and copied spans so that nested edits compose.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Text(Vec<Piece>);
+
+/// Joins strings, spans, expressions and other texts into a [`Text`].
+macro_rules! text {
+    ($($part:expr),* $(,)?) => { $crate::edit::Text::default()$(.then($part))* };
+}
+pub(crate) use text;
+
+impl Text {
+    pub fn then(mut self, more: impl Into<Self>) -> Self {
+        self.0.extend(more.into().0);
+        self
+    }
+
+    /// A copy that may be indexed, splatted or negated.
+    pub fn operand(expr: &Expr) -> Self {
+        use ExprKind::*;
+        match expr.kind {
+            Splat { .. } | Not(_) | Negate(_) | Binary(..) | Conditional { .. } => text!["(", expr, ")"],
+            _ => expr.into(),
+        }
+    }
+
+    /// A copy that may stand in a conditional or after `in`.
+    pub fn term(expr: &Expr) -> Self {
+        match expr.kind {
+            ExprKind::Conditional { .. } => text!["(", expr, ")"],
+            _ => expr.into(),
+        }
+    }
+
+    fn copies(&self) -> impl Iterator<Item = Span> {
+        self.0.iter().filter_map(|piece| match piece {
+            Piece::Copy(span) => Some(*span),
+            Piece::New(_) => None,
+        })
+    }
+
+    /// The text with its copies as they stand in the source.
+    pub fn plain(&self, sources: &Sources) -> String {
+        let pieces = self.0.iter().map(|piece| match piece {
+            Piece::New(text) => text,
+            Piece::Copy(span) => sources.slice(*span),
+        });
+        pieces.collect()
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        Self(vec![Piece::New(text)])
+    }
+}
+
+impl From<Span> for Text {
+    fn from(span: Span) -> Self {
+        Self(vec![Piece::Copy(span)])
+    }
+}
+
+impl From<&Expr> for Text {
+    fn from(expr: &Expr) -> Self {
+        expr.span.into()
+    }
+}
+
+impl From<&Text> for Text {
+    fn from(text: &Text) -> Self {
+        text.clone()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: Text,
+}
+
+impl Edit {
+    pub fn new(span: Span, text: impl Into<Text>) -> Self {
+        Self { span, text: text.into() }
+    }
+
+    /// Whether the text at `span` is gone from this place once the edit is made.
+    pub fn removes(&self, span: Span) -> bool {
+        self.span.contains(span) && !self.copies(span)
+    }
+
+    pub fn copies(&self, span: Span) -> bool {
+        self.text.copies().any(|copy| copy.contains(span))
+    }
+}
+
+/// Edits overlap, or copy each other.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Tangled;
+
+/// One replaced stretch of a file, in the old text and in the new.
+struct Splice {
+    old: Range<usize>,
+    new: Range<usize>,
+}
+
+/// The edits of any number of changes, ready to apply.
+pub struct EditSet<'a> {
+    sources: &'a Sources,
+    /// In order of position: an insertion first, then outer edits before inner ones.
+    by_file: HashMap<FileId, Vec<&'a Edit>>,
+}
+
+impl<'a> EditSet<'a> {
+    pub fn new(sources: &'a Sources, edits: impl IntoIterator<Item = &'a Edit>) -> Self {
+        let mut by_file: HashMap<FileId, Vec<&Edit>> = HashMap::new();
+        for edit in edits {
+            by_file.entry(edit.span.file).or_default().push(edit);
+        }
+        for edits in by_file.values_mut() {
+            edits.sort_by_key(|edit| (edit.span.start, !edit.span.is_empty(), std::cmp::Reverse(edit.span.end)));
+            // Each module that links a file makes the same edits to it.
+            edits.dedup_by(|a, b| a.span == b.span && a.text.plain(sources) == b.text.plain(sources));
+        }
+        Self { sources, by_file }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &'a SourceFile> {
+        self.by_file.keys().filter_map(|id| self.sources.get(*id).map(AsRef::as_ref))
+    }
+
+    pub fn apply(&self, file: &SourceFile) -> Result<String, Tangled> {
+        let tokens = syntax::tokens(&file.text).unwrap_or_default();
+        let line_end = source::line_end(&file.text);
+        let mut replacements: Vec<(Range<usize>, String)> = Vec::new();
+        for edit in self.outermost(Span::new(file.id, 0..file.text.len()), None)? {
+            let mut copied = Vec::new();
+            let mut text = self.render(edit, &mut copied, 0)?.replace("\r\n", "\n").replace('\n', line_end);
+            let floor = replacements.last().map_or(0, |(range, _)| range.end);
+            for comment in lost_comments(&tokens, edit.span, &copied) {
+                let words = comment.text(&file.text);
+                match line_start(&tokens, &file.text, edit.span.start) {
+                    _ if comment.kind == TokenKind::BlockComment => text = format!("{words} {text}"),
+                    (start, indent) => {
+                        let inside_earlier_edit = start < floor && replacements.iter().any(|(range, _)| range.start < start && start < range.end);
+                        if inside_earlier_edit {
+                            text = format!("({words}{line_end}{text})");
+                        } else {
+                            replacements.push((start..start, format!("{indent}{words}{line_end}")));
+                        }
+                    }
+                }
+            }
+            replacements.push((edit.span.range(), text));
+            replacements.sort_by_key(|(range, _)| (range.start, range.end));
+        }
+        let (mut new, mut splices, mut done) = (String::new(), Vec::new(), 0);
+        for (old, text) in replacements {
+            new.push_str(file.text.get(done..old.start).ok_or(Tangled)?);
+            done = old.end;
+            splices.push(Splice { old, new: new.len()..new.len() + text.len() });
+            new.push_str(&text);
+        }
+        new.push_str(file.text.get(done..).ok_or(Tangled)?);
+        Ok(realign::realign(&file.text, new, &splices))
+    }
+
+    fn outermost(&self, within: Span, except: Option<&Edit>) -> Result<Vec<&'a Edit>, Tangled> {
+        let edits = self.by_file.get(&within.file).map_or(&[][..], Vec::as_slice);
+        let from = edits.partition_point(|edit| edit.span.start < within.start);
+        let mut found: Vec<&Edit> = Vec::new();
+        for &edit in edits[from..].iter().take_while(|edit| edit.span.start <= within.end) {
+            let beside_a_copy = except.is_some() && edit.span.is_empty() && [within.start, within.end].contains(&edit.span.start);
+            if !within.contains(edit.span) || beside_a_copy || except.is_some_and(|except| std::ptr::eq(except, edit)) {
+                continue;
+            }
+            match found.last() {
+                Some(last) if last.span.end <= edit.span.start => found.push(edit),
+                Some(last) if last.span.contains(edit.span) && last.span != edit.span => {}
+                Some(_) => return Err(Tangled),
+                None => found.push(edit),
+            }
+        }
+        Ok(found)
+    }
+
+    fn render(&self, edit: &Edit, copied: &mut Vec<Span>, depth: usize) -> Result<String, Tangled> {
+        if depth > MAX_NESTING {
+            return Err(Tangled);
+        }
+        let mut text = String::new();
+        for piece in &edit.text.0 {
+            match piece {
+                Piece::New(new) => text.push_str(new),
+                &Piece::Copy(mut rest) => {
+                    for inner in self.outermost(rest, Some(edit))? {
+                        copied.push(rest.before(inner.span));
+                        text.push_str(self.sources.slice(rest.before(inner.span)));
+                        text.push_str(&self.render(inner, copied, depth + 1)?);
+                        rest = rest.after(inner.span);
+                    }
+                    copied.push(rest);
+                    text.push_str(self.sources.slice(rest));
+                }
+            }
+        }
+        Ok(text)
+    }
+}
+
+/// The comments in the replaced text that no copy carries over.
+fn lost_comments(tokens: &[Token], replaced: Span, copied: &[Span]) -> Vec<Token> {
+    let from = tokens.partition_point(|token| token.start < replaced.start);
+    let inside = tokens[from..].iter().take_while(|token| token.end <= replaced.end);
+    let is_copied = |token: &Token| copied.iter().any(|copy| copy.contains(Span::new(replaced.file, token.range())));
+    inside.filter(|token| token.is_comment() && !is_copied(token)).copied().collect()
+}
+
+/// The start and the indentation of the line of code that holds `offset`, which is never inside a heredoc.
+fn line_start<'t>(tokens: &[Token], text: &'t str, offset: usize) -> (usize, &'t str) {
+    let before = &tokens[..tokens.partition_point(|token| token.start < offset)];
+    let first_token = tokens.first().map_or(0, |token| token.start);
+    let start = before.iter().rfind(|token| token.kind == TokenKind::Newline).map_or(first_token, |token| token.end);
+    let line = text.get(start..).unwrap_or_default();
+    (start, &line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
+}

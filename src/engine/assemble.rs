@@ -1,0 +1,156 @@
+//! From changes to the new text of each file.
+
+use super::Engine;
+use crate::addr::Move;
+use crate::edit::EditSet;
+use crate::finding::{Change, Destination};
+use crate::module::Dialect;
+use crate::moves::{SCRIPT_MARKER, moved_block, script_header, script_lines};
+use crate::source::{FileId, Problem, SourceFile, line_end};
+use crate::workspace::{DeploymentId, ModuleId};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+/// The order of writing. Until the last stage is done, the engine refuses to plan: a move's source is still declared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    Moves,
+    References,
+    Blocks,
+}
+
+#[derive(Debug)]
+pub struct FileChange {
+    pub path: PathBuf,
+    /// The file's other names, where it is a hard link.
+    pub hard_links: Vec<PathBuf>,
+    /// Nothing for a new file.
+    pub old: Option<String>,
+    pub new: String,
+    pub is_script: bool,
+    stage: Stage,
+}
+
+/// Where moves are written.
+pub struct Output<'a> {
+    engine: &'a Engine<'a>,
+    scripts: HashMap<DeploymentId, PathBuf>,
+}
+
+impl<'a> Output<'a> {
+    pub fn new(engine: &'a Engine<'a>, script_dir: Option<&Path>) -> Self {
+        let workspace = engine.workspace;
+        let mut scripts = HashMap::new();
+        let mut taken = HashSet::new();
+        for (dir, &id) in script_dir.into_iter().flat_map(|dir| workspace.ids().flat_map(|root| workspace.deployments_of(root)).map(move |id| (dir, id))) {
+            let deployment = workspace.deployment(id);
+            let root = (engine.show)(&workspace.module(deployment.root).dir);
+            let name = match (root.as_str(), deployment.name.as_str()) {
+                (_, name) if root == "." || deployment.is_terragrunt => name.to_owned(),
+                (_, "default") => root,
+                (_, name) => format!("{root}-{name}"),
+            };
+            let name = name.split(|c: char| !c.is_alphanumeric() && !"._".contains(c)).filter(|part| !matches!(*part, "" | "." | "..")).collect::<Vec<_>>().join("-");
+            let numbered = (2..).map(|number| format!("{name}-{number}"));
+            let free = [name.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
+            scripts.insert(id, dir.join(format!("{free}.sh")));
+        }
+        Self { engine, scripts }
+    }
+
+    pub fn path_of(&self, destination: Destination) -> PathBuf {
+        match destination {
+            Destination::MovedFile(module) => self.moved_file(module).0,
+            Destination::Script(deployment) => self.scripts.get(&deployment).cloned().unwrap_or_default(),
+        }
+    }
+
+    /// `moved.tf`, unless that is shared with another folder, excluded, or hidden from OpenTofu by `moved.tofu`.
+    fn moved_file(&self, id: ModuleId) -> (PathBuf, Option<&'a SourceFile>) {
+        let (workspace, module) = (self.engine.workspace, self.engine.workspace.module(id));
+        let names = ["moved.tf".to_owned()].into_iter().chain((2..).map(|number| format!("moved_{number}.tf")));
+        let mut usable = names.map(|name| module.dir.join(name)).filter_map(|path| {
+            let at = |path: &Path| module.files.iter().find(|file| file.path.as_os_str().eq_ignore_ascii_case(path));
+            let is_own = |file: &SourceFile| file.path == path && workspace.holders(file.id).len() == 1 && !self.engine.selection.excluded.contains(&file.id);
+            let existing = at(&path).map(|file| file.source.as_ref());
+            (at(&path.with_extension("tofu")).is_none() && existing.is_none_or(is_own)).then_some((path, existing))
+        });
+        usable.next().unwrap_or_default()
+    }
+
+    /// The files in the order in which to write them, each parsed again.
+    pub fn assemble(&self, changes: &[&Change]) -> Result<Vec<FileChange>, Problem> {
+        let workspace = self.engine.workspace;
+        let edits = EditSet::new(&workspace.sources, changes.iter().flat_map(|change| &change.edits));
+        let moved_blocks: HashSet<FileId> =
+            changes.iter().flat_map(|change| &change.findings).filter(|finding| !finding.moves.is_empty()).map(|finding| finding.subject.span.file).collect();
+        let mut files: BTreeMap<PathBuf, FileChange> = BTreeMap::new();
+        for source in edits.files() {
+            let new = edits.apply(source).map_err(|_| bug(&source.path, "its edits overlap"))?;
+            let stage = if moved_blocks.contains(&source.id) { Stage::Blocks } else { Stage::References };
+            let hard_links = source.hard_links.clone();
+            files.insert(source.path.clone(), FileChange { path: source.path.clone(), hard_links, old: Some(source.text.clone()), new, is_script: false, stage });
+        }
+        for finding in changes.iter().flat_map(|change| &change.findings) {
+            for batch in finding.moves.chunk_by(|a, b| a.0 == b.0) {
+                let moves: Vec<Move> = batch.iter().map(|(_, own)| own.clone()).collect();
+                match batch[0].0 {
+                    Destination::MovedFile(module) => self.append_blocks(&mut files, module, &moves),
+                    Destination::Script(deployment) => self.append_script(&mut files, deployment, &moves)?,
+                }
+            }
+        }
+        let mut files: Vec<FileChange> = files.into_values().filter(|file| file.old.as_ref() != Some(&file.new)).collect();
+        for file in files.iter().filter(|file| !file.is_script) {
+            let dialect = Dialect { is_json: false, is_tofu: false, is_override: false };
+            dialect.parse(FileId::DETACHED, &file.new).map_err(|error| bug(&file.path, &format!("the result would not parse ({})", error.message)))?;
+        }
+        files.sort_by_key(|file| file.stage);
+        Ok(files)
+    }
+
+    fn append_blocks(&self, files: &mut BTreeMap<PathBuf, FileChange>, module: ModuleId, moves: &[Move]) {
+        let (path, existing) = self.moved_file(module);
+        let neighbours = self.engine.workspace.module(module).files.iter().map(|file| file.source.as_ref());
+        let newline = existing.into_iter().chain(neighbours).find(|file| file.text.contains('\n')).map_or("\n", |file| line_end(&file.text));
+        let file = entry(files, path, existing.map(|file| file.text.clone()), false);
+        for own in moves {
+            let content = file.new.trim_start_matches(crate::source::BYTE_ORDER_MARK);
+            let line_ends = if content.is_empty() { 2 } else { content[content.trim_end().len()..].matches('\n').count() };
+            file.new += &newline.repeat(2usize.saturating_sub(line_ends));
+            file.new += &moved_block(own).replace('\n', newline);
+        }
+    }
+
+    /// An earlier script may not have been run yet, so it is added to and never replaced.
+    fn append_script(&self, files: &mut BTreeMap<PathBuf, FileChange>, id: DeploymentId, moves: &[Move]) -> Result<(), Problem> {
+        let (workspace, path) = (self.engine.workspace, self.path_of(Destination::Script(id)));
+        let deployment = workspace.deployment(id);
+        let header = script_header(deployment, &(self.engine.show)(&workspace.module(deployment.root).dir));
+        let existing = self.engine.files.read(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let title = |script: &str| script.lines().find(|line| line.starts_with(SCRIPT_MARKER)).map(str::to_owned);
+        if existing.as_ref().is_some_and(|script| title(script) != title(&header)) {
+            return Err(Problem::new(path, "this file exists and is not the script of that deployment; choose another folder for `--moves-script`"));
+        }
+        let file = entry(files, path, existing, true);
+        let lines = script_lines(moves);
+        if file.new.is_empty() {
+            file.new = header;
+        }
+        if !file.new.contains(&lines) {
+            file.new += &format!("\n{lines}");
+        }
+        Ok(())
+    }
+}
+
+fn entry(files: &mut BTreeMap<PathBuf, FileChange>, path: PathBuf, old: Option<String>, is_script: bool) -> &mut FileChange {
+    let blank = FileChange { path: path.clone(), hard_links: Vec::new(), new: old.clone().unwrap_or_default(), old, is_script, stage: Stage::Moves };
+    let file = files.entry(path).or_insert(blank);
+    file.stage = Stage::Moves;
+    file
+}
+
+fn bug(path: &Path, what: &str) -> Problem {
+    Problem::new(path, format!("left unchanged, with the modules tied to it, because {what}; this is a fault in tfcodemod, so please report it"))
+}

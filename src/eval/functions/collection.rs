@@ -1,0 +1,270 @@
+//! Functions on lists, maps and sets.
+
+use super::{BAD_ARGUMENTS, MAX_ITEMS, exactly, items, only, texts};
+use crate::value::{Data, Entries, Evaluated, Failure, MapKind, Marks, SeqKind, Type, Value, convert, unify};
+use std::collections::{BTreeMap, HashSet};
+use unicode_segmentation::UnicodeSegmentation;
+
+const MIXED_TYPES: Failure = Failure::Unsure("arguments of mixed types");
+
+fn entries(value: &Value) -> Evaluated<&Entries> {
+    value.as_entries().ok_or(Failure::Error("a map is required"))
+}
+
+/// The items of a list or tuple.
+fn ordered(value: &Value) -> Evaluated<&[Value]> {
+    if value.is_set() { Err(Failure::Error("a set has no positions")) } else { items(value) }
+}
+
+/// A tuple for a tuple, and a list for a list or set.
+fn like(model: &Value, items: impl IntoIterator<Item = Value>) -> Value {
+    match &model.data {
+        Data::Seq(SeqKind::List(element) | SeqKind::Set(element), _) => Value::list(element.clone(), items),
+        _ => Value::tuple(items),
+    }
+}
+
+fn as_list(value: &Value) -> Evaluated {
+    items(value)?;
+    convert(value, &Type::list(Type::Any))
+}
+
+fn in_one_type(values: &[Value]) -> Evaluated<Vec<Value>> {
+    let types: Vec<Type> = values.iter().map(Value::ty).collect();
+    let common = unify(&types).ok_or(MIXED_TYPES)?;
+    values.iter().map(|value| convert(value, &common).map_err(|_| MIXED_TYPES)).collect()
+}
+
+fn truths(args: &[Value]) -> Evaluated<Vec<bool>> {
+    items(only(args)?)?.iter().map(|item| if item.is_null() { Ok(false) } else { item.to_bool() }).collect()
+}
+
+pub fn all_true(args: &[Value]) -> Evaluated {
+    Ok((!truths(args)?.contains(&false)).into())
+}
+
+pub fn any_true(args: &[Value]) -> Evaluated {
+    Ok(truths(args)?.contains(&true).into())
+}
+
+pub fn chunk(args: &[Value]) -> Evaluated {
+    let [list, size] = exactly(args)?;
+    let list = as_list(list)?;
+    let size = Some(size.to_index()?).filter(|size| *size > 0).unwrap_or(usize::MAX);
+    Ok(Value::list(list.ty(), items(&list)?.chunks(size).map(|chunk| like(&list, chunk.to_vec()))))
+}
+
+pub fn coalesce(args: &[Value]) -> Evaluated {
+    let found = in_one_type(args)?.into_iter().find(|value| !value.is_null() && value.as_str() != Some(""));
+    found.ok_or(Failure::Error("every argument is null or empty"))
+}
+
+pub fn coalesce_list(args: &[Value]) -> Evaluated {
+    if args.iter().any(Value::is_null) {
+        return Err(BAD_ARGUMENTS);
+    }
+    let lists = args.iter().map(ordered).collect::<Evaluated<Vec<_>>>()?;
+    let found = args.iter().zip(lists).find(|(_, items)| !items.is_empty());
+    found.map(|(list, _)| list.clone()).ok_or(Failure::Error("every list is empty"))
+}
+
+pub fn compact(args: &[Value]) -> Evaluated {
+    let present = items(only(args)?)?.iter().filter(|item| !item.is_null() && item.as_str() != Some(""));
+    Ok(Value::strings(present.map(Value::to_text).collect::<Evaluated<Vec<_>>>()?))
+}
+
+pub fn concat(args: &[Value]) -> Evaluated {
+    let all_lists = args.iter().all(|arg| matches!(arg.data, Data::Seq(SeqKind::List(_), _)));
+    let unified = if all_lists { Some(in_one_type(args)?) } else { None };
+    let lists = unified.as_deref().unwrap_or(args);
+    let joined = lists.iter().map(ordered).collect::<Evaluated<Vec<_>>>()?.concat();
+    let first = lists.first().ok_or(BAD_ARGUMENTS)?;
+    Ok(if all_lists { like(first, joined) } else { Value::tuple(joined) })
+}
+
+pub fn contains(args: &[Value]) -> Evaluated {
+    match exactly(args)? {
+        [_, wanted] if wanted.is_null() => Err(BAD_ARGUMENTS),
+        [list, wanted] => Ok(items(list)?.iter().any(|item| item.equals(wanted)).into()),
+    }
+}
+
+pub fn distinct(args: &[Value]) -> Evaluated {
+    let list = as_list(only(args)?)?;
+    let mut seen = HashSet::new();
+    Ok(like(&list, items(&list)?.iter().filter(|item| seen.insert(*item)).cloned()))
+}
+
+pub fn element(args: &[Value]) -> Evaluated {
+    let [list, position] = exactly(args)?;
+    let list = ordered(list)?;
+    let position = usize::try_from(position.to_integer()?).map_err(|_| Failure::Unsure("a negative position, which only newer engines take"))?;
+    position.checked_rem(list.len()).map(|position| list[position].clone()).ok_or(Failure::Error("the list is empty"))
+}
+
+pub fn flatten(args: &[Value]) -> Evaluated {
+    /// False if an unknown item may itself be a list.
+    fn gather(list: &[Value], flat: &mut Vec<Value>, marks: &mut Marks) -> Evaluated<bool> {
+        let mut complete = true;
+        for item in list {
+            match &item.data {
+                Data::Seq(_, inner) => {
+                    *marks |= item.marks;
+                    complete &= gather(inner, flat, marks)?;
+                }
+                Data::Null(Type::List(_) | Type::Set(_) | Type::Tuple(_)) => return Err(BAD_ARGUMENTS),
+                Data::Unknown(unknown) if !unknown.ty.is_primitive() && !unknown.ty.is_keyed() => complete = false,
+                _ => flat.push(item.clone()),
+            }
+        }
+        Ok(complete)
+    }
+    let (mut flat, mut marks) = (Vec::new(), Marks::empty());
+    let complete = gather(items(only(args)?)?, &mut flat, &mut marks)?;
+    Ok(if complete { Value::tuple(flat).marked(marks) } else { Value::unknown_from(args).typed(Type::list(Type::Any)) })
+}
+
+pub fn position(args: &[Value]) -> Evaluated {
+    let [list, wanted] = exactly(args)?;
+    let found = ordered(list)?.iter().position(|item| item.equals(wanted) && !wanted.is_null());
+    found.map(Value::from).ok_or(Failure::Error("the item is not in the list"))
+}
+
+pub fn keys(args: &[Value]) -> Evaluated {
+    let map = only(args)?;
+    let keys = entries(map)?.keys().map(|key| Value::from(key.as_str()));
+    Ok(if matches!(map.data, Data::Map(MapKind::Object, _)) { Value::tuple(keys) } else { Value::strings(keys) })
+}
+
+pub fn values(args: &[Value]) -> Evaluated {
+    let map = only(args)?;
+    let values = entries(map)?.values().cloned();
+    Ok(match &map.data {
+        Data::Map(MapKind::Map(element), _) => Value::list(element.clone(), values),
+        _ => Value::tuple(values),
+    })
+}
+
+pub fn length(args: &[Value]) -> Evaluated {
+    match &only(args)?.data {
+        Data::Seq(_, items) => Ok(items.len().into()),
+        Data::Map(_, entries) => Ok(entries.len().into()),
+        Data::String(text) => Ok(text.graphemes(true).count().into()),
+        _ => Err(Failure::Error("this value has no length")),
+    }
+}
+
+pub fn lookup(args: &[Value]) -> Evaluated {
+    let [map, key, default @ ..] = args else { return Err(BAD_ARGUMENTS) };
+    let default = default.first().map(|default| convert(default, &map.ty().part(None)).map_err(|_| BAD_ARGUMENTS)).transpose()?;
+    let found = entries(map)?.get(&key.to_text()?).cloned().or(default).ok_or(Failure::Error("there is no such key"))?;
+    // Until every value of the map is known, the engine gives none of them.
+    Ok(if map.deep_cause().is_some_and(|cause| cause.is_late()) { Value::unknown_from([map, &found]) } else { found })
+}
+
+pub fn match_keys(args: &[Value]) -> Evaluated {
+    let [values, keys, wanted] = exactly(args)?;
+    let values = as_list(values)?;
+    let unified = in_one_type(&[as_list(keys)?, as_list(wanted)?])?;
+    let (keys, wanted) = (items(&unified[0])?, items(&unified[1])?);
+    if keys.len() != items(&values)?.len() {
+        return Err(Failure::Error("the lists differ in length"));
+    }
+    let kept = items(&values)?.iter().zip(keys).filter(|(_, key)| wanted.iter().any(|wanted| wanted.equals(key)));
+    Ok(like(&values, kept.map(|(value, _)| value.clone())))
+}
+
+pub fn merge(args: &[Value]) -> Evaluated {
+    let maps = args.iter().filter(|arg| !arg.is_null()).map(entries).collect::<Evaluated<Vec<_>>>()?;
+    let kind = match args.first().map(Value::ty) {
+        Some(Type::Map(element)) if args.iter().all(|arg| arg.ty() == Type::Map(element.clone())) => MapKind::Map(Type::clone(&element)),
+        _ => MapKind::Object,
+    };
+    Ok(Value::keyed(kind, maps.into_iter().flat_map(Entries::clone)))
+}
+
+pub fn one(args: &[Value]) -> Evaluated {
+    let list = only(args)?;
+    match items(list)? {
+        [] => Ok(Data::Null(list.ty().part(None)).into()),
+        [item] => Ok(item.clone()),
+        _ => Err(Failure::Error("there is more than one item")),
+    }
+}
+
+pub fn reverse(args: &[Value]) -> Evaluated {
+    let list = only(args)?;
+    Ok(like(list, items(list)?.iter().rev().cloned()))
+}
+
+fn combine_sets(args: &[Value], keep: fn(&Value, &[&[Value]]) -> bool) -> Evaluated {
+    let sets = args.iter().map(|arg| items(arg).and_then(|_| convert(arg, &Type::set(Type::Any)))).collect::<Evaluated<Vec<_>>>()?;
+    let sets = in_one_type(&sets)?;
+    let members = sets.iter().map(items).collect::<Evaluated<Vec<_>>>()?;
+    let kept = members.iter().copied().flatten().filter(|item| keep(item, &members)).cloned();
+    convert(&Value::tuple(kept), &sets.first().ok_or(BAD_ARGUMENTS)?.ty())
+}
+
+pub fn union(args: &[Value]) -> Evaluated {
+    combine_sets(args, |_, _| true)
+}
+
+pub fn intersection(args: &[Value]) -> Evaluated {
+    combine_sets(args, |item, sets| sets.iter().all(|set| set.contains(item)))
+}
+
+pub fn subtract(args: &[Value]) -> Evaluated {
+    combine_sets(exactly::<2>(args)?, |item, sets| !sets[1].contains(item))
+}
+
+pub fn product(args: &[Value]) -> Evaluated {
+    let lists = args.iter().map(as_list).collect::<Evaluated<Vec<_>>>()?;
+    let factors = lists.iter().map(items).collect::<Evaluated<Vec<_>>>()?;
+    if args.len() < 2 || factors.iter().fold(1usize, |size, factor| size.saturating_mul(factor.len().max(1))) > MAX_ITEMS {
+        return Err(BAD_ARGUMENTS);
+    }
+    let rows = factors.iter().fold(vec![Vec::new()], |rows: Vec<Vec<Value>>, factor| {
+        rows.iter().flat_map(|row| factor.iter().map(move |item| [row.as_slice(), std::slice::from_ref(item)].concat())).collect()
+    });
+    let row_type = Type::Tuple(lists.iter().map(|list| list.ty().part(None)).collect());
+    let product = Value::list(row_type.clone(), rows.into_iter().map(Value::tuple));
+    if args.iter().any(Value::is_set) { convert(&product, &Type::set(row_type)) } else { Ok(product) }
+}
+
+pub fn slice(args: &[Value]) -> Evaluated {
+    let [list, from, to] = exactly(args)?;
+    let part = ordered(list)?.get(from.to_index()?..to.to_index()?).ok_or(Failure::Error("the slice is out of range"))?;
+    Ok(like(list, part.to_vec()))
+}
+
+pub fn sort(args: &[Value]) -> Evaluated {
+    let mut sorted = texts(only(args)?)?;
+    sorted.sort();
+    Ok(Value::strings(sorted))
+}
+
+pub fn transpose(args: &[Value]) -> Evaluated {
+    let mut swapped: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for (key, list) in entries(only(args)?)? {
+        for item in texts(list)? {
+            swapped.entry(item).or_default().push(key);
+        }
+    }
+    Ok(Value::keyed(MapKind::Map(Type::list(Type::String)), swapped.into_iter().map(|(key, list)| (key, Value::strings(list)))))
+}
+
+pub fn zip(args: &[Value]) -> Evaluated {
+    let [keys, values] = exactly(args)?;
+    if keys.deep_cause().is_some() {
+        return Ok(Value::unknown_from(args).typed(Type::map(Type::Any)));
+    }
+    let (names, list) = (texts(keys)?, ordered(values)?);
+    if names.len() != list.len() {
+        return Err(Failure::Error("the lists differ in length"));
+    }
+    let kind = match &values.data {
+        Data::Seq(SeqKind::List(element), _) => MapKind::Map(element.clone()),
+        _ => MapKind::Object,
+    };
+    Ok(Value::keyed(kind, names.into_iter().zip(list.iter().cloned())).marked(keys.deep_marks()))
+}

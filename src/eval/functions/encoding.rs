@@ -1,0 +1,92 @@
+//! JSON, CSV, Base64, URL encoding and digests.
+
+use super::only;
+use crate::source::BYTE_ORDER_MARK;
+use crate::value::{Data, Evaluated, Failure, Type, Value};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use sha2::Digest;
+
+const ESCAPED_IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+pub fn base64_encode(args: &[Value]) -> Evaluated {
+    Ok(BASE64_STANDARD.encode(only(args)?.to_text()?).into())
+}
+
+pub fn base64_decode(args: &[Value]) -> Evaluated {
+    let bytes = BASE64_STANDARD.decode(only(args)?.to_text()?.replace(['\r', '\n'], ""));
+    let bytes = bytes.map_err(|_| Failure::Unsure("Base64 that is not well formed"))?;
+    Ok(String::from_utf8(bytes).map_err(|_| Failure::Error("the result is not UTF-8"))?.into())
+}
+
+pub fn url_encode(args: &[Value]) -> Evaluated {
+    Ok(utf8_percent_encode(&only(args)?.to_text()?, ESCAPED_IN_QUERY).to_string().replace("%20", "+").into())
+}
+
+pub fn digest<D: Digest>(args: &[Value]) -> Evaluated {
+    Ok(D::digest(only(args)?.to_text()?).iter().map(|byte| format!("{byte:02x}")).collect::<String>().into())
+}
+
+pub fn json_decode(args: &[Value]) -> Evaluated {
+    let text = only(args)?.to_text()?;
+    match serde_json::from_str(&text) {
+        Ok(json) => Ok(Value::from_json(&json)),
+        // The engine takes deeper nesting and broken surrogates, so only plain nonsense is sure to fail.
+        Err(_) if text.trim_start().starts_with(['{', '[', '"']) => Err(Failure::Unsure("JSON that we cannot parse")),
+        Err(_) => Err(Failure::Error("this is not JSON")),
+    }
+}
+
+pub fn json(value: &Value) -> Evaluated<String> {
+    Ok(match &value.data {
+        Data::Null(_) => "null".to_owned(),
+        Data::String(text) => json_string(text)?,
+        Data::Seq(_, items) => format!("[{}]", items.iter().map(json).collect::<Evaluated<Vec<_>>>()?.join(",")),
+        Data::Map(_, entries) => {
+            let members = entries.iter().map(|(key, value)| Ok(format!("{}:{}", json_string(key)?, json(value)?)));
+            format!("{{{}}}", members.collect::<Evaluated<Vec<_>>>()?.join(","))
+        }
+        _ => value.to_text()?,
+    })
+}
+
+fn json_string(text: &str) -> Evaluated<String> {
+    if text.contains(['\u{8}', '\u{c}']) {
+        return Err(Failure::Unsure("a control character that engines encode differently"));
+    }
+    let plain = serde_json::Value::from(text).to_string();
+    let escape = |c: char| if "<>&\u{2028}\u{2029}".contains(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    Ok(plain.chars().map(escape).collect())
+}
+
+pub fn csv_decode(args: &[Value]) -> Evaluated {
+    const UNSURE: Failure = Failure::Unsure("CSV that is not plain");
+    let text = only(args)?.to_text()?.replace("\r\n", "\n");
+    // The engine keeps a byte-order mark as part of the first name, and the reader would drop it.
+    let (mark, text) = text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text.as_str()), |rest| (BYTE_ORDER_MARK, rest));
+    if text.contains('\r') || !quotes_enclose_fields(text) {
+        return Err(UNSURE);
+    }
+    let mut reader = csv::Reader::from_reader(text.as_bytes());
+    let mut names: Vec<String> = reader.headers().map_err(|_| UNSURE)?.iter().map(str::to_owned).collect();
+    names.first_mut().ok_or(Failure::Error("the header is missing"))?.insert_str(0, mark);
+    let row_type = Type::object(names.iter().map(|name| (name.clone(), Type::String)));
+    if row_type.parts().len() < names.len() {
+        return Err(Failure::Error("a column name is repeated"));
+    }
+    let rows = reader.records().map(|record| {
+        let record = record.map_err(|_| Failure::Error("the rows differ in length"))?;
+        Ok(Value::object(names.iter().cloned().zip(record.iter().map(Value::from))))
+    });
+    Ok(Value::list(row_type, rows.collect::<Evaluated<Vec<_>>>()?))
+}
+
+/// The reader forgives stray quotes, and the engine does not.
+fn quotes_enclose_fields(text: &str) -> bool {
+    let stretches: Vec<&str> = text.split('"').collect();
+    let last = stretches.len() - 1;
+    let fits = |(index, outside): (usize, &&str)| {
+        outside.is_empty() || ((index == 0 || outside.starts_with([',', '\n'])) && (index == last || outside.ends_with([',', '\n'])))
+    };
+    last % 2 == 0 && stretches.iter().enumerate().step_by(2).all(fits)
+}

@@ -1,0 +1,90 @@
+//! Functions on files and their names.
+
+use super::{BAD_ARGUMENTS, only};
+use crate::eval::{Files, Interpreter, Scope};
+use crate::syntax::{self, Expr, ExprKind};
+use crate::value::{Entries, Evaluated, Failure, Marks, Type, Value, convert};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use std::path::Path;
+
+/// A pipeline may write the file before it plans, so its absence here proves nothing.
+const MISSING: Failure = Failure::Unsure("a file that is not there");
+
+pub fn call(name: &str, args: &[Value], scope: &dyn Scope) -> Evaluated {
+    let [path, rest @ ..] = args else { return Err(BAD_ARGUMENTS) };
+    if args.iter().any(|arg| arg.deep_cause().is_some()) {
+        return Ok(Value::unknown_from(args));
+    }
+    let files = scope.files().ok_or(MISSING)?;
+    let path = match (path.to_text()?, scope.working_dir()) {
+        (path, _) if Path::new(&path).is_absolute() => path.into(),
+        (path, Some(dir)) if !path.starts_with('~') => dir.join(path),
+        _ => return Err(Failure::Unsure("a path that depends on where the engine runs")),
+    };
+    let text = || String::from_utf8(files.read(&path).ok_or(MISSING)?).map_err(|_| Failure::Error("the file is not UTF-8"));
+    let result = match (name, rest) {
+        ("file", []) => text()?.into(),
+        ("filebase64", []) => BASE64_STANDARD.encode(files.read(&path).ok_or(MISSING)?).into(),
+        ("fileexists", []) => files.is_file(&path).into(),
+        ("fileset", [pattern]) => file_set(files, &path, &pattern.to_text()?)?,
+        ("templatefile", [variables]) => {
+            let template = syntax::parse_template(&text()?).map_err(|_| Failure::Unsure("a template that we cannot parse"))?;
+            Interpreter::new(&TemplateScope(variables.as_entries().ok_or(BAD_ARGUMENTS)?)).eval(&template)?
+        }
+        _ => return Err(BAD_ARGUMENTS),
+    };
+    Ok(result.marked(args.iter().map(Value::deep_marks).collect::<Marks>() - Marks::LOCATION))
+}
+
+struct TemplateScope<'a>(&'a Entries);
+
+impl Scope for TemplateScope<'_> {
+    fn named(&self, expr: &Expr) -> Option<Evaluated> {
+        let ExprKind::Root(name) = &expr.kind else { return None };
+        self.0.get(name).cloned().map(Ok)
+    }
+}
+
+fn file_set(files: &dyn Files, folder: &Path, pattern: &str) -> Evaluated {
+    const UNSURE: Failure = Failure::Unsure("this `fileset` pattern");
+    let pattern = pattern.trim_start_matches("./");
+    if pattern.contains(['\\', '^', '!']) || pattern.split('/').any(|part| matches!(part, "" | "." | "..")) {
+        return Err(UNSURE);
+    }
+    let globs = alternatives(pattern).ok_or(UNSURE)?;
+    let globs = globs.iter().map(|glob| glob::Pattern::new(glob)).collect::<Result<Vec<_>, _>>().map_err(|_| UNSURE)?;
+    let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
+    let depth = (!pattern.contains("**")).then(|| pattern.split('/').count());
+    let names = files.list(folder, depth).ok_or(MISSING)?.into_iter().map(|path| {
+        path.components().map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+    });
+    let matching = names.filter(|name| globs.iter().any(|glob| glob.matches_with(name, options)));
+    convert(&Value::strings(matching), &Type::set(Type::String))
+}
+
+/// Expands `{a,b}`, where the braces do not nest.
+fn alternatives(pattern: &str) -> Option<Vec<String>> {
+    let Some((before, rest)) = pattern.split_once('{') else { return Some(vec![pattern.to_owned()]) };
+    let (choices, after) = rest.split_once('}').filter(|(choices, _)| !choices.contains('{') && pattern.matches('{').count() <= 4)?;
+    let endings = alternatives(after)?;
+    Some(choices.split(',').flat_map(|choice| endings.iter().map(move |ending| format!("{before}{choice}{ending}"))).collect())
+}
+
+/// The parts of a path that is already clean, since the engine would clean any other.
+fn split_path(args: &[Value]) -> Evaluated<(String, String)> {
+    let path = only(args)?.to_text()?;
+    let relative = path.strip_prefix("./").unwrap_or(&path);
+    if relative.contains('\\') || relative.strip_prefix('/').unwrap_or(relative).split('/').any(|part| matches!(part, "" | "." | "..")) {
+        return Err(Failure::Unsure("a path that is not plain"));
+    }
+    let (folder, name) = relative.rsplit_once('/').unwrap_or((".", relative));
+    Ok((if folder.is_empty() { "/" } else { folder }.to_owned(), name.to_owned()))
+}
+
+pub fn base_name(args: &[Value]) -> Evaluated {
+    Ok(split_path(args)?.1.into())
+}
+
+pub fn dir_name(args: &[Value]) -> Evaluated {
+    Ok(split_path(args)?.0.into())
+}

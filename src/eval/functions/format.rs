@@ -1,0 +1,75 @@
+//! `format` and `formatlist`, for the verbs that names and keys are built with.
+
+use super::{BAD_ARGUMENTS, encoding};
+use crate::value::{Data, Evaluated, Failure, Value};
+use regex::{Captures, Regex};
+use std::sync::LazyLock;
+use unicode_segmentation::UnicodeSegmentation;
+
+const UNSURE: Failure = Failure::Unsure("this `format` verb");
+
+static VERB: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"^%(?<flag>[-0]?)(?<width>[1-9][0-9]{0,2})?(?:\[(?<argument>[1-9][0-9]?)\])?(?<verb>[sdvqtxXob])").ok());
+
+pub fn format(args: &[Value]) -> Evaluated {
+    let [template, values @ ..] = args else { return Err(BAD_ARGUMENTS) };
+    let template = template.to_text()?;
+    let (mut text, mut rest, mut next, mut used) = (String::new(), template.as_str(), 0, 0);
+    while let Some(percent) = rest.find('%') {
+        text.push_str(&rest[..percent]);
+        rest = &rest[percent..];
+        if let Some(after) = rest.strip_prefix("%%") {
+            text.push('%');
+            rest = after;
+            continue;
+        }
+        let verb = VERB.as_ref().and_then(|pattern| pattern.captures(rest)).ok_or(UNSURE)?;
+        let position = number(&verb, "argument").map_or(next, |counted_from_one| counted_from_one - 1);
+        text.push_str(&render(&verb, values.get(position).ok_or(Failure::Error("there are too few arguments"))?)?);
+        (next, used) = (position + 1, used.max(position + 1));
+        rest = &rest[verb[0].len()..];
+    }
+    if used < values.len() {
+        return Err(Failure::Error("there are too many arguments"));
+    }
+    Ok((text + rest).into())
+}
+
+fn number(verb: &Captures<'_>, part: &str) -> Option<usize> {
+    verb.name(part)?.as_str().parse().ok()
+}
+
+fn render(verb: &Captures<'_>, value: &Value) -> Evaluated<String> {
+    let natural = || u64::try_from(value.to_integer()?).map_err(|_| UNSURE);
+    let text = match (&verb["verb"], &value.data) {
+        ("v", Data::Number(number)) if number.integer().is_some_and(|whole| whole.abs() < 100_000) => number.to_string(),
+        ("v", Data::Number(_)) => return Err(UNSURE),
+        ("v", Data::String(_)) | ("s", _) => value.to_text()?,
+        ("v", _) => encoding::json(value)?,
+        ("q", _) => encoding::json(&value.to_text()?.into())?,
+        ("t", _) if verb.name("width").is_none() => value.to_bool()?.to_string(),
+        ("d", _) if &verb["flag"] != "0" => value.to_integer()?.to_string(),
+        ("d", _) => natural()?.to_string(),
+        ("x", _) => format!("{:x}", natural()?),
+        ("X", _) => format!("{:X}", natural()?),
+        ("o", _) => format!("{:o}", natural()?),
+        ("b", _) => format!("{:b}", natural()?),
+        _ => return Err(UNSURE),
+    };
+    let missing = number(verb, "width").unwrap_or(0).saturating_sub(text.graphemes(true).count());
+    Ok(match &verb["flag"] {
+        "-" => text + &" ".repeat(missing),
+        "0" => "0".repeat(missing) + &text,
+        _ => " ".repeat(missing) + &text,
+    })
+}
+
+pub fn format_list(args: &[Value]) -> Evaluated {
+    let mut lengths = args.iter().filter_map(Value::as_items).map(<[Value]>::len);
+    let length = lengths.next().unwrap_or(1);
+    if lengths.any(|other| other != length) {
+        return Err(Failure::Error("the lists differ in length"));
+    }
+    let row = |index: usize| args.iter().map(|arg| arg.as_items().map_or(arg, |items| &items[index]).clone()).collect::<Vec<_>>();
+    Ok(Value::strings((0..length).map(|index| format(&row(index))).collect::<Evaluated<Vec<_>>>()?))
+}

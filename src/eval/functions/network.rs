@@ -1,0 +1,85 @@
+//! Address arithmetic.
+
+use super::{BAD_ARGUMENTS, exactly, only};
+use crate::value::{Evaluated, Failure, Value};
+use ipnet::IpNet;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+const NO_ROOM: Failure = Failure::Error("the prefix has no room for that");
+
+struct Network {
+    first: u128,
+    prefix: u32,
+    /// 32 or 128.
+    width: u32,
+}
+
+impl Network {
+    fn parse(value: &Value) -> Evaluated<Self> {
+        let text = value.to_text()?;
+        let failure = if text.contains('/') { Failure::Unsure("an unusual address range") } else { Failure::Error("this is no address range") };
+        match text.parse::<IpNet>().map_err(|_| failure.clone())?.trunc() {
+            IpNet::V4(net) => Ok(Self { first: net.addr().to_bits().into(), prefix: net.prefix_len().into(), width: 32 }),
+            IpNet::V6(net) if net.addr().to_bits() >> 48 == 0 => Err(failure),
+            IpNet::V6(net) => Ok(Self { first: net.addr().to_bits(), prefix: net.prefix_len().into(), width: 128 }),
+        }
+    }
+
+    /// How many addresses a prefix of this length covers.
+    fn size(&self, prefix: u32) -> Evaluated<u128> {
+        1u128.checked_shl(self.width.checked_sub(prefix).ok_or(NO_ROOM)?).ok_or(BAD_ARGUMENTS)
+    }
+
+    fn address(&self, offset: u128) -> Evaluated<IpAddr> {
+        if offset >= self.size(self.prefix)? {
+            return Err(NO_ROOM);
+        }
+        let bits = self.first + offset;
+        Ok(match u32::try_from(bits) {
+            Ok(bits) if self.width == 32 => Ipv4Addr::from_bits(bits).into(),
+            _ => Ipv6Addr::from_bits(bits).into(),
+        })
+    }
+
+    fn extended(&self, new_bits: &Value, at_least: u32) -> Evaluated<u32> {
+        let new_bits = u32::try_from(new_bits.to_integer()?).ok().filter(|bits| (at_least..=32).contains(bits));
+        Ok(self.prefix + new_bits.ok_or(BAD_ARGUMENTS)?)
+    }
+}
+
+pub fn host(args: &[Value]) -> Evaluated {
+    let [range, number] = exactly(args)?;
+    let (network, number) = (Network::parse(range)?, number.to_integer()?);
+    let distance = u128::from(number.unsigned_abs());
+    let offset = if number < 0 { network.size(network.prefix)?.checked_sub(distance).ok_or(NO_ROOM)? } else { distance };
+    Ok(network.address(offset)?.to_string().into())
+}
+
+pub fn netmask(args: &[Value]) -> Evaluated {
+    match Network::parse(only(args)?)? {
+        Network { width: 32, prefix, .. } => Ok(Ipv4Addr::from_bits(u32::MAX.checked_shl(32 - prefix).unwrap_or(0)).to_string().into()),
+        _ => Err(Failure::Error("only IPv4 has netmasks")),
+    }
+}
+
+pub fn subnet(args: &[Value]) -> Evaluated {
+    let [range, new_bits, number] = exactly(args)?;
+    let network = Network::parse(range)?;
+    let prefix = network.extended(new_bits, 0)?;
+    let number = u128::try_from(number.to_integer()?).map_err(|_| BAD_ARGUMENTS)?;
+    Ok(format!("{}/{prefix}", network.address(number.checked_mul(network.size(prefix)?).ok_or(NO_ROOM)?)?).into())
+}
+
+pub fn subnets(args: &[Value]) -> Evaluated {
+    let [range, sizes @ ..] = args else { return Err(BAD_ARGUMENTS) };
+    let network = Network::parse(range)?;
+    let mut free: u128 = 0;
+    let ranges = sizes.iter().map(|new_bits| {
+        let prefix = network.extended(new_bits, 1)?;
+        let size = network.size(prefix)?;
+        let start = free.checked_next_multiple_of(size).ok_or(NO_ROOM)?;
+        free = start.saturating_add(size);
+        Ok(format!("{}/{prefix}", network.address(start)?))
+    });
+    Ok(Value::strings(ranges.collect::<Evaluated<Vec<_>>>()?))
+}

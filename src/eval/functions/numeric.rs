@@ -1,0 +1,71 @@
+//! Functions on numbers.
+
+use super::{BAD_ARGUMENTS, exactly, items, only};
+use crate::value::{Evaluated, Failure, Number, Type, Value};
+
+/// The engine refuses a longer range.
+const MAX_RANGE: usize = 1024;
+
+fn numbers(values: &[Value]) -> Evaluated<Vec<Number>> {
+    values.iter().map(Value::to_number).collect()
+}
+
+pub fn round(args: &[Value], direction: fn(f64) -> f64) -> Evaluated {
+    Ok(Number::exact(direction(only(args)?.to_number()?.float()) + 0.0)?.into())
+}
+
+pub fn extreme(args: &[Value], beats: fn(Number, Number) -> bool) -> Evaluated {
+    let best = numbers(args)?.into_iter().reduce(|best, next| if beats(next, best) { next } else { best });
+    best.map(Value::from).ok_or(Failure::Error("at least one number is required"))
+}
+
+pub fn sign(args: &[Value]) -> Evaluated {
+    Ok(Number::exact(only(args)?.to_integer()?.signum() as f64)?.into())
+}
+
+pub fn power(args: &[Value]) -> Evaluated {
+    let [base, exponent] = exactly(args)?;
+    let whole = || base.to_integer().ok()?.checked_pow(u32::try_from(exponent.to_integer().ok()?).ok()?);
+    Ok(Number::exact(whole().ok_or(Failure::Unsure("a power that is not a small whole number"))? as f64)?.into())
+}
+
+pub fn parse_int(args: &[Value]) -> Evaluated {
+    use std::num::IntErrorKind::{Empty, InvalidDigit};
+    let [text, base] = exactly(args)?;
+    let base = u32::try_from(base.to_integer()?).ok().filter(|base| (2..=36).contains(base)).ok_or(BAD_ARGUMENTS)?;
+    match i64::from_str_radix(text.as_str().ok_or(Failure::Error("a string is required"))?, base) {
+        Ok(number) => Ok(Number::exact(number as f64)?.into()),
+        Err(error) if matches!(error.kind(), Empty | InvalidDigit) => Err(Failure::Error("this is no whole number")),
+        Err(_) => Err(BAD_ARGUMENTS),
+    }
+}
+
+pub fn sum(args: &[Value]) -> Evaluated {
+    match numbers(items(only(args)?)?)?.split_first() {
+        Some((first, rest)) => Ok(rest.iter().try_fold(*first, |sum, next| sum.combine(*next, |a, b| a + b))?.into()),
+        None => Err(Failure::Error("the list is empty")),
+    }
+}
+
+pub fn range(args: &[Value]) -> Evaluated {
+    let (zero, one) = (Number::from(0), Number::from(1));
+    let towards = |start: Number, end: Number| if end < start { one.negated() } else { Ok(one) };
+    let (mut next, end, step) = match numbers(args)?[..] {
+        [end] => (zero, end, towards(zero, end)?),
+        [start, end] => (start, end, towards(start, end)?),
+        [start, end, step] if step != zero => (start, end, step),
+        _ => return Err(BAD_ARGUMENTS),
+    };
+    if next != end && (end < next) != (step < zero) {
+        return Err(Failure::Error("the step leads away from the end"));
+    }
+    let mut list = Vec::new();
+    while if step < zero { next > end } else { next < end } {
+        if list.len() == MAX_RANGE {
+            return Err(Failure::Error("the range is too long"));
+        }
+        list.push(next.into());
+        next = next.combine(step, |a, b| a + b)?;
+    }
+    Ok(Value::list(Type::Number, list))
+}

@@ -1,0 +1,322 @@
+//! The walk over an expression.
+
+use super::operators::{binary, chosen_branch, index};
+use super::{Scope, functions};
+use crate::syntax::{Expr, ExprKind, For, Operator, Part};
+use crate::value::{Data, Evaluated, Failure, Marks, Number, SeqKind, Type, Value, unify};
+use std::collections::BTreeMap;
+
+/// Bounds the work on one expression, whose nested loops could otherwise run for hours.
+const MAX_STEPS: usize = 20_000_000;
+const MAX_TEXT: usize = 1 << 24;
+
+/// The name under which a splat binds its current element. No identifier can be spelled so.
+const ELEMENT: &str = "*";
+
+pub struct Interpreter<'s> {
+    scope: &'s dyn Scope,
+    bound: Vec<(String, Value)>,
+    steps: usize,
+}
+
+impl<'s> Interpreter<'s> {
+    pub fn new(scope: &'s dyn Scope) -> Self {
+        Self { scope, bound: Vec::new(), steps: 0 }
+    }
+
+    /// The value, where a failure counts as unknown.
+    pub fn value(&mut self, expr: &Expr) -> Value {
+        self.eval(expr).unwrap_or_else(|failure| Value::failed(&failure))
+    }
+
+    /// Fails only where the engine does.
+    pub fn eval(&mut self, expr: &Expr) -> Evaluated {
+        self.steps += 1;
+        if self.steps > MAX_STEPS {
+            return Ok(Value::unsupported("an expression that takes too long"));
+        }
+        match self.scope.named(expr).unwrap_or_else(|| self.compute(expr)) {
+            Err(unsure @ Failure::Unsure(_)) => Ok(Value::failed(&unsure)),
+            result => result,
+        }
+    }
+
+    fn compute(&mut self, expr: &Expr) -> Evaluated {
+        match &expr.kind {
+            ExprKind::Null => Ok(Value::null()),
+            ExprKind::Bool(value) => Ok((*value).into()),
+            ExprKind::Number(digits) => Ok(Value::number_literal(digits)),
+            ExprKind::String(text) => Ok(text.as_str().into()),
+            ExprKind::Template(parts) => self.template(parts),
+            ExprKind::Tuple(items) => Ok(Value::tuple(self.all(items)?)),
+            ExprKind::Object(items) => self.object(items),
+            ExprKind::Wrapped(inner) => self.eval(inner),
+            ExprKind::Root(name) => Ok(Value::unsupported(format!("the name `{name}`"))),
+            ExprKind::Bound(name) => self.binding(name),
+            ExprKind::Element => self.binding(ELEMENT),
+            ExprKind::Attr(object, name) => index(&self.eval(object)?, &name.as_str().into()),
+            ExprKind::Index(collection, key) => index(&self.eval(collection)?, &self.eval(key)?),
+            ExprKind::Splat { source, each } => self.splat(source, each),
+            ExprKind::Call { name, args, expand } => self.call(name, args, *expand),
+            ExprKind::Not(operand) => self.unary(operand, Type::Bool, |value| Ok((!value.to_bool()?).into())),
+            ExprKind::Negate(operand) => self.unary(operand, Type::Number, |value| Ok(value.to_number()?.negated()?.into())),
+            ExprKind::Binary(left, operator, right) => self.binary(left, *operator, right),
+            ExprKind::Conditional { condition, then, otherwise } => self.conditional(condition, then, otherwise),
+            ExprKind::For(body) => self.for_expr(body),
+        }
+    }
+
+    fn all(&mut self, exprs: &[Expr]) -> Evaluated<Vec<Value>> {
+        exprs.iter().map(|expr| self.eval(expr)).collect()
+    }
+
+    fn binding(&self, name: &str) -> Evaluated {
+        let found = self.bound.iter().rfind(|(bound, _)| bound == name);
+        found.map(|(_, value)| value.clone()).ok_or(Failure::Unsure("the iterator of a dynamic block"))
+    }
+
+    fn with<T>(&mut self, bindings: impl IntoIterator<Item = (String, Value)>, run: impl FnOnce(&mut Self) -> T) -> T {
+        let depth = self.bound.len();
+        self.bound.extend(bindings);
+        let result = run(self);
+        self.bound.truncate(depth);
+        result
+    }
+
+    fn unary(&mut self, operand: &Expr, ty: Type, apply: fn(&Value) -> Evaluated) -> Evaluated {
+        let operand = self.eval(operand)?;
+        match operand.as_unknown() {
+            Some(_) => Ok(Value::unknown_from([&operand]).typed(ty)),
+            None => Ok(apply(&operand)?.marked(operand.marks)),
+        }
+    }
+
+    fn binary(&mut self, left: &Expr, operator: Operator, right: &Expr) -> Evaluated {
+        let (left, right) = (self.eval(left), self.eval(right));
+        let settles = |side: &Value| match operator {
+            Operator::And => side.to_bool() != Ok(true),
+            Operator::Or => side.to_bool() != Ok(false),
+            _ => false,
+        };
+        match (&left, &right) {
+            (Ok(side), Err(_)) | (Err(_), Ok(side)) if settles(side) => {
+                let unsure = Value::unsupported("an error beside `&&` or `||`, which only newer engines skip");
+                Ok(Value::unknown_from([side, &unsure]).typed(Type::Bool))
+            }
+            _ => match (left?, right?) {
+                (left, right) if (left.is_null() || right.is_null()) && settles(&left) => Err(Failure::Unsure("null beside `&&` or `||`")),
+                (left, right) => keeping_marks(binary(&left, operator, &right), &[left, right]),
+            },
+        }
+    }
+
+    fn conditional(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Evaluated {
+        let condition = self.eval(condition)?;
+        if condition.as_unknown().is_some() {
+            let results: Vec<Value> = [self.eval(then), self.eval(otherwise)].into_iter().flatten().collect();
+            let types: Vec<Type> = results.iter().map(Value::ty).collect();
+            let ty = unify(&types).filter(|_| !types.contains(&Type::Any)).unwrap_or(Type::Any);
+            return Ok(Value::unknown_from(results.iter().chain([&condition])).typed(ty));
+        }
+        let (chosen, other) = if condition.to_bool()? { (then, otherwise) } else { (otherwise, then) };
+        let chosen = self.eval(chosen)?.marked(condition.marks);
+        match self.eval(other) {
+            Ok(other) => keeping_marks(chosen_branch(chosen.clone(), &other), &[chosen]),
+            Err(_) => Ok(chosen),
+        }
+    }
+
+    fn template(&mut self, parts: &[Part]) -> Evaluated {
+        let mut pieces = Vec::new();
+        for part in parts {
+            match part {
+                Part::Text(text) => pieces.push(text.as_str().into()),
+                Part::UnsureText => pieces.push(Value::unsupported("a heredoc with directives or `~`")),
+                Part::Value(expr) => pieces.push(self.eval(expr)?),
+                Part::Loop(expr) => match self.eval(expr)? {
+                    Value { data: Data::Seq(_, rounds), marks } => pieces.extend(rounds.iter().cloned().chain([Value::from("").marked(marks)])),
+                    unknown => pieces.push(unknown),
+                },
+            }
+        }
+        if pieces.iter().any(|piece| piece.as_unknown().is_some()) {
+            return Ok(Value::unknown_from(&pieces).typed(Type::String));
+        }
+        let text = pieces.iter().map(Value::to_text).collect::<Evaluated<String>>()?;
+        let joined = if text.len() > MAX_TEXT { Value::unsupported("a very long string") } else { text.into() };
+        Ok(pieces.iter().fold(joined, |joined, piece| joined.marked(piece.marks)))
+    }
+
+    fn object(&mut self, items: &[(Expr, Expr)]) -> Evaluated {
+        let items = items.iter().map(|(key, value)| Ok((self.eval(key)?, self.eval(value)?))).collect::<Evaluated<Vec<_>>>()?;
+        if items.iter().any(|(key, _)| key.as_unknown().is_some()) {
+            return Ok(Value::unknown_from(items.iter().flat_map(|(key, value)| [key, value])).typed(Type::map(Type::Any)));
+        }
+        let marks = items.iter().map(|(key, _)| key.marks).collect();
+        let entries = items.into_iter().map(|(key, value)| Ok((key.to_text()?, value)));
+        Ok(Value::object(entries.collect::<Evaluated<Vec<_>>>()?).marked(marks))
+    }
+
+    fn splat(&mut self, source: &Expr, each: &Expr) -> Evaluated {
+        let source = self.eval(source)?;
+        let mut apply = |element: Value| self.with([(ELEMENT.to_owned(), element)], |this| this.eval(each));
+        let result = match &source.data {
+            Data::Unknown(_) => {
+                let sample = apply(source.unknown_part(None))?;
+                let element = if source.ty().is_ordered() { sample.ty() } else { Type::Any };
+                Value::unknown_from([&source, &sample]).typed(Type::list(element))
+            }
+            Data::Null(Type::List(_) | Type::Set(_) | Type::Tuple(_)) => return Err(Failure::Error("a null list has no items")),
+            Data::Null(_) => Value::tuple([]),
+            Data::Seq(kind, items) => {
+                let results = items.iter().cloned().map(&mut apply).collect::<Evaluated<Vec<_>>>()?;
+                match (kind, results.first()) {
+                    (SeqKind::Tuple, _) => Value::tuple(results),
+                    (_, Some(first)) => Value::list(first.ty(), results),
+                    (SeqKind::List(element) | SeqKind::Set(element), None) => {
+                        Value::list(apply(Value::unsupported("no item").typed(element.clone()))?.ty(), [])
+                    }
+                }
+            }
+            _ => Value::tuple([apply(source.clone())?]),
+        };
+        Ok(result.marked(source.marks))
+    }
+
+    fn for_expr(&mut self, body: &For) -> Evaluated {
+        let collection = self.eval(&body.collection)?;
+        let Rounds { rows, marks, undecided } = self.rounds(body, &collection)?;
+        if !undecided.is_empty() {
+            let results = rows.iter().flat_map(|(key, value)| key.iter().chain([value]));
+            let ty = if body.key.is_some() { Type::map(Type::Any) } else { Type::list(Type::Any) };
+            return Ok(Value::unknown_from(undecided.iter().chain(results)).typed(ty).marked(marks));
+        }
+        if body.key.is_none() {
+            return Ok(Value::tuple(rows.into_iter().map(|(_, value)| value)).marked(marks));
+        }
+        let mut groups: BTreeMap<String, Vec<Value>> = BTreeMap::new();
+        for (key, value) in rows {
+            groups.entry(key.unwrap_or_else(Value::null).to_text()?).or_default().push(value);
+        }
+        let entries = groups.into_iter().map(|(key, mut values)| match values.len() {
+            _ if body.grouped => Ok((key, Value::tuple(values))),
+            1 => Ok((key, values.swap_remove(0))),
+            _ => Err(Failure::Error("two items give the same key")),
+        });
+        Ok(Value::object(entries.collect::<Evaluated<Vec<_>>>()?).marked(marks))
+    }
+
+    /// The key of each round of an object `for`, in the order of its collection, or one unknown value.
+    pub fn keys_in_order(&mut self, body: &For) -> Evaluated<Vec<Value>> {
+        let collection = self.eval(&body.collection)?;
+        let Rounds { rows, marks, undecided } = self.rounds(body, &collection)?;
+        let secret = marks & Marks::SECRET;
+        let keys = rows.into_iter().filter_map(|(key, _)| key).map(|key| key.marked(secret));
+        let doubts = undecided.iter().map(|_| Value::unsupported("a loop whose rounds are not known"));
+        Ok(keys.chain(doubts).collect())
+    }
+
+    fn rounds(&mut self, body: &For, collection: &Value) -> Evaluated<Rounds> {
+        let mut rounds = Rounds { rows: Vec::new(), marks: collection.marks, undecided: Vec::new() };
+        // One round over an unknown item shows what else the result would depend on.
+        let is_sample = collection.as_unknown().is_some();
+        let pairs = if is_sample { vec![(collection.clone().typed(Type::Any), collection.unknown_part(None))] } else { collection.iterate()? };
+        rounds.undecided.extend(is_sample.then(|| collection.clone()));
+        for (key, item) in pairs {
+            let bindings = body.key_var.clone().map(|name| (name, key)).into_iter().chain([(body.value_var.clone(), item)]);
+            let doubts = rounds.undecided.len();
+            match self.with(bindings, |this| this.round(body, &mut rounds)) {
+                // The round that failed may never run.
+                Err(_) if is_sample || rounds.undecided.len() > doubts => {}
+                result => result?,
+            }
+        }
+        Ok(rounds)
+    }
+
+    fn round(&mut self, body: &For, rounds: &mut Rounds) -> Evaluated<()> {
+        if let Some(filter) = &body.filter {
+            let keep = self.eval(filter)?;
+            rounds.marks |= keep.marks;
+            if keep.as_unknown().is_some() {
+                rounds.undecided.push(keep);
+            } else if !keep.to_bool()? {
+                return Ok(());
+            }
+        }
+        let key = body.key.as_ref().map(|key| self.eval(key)).transpose()?;
+        if let Some(key) = &key {
+            rounds.marks |= key.marks;
+            rounds.undecided.extend(key.as_unknown().map(|_| key.clone()));
+        }
+        rounds.rows.push((key, self.eval(&body.value)?));
+        Ok(())
+    }
+
+    fn call(&mut self, name: &str, args: &[Expr], expand: bool) -> Evaluated {
+        let name = name.strip_prefix("core::").unwrap_or(name);
+        match (name, args, expand) {
+            ("try" | "can", _, true) => return Err(Failure::Unsure("`try` with `...`")),
+            ("try", ..) => return self.first_success(args),
+            ("can", [attempt], _) => {
+                return Ok(match self.eval(attempt) {
+                    Ok(value) if value.deep_cause().is_some() => Value::unknown_from([&value]).typed(Type::Bool),
+                    result => result.is_ok().into(),
+                });
+            }
+            ("ceil" | "floor", [quotient], false) => {
+                if let Some(rounded) = self.rounded_quotient(quotient, name == "ceil") {
+                    return Ok(rounded);
+                }
+            }
+            _ => {}
+        }
+        let mut values = self.all(args)?;
+        if expand && let Some(last) = values.pop() {
+            match &last.data {
+                Data::Seq(_, items) => values.extend(items.iter().map(|item| item.clone().marked(last.marks))),
+                Data::Unknown(_) => return Ok(Value::unknown_from(values.iter().chain([&last])).typed(functions::result_type(name))),
+                _ => return Err(Failure::Error("only a list can be expanded")),
+            }
+        }
+        let result = self.scope.function(name, &values).unwrap_or_else(|| functions::call(name, &values, self.scope));
+        keeping_marks(result, &values)
+    }
+
+    fn first_success(&mut self, attempts: &[Expr]) -> Evaluated {
+        let mut candidates = Vec::new();
+        for attempt in attempts {
+            match self.eval(attempt) {
+                Ok(value) if value.deep_cause().is_none() && candidates.is_empty() => return Ok(value),
+                // What is unknown to us may still fail for the engine.
+                Ok(value) => candidates.push(value),
+                Err(_) => {}
+            }
+        }
+        if candidates.is_empty() { Err(Failure::Error("no argument of `try` succeeds")) } else { Ok(Value::unknown_from(&candidates)) }
+    }
+
+    /// `ceil(a / b)` is exact for whole numbers even where the quotient is not.
+    fn rounded_quotient(&mut self, quotient: &Expr, up: bool) -> Option<Value> {
+        let ExprKind::Binary(left, Operator::Div, right) = &quotient.bare().kind else { return None };
+        let (left, right) = (self.eval(left).ok()?, self.eval(right).ok()?);
+        let (dividend, divisor) = (left.to_index().ok()?, right.to_index().ok().filter(|divisor| *divisor > 0)?);
+        let rounded = if up { dividend.div_ceil(divisor) } else { dividend / divisor };
+        Some(Value::from(Number::from(rounded)).marked(left.marks | right.marks))
+    }
+}
+
+struct Rounds {
+    rows: Vec<(Option<Value>, Value)>,
+    marks: Marks,
+    /// The unknown values that decide which rows there are.
+    undecided: Vec<Value>,
+}
+
+/// A result that we are unsure of still depends on its inputs.
+fn keeping_marks(result: Evaluated, inputs: &[Value]) -> Evaluated {
+    match result {
+        Err(unsure @ Failure::Unsure(_)) => Ok(Value::unknown_from(inputs.iter().chain([&Value::failed(&unsure)]))),
+        other => other,
+    }
+}

@@ -1,0 +1,57 @@
+//! Evaluation of expressions, as the engine does it. Whatever we are not sure of is unknown.
+
+mod functions;
+mod interpreter;
+mod operators;
+#[cfg(test)]
+mod tests;
+mod type_expr;
+
+pub use interpreter::Interpreter;
+pub use operators::index;
+pub use type_expr::type_constraint;
+
+use crate::syntax::Expr;
+use crate::value::{Evaluated, Value};
+use std::path::{Path, PathBuf};
+
+/// Read-only access to the files that a configuration names.
+pub trait Files: Sync {
+    fn read(&self, path: &Path) -> Option<Vec<u8>>;
+    fn is_file(&self, path: &Path) -> bool;
+    /// The files at most `depth` levels below `folder`, relative to it, if all of them can be listed.
+    fn list(&self, folder: &Path, depth: Option<usize>) -> Option<Vec<PathBuf>>;
+}
+
+/// What names mean where an expression stands.
+pub trait Scope {
+    /// The value of `expr`, if it names something such as `var.x`.
+    fn named(&self, expr: &Expr) -> Option<Evaluated>;
+
+    /// A function that this scope adds to the built-in ones.
+    fn function(&self, _name: &str, _args: &[Value]) -> Option<Evaluated> {
+        None
+    }
+
+    fn files(&self) -> Option<&dyn Files> {
+        None
+    }
+
+    /// The folder in which the engine runs, where that is known.
+    fn working_dir(&self) -> Option<&Path> {
+        None
+    }
+}
+
+struct NoNames;
+
+impl Scope for NoNames {
+    fn named(&self, _: &Expr) -> Option<Evaluated> {
+        None
+    }
+}
+
+/// The value of an expression that refers to nothing, such as a default.
+pub fn constant(expr: &Expr) -> Value {
+    Interpreter::new(&NoNames).value(expr)
+}

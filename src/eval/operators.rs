@@ -1,0 +1,78 @@
+//! Operators on values that are already evaluated.
+
+use crate::syntax::Operator;
+use crate::value::{Data, Evaluated, Failure, Marks, SeqKind, Type, Value, convert, unify};
+
+pub fn index(collection: &Value, key: &Value) -> Evaluated {
+    let found = match &collection.data {
+        _ if key.is_null() => return Err(Failure::Error("null is no index")),
+        Data::Null(_) => return Err(Failure::Error("null has no items or attributes")),
+        Data::Bool(_) | Data::Number(_) | Data::String(_) | Data::Seq(SeqKind::Set(_), _) => {
+            return Err(Failure::Error("this value cannot be indexed"));
+        }
+        _ if key.as_unknown().is_some() => return Ok(Value::unknown_from([collection, key]).typed(collection.ty().part(None))),
+        Data::Unknown(_) => collection.unknown_part(key.as_str()).identified_by(key),
+        Data::Seq(_, items) => items.get(key.to_index()?).ok_or(Failure::Error("the index is out of range"))?.clone(),
+        Data::Map(_, entries) => entries.get(&key.to_text()?).ok_or(Failure::Error("there is no such key"))?.clone(),
+    };
+    Ok(found.marked(collection.marks | key.marks))
+}
+
+pub(super) fn binary(left: &Value, operator: Operator, right: &Value) -> Evaluated {
+    use Operator::*;
+    let marks = left.deep_marks() | right.deep_marks();
+    let is_arithmetic = matches!(operator, Plus | Minus | Mul | Div | Mod);
+    if let Some(result) = decided_early(left, operator, right).or_else(|| decided_early(right, operator, left)) {
+        return Ok(Value::from(result).marked(marks));
+    }
+    if left.deep_cause().is_some() || right.deep_cause().is_some() {
+        let ty = if is_arithmetic { Type::Number } else { Type::Bool };
+        return Ok(Value::unknown_from([left, right]).identified_by(operator.as_str()).typed(ty));
+    }
+    let numbers = || Ok((left.to_number()?, right.to_number()?));
+    let result: Value = match operator {
+        Eq => left.equals(right).into(),
+        NotEq => (!left.equals(right)).into(),
+        And => (left.to_bool()? & right.to_bool()?).into(),
+        Or => (left.to_bool()? | right.to_bool()?).into(),
+        Less => numbers().map(|(left, right)| left < right)?.into(),
+        LessEq => numbers().map(|(left, right)| left <= right)?.into(),
+        Greater => numbers().map(|(left, right)| left > right)?.into(),
+        GreaterEq => numbers().map(|(left, right)| left >= right)?.into(),
+        Plus => numbers().and_then(|(left, right)| left.combine(right, |a, b| a + b))?.into(),
+        Minus => numbers().and_then(|(left, right)| left.combine(right, |a, b| a - b))?.into(),
+        Mul => numbers().and_then(|(left, right)| left.combine(right, |a, b| a * b))?.into(),
+        Div => numbers().and_then(|(left, right)| left.divide(right))?.into(),
+        Mod => numbers().and_then(|(left, right)| left.combine(right, |a, b| a % b + 0.0))?.into(),
+    };
+    Ok(result.marked(marks))
+}
+
+/// The result where one side settles it although the other is not wholly known.
+fn decided_early(known: &Value, operator: Operator, other: &Value) -> Option<bool> {
+    let is_late = other.deep_cause()?.is_late();
+    match (operator, &known.data) {
+        // Older engines leave the result unknown until both sides are known.
+        (Operator::And, Data::Bool(false)) if !is_late => Some(false),
+        (Operator::Or, Data::Bool(true)) if !is_late => Some(true),
+        (Operator::Eq | Operator::NotEq, Data::Null(_)) if other.as_unknown().is_none() => Some(operator == Operator::NotEq),
+        _ => None,
+    }
+}
+
+/// The chosen branch of a conditional, converted to the type that it shares with the other.
+pub(super) fn chosen_branch(chosen: Value, other: &Value) -> Evaluated {
+    let chosen = chosen.marked(other.marks & Marks::SECRET);
+    if other.as_unknown().is_some_and(|unknown| unknown.ty == Type::Any) && would_change_as_a_set(&chosen) {
+        return Ok(Value::unknown_from([&chosen, other]));
+    }
+    let common = unify([&chosen.ty(), &other.ty()]).ok_or(Failure::Unsure("a conditional whose results differ in type"))?;
+    convert(&chosen, &common).map_err(|_| Failure::Unsure("a conditional whose results differ in type"))
+}
+
+/// A tuple opposite a set becomes a set, and an unknown branch may be one.
+fn would_change_as_a_set(value: &Value) -> bool {
+    let Data::Seq(SeqKind::Tuple, items) = &value.data else { return false };
+    let unchanged = |set: Value| set.as_items().is_some_and(|sorted| sorted.iter().map(|item| &item.data).eq(items.iter().map(|item| &item.data)));
+    items.len() > 1 && !convert(value, &Type::set(Type::Any)).is_ok_and(unchanged)
+}

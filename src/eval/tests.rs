@@ -1,0 +1,90 @@
+//! The evaluator against the engine. `expressions.txt` holds one expression per line.
+
+use super::{Interpreter, Scope};
+use crate::load::Disk;
+use crate::syntax::{Expr, parse_expr};
+use crate::value::{Evaluated, Marks};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+struct Fixtures(PathBuf);
+
+impl Scope for Fixtures {
+    fn named(&self, _: &Expr) -> Option<Evaluated> {
+        None
+    }
+
+    fn files(&self) -> Option<&dyn super::Files> {
+        Some(&Disk)
+    }
+
+    fn working_dir(&self) -> Option<&Path> {
+        Some(&self.0)
+    }
+}
+
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/evaluator")
+}
+
+fn expressions() -> Vec<String> {
+    let text = std::fs::read_to_string(fixtures().join("expressions.txt")).unwrap();
+    text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(str::to_owned).collect()
+}
+
+/// The value as JSON and whether it is sensitive as a whole, `error`, or nothing if we do not know.
+fn ours(expression: &str) -> Option<String> {
+    let scope = Fixtures(fixtures());
+    let evaluate = |text: &str| Interpreter::new(&scope).eval(&parse_expr(&text.replace('⏎', "\n")).unwrap());
+    let Ok(value) = evaluate(expression) else { return Some("error".to_owned()) };
+    let json = evaluate(&format!("jsonencode({expression})")).unwrap();
+    Some(format!("{}{}", json.as_str()?, if value.marks.contains(Marks::SENSITIVE) { " (sensitive)" } else { "" }))
+}
+
+#[test]
+fn gives_the_values_that_the_engine_confirmed() {
+    let rows = expressions().into_iter().map(|expression| format!("{expression}\n    {}\n", ours(&expression).unwrap_or("unknown".into())));
+    insta::with_settings!({ snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!("evaluator", rows.collect::<String>());
+    });
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn agrees_with_the_engine_on_every_expression() {
+    let known: Vec<(String, String)> = expressions().into_iter().filter_map(|text| Some((text.clone(), ours(&text)?))).collect();
+    let locals = known.iter().enumerate().map(|(index, (expression, _))| {
+        let e = expression.replace('⏎', "\n");
+        format!("e{index} = try(\"${{nonsensitive(sensitive(jsonencode({e})))}}${{issensitive({e}) ? \" (sensitive)\" : \"\"}}\", \"error\")\n")
+    });
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("main.tf"), format!("locals {{\n{}}}\n", locals.collect::<String>())).unwrap();
+    for name in super::Files::list(&Disk, &fixtures(), None).unwrap() {
+        std::fs::create_dir_all(folder.path().join(&name).parent().unwrap()).unwrap();
+        std::fs::copy(fixtures().join(&name), folder.path().join(&name)).unwrap();
+    }
+    let mut console = Command::new(std::env::var("TERRAFORM").unwrap_or("terraform".into()))
+        .arg("console")
+        .current_dir(&folder)
+        .env("CHECKPOINT_DISABLE", "1")
+        .env_remove("TF_CLI_CONFIG_FILE")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let names: Vec<String> = (0..known.len()).map(|index| format!("local.e{index}")).collect();
+    writeln!(console.stdin.take().unwrap(), "nonsensitive(sensitive(base64encode(jsonencode([{}]))))", names.join(", ")).unwrap();
+    let printed = String::from_utf8(console.wait_with_output().unwrap().stdout).unwrap();
+    let json = base64::Engine::decode(&base64::prelude::BASE64_STANDARD, printed.trim().trim_matches('"')).unwrap();
+    let theirs: Vec<String> = serde_json::from_slice(&json).unwrap();
+    assert_eq!(theirs.len(), known.len());
+    // Engines differ in how far a mark spreads, and we take the widest.
+    let differences: Vec<String> = known
+        .iter()
+        .zip(&theirs)
+        .filter(|((_, ours), theirs)| ours != *theirs && ours.strip_suffix(" (sensitive)") != Some(theirs))
+        .map(|((expression, ours), theirs)| format!("{expression}\n    ours:   {ours}\n    engine: {theirs}"))
+        .collect();
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+}

@@ -1,0 +1,145 @@
+//! The instances of a block, and the module instances along a route.
+
+use super::{CalledBy, Evaluator, Instance, Origin};
+use crate::addr::{BlockAddr, Key};
+use crate::module::{Decl, Module};
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{Cause, Data, Marks, Value};
+use crate::workspace::Call;
+use std::rc::Rc;
+
+const MAX_INSTANCES: usize = 100_000;
+
+/// What `count.index` and `each` mean in one instance of a block.
+#[derive(Clone, Debug)]
+pub enum Repetition {
+    Single,
+    Index(usize),
+    Each(String, Value),
+    /// Some instance of a block whose `count` or `for_each` has this unknown value.
+    Unknown(Value),
+}
+
+impl Repetition {
+    pub fn key(&self) -> Option<Key> {
+        match self {
+            Self::Index(index) => Some(Key::Index(*index)),
+            Self::Each(key, _) => Some(Key::Name(key.clone())),
+            Self::Single | Self::Unknown(_) => None,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Expansion {
+    /// One [`Repetition::Unknown`] if we cannot tell.
+    pub instances: Rc<[Repetition]>,
+    pub marks: Marks,
+}
+
+impl Expansion {
+    fn unknown(value: Value) -> Self {
+        Self { marks: value.marks, instances: Rc::new([Repetition::Unknown(value)]) }
+    }
+
+    pub fn unknown_value(&self) -> Option<&Value> {
+        match &self.instances[..] {
+            [Repetition::Unknown(value)] => Some(value),
+            _ => None,
+        }
+    }
+
+    fn of(value: Value, is_count: bool) -> Self {
+        let each = |key: &str, item: &Value| Repetition::Each(key.to_owned(), item.clone());
+        let instances: Option<Rc<[Repetition]>> = match &value.data {
+            _ if is_count => value.to_index().ok().filter(|count| *count <= MAX_INSTANCES).map(|count| (0..count).map(Repetition::Index).collect()),
+            Data::Map(_, entries) => Some(entries.iter().map(|(key, item)| each(key, item)).collect()),
+            Data::Seq(_, items) => items.iter().map(|item| Some(each(item.as_str()?, item))).collect(),
+            _ => None,
+        };
+        match instances {
+            Some(instances) => Self { instances, marks: value.marks },
+            None if value.as_unknown().is_some() => Self::unknown(value),
+            None => Self::unknown(Value::unknown_from([&value, &Value::unsupported("a `count` or `for_each` that is not valid")])),
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    pub fn expand(&self, instance: &Rc<Instance>, block: &BlockAddr) -> Expansion {
+        let key = (instance.serial, block.clone());
+        if let Some(known) = self.expansions.borrow().get(&key) {
+            return known.clone();
+        }
+        self.expansions.borrow_mut().insert(key.clone(), Expansion::unknown(Value::unsupported(format!("a cycle through `{block}`"))));
+        let expansion = match self.workspace.module(instance.module).block(block) {
+            Some(decl) if !decl.is_ambiguous() => match repeated_by(decl) {
+                Some((expr, is_count)) => Expansion::of(self.value(instance, expr), is_count),
+                None => Expansion { instances: Rc::new([Repetition::Single]), marks: Marks::empty() },
+            },
+            _ => Expansion::unknown(Value::unsupported(format!("`{block}`, which is not declared exactly once"))),
+        };
+        self.expansions.borrow_mut().insert(key, expansion.clone());
+        expansion
+    }
+
+    pub(super) fn child(&self, parent: &Rc<Instance>, block: &BlockAddr, repetition: &Repetition) -> Option<Rc<Instance>> {
+        let module = self.workspace.callee(parent.module, block).filter(|_| parent.path.0.len() < crate::module::MAX_ALIASES)?;
+        let actual = self.expand(parent, block);
+        // A switch gives index 0 whatever its inputs are.
+        let marks = if matches!(repetition, Repetition::Index(0)) && actual.instances.len() <= 1 { Marks::empty() } else { actual.marks };
+        Some(self.intern(Origin::Called(parent.serial, block.clone(), repetition.key()), || Instance {
+            path: parent.path.child(block, repetition.key()),
+            unknown_path: parent.unknown_path.clone().or(match repetition {
+                Repetition::Unknown(value) => value.cause().cloned(),
+                _ => None,
+            }),
+            path_marks: parent.path_marks | marks,
+            is_switched_off: parent.is_switched_off || (actual.instances.is_empty() && !marks.contains(Marks::BLANK)),
+            called_by: Some(CalledBy { parent: Rc::clone(parent), block: block.clone(), repetition: repetition.clone() }),
+            ..self.blank(module, parent.deployment)
+        }))
+    }
+
+    /// The instances that a call has, or would have with its switch on. A move for one that does not exist is harmless.
+    pub fn children(&self, parent: &Rc<Instance>, block: &BlockAddr) -> Vec<Rc<Instance>> {
+        let module = self.workspace.module(parent.module);
+        let actual = self.expand(parent, block);
+        let mut possible = actual.clone();
+        if let Some((expr, is_count)) = module.block(block).filter(|decl| !decl.is_ambiguous()).and_then(repeated_by)
+            && (actual.instances.is_empty() || actual.unknown_value().is_some())
+        {
+            possible = Expansion::of(self.value(parent, switched_on(module, expr)), is_count);
+        }
+        if possible.instances.is_empty() {
+            possible = Expansion::unknown(Value::unknown(Cause::EmptyDefault(block.to_string())));
+            if !actual.marks.contains(Marks::BLANK) && actual.unknown_value().is_none() {
+                return Vec::new();
+            }
+        }
+        let in_state = possible.unknown_value().and_then(|unknown| self.repetitions_in_state(parent, block, unknown));
+        in_state.as_deref().unwrap_or(&possible.instances).iter().filter_map(|repetition| self.child(parent, block, repetition)).collect()
+    }
+
+    /// The instances of the module at the end of `calls`.
+    pub fn descend(&self, top: Rc<Instance>, calls: &[Call]) -> Vec<Rc<Instance>> {
+        calls.iter().fold(vec![top], |parents, call| parents.iter().flat_map(|parent| self.children(parent, &call.block)).collect())
+    }
+}
+
+/// The expression of `count` or `for_each`, and whether it is `count`.
+fn repeated_by(decl: Decl<'_>) -> Option<(&Expr, bool)> {
+    decl.value("count").map(|count| (count, true)).or(decl.value("for_each").map(|each| (each, false)))
+}
+
+fn switched_on<'a>(module: &'a Module, mut expr: &'a Expr) -> &'a Expr {
+    let is_nothing = |branch: &Expr| branch.whole_number() == Some(0) || branch.is_empty_collection();
+    for _ in 0..crate::module::MAX_ALIASES {
+        expr = match &module.resolve(expr).kind {
+            ExprKind::Conditional { then, otherwise, .. } if is_nothing(otherwise) => then,
+            ExprKind::Conditional { then, otherwise, .. } if is_nothing(then) => otherwise,
+            _ => break,
+        };
+    }
+    expr
+}

@@ -1,0 +1,151 @@
+//! Lazy evaluation within one instance of a module.
+
+mod deployed;
+mod expand;
+mod names;
+
+pub use expand::{Expansion, Repetition};
+
+use crate::addr::{Address, BlockAddr, Key};
+use crate::eval::{Files, Interpreter};
+use crate::module::Name;
+use crate::moves::ExistingMoves;
+use crate::syntax::{Expr, For};
+use crate::value::{Cause, Evaluated, Marks, Value};
+use crate::workspace::{Deployment, DeploymentId, ModuleId, Workspace};
+use names::InstanceScope;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+/// A module with values for its variables.
+pub struct Instance {
+    /// Unique within its evaluator.
+    pub serial: usize,
+    pub module: ModuleId,
+    /// Nothing if it descends from a module whose inputs were left unknown on purpose.
+    pub deployment: Option<DeploymentId>,
+    pub called_by: Option<CalledBy>,
+    /// From the topmost instance.
+    pub path: Address,
+    /// Why a key on the path is missing.
+    pub unknown_path: Option<Cause>,
+    /// The marks of the values that gave the keys on the path.
+    pub path_marks: Marks,
+    /// A call on the path is switched off, and this is what switching it on would give.
+    pub is_switched_off: bool,
+    /// Set where we ask what a shorter list would do.
+    removal: Option<Removal>,
+    /// `None` while the name is being evaluated.
+    values: RefCell<HashMap<Name, Option<Value>>>,
+}
+
+#[derive(Clone)]
+pub struct CalledBy {
+    pub parent: Rc<Instance>,
+    pub block: BlockAddr,
+    pub repetition: Repetition,
+}
+
+/// A list with one item taken out.
+pub struct Removal {
+    pub list: Expr,
+    pub shorter: Value,
+    pub position: usize,
+    /// The blocks whose instances follow the list's items.
+    pub family: Vec<BlockAddr>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Origin {
+    Deployed(DeploymentId),
+    Open(ModuleId),
+    Called(usize, BlockAddr, Option<Key>),
+}
+
+pub struct Evaluator<'w> {
+    pub workspace: &'w Workspace,
+    files: &'w dyn Files,
+    instances: RefCell<HashMap<Origin, Rc<Instance>>>,
+    expansions: RefCell<HashMap<(usize, BlockAddr), Expansion>>,
+    /// Each deployment's state, at the addresses that pending moves lead to.
+    states: RefCell<HashMap<DeploymentId, Rc<BTreeMap<Address, Value>>>>,
+    pub existing_moves: RefCell<ExistingMoves>,
+    serials: Cell<usize>,
+    depth: Cell<usize>,
+}
+
+impl<'w> Evaluator<'w> {
+    pub fn new(workspace: &'w Workspace, files: &'w dyn Files) -> Self {
+        Self {
+            workspace,
+            files,
+            instances: RefCell::default(),
+            expansions: RefCell::default(),
+            states: RefCell::default(),
+            existing_moves: RefCell::default(),
+            serials: Cell::default(),
+            depth: Cell::default(),
+        }
+    }
+
+    fn blank(&self, module: ModuleId, deployment: Option<DeploymentId>) -> Instance {
+        Instance {
+            serial: self.serials.replace(self.serials.get() + 1),
+            module,
+            deployment,
+            called_by: None,
+            path: Address::default(),
+            unknown_path: None,
+            path_marks: Marks::empty(),
+            is_switched_off: false,
+            removal: None,
+            values: RefCell::default(),
+        }
+    }
+
+    fn intern(&self, origin: Origin, create: impl FnOnce() -> Instance) -> Rc<Instance> {
+        if let Some(known) = self.instances.borrow().get(&origin) {
+            return Rc::clone(known);
+        }
+        let created = Rc::new(create());
+        Rc::clone(self.instances.borrow_mut().entry(origin).or_insert(created))
+    }
+
+    pub fn root(&self, deployment: DeploymentId) -> Rc<Instance> {
+        self.intern(Origin::Deployed(deployment), || self.blank(self.workspace.deployment(deployment).root, Some(deployment)))
+    }
+
+    /// The module with all its variables unknown: what is known here holds for every caller.
+    pub fn open(&self, module: ModuleId) -> Rc<Instance> {
+        self.intern(Origin::Open(module), || self.blank(module, None))
+    }
+
+    /// The same instance, as it would be after an item is removed from a list.
+    pub fn after(&self, instance: &Instance, removal: Removal) -> Rc<Instance> {
+        let same_place = Instance { called_by: instance.called_by.clone(), path: instance.path.clone(), ..self.blank(instance.module, instance.deployment) };
+        Rc::new(Instance { removal: Some(removal), ..same_place })
+    }
+
+    pub fn deployment_of(&self, instance: &Instance) -> Option<&'w Deployment> {
+        instance.deployment.map(|id| self.workspace.deployment(id))
+    }
+
+    /// Fails only where the engine does.
+    pub fn eval(&self, instance: &Rc<Instance>, repetition: &Repetition, expr: &Expr) -> Evaluated {
+        Interpreter::new(&InstanceScope { evaluator: self, instance, repetition }).eval(expr)
+    }
+
+    /// The value in one instance of a block, where a failure counts as unknown.
+    pub fn value_in(&self, instance: &Rc<Instance>, repetition: &Repetition, expr: &Expr) -> Value {
+        self.eval(instance, repetition, expr).unwrap_or_else(|failure| Value::failed(&failure))
+    }
+
+    pub fn value(&self, instance: &Rc<Instance>, expr: &Expr) -> Value {
+        self.value_in(instance, &Repetition::Single, expr)
+    }
+
+    pub fn keys_in_order(&self, instance: &Rc<Instance>, body: &For) -> Evaluated<Vec<Value>> {
+        Interpreter::new(&InstanceScope { evaluator: self, instance, repetition: &Repetition::Single }).keys_in_order(body)
+    }
+}

@@ -1,0 +1,225 @@
+//! The values of variables, locals, outputs and blocks.
+
+use super::{Evaluator, Instance, Repetition};
+use crate::addr::{BlockAddr, Key, Mode};
+use crate::eval::{Files, Scope, constant};
+use crate::module::{Decl, Name, meta_reference};
+use crate::syntax::Expr;
+use crate::value::{Cause, Evaluated, Marks, Type, Value, convert};
+use crate::workspace::variable_type;
+use std::path::Path;
+use std::rc::Rc;
+
+/// Names that depend on each other more deeply than this would overflow the stack.
+const MAX_DEPTH: usize = 200;
+
+/// Providers mark what such data sources hold, and we have no schemas to say so.
+const SECRET_STORES: [&str; 5] = ["secret", "password", "credential", "ssm_parameter", "private_key"];
+
+pub(super) struct InstanceScope<'a, 'w> {
+    pub evaluator: &'a Evaluator<'w>,
+    pub instance: &'a Rc<Instance>,
+    pub repetition: &'a Repetition,
+}
+
+impl Scope for InstanceScope<'_, '_> {
+    fn named(&self, expr: &Expr) -> Option<Evaluated> {
+        if let Some(removal) = self.instance.removal.as_ref().filter(|removal| removal.list == *expr) {
+            return Some(Ok(removal.shorter.clone()));
+        }
+        let by_name = || Some(self.evaluator.named(self.instance, &Name::of(expr)?));
+        self.meta(expr).or_else(by_name).or_else(|| self.single_output(expr)).or_else(|| self.secret(expr)).map(Ok)
+    }
+
+    fn files(&self) -> Option<&dyn Files> {
+        Some(self.evaluator.files)
+    }
+
+    fn working_dir(&self) -> Option<&Path> {
+        let deployment = self.evaluator.deployment_of(self.instance).filter(|deployment| !deployment.is_stand_in() && !deployment.is_terragrunt)?;
+        Some(&self.evaluator.workspace.module(deployment.root).dir)
+    }
+}
+
+impl InstanceScope<'_, '_> {
+    fn meta(&self, expr: &Expr) -> Option<Value> {
+        Some(match (meta_reference(expr)?, self.repetition) {
+            (("count", "index"), Repetition::Index(index)) => (*index).into(),
+            (("each", "key"), Repetition::Each(key, _)) => key.as_str().into(),
+            (("each", "value"), Repetition::Each(_, value)) => value.clone(),
+            (("each", "value"), Repetition::Unknown(collection)) => collection.unknown_part(None),
+            (("count" | "each", _), Repetition::Unknown(collection)) => collection.clone().typed(Type::Any),
+            (("path", "module"), _) => self.module_path(),
+            (("path", "root" | "cwd"), _) if self.working_dir().is_none() => Value::unknown(Cause::Caller("path.root".to_owned())),
+            (("path", "root"), _) => ".".into(),
+            (("path", "cwd"), _) => Value::from(".").marked(Marks::LOCATION),
+            (("terraform" | "tofu", "workspace"), _) => {
+                let known = self.evaluator.deployment_of(self.instance).and_then(|deployment| deployment.workspace.as_deref());
+                known.map_or(Value::unknown(Cause::Workspace).typed(Type::String), Value::from)
+            }
+            (("self", _), _) => Value::unknown(Cause::Apply("self".to_owned())),
+            _ => return None,
+        })
+    }
+
+    fn module_path(&self) -> Value {
+        let dir = &self.evaluator.workspace.module(self.instance.module).dir;
+        match self.working_dir() {
+            Some(root) if root == dir => ".".into(),
+            _ => Value::from(dir.to_string_lossy().as_ref()).marked(Marks::LOCATION),
+        }
+    }
+
+    /// Reads `module.name.output` or `module.name[0].output` alone, since the other outputs may depend on the reader.
+    fn single_output(&self, expr: &Expr) -> Option<Value> {
+        let (call, output) = expr.member()?;
+        let (block, key) = match call.lookup() {
+            Some((block, key)) => (block, Some(key.string().map(|name| Key::Name(name.to_owned())).or(key.whole_number().map(Key::Index))?)),
+            None => (call, None),
+        };
+        let block = Name::block_of(block).filter(BlockAddr::is_module)?;
+        let expansion = self.evaluator.expand(self.instance, &block);
+        let repetition = expansion.instances.iter().find(|repetition| repetition.key() == key && expansion.unknown_value().is_none())?;
+        let child = self.evaluator.child(self.instance, &block, repetition)?;
+        let output = Name::Output(output.to_owned());
+        self.evaluator.workspace.module(child.module).get(&output)?;
+        Some(self.evaluator.named(&child, &output))
+    }
+
+    fn secret(&self, expr: &Expr) -> Option<Value> {
+        let (object, attribute) = expr.member()?;
+        let BlockAddr::Resource { kind, .. } = Name::block_of(object.lookup().map_or(object, |(block, _)| block))? else { return None };
+        let is_payload = matches!(attribute, "value" | "values" | "data" | "data_json" | "result") || attribute.starts_with("secret_") && attribute != "secret_id";
+        (is_payload && SECRET_STORES.iter().any(|word| kind.contains(word))).then(|| {
+            let whole = self.evaluator.value_in(self.instance, self.repetition, object);
+            crate::eval::index(&whole, &attribute.into()).unwrap_or_else(|failure| Value::failed(&failure)).marked(Marks::SENSITIVE)
+        })
+    }
+}
+
+impl Evaluator<'_> {
+    pub fn named(&self, instance: &Rc<Instance>, name: &Name) -> Value {
+        if let Some(known) = instance.values.borrow().get(name) {
+            return known.clone().unwrap_or_else(|| Value::unsupported("a value that depends on itself"));
+        }
+        if self.depth.get() >= MAX_DEPTH {
+            return Value::unsupported("a very long chain of references");
+        }
+        instance.values.borrow_mut().insert(name.clone(), None);
+        self.depth.set(self.depth.get() + 1);
+        let value = self.compute(instance, name);
+        self.depth.set(self.depth.get() - 1);
+        instance.values.borrow_mut().insert(name.clone(), Some(value.clone()));
+        value
+    }
+
+    fn compute(&self, instance: &Rc<Instance>, name: &Name) -> Value {
+        let module = self.workspace.module(instance.module);
+        if let Some(problem) = module.problems.first() {
+            return Value::unknown(Cause::Unreadable(problem.path.file_name().unwrap_or_default().to_string_lossy().into_owned()));
+        }
+        let Some(decl) = module.get(name) else { return Value::unsupported("a name that is not declared") };
+        if decl.is_ambiguous() {
+            return Value::unsupported("a name that is declared twice, or differently for OpenTofu").marked(declared_marks(decl));
+        }
+        match name {
+            Name::Variable(variable) => self.variable(instance, variable, decl).marked(declared_marks(decl)),
+            Name::Block(block) => self.block(instance, block, decl),
+            Name::Local(_) => decl.local_value().map_or_else(Value::null, |expr| self.value(instance, expr)),
+            Name::Output(_) | Name::Provider(_) => {
+                let value = decl.value("value").map_or_else(Value::null, |expr| self.value(instance, expr));
+                conform(&value, decl).marked(declared_marks(decl))
+            }
+        }
+    }
+
+    fn variable(&self, instance: &Instance, name: &str, decl: Decl<'_>) -> Value {
+        let default = || decl.value("default").map_or_else(|| Value::unsupported(format!("`var.{name}`, which its caller does not set")), constant);
+        let given = match (&instance.called_by, self.deployment_of(instance)) {
+            (Some(call), _) => match self.workspace.module(call.parent.module).block(&call.block).and_then(|block| block.value(name)) {
+                Some(argument) => self.value_in(&call.parent, &call.repetition, argument),
+                None => default(),
+            },
+            (None, Some(deployment)) => deployment.value_of(name, decl),
+            (None, None) => Value::unknown(Cause::Caller(name.to_owned())),
+        };
+        let chosen = if given.is_null() && decl.flag("nullable") == Some(false) { default().marked(given.marks) } else { given };
+        conform(&chosen, decl)
+    }
+
+    fn block(&self, instance: &Rc<Instance>, block: &BlockAddr, decl: Decl<'_>) -> Value {
+        let expansion = self.expand(instance, block);
+        let deployed = if block.has_mode(Mode::Data) { self.deployed(instance, block) } else { None };
+        let one = |repetition: &Repetition| {
+            let value = match block {
+                BlockAddr::Module(_) => return self.outputs(instance, block, repetition),
+                _ if block.has_mode(Mode::Managed) => Value::unknown(Cause::Resource(block.to_string())),
+                _ if block.has_mode(Mode::Ephemeral) => Value::unknown(Cause::Apply(block.to_string())).marked(Marks::EPHEMERAL),
+                _ if self.is_read_at_apply(instance, repetition, decl) => {
+                    Value::unknown(Cause::Apply(format!("{block}, which waits for other resources")))
+                }
+                _ => match deployed.as_ref().and_then(|deployed| deployed.get(&repetition.key())) {
+                    Some(attributes) => attributes.clone().marked(Marks::FROM_STATE),
+                    None => Value::unknown(Cause::Data(block.to_string())),
+                },
+            };
+            value.identified_by(identity(instance, block, repetition))
+        };
+        let doubts = expansion.marks - Marks::SECRET;
+        match &expansion.instances[..] {
+            [Repetition::Single] => one(&Repetition::Single),
+            [any @ Repetition::Unknown(count)] => {
+                let ty = if decl.value("count").is_some() { Type::list(Type::Any) } else { Type::map(Type::Any) };
+                Value::unknown_from([count, &one(any)]).typed(ty)
+            }
+            all if decl.value("count").is_some() => Value::tuple(all.iter().map(one)).marked(doubts),
+            all => Value::object(all.iter().filter_map(|repetition| match repetition {
+                Repetition::Each(key, _) => Some((key.clone(), one(repetition))),
+                _ => None,
+            }))
+            .marked(doubts),
+        }
+    }
+
+    fn outputs(&self, instance: &Rc<Instance>, block: &BlockAddr, repetition: &Repetition) -> Value {
+        let Some(child) = self.child(instance, block, repetition) else {
+            return Value::unknown(Cause::RemoteModule(block.to_string())).identified_by(identity(instance, block, repetition));
+        };
+        let module = self.workspace.module(child.module);
+        if !module.problems.is_empty() {
+            return Value::unknown(Cause::Unreadable(block.to_string()));
+        }
+        Value::object(module.declarations().filter_map(|decl| match decl.name {
+            Name::Output(output) => Some((output.clone(), self.named(&child, decl.name))),
+            _ => None,
+        }))
+    }
+
+    /// In a new environment, a data source that depends on a resource is not read until apply.
+    fn is_read_at_apply(&self, instance: &Rc<Instance>, repetition: &Repetition, decl: Decl<'_>) -> bool {
+        let waits = |decl: Decl<'_>| decl.value("depends_on").is_some_and(|list| !list.is_empty_collection());
+        let mut calls = std::iter::successors(instance.called_by.as_ref(), |call| call.parent.called_by.as_ref());
+        let is_late = |expr: &Expr| self.value_in(instance, repetition, expr).deep_cause().is_some_and(Cause::is_late);
+        waits(decl)
+            || calls.any(|call| self.workspace.module(call.parent.module).block(&call.block).is_some_and(waits))
+            || decl.arguments().into_iter().any(|(_, expr)| is_late(expr))
+    }
+}
+
+/// What tells an instance from its siblings: after a removal, the place that its item had before.
+fn identity(instance: &Instance, block: &BlockAddr, repetition: &Repetition) -> Option<Key> {
+    match (repetition, &instance.removal) {
+        (Repetition::Index(index), Some(removal)) if *index >= removal.position && removal.family.contains(block) => Some(Key::Index(index + 1)),
+        _ => repetition.key(),
+    }
+}
+
+fn conform(value: &Value, decl: Decl<'_>) -> Value {
+    let converted = variable_type(decl).and_then(|ty| convert(value, &ty).ok());
+    converted.unwrap_or_else(|| Value::unknown_from([value, &Value::unsupported("a value that does not fit its declared type")]))
+}
+
+fn declared_marks(decl: Decl<'_>) -> Marks {
+    let flags = [("sensitive", Marks::SENSITIVE), ("ephemeral", Marks::EPHEMERAL)];
+    flags.into_iter().filter(|(flag, _)| decl.flag(flag) == Some(true)).map(|(_, mark)| mark).collect()
+}

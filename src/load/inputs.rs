@@ -1,0 +1,238 @@
+//! The deployments of one root, from its variable files, its workspaces and the command line.
+
+use super::config::Declared;
+use super::paths::relative;
+use super::scan::WORKSPACES_FOLDER;
+use super::var_files::VarFile;
+use crate::module::Module;
+use crate::source::Problem;
+use crate::state::State;
+use crate::value::{Cause, Value};
+use crate::workspace::{Audience, Deployment, Input, ModuleId};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// `--var` and `--var-file`, in the order given.
+pub enum Given {
+    Variable(String, String),
+    File(VarFile),
+}
+
+pub struct StateFile {
+    pub path: PathBuf,
+    pub state: Arc<State>,
+}
+
+/// What the command line says of one root.
+#[derive(Clone, Copy, Default)]
+pub struct Overrides<'a> {
+    pub given: &'a [Given],
+    pub workspace: Option<&'a str>,
+    pub state: Option<&'a StateFile>,
+}
+
+pub struct Root<'a> {
+    pub id: ModuleId,
+    pub module: &'a Module,
+    pub audience: Audience,
+    pub automatic: Vec<&'a VarFile>,
+    pub named: Vec<&'a VarFile>,
+    pub environment: &'a BTreeMap<String, String>,
+    pub overrides: Overrides<'a>,
+    pub cwd: &'a Path,
+}
+
+impl Root<'_> {
+    fn declares(&self, name: &str) -> bool {
+        self.module.variables().any(|(declared, _)| declared == name)
+    }
+
+    /// The defaults, the environment and the automatic files.
+    pub fn base(&self, mut deployment: Deployment) -> Deployment {
+        for (name, text) in self.environment.iter().filter(|(name, _)| self.declares(name)) {
+            deployment.inputs.insert(name.clone(), Input::Raw(text.clone()));
+            deployment.sources.push(format!("TF_VAR_{name}"));
+        }
+        self.automatic.iter().for_each(|file| self.apply_file(&mut deployment, file));
+        deployment
+    }
+
+    fn bare(&self) -> Deployment {
+        self.base(Deployment::new(self.id, "default", self.audience.clone()))
+    }
+
+    fn apply_file(&self, deployment: &mut Deployment, file: &VarFile) {
+        let shown = relative(&file.path, self.cwd);
+        match &file.values {
+            Ok(values) => deployment.inputs.extend(values.iter().map(|(name, value)| (name.clone(), Input::Value(value.clone())))),
+            Err(_) => self.forget(deployment, |_| Some(Cause::Unreadable(shown.clone()))),
+        }
+        deployment.sources.push(shown);
+    }
+
+    /// Makes the variables for which there is a cause unknown.
+    pub fn forget(&self, deployment: &mut Deployment, cause: impl Fn(&str) -> Option<Cause>) {
+        let unknown = self.module.variables().filter_map(|(name, _)| Some((name.to_owned(), Input::Value(Value::unknown(cause(name)?)))));
+        deployment.inputs.extend(unknown);
+    }
+
+    fn apply_given(&self, deployment: &mut Deployment) {
+        for given in self.overrides.given {
+            match given {
+                Given::File(file) => self.apply_file(deployment, file),
+                Given::Variable(name, text) if self.declares(name) => {
+                    deployment.inputs.insert(name.clone(), Input::Raw(text.clone()));
+                    deployment.sources.push(format!("--var {name}"));
+                }
+                Given::Variable(..) => {}
+            }
+        }
+        deployment.workspace = self.overrides.workspace.map(str::to_owned).or(deployment.workspace.take());
+    }
+
+    /// A plan's variables are those that were really used, so only the command line overrides them.
+    pub fn attach(&self, deployment: &mut Deployment, file: &StateFile) {
+        let typed = |name: &str| self.overrides.given.iter().any(|given| matches!(given, Given::Variable(known, _) if known == name));
+        let recorded = file.state.variables.iter().flatten().filter(|(name, _)| !typed(name));
+        deployment.inputs.extend(recorded.map(|(name, value)| (name.clone(), Input::Value(value.clone()))));
+        deployment.sources.push(if file.path == Path::new("-") { "the state on stdin".to_owned() } else { relative(&file.path, self.cwd) });
+        deployment.state = Some(Arc::clone(&file.state));
+    }
+
+    pub fn declared(&self, declared: &Declared, problems: &mut Vec<Problem>) -> Deployment {
+        let mut deployment = Deployment { name: declared.name.clone(), workspace: declared.workspace.clone(), is_declared: true, ..self.bare() };
+        for file in declared.var_files.iter().map(|path| VarFile::read(path)) {
+            problems.extend(file.values.as_ref().err().cloned());
+            self.apply_file(&mut deployment, &file);
+        }
+        for (name, value) in &declared.vars {
+            let json = serde_json::to_value(value).unwrap_or_default();
+            deployment.inputs.insert(name.clone(), Input::Value(Value::from_json(&json)));
+        }
+        deployment.sources.insert(0, format!("deployment {}", declared.name));
+        self.apply_given(&mut deployment);
+        deployment
+    }
+
+    /// Inputs on the command line describe one deployment. The others that we find still count, or their objects would be lost.
+    pub fn discovered(&self) -> Vec<Deployment> {
+        let given_files: Vec<&VarFile> = self.overrides.given.iter().filter_map(|given| if let Given::File(file) = given { Some(file) } else { None }).collect();
+        let mut own = self.bare();
+        self.apply_given(&mut own);
+        if let Some(last) = given_files.iter().rfind(|file| !file.is_shared_layer()).or(given_files.last()) {
+            own.name = self.name_of(last);
+        }
+        let mut named = self.named_deployments(&given_files);
+        for other in &mut named {
+            let gaps: Vec<&str> = self.module.variables().filter(|(name, decl)| decl.value("default").is_none() && !other.inputs.contains_key(*name)).map(|(name, _)| name).collect();
+            other.inputs.extend(gaps.into_iter().filter_map(|name| Some((name.to_owned(), own.inputs.get(name)?.clone()))));
+            other.workspace = own.workspace.clone().filter(|_| given_files.is_empty());
+        }
+        let only_layers = given_files.iter().all(|file| file.is_shared_layer());
+        let is_real = named.is_empty() || !only_layers || own.unset(self.module).next().is_none();
+        self.with_workspaces(is_real.then_some(own).into_iter().chain(named).collect())
+    }
+
+    fn named_deployments(&self, given: &[&VarFile]) -> Vec<Deployment> {
+        let is_backend_settings = |file: &VarFile| file.stem().contains("backend") && !file.names.iter().all(|name| self.declares(name));
+        let files: Vec<&VarFile> = self.named.iter().copied().filter(|file| file.names.iter().any(|name| self.declares(name)) && !is_backend_settings(file)).collect();
+        let from = |layers: &[&VarFile], file: &VarFile| {
+            let mut deployment = Deployment { name: self.name_of(file), ..self.bare() };
+            layers.iter().chain([&file]).for_each(|layer| self.apply_file(&mut deployment, layer));
+            deployment
+        };
+        let is_incomplete = |file: &VarFile| from(&[], file).unset(self.module).next().is_some();
+        let is_given = |file: &VarFile| given.iter().any(|given| given.path == file.path);
+        let lies_under = |layer: &VarFile, file: &VarFile| {
+            let is_near = layer.path.parent().is_some_and(|folder| file.path.starts_with(folder));
+            layer.is_shared_layer() && !file.is_shared_layer() && is_near && (is_given(layer) || is_incomplete(layer) || is_incomplete(file))
+        };
+        let layers: Vec<&VarFile> = files.iter().copied().filter(|layer| layer.is_shared_layer()).collect();
+        let own = files.iter().filter(|file| !is_given(file) && !(file.is_shared_layer() && files.iter().any(|other| lies_under(file, other))));
+        own.map(|file| from(&layers.iter().copied().filter(|layer| lies_under(layer, file)).collect::<Vec<_>>(), file)).collect()
+    }
+
+    /// `prod` for `prod.tfvars`, and for `prod/app.tfvars` where the file's own name tells nothing.
+    fn name_of(&self, file: &VarFile) -> String {
+        let stem = file.stem();
+        let repeats = self.named.iter().any(|other| other.path != file.path && other.stem() == stem);
+        let is_generic = stem == "terraform" || self.module.dir.file_name().is_some_and(|name| name == stem.as_str());
+        let folder = file.path.parent().filter(|folder| *folder != self.module.dir).and_then(Path::file_name);
+        folder.filter(|_| repeats || is_generic).map_or(stem, |folder| folder.to_string_lossy().into_owned())
+    }
+
+    fn with_workspaces(&self, deployments: Vec<Deployment>) -> Vec<Deployment> {
+        let is_local = self.module.backend().is_none_or(|kind| kind == "local");
+        let entries = std::fs::read_dir(self.module.dir.join(WORKSPACES_FOLDER)).into_iter().flatten().flatten().filter(|entry| is_local && entry.path().is_dir());
+        let mut workspaces: BTreeSet<String> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+        if workspaces.is_empty() {
+            return deployments;
+        }
+        workspaces.extend(self.module.dir.join("terraform.tfstate").exists().then(|| "default".to_owned()));
+        let is_taken = |workspace: &&String| deployments.iter().any(|deployment| deployment.workspace.as_ref().unwrap_or(&deployment.name) == *workspace && *workspace != "default");
+        let free: Vec<&String> = workspaces.iter().filter(|workspace| !is_taken(workspace)).collect();
+        let within = |deployment: &Deployment, workspace: &String| {
+            let name = if deployment.name == "default" || deployment.name == *workspace { workspace.clone() } else { format!("{}-{workspace}", deployment.name) };
+            Deployment { name, workspace: Some(workspace.clone()), ..deployment.clone() }
+        };
+        let mut all: Vec<Deployment> = Vec::new();
+        for deployment in &deployments {
+            match workspaces.get(&deployment.name).filter(|name| *name != "default") {
+                _ if deployment.workspace.is_some() => all.push(deployment.clone()),
+                Some(own) => all.push(within(deployment, own)),
+                None if free.is_empty() && deployment.name != "default" => all.push(deployment.clone()),
+                None => all.extend(free.iter().map(|workspace| within(deployment, workspace))),
+            }
+        }
+        let uncovered: Vec<&&String> = free.iter().filter(|workspace| !all.iter().any(|deployment| deployment.workspace.as_ref() == Some(**workspace))).collect();
+        all.extend(uncovered.into_iter().map(|workspace| within(&self.bare(), workspace)));
+        all
+    }
+
+    /// Gives `--state` to the deployment that it belongs to, or makes it one of its own.
+    pub fn attach_override(&self, deployments: &mut Vec<Deployment>, may_add: bool) -> Result<(), Problem> {
+        let Some(file) = self.overrides.state else { return Ok(()) };
+        let shown = relative(&file.path, self.cwd);
+        let words: Vec<&str> = shown.split(['/', '.', '_', '-']).collect();
+        let is_named = |deployment: &Deployment| deployment.name.split(['-', '_', '.']).all(|word| words.contains(&word));
+        let is_described = |deployment: &Deployment| match self.overrides.given.iter().rfind(|given| matches!(given, Given::File(_))) {
+            Some(Given::File(last)) => deployment.sources.contains(&relative(&last.path, self.cwd)),
+            _ => self.overrides.workspace.is_some() && deployment.workspace.as_deref() == self.overrides.workspace,
+        };
+        let only = |test: &dyn Fn(&Deployment) -> bool| {
+            let mut matching = deployments.iter().enumerate().filter(|(_, deployment)| test(deployment));
+            matching.next().filter(|_| matching.next().is_none()).map(|(index, _)| index)
+        };
+        let index = match only(&|_| true).or_else(|| only(&is_described)).or_else(|| only(&is_named)) {
+            Some(index) => index,
+            None if may_add => {
+                let mut own = self.bare();
+                self.forget(&mut own, |name| self.named.iter().any(|file| file.names.contains(name)).then(|| Cause::Input(name.to_owned())));
+                self.apply_given(&mut own);
+                deployments.retain(|deployment| deployment.name != "default");
+                deployments.insert(0, own);
+                0
+            }
+            None => return Err(Problem::new(&file.path, "cannot tell which deployment this state is of; name it as that deployment's `state` in `.tfcodemod.toml`")),
+        };
+        self.attach(&mut deployments[index], file);
+        Ok(())
+    }
+
+    /// Settles what each deployment's defaults are worth, and makes the names distinct.
+    pub fn finish(&self, deployments: &mut [Deployment]) {
+        let set: BTreeSet<String> = deployments.iter().flat_map(|deployment| &deployment.inputs).filter(|(_, input)| !matches!(input, Input::Value(value) if value.as_unknown().is_some())).map(|(name, _)| name.clone()).collect();
+        let mut taken = BTreeSet::new();
+        for deployment in deployments {
+            deployment.set_elsewhere.extend(set.iter().cloned());
+            if deployment.state.is_none() && !deployment.is_declared {
+                let missing = deployment.unset(self.module).next().map(str::to_owned);
+                deployment.missing = missing;
+            }
+            deployment.sources.extend(deployment.workspace.iter().map(|workspace| format!("workspace {workspace}")));
+            let numbered = (2..).map(|number| format!("{}-{number}", deployment.name));
+            deployment.name = [deployment.name.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default();
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Parsing the modules that a run needs, and tying them into a workspace.
+
+use super::Progress;
+use super::scan::{Folder, FoundFile, local_source};
+use crate::addr::BlockAddr;
+use crate::module::{ConfigFile, Dialect, Module};
+use crate::source::{FileId, Problem, SourceFile};
+use crate::syntax::{ExprKind, Part};
+use crate::workspace::{Call, ModuleId, Workspace};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub type Folders = BTreeMap<PathBuf, Folder>;
+
+/// The folders of the remote modules that `init` has installed, by their calls' names joined with dots.
+pub type Installed = BTreeMap<String, PathBuf>;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Identity<'a> {
+    Path(&'a Path),
+    Inode((u64, u64)),
+}
+
+fn identity(file: &FoundFile) -> Identity<'_> {
+    file.inode.map_or(Identity::Path(&file.real), Identity::Inode)
+}
+
+/// Who seems to call each folder.
+pub fn callers_by_outline(folders: &Folders) -> HashMap<PathBuf, Vec<PathBuf>> {
+    let calls: Vec<(PathBuf, &PathBuf)> = folders.par_iter().flat_map_iter(|(dir, folder)| folder.local_callees().map(move |callee| (callee, dir))).collect();
+    let mut callers: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
+    for (callee, caller) in calls {
+        callers.entry(callee).or_default().push(caller.clone());
+    }
+    callers
+}
+
+/// The selected modules, those that share a file with them, all their callers, and all that any of these call.
+pub fn needed(folders: &mut Folders, selected: &BTreeSet<PathBuf>, callers: &HashMap<PathBuf, Vec<PathBuf>>) -> BTreeSet<PathBuf> {
+    let files_of = |dir: &PathBuf| folders.get(dir).into_iter().flat_map(|folder| &folder.configuration).map(identity);
+    let selected_files: std::collections::HashSet<Identity<'_>> = selected.iter().flat_map(files_of).collect();
+    let mut open: Vec<PathBuf> = folders.keys().filter(|dir| files_of(dir).any(|file| selected_files.contains(&file))).cloned().collect();
+    let mut above = BTreeSet::new();
+    while let Some(dir) = open.pop() {
+        if above.insert(dir.clone()) {
+            open.extend(callers.get(&dir).into_iter().flatten().cloned());
+        }
+    }
+    let mut needed = BTreeSet::new();
+    open.extend(above);
+    while let Some(dir) = open.pop() {
+        if !folders.contains_key(&dir) {
+            folders.extend(Folder::read(&dir).map(|folder| (dir.clone(), folder)));
+        }
+        if let Some(folder) = folders.get(&dir).filter(|folder| folder.is_module() && needed.insert(dir.clone())) {
+            open.extend(folder.local_callees());
+        }
+    }
+    needed
+}
+
+/// Returns the workspace, and each module's id by its folder.
+pub fn build(folders: &Folders, needed: &BTreeSet<PathBuf>, progress: &dyn Progress) -> (Workspace, BTreeMap<PathBuf, ModuleId>) {
+    let tests_of = |dir: &Path| [dir.to_owned(), dir.join("tests")].into_iter().filter_map(|dir| folders.get(&dir)).flat_map(|folder| &folder.tests);
+    let wanted: Vec<&Folder> = needed.iter().filter_map(|dir| folders.get(dir)).collect();
+    let mut names: HashMap<Identity<'_>, (FileId, BTreeSet<&PathBuf>)> = HashMap::new();
+    for file in wanted.iter().flat_map(|folder| folder.configuration.iter().chain(tests_of(&folder.dir))) {
+        let next = FileId(u32::try_from(names.len()).unwrap_or(u32::MAX));
+        names.entry(identity(file)).or_insert((next, BTreeSet::new())).1.insert(&file.real);
+    }
+    let source = |file: &FoundFile| {
+        let (id, paths) = &names[&identity(file)];
+        let mut paths = paths.iter().copied().cloned();
+        Ok(Arc::new(SourceFile { id: *id, path: paths.next().unwrap_or_default(), hard_links: paths.collect(), text: file.text.clone()? }))
+    };
+    progress.begin("Parsing", wanted.len());
+    let parse = |folder: &&Folder| {
+        let parsed: Vec<Result<ConfigFile, Problem>> = folder.configuration.par_iter().filter_map(|file| Some(parse_file(file, Dialect::of(&file.path)?, source(file)))).collect();
+        let problems = parsed.iter().filter_map(|file| file.as_ref().err().cloned()).collect();
+        let mut module = Module::new(folder.dir.clone(), parsed.into_iter().flatten().collect());
+        module.problems = problems;
+        module.tests = tests_of(&folder.dir).filter_map(|test| source(test).ok()).collect();
+        progress.step();
+        module
+    };
+    let modules: Vec<Module> = wanted.par_iter().map(parse).collect();
+    let mut workspace = Workspace::default();
+    let ids: BTreeMap<PathBuf, ModuleId> = modules.into_iter().map(|module| (module.dir.clone(), workspace.add_module(module))).collect();
+    for caller in workspace.ids() {
+        let module = workspace.module(caller);
+        let calls = calls_of(module).filter_map(|(block, source)| Some((block.clone(), *ids.get(&local_source(&module.dir, source?)?)?)));
+        for (block, callee) in calls.collect::<Vec<_>>() {
+            workspace.add_call(Call { caller, block }, callee);
+        }
+    }
+    (workspace, ids)
+}
+
+fn parse_file(file: &FoundFile, dialect: Dialect, source: Result<Arc<SourceFile>, Problem>) -> Result<ConfigFile, Problem> {
+    let source = source?;
+    ConfigFile::parse(file.path.clone(), dialect, Arc::clone(&source)).map_err(|error| error.in_file(&file.path, &source.text))
+}
+
+/// Each call, with its source unless that is computed.
+fn calls_of(module: &Module) -> impl Iterator<Item = (&BlockAddr, Option<&str>)> {
+    let calls = module.blocks().into_iter().filter(|(block, _)| block.is_module());
+    calls.map(|(block, decl)| (block, decl.value("source").and_then(|source| module.resolve(source).string())))
+}
+
+/// The folders below which a module may be called through a source such as `"./stacks/${var.name}"`.
+pub fn computed_sources(module: &Module) -> impl Iterator<Item = PathBuf> {
+    calls_of(module).filter(|(_, source)| source.is_none()).filter_map(|(block, _)| {
+        let ExprKind::Template(parts) = &module.resolve(module.block(block)?.value("source")?).kind else { return None };
+        let Some(Part::Text(start)) = parts.first() else { return None };
+        local_source(&module.dir, &start[..=start.rfind('/')?])
+    })
+}
+
+/// Ties the calls of remote modules to their installed copies.
+pub fn add_installed(workspace: &mut Workspace, ids: &BTreeMap<PathBuf, ModuleId>, root: ModuleId, installed: &Installed) {
+    for (key, dir) in installed {
+        let (callers, name) = key.rsplit_once('.').unwrap_or(("", key));
+        let caller = if callers.is_empty() { Some(&root) } else { installed.get(callers).and_then(|dir| ids.get(dir)) };
+        let block = BlockAddr::Module(name.to_owned());
+        if let Some((&caller, &callee)) = caller.zip(ids.get(dir))
+            && workspace.module(caller).block(&block).is_some()
+            && workspace.callee(caller, &block).is_none()
+        {
+            workspace.add_call(Call { caller, block }, callee);
+        }
+    }
+}
+
+pub fn read_installed(root: &Path) -> Result<Installed, Problem> {
+    let data_dir = std::env::var_os("TF_DATA_DIR").unwrap_or(".terraform".into());
+    let path = root.join(data_dir).join("modules").join("modules.json");
+    if !path.exists() {
+        return Ok(Installed::new());
+    }
+    let manifest: serde_json::Value =
+        serde_json::from_str(&super::disk::read_text(&path)?).map_err(|_| Problem::new(&path, "this is not valid JSON; run `terraform init` again"))?;
+    let entry = |entry: &serde_json::Value| {
+        let key = entry["Key"].as_str().filter(|key| !key.is_empty())?;
+        Some((key.to_owned(), dunce::canonicalize(root.join(entry["Dir"].as_str()?)).ok()?))
+    };
+    Ok(crate::state::array(&manifest["Modules"]).filter_map(entry).collect())
+}

@@ -1,0 +1,49 @@
+//! One configuration file.
+
+use super::ignore::{self, Ignore};
+use crate::source::SourceFile;
+use crate::syntax::{self, Body, SyntaxError};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    pub is_json: bool,
+    pub is_tofu: bool,
+    pub is_override: bool,
+}
+
+impl Dialect {
+    /// Nothing, unless the engine reads a file of this name as configuration.
+    pub fn of(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy();
+        let native = name.strip_suffix(".json").unwrap_or(&name);
+        let (stem, extension) = native.rsplit_once('.').filter(|_| !name.starts_with('.'))?;
+        matches!(extension, "tf" | "tofu").then(|| Self {
+            is_json: native.len() < name.len(),
+            is_tofu: extension == "tofu",
+            is_override: stem == "override" || stem.ends_with("_override"),
+        })
+    }
+
+    pub fn parse(self, file: crate::source::FileId, text: &str) -> Result<Body, SyntaxError> {
+        if self.is_json { syntax::parse_json_config(file, text) } else { syntax::parse_body(file, text) }
+    }
+}
+
+#[derive(Debug)]
+pub struct ConfigFile {
+    /// In the module's folder, where it may be a link.
+    pub path: PathBuf,
+    pub source: Arc<SourceFile>,
+    pub dialect: Dialect,
+    pub body: Body,
+    pub(super) ignores: Vec<Ignore>,
+}
+
+impl ConfigFile {
+    pub fn parse(path: PathBuf, dialect: Dialect, source: Arc<SourceFile>) -> Result<Self, SyntaxError> {
+        let body = dialect.parse(source.id, &source.text)?;
+        Ok(Self { ignores: ignore::find(&source), path, source, dialect, body })
+    }
+}

@@ -1,0 +1,217 @@
+//! One folder's declarations, with overrides applied.
+
+mod file;
+mod ignore;
+mod name;
+mod version;
+
+pub use file::{ConfigFile, Dialect};
+pub use name::{Name, address_of, meta_reference};
+pub use version::{Floor, parse_version};
+
+use crate::addr::{BlockAddr, Move};
+use crate::source::{Problem, SourceFile, Span};
+use crate::syntax::{Attribute, Block, Expr, ExprKind};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// Longer chains of locals are taken for a cycle.
+pub const MAX_ALIASES: usize = 32;
+
+#[derive(Debug, Default)]
+pub struct Module {
+    pub dir: PathBuf,
+    pub files: Vec<ConfigFile>,
+    /// `.tftest.hcl` files, which may refer to the module's blocks.
+    pub tests: Vec<Arc<SourceFile>>,
+    /// Why some files are missing from `files`. Such a module is never changed.
+    pub problems: Vec<Problem>,
+    /// The file and block of each part of a declaration, overrides last.
+    index: BTreeMap<Name, Vec<(usize, usize)>>,
+}
+
+/// A declaration, which override files and `.tofu` twins can spread over several blocks.
+#[derive(Clone, Copy)]
+pub struct Decl<'a> {
+    module: &'a Module,
+    places: &'a [(usize, usize)],
+    pub name: &'a Name,
+}
+
+impl Module {
+    pub fn new(dir: PathBuf, mut files: Vec<ConfigFile>) -> Self {
+        files.sort_by(|a, b| (a.dialect.is_override, &a.path).cmp(&(b.dialect.is_override, &b.path)));
+        let mut index: BTreeMap<Name, Vec<(usize, usize)>> = BTreeMap::new();
+        for (file_number, file) in files.iter().enumerate() {
+            for (block_number, block) in file.body.blocks.iter().enumerate() {
+                for name in Name::declared_by(block) {
+                    index.entry(name).or_default().push((file_number, block_number));
+                }
+            }
+        }
+        Self { dir, files, index, ..Self::default() }
+    }
+
+    pub fn get(&self, name: &Name) -> Option<Decl<'_>> {
+        self.index.get_key_value(name).map(|(name, places)| Decl { module: self, places, name })
+    }
+
+    pub fn block(&self, addr: &BlockAddr) -> Option<Decl<'_>> {
+        self.get(&Name::Block(addr.clone()))
+    }
+
+    pub fn declarations(&self) -> impl Iterator<Item = Decl<'_>> {
+        self.index.iter().map(|(name, places)| Decl { module: self, places, name })
+    }
+
+    /// Resources, data sources and module calls, in the order in which they are written.
+    pub fn blocks(&self) -> Vec<(&BlockAddr, Decl<'_>)> {
+        let mut blocks: Vec<_> = self.declarations().filter_map(|decl| Some((decl.name.as_block()?, decl))).collect();
+        blocks.sort_by_key(|(_, decl)| decl.places.first());
+        blocks
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = (&str, Decl<'_>)> {
+        self.declarations().filter_map(|decl| match decl.name {
+            Name::Variable(name) => Some((name.as_str(), decl)),
+            _ => None,
+        })
+    }
+
+    pub fn top_level<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
+        self.files.iter().flat_map(move |file| file.body.blocks_of(kind))
+    }
+
+    /// The definition of the local that `expr` names, if it has just one and we may copy it.
+    pub fn definition(&self, expr: &Expr) -> Option<&Expr> {
+        let name @ Name::Local(_) = Name::of(expr.bare())? else { return None };
+        let decl = self.get(&name).filter(|decl| !decl.is_ambiguous() && decl.is_editable())?;
+        decl.local_value()
+    }
+
+    /// The expression and the definitions behind it, without their parentheses.
+    pub fn behind<'a>(&'a self, expr: &'a Expr) -> impl Iterator<Item = &'a Expr> {
+        std::iter::successors(Some(expr.bare()), |expr| self.definition(expr).map(Expr::bare)).take(MAX_ALIASES)
+    }
+
+    pub fn resolve<'a>(&'a self, expr: &'a Expr) -> &'a Expr {
+        self.behind(expr).last().unwrap_or(expr)
+    }
+
+    /// The expression with the locals that are mere aliases followed.
+    pub fn canonical<'a>(&'a self, expr: &'a Expr) -> &'a Expr {
+        let is_alias = |expr: &&Expr| matches!(expr.origin().kind, ExprKind::Root(_));
+        self.behind(expr).skip(1).take_while(is_alias).last().unwrap_or(expr.bare())
+    }
+
+    /// Whether both name one thing. Two locals that merely hold equal text do not.
+    pub fn same(&self, left: &Expr, right: &Expr) -> bool {
+        self.canonical(left) == self.canonical(right)
+    }
+
+    pub fn moved(&self) -> Vec<(Move, Span)> {
+        let statement = |block: &Block| {
+            Some((Move { from: address_of(block.body.value("from")?)?, to: address_of(block.body.value("to")?)? }, block.span))
+        };
+        self.top_level("moved").filter_map(statement).collect()
+    }
+
+    /// The kind of the `backend` block, or `cloud`.
+    pub fn backend(&self) -> Option<&str> {
+        self.top_level("terraform").find_map(|settings| {
+            let block = settings.body.blocks.iter().find(|block| block.kind == "backend" || block.kind == "cloud");
+            let in_json = ["backend", "cloud"].into_iter().find(|name| settings.body.attribute(name).is_some());
+            block.map(|block| block.labels.first().unwrap_or(&block.kind).as_str()).or(in_json)
+        })
+    }
+
+    /// The words of each ignore comment that covers the span.
+    pub fn ignore_comments(&self, span: Span) -> impl Iterator<Item = &[String]> {
+        self.files.iter().flat_map(|file| &file.ignores).filter_map(move |ignore| ignore.words_at(span))
+    }
+}
+
+impl<'a> Decl<'a> {
+    pub fn parts(self) -> impl DoubleEndedIterator<Item = (&'a ConfigFile, &'a Block)> {
+        self.places.iter().filter_map(move |&(file, block)| {
+            let file = self.module.files.get(file)?;
+            Some((file, file.body.blocks.get(block)?))
+        })
+    }
+
+    pub fn span(self) -> Option<Span> {
+        self.parts().next().map(|(_, block)| block.span)
+    }
+
+    /// The argument that wins.
+    pub fn attribute(self, name: &str) -> Option<&'a Attribute> {
+        self.parts().rev().find_map(|(_, block)| block.body.attribute(name))
+    }
+
+    pub fn value(self, name: &str) -> Option<&'a Expr> {
+        self.attribute(name).map(|attribute| &attribute.value)
+    }
+
+    pub fn local_value(self) -> Option<&'a Expr> {
+        let Name::Local(name) = self.name else { return None };
+        self.value(name)
+    }
+
+    pub fn flag(self, name: &str) -> Option<bool> {
+        self.value(name).map(|value| value.bare().kind != ExprKind::Bool(false) && value.string() != Some("false"))
+    }
+
+    pub fn is_repeated(self) -> bool {
+        self.attribute("count").or(self.attribute("for_each")).is_some()
+    }
+
+    pub fn is_editable(self) -> bool {
+        self.parts().all(|(file, _)| !file.dialect.is_json)
+    }
+
+    /// Whether Terraform and OpenTofu may read different things.
+    pub fn is_ambiguous(self) -> bool {
+        let mut parts = self.parts();
+        let Some((first_file, first)) = parts.next() else { return false };
+        parts.any(|(file, block)| match self.name {
+            _ if file.dialect.is_override => file.dialect.is_tofu && !first_file.dialect.is_tofu,
+            Name::Local(name) => block.body.value(name) != first.body.value(name),
+            _ => block != first,
+        })
+    }
+
+    /// Every attribute that belongs to the declaration, with the nested blocks that hold it.
+    pub fn attributes(self) -> Vec<(Vec<&'a Block>, &'a Attribute)> {
+        let mut found = Vec::new();
+        for (_, block) in self.parts() {
+            match self.name {
+                Name::Local(name) => found.extend(block.body.attribute(name).map(|attribute| (Vec::new(), attribute))),
+                _ => block.body.walk(&mut |nested, attribute| found.push((nested.to_vec(), attribute))),
+            }
+        }
+        found
+    }
+
+    /// The attributes that configure each instance, under names such as `ingress.port`.
+    pub fn arguments(self) -> Vec<(String, &'a Expr)> {
+        let planned = self.attributes().into_iter().filter(|(nested, attribute)| match nested.first() {
+            Some(block) => !matches!(block.kind.as_str(), "lifecycle" | "provisioner" | "connection"),
+            None => !matches!(attribute.name.as_str(), "count" | "for_each" | "depends_on" | "provider" | "providers"),
+        });
+        planned.map(|(nested, attribute)| (argument_path(&nested, attribute), &attribute.value)).collect()
+    }
+
+    /// Whether the state may hold something other than what the argument says.
+    pub fn ignores_changes_to(self, argument: &str) -> bool {
+        let lifecycles = self.parts().flat_map(|(_, block)| block.body.blocks_of("lifecycle"));
+        lifecycles.filter_map(|block| block.body.value("ignore_changes")).any(|ignored| {
+            ignored.any(&|node| node.keyword().or(node.string()).is_some_and(|name| name == "all" || name.starts_with(argument)))
+        })
+    }
+}
+
+pub fn argument_path(nested: &[&Block], attribute: &Attribute) -> String {
+    let names = nested.iter().filter(|block| block.kind != "content").map(|block| if block.kind == "dynamic" { block.label() } else { &block.kind });
+    names.chain([attribute.name.as_str()]).collect::<Vec<_>>().join(".")
+}

@@ -1,0 +1,99 @@
+//! The names that a module declares, and the expressions that refer to them.
+
+use crate::addr::{Address, BlockAddr, Key, Mode};
+use crate::syntax::{Block, Expr, ExprKind};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Name {
+    Variable(String),
+    Local(String),
+    Output(String),
+    Provider(String),
+    Block(BlockAddr),
+}
+
+impl Name {
+    pub fn declared_by(block: &Block) -> Vec<Self> {
+        let resource = |mode, kind, name| Self::Block(BlockAddr::resource(mode, kind, name));
+        vec![match (block.kind.as_str(), &block.labels[..]) {
+            ("locals", []) => return block.body.attributes.iter().map(|local| Self::Local(local.name.clone())).collect(),
+            ("variable", [name]) => Self::Variable(name.clone()),
+            ("output", [name]) => Self::Output(name.clone()),
+            ("provider", [name]) => Self::Provider(name.clone()),
+            ("module", [name]) => Self::Block(BlockAddr::Module(name.clone())),
+            ("resource", [kind, name]) => resource(Mode::Managed, kind, name),
+            ("data", [kind, name]) => resource(Mode::Data, kind, name),
+            ("ephemeral", [kind, name]) => resource(Mode::Ephemeral, kind, name),
+            _ => return Vec::new(),
+        }]
+    }
+
+    /// What exactly this node refers to: `var.x` is a name, but `var.x.y` is not.
+    pub fn of(expr: &Expr) -> Option<Self> {
+        let ExprKind::Attr(object, name) = &expr.kind else { return None };
+        let resource = |mode, kind| Some(Self::Block(BlockAddr::resource(mode, kind, name)));
+        match (meta_reference(expr), meta_reference(object)) {
+            (Some(("var", _)), _) => Some(Self::Variable(name.clone())),
+            (Some(("local", _)), _) => Some(Self::Local(name.clone())),
+            (Some(("module", _)), _) => Some(Self::Block(BlockAddr::Module(name.clone()))),
+            (Some(("data" | "ephemeral" | "resource" | "count" | "each" | "path" | "terraform" | "tofu" | "self", _)), _) => None,
+            (Some((kind, _)), _) | (_, Some(("resource", kind))) => resource(Mode::Managed, kind),
+            (_, Some(("data", kind))) => resource(Mode::Data, kind),
+            (_, Some(("ephemeral", kind))) => resource(Mode::Ephemeral, kind),
+            _ => None,
+        }
+    }
+
+    pub fn block_of(expr: &Expr) -> Option<BlockAddr> {
+        match Self::of(expr)? {
+            Self::Block(addr) => Some(addr),
+            _ => None,
+        }
+    }
+
+    pub fn as_block(&self) -> Option<&BlockAddr> {
+        match self {
+            Self::Block(addr) => Some(addr),
+            _ => None,
+        }
+    }
+}
+
+/// The two words of `count.index`, `each.key`, `path.module` and the like.
+pub fn meta_reference(expr: &Expr) -> Option<(&str, &str)> {
+    let ExprKind::Attr(object, name) = &expr.kind else { return None };
+    let ExprKind::Root(root) = &object.kind else { return None };
+    Some((root, name))
+}
+
+/// Reads `module.a["x"].kind.name[0]`, with literal keys only.
+pub fn address_of(expr: &Expr) -> Option<Address> {
+    let (expr, key) = match &expr.kind {
+        ExprKind::Index(block, key) => match &key.kind {
+            ExprKind::String(name) => (&**block, Some(Key::Name(name.clone()))),
+            _ => (&**block, Some(Key::Index(key.whole_number()?))),
+        },
+        _ => (expr, None),
+    };
+    let (before, name) = word(expr)?;
+    let (before, kind) = word(before?)?;
+    let marks_data = |before: &Expr| word(before).is_some_and(|(outer, word)| {
+        word == "data" && outer.is_none_or(|outer| address_of(outer).is_some_and(|path| path.blocks().all(BlockAddr::is_module)))
+    });
+    let (before, block) = match before {
+        Some(marker) if marks_data(marker) => (word(marker)?.0, BlockAddr::resource(Mode::Data, kind, name)),
+        _ if kind == "module" => (before, BlockAddr::Module(name.to_owned())),
+        _ => (before, BlockAddr::resource(Mode::Managed, kind, name)),
+    };
+    let path = before.map_or(Some(Address::default()), address_of)?;
+    path.blocks().all(BlockAddr::is_module).then(|| path.child(&block, key))
+}
+
+/// The last word of a dotted name, and what precedes it.
+fn word(expr: &Expr) -> Option<(Option<&Expr>, &str)> {
+    match &expr.kind {
+        ExprKind::Root(word) => Some((None, word)),
+        ExprKind::Attr(before, word) => Some((Some(before), word)),
+        _ => None,
+    }
+}

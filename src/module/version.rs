@@ -1,0 +1,78 @@
+//! `required_version` constraints.
+
+use super::Module;
+use crate::source::Span;
+use semver::Version;
+
+/// How a module's constraint stands to a feature that needs some version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Floor {
+    HighEnough,
+    /// It allows engines with the feature, and older ones too.
+    Lower,
+    RulesOut,
+}
+
+/// Reads `1.5`, `v1.5.7` or `1.6.0-beta1`.
+pub fn parse_version(text: &str) -> Option<Version> {
+    let numbers = text.trim().trim_start_matches('v').split(['-', '+']).next()?.split('.');
+    match numbers.map(|number| number.parse().ok()).collect::<Option<Vec<u64>>>()?[..] {
+        [major] => Some(Version::new(major, 0, 0)),
+        [major, minor] => Some(Version::new(major, minor, 0)),
+        [major, minor, patch] => Some(Version::new(major, minor, patch)),
+        _ => None,
+    }
+}
+
+impl Module {
+    /// The constraint that is least kind to a feature from version `needed`.
+    pub fn floor(&self, needed: &Version) -> Option<(Floor, &str, Span)> {
+        let constraints = self.top_level("terraform").filter_map(|settings| settings.body.attribute("required_version"));
+        let judged = constraints.filter_map(|attribute| {
+            let text = attribute.value.string()?;
+            Some((judge(text, needed), text, attribute.span))
+        });
+        judged.max_by_key(|(floor, ..)| *floor)
+    }
+}
+
+fn judge(constraints: &str, needed: &Version) -> Floor {
+    let mut lowest = Version::new(0, 0, 0);
+    for constraint in constraints.split(',').map(str::trim) {
+        let (operator, number) = constraint.split_at(constraint.find(|c: char| c.is_ascii_alphanumeric()).unwrap_or(0));
+        let Some(version) = parse_version(number) else { continue };
+        let allows_newer = match operator.trim() {
+            "" | "=" | "<=" => version >= *needed,
+            "<" => version > *needed,
+            "~>" if number.matches('.').count() >= 2 => (version.major, version.minor) >= (needed.major, needed.minor),
+            "~>" => version.major >= needed.major,
+            _ => true,
+        };
+        if !allows_newer {
+            return Floor::RulesOut;
+        }
+        if !matches!(operator.trim(), "<" | "<=" | "!=") {
+            lowest = lowest.max(version);
+        }
+    }
+    if lowest < *needed { Floor::Lower } else { Floor::HighEnough }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn judges_constraints_against_the_version_with_moved_blocks() {
+        let judged = |constraint| judge(constraint, &Version::new(1, 1, 0));
+        for old in ["0.12.30", "= 1.0.11", "~> 0.14", "~> 1.0.5", ">= 0.13, < 1.1", "<=1.0"] {
+            assert_eq!(judged(old), Floor::RulesOut, "{old}");
+        }
+        for lower in [">= 0.13", "~> 1.0", "< 2", "!= 1.5.0", "> 0.12, <= 1.1.0"] {
+            assert_eq!(judged(lower), Floor::Lower, "{lower}");
+        }
+        for new in [">= 1.1", "~> 1.5.0", "1.9.8", ">= 1.3, < 2.0"] {
+            assert_eq!(judged(new), Floor::HighEnough, "{new}");
+        }
+    }
+}

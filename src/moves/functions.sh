@@ -1,0 +1,45 @@
+fail() {
+  printf '%s\n' "$@" >&2
+  exit 1
+}
+
+require_workspace() {
+  for allowed in "$@" "${TFCODEMOD_WORKSPACE:-}"; do
+    if [ "$workspace" = "$allowed" ]; then return 0; fi
+  done
+  fail "These moves are not for the workspace \"$workspace\". Select the right one ($*)." \
+    "If this is the right one, run the script with TFCODEMOD_WORKSPACE=$workspace."
+}
+
+list_state() {
+  listing=$("${TERRAFORM:-terraform}" state list)
+  listing=$(printf '\n%s\n.' "$listing" | tr -d '\r')
+}
+
+# Whether the state holds this resource instance, or anything in this module instance.
+holds() {
+  case "$listing" in
+    *"
+$1
+"* | *"
+$1."*) return 0 ;;
+    *) return 1 ;;
+  esac
+}
+
+require_absent() {
+  if holds "$1"; then
+    fail "The state holds $1, for which there is no move. Is this the right deployment?"
+  fi
+}
+
+move() {
+  if holds "$1"; then
+    "${TERRAFORM:-terraform}" state mv "$1" "$2"
+    case "$1" in module.*) list_state ;; esac
+  elif holds "$2"; then
+    printf 'Already moved: %s\n' "$2"
+  else
+    printf 'Not in the state, skipped: %s\n' "$1"
+  fi
+}

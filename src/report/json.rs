@@ -1,0 +1,80 @@
+//! `--format json`. Its fields are released: add to them, and never rename or remove one.
+
+use super::{Entry, Location, Mode, Report};
+use crate::source::Position;
+use serde_json::{Value, json};
+
+const FORMAT_VERSION: u32 = 1;
+
+pub fn render(report: &Report<'_>) -> String {
+    let totals = report.totals();
+    let document = json!({
+        "version": FORMAT_VERSION,
+        "command": match report.mode {
+            Mode::Check => "check",
+            Mode::Diff => "diff",
+            Mode::Fix => "fix",
+            Mode::Moves => "moves",
+        },
+        "findings": report.entries.iter().map(finding).collect::<Value>(),
+        "errors": report.problems.iter().map(|(path, problem)| json!({
+            "path": path,
+            "line": problem.position.map(|position| position.line),
+            "column": problem.position.map(|position| position.column),
+            "message": problem.message,
+        })).collect::<Value>(),
+        "deployments": report.deployments.iter().map(|deployment| json!({
+            "root": deployment.root,
+            "name": deployment.name,
+            "inputs": deployment.inputs,
+            "assumed": deployment.is_assumed,
+        })).collect::<Value>(),
+        "files": report.files.iter().map(|(path, file)| json!({ "path": path, "new": file.old.is_none() })).collect::<Value>(),
+        "statistics": report.counts().into_iter().map(|((codemod, is_fixable, code), count)| json!({
+            "codemod": codemod,
+            "code": code.name(),
+            "fixable": is_fixable,
+            "count": count,
+        })).collect::<Value>(),
+        "summary": {
+            "modules": report.modules,
+            "blocks": totals.blocks,
+            "moves": totals.moves,
+            "references": totals.references,
+            "left_alone": totals.left_alone,
+        },
+        "diff": report.patch,
+    });
+    format!("{document:#}\n")
+}
+
+fn finding(entry: &Entry<'_>) -> Value {
+    let finding = entry.finding;
+    let moves = finding.moves.iter().zip(&entry.move_files).map(|((_, own), file)| json!({ "from": own.from.to_string(), "to": own.to.to_string(), "file": file }));
+    json!({
+        "codemod": finding.subject.codemod,
+        "code": finding.code.name(),
+        "fixable": finding.is_fixable,
+        "module": entry.module,
+        "address": entry.address(),
+        "span": span(&entry.location),
+        "message": finding.message,
+        "next_step": finding.next_step,
+        "obstacle": entry.obstacle.as_ref().map(span),
+        "keys": finding.keys,
+        "moves": moves.collect::<Value>(),
+        "shifting_arguments": finding.shifting,
+        "blast_radius": finding.blast_radius.as_ref().map(|radius| json!({
+            "removed": radius.removed,
+            "changed_today": radius.changed_today,
+            "changed_after_fix": radius.changed_after_fix,
+        })),
+        "assumptions": finding.assumptions,
+        "notes": finding.notes,
+    })
+}
+
+fn span(location: &Location) -> Value {
+    let point = |position: Position, byte: usize| json!({ "line": position.line, "column": position.column, "byte": byte });
+    json!({ "path": location.path, "start": point(location.start, location.bytes.start), "end": point(location.end, location.bytes.end) })
+}

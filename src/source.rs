@@ -1,0 +1,139 @@
+//! Source text and positions in it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// A file on disk. Links to one file share an id. The number has no meaningful order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileId(pub u32);
+
+impl FileId {
+    /// For text that is evaluated but never edited or shown.
+    pub const DETACHED: Self = Self(u32::MAX);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(file: FileId, range: Range<usize>) -> Self {
+        Self { file, start: range.start, end: range.end }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start >= self.end
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
+    }
+
+    /// The part of this span that follows `inner`.
+    pub fn after(self, inner: Self) -> Self {
+        Self { start: inner.end, ..self }
+    }
+
+    /// The part of this span that precedes `inner`.
+    pub fn before(self, inner: Self) -> Self {
+        Self { end: inner.start, ..self }
+    }
+
+    pub fn at_start(self) -> Self {
+        Self { end: self.start, ..self }
+    }
+
+    pub fn at_end(self) -> Self {
+        Self { start: self.end, ..self }
+    }
+}
+
+/// A line and a column in characters, both counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+#[derive(Debug)]
+pub struct SourceFile {
+    pub id: FileId,
+    /// The real path, with symbolic links resolved.
+    pub path: PathBuf,
+    /// Its other names among the files that were found.
+    pub hard_links: Vec<PathBuf>,
+    pub text: String,
+}
+
+impl SourceFile {
+    pub fn slice(&self, span: Span) -> &str {
+        self.text.get(span.range()).unwrap_or_default()
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        position(&self.text, offset)
+    }
+}
+
+pub fn position(text: &str, offset: usize) -> Position {
+    let before = text.get(..offset).unwrap_or(text);
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    Position {
+        line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
+        column: line.trim_start_matches(BYTE_ORDER_MARK).chars().count() + 1,
+    }
+}
+
+/// The line that holds `offset`, without its line end.
+pub fn line_range(text: &str, offset: usize) -> Range<usize> {
+    let (before, after) = text.split_at_checked(offset).unwrap_or((text, ""));
+    let rest = after.split('\n').next().unwrap_or_default().trim_end_matches('\r');
+    before.rfind('\n').map_or(0, |newline| newline + 1)..before.len() + rest.len()
+}
+
+/// The line end that most lines of the text use.
+pub fn line_end(text: &str) -> &'static str {
+    if text.matches("\r\n").count() * 2 > text.matches('\n').count() { "\r\n" } else { "\n" }
+}
+
+#[derive(Debug, Default)]
+pub struct Sources(HashMap<FileId, Arc<SourceFile>>);
+
+impl Sources {
+    pub fn insert(&mut self, file: &Arc<SourceFile>) {
+        self.0.insert(file.id, Arc::clone(file));
+    }
+
+    pub fn get(&self, id: FileId) -> Option<&Arc<SourceFile>> {
+        self.0.get(&id)
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        self.get(span.file).map_or("", |file| file.slice(span))
+    }
+}
+
+/// Something that could not be read, parsed or written.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Problem {
+    pub path: PathBuf,
+    pub position: Option<Position>,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(path: impl Into<PathBuf>, message: impl Into<String>) -> Self {
+        Self { path: path.into(), position: None, message: message.into() }
+    }
+}

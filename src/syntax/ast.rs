@@ -1,0 +1,281 @@
+//! The tree that the rest of the program reads. Equality ignores where a node stands.
+
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Body {
+    pub attributes: Vec<Attribute>,
+    pub blocks: Vec<Block>,
+}
+
+impl Body {
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    pub fn value(&self, name: &str) -> Option<&Expr> {
+        self.attribute(name).map(|attribute| &attribute.value)
+    }
+
+    pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
+        self.blocks.iter().filter(move |block| block.kind == kind)
+    }
+
+    /// Every attribute at any depth, with the blocks that lead to it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&[&'a Block], &'a Attribute)) {
+        fn descend<'a>(body: &'a Body, path: &mut Vec<&'a Block>, visit: &mut impl FnMut(&[&'a Block], &'a Attribute)) {
+            body.attributes.iter().for_each(|attribute| visit(path, attribute));
+            for block in &body.blocks {
+                path.push(block);
+                descend(&block.body, path, visit);
+                path.pop();
+            }
+        }
+        descend(self, &mut Vec::new(), visit);
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    pub name: String,
+    pub value: Expr,
+    pub span: Span,
+}
+
+impl Attribute {
+    pub fn name_span(&self) -> Span {
+        Span { end: (self.span.start + self.name.len()).min(self.span.end), ..self.span }
+    }
+}
+
+impl PartialEq for Attribute {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.value == other.value
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub kind: String,
+    pub labels: Vec<String>,
+    pub body: Body,
+    pub span: Span,
+}
+
+impl Block {
+    pub fn label(&self) -> &str {
+        self.labels.first().map_or("", String::as_str)
+    }
+
+    /// The name that a `dynamic` block binds.
+    pub fn iterator(&self) -> Option<&str> {
+        (self.kind == "dynamic").then(|| self.body.value("iterator").and_then(Expr::keyword).unwrap_or(self.label()))
+    }
+}
+
+impl PartialEq for Block {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.labels == other.labels && self.body == other.body
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExprKind {
+    Null,
+    Bool(bool),
+    /// As written, since a float would round it.
+    Number(String),
+    String(String),
+    Template(Vec<Part>),
+    Tuple(Vec<Expr>),
+    Object(Vec<(Expr, Expr)>),
+    /// `(x)` or `"${x}"`, which both give `x` unchanged.
+    Wrapped(Box<Expr>),
+    /// A free name, such as `var` or a resource type.
+    Root(String),
+    /// A name bound by a `for` or a `dynamic` block.
+    Bound(String),
+    Attr(Box<Expr>, String),
+    Index(Box<Expr>, Box<Expr>),
+    /// `each` is the traversal that the splat reaches, and starts at [`ExprKind::Element`].
+    Splat { source: Box<Expr>, each: Box<Expr> },
+    Element,
+    Call { name: String, args: Vec<Expr>, expand: bool },
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    Binary(Box<Expr>, Operator, Box<Expr>),
+    Conditional { condition: Box<Expr>, then: Box<Expr>, otherwise: Box<Expr> },
+    For(Box<For>),
+}
+
+pub use hcl_edit::expr::BinaryOperator as Operator;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    Text(String),
+    /// Text whose white space we cannot be sure to trim as the engine does.
+    UnsureText,
+    Value(Expr),
+    /// A `for` directive, as a `for` expression whose results are joined.
+    Loop(Expr),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct For {
+    pub key_var: Option<String>,
+    pub value_var: String,
+    pub collection: Expr,
+    pub key: Option<Expr>,
+    pub value: Expr,
+    pub grouped: bool,
+    pub filter: Option<Expr>,
+}
+
+impl Expr {
+    /// The expression without redundant parentheses or quotes.
+    pub fn bare(&self) -> &Self {
+        match &self.kind {
+            ExprKind::Wrapped(inner) => inner.bare(),
+            _ => self,
+        }
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+
+    pub fn keyword(&self) -> Option<&str> {
+        match &self.kind {
+            ExprKind::Root(name) | ExprKind::Bound(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn string(&self) -> Option<&str> {
+        match &self.bare().kind {
+            ExprKind::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// A literal whole number, quoted or not.
+    pub fn whole_number(&self) -> Option<usize> {
+        match &self.bare().kind {
+            ExprKind::Number(digits) | ExprKind::String(digits) => digits.parse().ok(),
+            _ => None,
+        }
+    }
+
+    pub fn is_empty_collection(&self) -> bool {
+        match &self.bare().kind {
+            ExprKind::Tuple(items) => items.is_empty(),
+            ExprKind::Object(items) => items.is_empty(),
+            ExprKind::Call { name, args, .. } if matches!(name.as_str(), "toset" | "tolist" | "tomap") => {
+                args.iter().all(Self::is_empty_collection)
+            }
+            _ => false,
+        }
+    }
+
+    /// The arguments, if this is a plain call of `function`.
+    pub fn call(&self, function: &str) -> Option<&[Self]> {
+        match &self.bare().kind {
+            ExprKind::Call { name, args, expand: false } if name == function => Some(args),
+            _ => None,
+        }
+    }
+
+    /// The argument, if this is a call of `function` with exactly one.
+    pub fn argument_of(&self, function: &str) -> Option<&Self> {
+        match self.call(function)? {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    /// The object and the name in `object.name` or `object["name"]`.
+    pub fn member(&self) -> Option<(&Self, &str)> {
+        match &self.kind {
+            ExprKind::Attr(object, name) => Some((object, name)),
+            ExprKind::Index(object, key) => Some((object, key.string()?)),
+            _ => None,
+        }
+    }
+
+    /// The collection and the position in `collection[position]` or `element(collection, position)`.
+    pub fn lookup(&self) -> Option<(&Self, &Self)> {
+        match (&self.kind, self.call("element")) {
+            (ExprKind::Index(collection, position), _) => Some((collection, position)),
+            (ExprKind::Call { .. }, Some([collection, position])) => Some((collection, position)),
+            _ => None,
+        }
+    }
+
+    /// What an attribute access, index or splat is applied to.
+    pub fn traversed(&self) -> Option<&Self> {
+        match &self.kind {
+            ExprKind::Attr(object, _) | ExprKind::Index(object, _) | ExprKind::Splat { source: object, .. } => Some(object),
+            _ => None,
+        }
+    }
+
+    /// Where a chain of traversals starts.
+    pub fn origin(&self) -> &Self {
+        self.traversed().map_or(self, Self::origin)
+    }
+
+    pub fn children(&self) -> Vec<&Self> {
+        use ExprKind::*;
+        match &self.kind {
+            Null | Bool(_) | Number(_) | String(_) | Root(_) | Bound(_) | Element => Vec::new(),
+            Template(parts) => parts
+                .iter()
+                .filter_map(|part| match part {
+                    Part::Value(expr) | Part::Loop(expr) => Some(expr),
+                    Part::Text(_) | Part::UnsureText => None,
+                })
+                .collect(),
+            Tuple(items) | Call { args: items, .. } => items.iter().collect(),
+            Object(items) => items.iter().flat_map(|(key, value)| [key, value]).collect(),
+            Wrapped(inner) | Attr(inner, _) | Not(inner) | Negate(inner) => vec![inner],
+            Index(left, right) | Binary(left, _, right) | Splat { source: left, each: right } => vec![left, right],
+            Conditional { condition, then, otherwise } => vec![condition, then, otherwise],
+            For(body) => [Some(&body.collection), body.key.as_ref(), Some(&body.value), body.filter.as_ref()]
+                .into_iter()
+                .flatten()
+                .collect(),
+        }
+    }
+
+    /// Visits each node with its ancestors, outermost first, and descends while `visit` returns true.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&[&'a Self], &'a Self) -> bool) {
+        fn descend<'a>(node: &'a Expr, ancestors: &mut Vec<&'a Expr>, visit: &mut impl FnMut(&[&'a Expr], &'a Expr) -> bool) {
+            if visit(ancestors, node) {
+                ancestors.push(node);
+                node.children().into_iter().for_each(|child| descend(child, ancestors, visit));
+                ancestors.pop();
+            }
+        }
+        descend(self, &mut Vec::new(), visit);
+    }
+
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.children().into_iter().any(|child| child.any(test))
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        self.any(&|node| node.keyword() == Some(name))
+    }
+}

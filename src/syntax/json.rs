@@ -1,0 +1,141 @@
+//! The JSON syntax, read into the same tree. It is never edited, so all spans are the file's start.
+
+use super::ast::*;
+use super::{SyntaxError, parse_expr, parse_template};
+use crate::source::{BYTE_ORDER_MARK, FileId, Span};
+use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+/// Arguments whose strings are addresses or types, not templates.
+const BARE_ARGUMENTS: [&str; 2] = ["depends_on", "replace_triggered_by"];
+const MAX_DEPTH: usize = 128;
+
+/// An object's members in order. Names may repeat, as they do for several blocks of one kind.
+struct Members<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Members<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct InOrder;
+        impl<'de> Visitor<'de> for InOrder {
+            type Value = Members<'de>;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str("an object")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Members)
+            }
+        }
+        deserializer.deserialize_map(InOrder)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Strings {
+    Literal,
+    Template,
+    Expression,
+}
+
+type Read<T> = Result<T, serde_json::Error>;
+
+pub fn parse_json_config(file: FileId, text: &str) -> Result<Body, SyntaxError> {
+    read(text, |members| {
+        let mut body = Body::default();
+        for (kind, content) in members {
+            let labels = match kind.as_str() {
+                "resource" | "data" | "ephemeral" => 2,
+                "module" | "variable" | "output" | "provider" | "check" => 1,
+                "locals" | "terraform" | "moved" | "import" | "removed" => 0,
+                _ => continue,
+            };
+            let block = Block { kind, labels: Vec::new(), body: Body::default(), span: Span::new(file, 0..0) };
+            blocks(&block, labels, content, &mut body.blocks)?;
+        }
+        Ok(body)
+    })
+}
+
+pub fn parse_json_variables(text: &str) -> Result<Body, SyntaxError> {
+    read(text, |members| attributes(members, Span::new(FileId::DETACHED, 0..0), |_| Strings::Literal))
+}
+
+fn read(text: &str, lower: impl FnOnce(Vec<(String, &RawValue)>) -> Read<Body>) -> Result<Body, SyntaxError> {
+    let json = text.trim_start_matches(BYTE_ORDER_MARK);
+    let members = serde_json::from_str::<Members<'_>>(json).map_err(|error| {
+        let offset = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        SyntaxError::new(offset, "this is not a valid JSON object")
+    })?;
+    lower(members.0).map_err(|_| SyntaxError::new(0, "a block or a template in this JSON file is not valid"))
+}
+
+fn blocks(outline: &Block, labels_left: usize, content: &RawValue, found: &mut Vec<Block>) -> Read<()> {
+    let objects: Vec<Members<'_>> = match content.get().as_bytes().first() {
+        Some(b'[') => serde_json::from_str(content.get())?,
+        Some(b'n') => Vec::new(),
+        _ => vec![serde_json::from_str(content.get())?],
+    };
+    for Members(members) in objects {
+        if labels_left == 0 {
+            let body = attributes(members, outline.span, |name| match (outline.kind.as_str(), name) {
+                ("variable", "type") | ("moved" | "import" | "removed", "from" | "to") => Strings::Expression,
+                ("variable" | "terraform", _) | ("output", "description") => Strings::Literal,
+                (_, name) if BARE_ARGUMENTS.contains(&name) => Strings::Expression,
+                _ => Strings::Template,
+            })?;
+            found.push(Block { body, ..outline.clone() });
+            continue;
+        }
+        for (label, inner) in members.into_iter().filter(|(label, _)| label != "//") {
+            let mut labelled = outline.clone();
+            labelled.labels.push(label);
+            blocks(&labelled, labels_left - 1, inner, found)?;
+        }
+    }
+    Ok(())
+}
+
+fn attributes(members: Vec<(String, &RawValue)>, span: Span, strings: impl Fn(&str) -> Strings) -> Read<Body> {
+    let attributes = members
+        .into_iter()
+        .filter(|(name, _)| name != "//")
+        .map(|(name, json)| Ok(Attribute { value: expr(json, strings(&name), 0)?, name, span }));
+    Ok(Body { attributes: attributes.collect::<Read<_>>()?, blocks: Vec::new() })
+}
+
+fn expr(json: &RawValue, strings: Strings, depth: usize) -> Read<Expr> {
+    let json = json.get();
+    let kind = match json.as_bytes().first() {
+        _ if depth > MAX_DEPTH => return Err(de::Error::custom("nested too deeply")),
+        Some(b'"') => return string(serde_json::from_str(json)?, strings),
+        Some(b'n') => ExprKind::Null,
+        Some(b't' | b'f') => ExprKind::Bool(json == "true"),
+        Some(b'[') => {
+            let items: Vec<&RawValue> = serde_json::from_str(json)?;
+            ExprKind::Tuple(items.into_iter().map(|item| expr(item, strings, depth + 1)).collect::<Read<_>>()?)
+        }
+        Some(b'{') => {
+            let items = serde_json::from_str::<Members<'_>>(json)?.0.into_iter().map(|(name, value)| {
+                let bare = strings == Strings::Template && BARE_ARGUMENTS.contains(&name.as_str());
+                Ok((string(name, strings)?, expr(value, if bare { Strings::Expression } else { strings }, depth + 1)?))
+            });
+            ExprKind::Object(items.collect::<Read<_>>()?)
+        }
+        _ => ExprKind::Number(json.to_owned()),
+    };
+    Ok(detached(kind))
+}
+
+fn string(text: String, strings: Strings) -> Read<Expr> {
+    match strings {
+        Strings::Literal => Ok(detached(ExprKind::String(text))),
+        Strings::Template => parse_template(&text),
+        Strings::Expression => parse_expr(&text).or_else(|_| parse_template(&text)),
+    }
+    .map_err(|error| de::Error::custom(error.message))
+}
+
+fn detached(kind: ExprKind) -> Expr {
+    Expr { kind, span: Span::new(FileId::DETACHED, 0..0) }
+}

@@ -1,0 +1,203 @@
+//! From hcl-edit's tree of the masked copy to our own tree of the source.
+
+use super::SyntaxError;
+use super::ast::*;
+use crate::source::{FileId, Span};
+use hcl_edit::expr::{self as hcl, Expression, TraversalOperator};
+use hcl_edit::structure::{self, BlockLabel, Structure};
+use hcl_edit::{Decorated, Ident};
+
+const MAX_TRAVERSAL_STEPS: usize = 256;
+
+pub(super) type Lowered<T> = Result<T, SyntaxError>;
+
+pub(super) struct Lowering<'a> {
+    file: FileId,
+    pub(super) source: &'a str,
+    bound: Vec<String>,
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn new(file: FileId, source: &'a str) -> Self {
+        Self { file, source, bound: Vec::new() }
+    }
+
+    pub(super) fn span(&self, node: &impl hcl_edit::Span) -> Span {
+        Span::new(self.file, node.span().unwrap_or_default())
+    }
+
+    pub(super) fn text(&self, span: Span) -> &'a str {
+        self.source.get(span.range()).unwrap_or_default()
+    }
+
+    pub(super) fn body(&mut self, body: &structure::Body) -> Lowered<Body> {
+        let mut lowered = Body::default();
+        for structure in body.iter() {
+            match structure {
+                Structure::Attribute(attribute) => {
+                    let value = self.expr(&attribute.value)?;
+                    let span = Span { end: value.span.end, ..self.span(&attribute.key) };
+                    lowered.attributes.push(Attribute { name: name_of(&attribute.key), value, span });
+                }
+                Structure::Block(block) => lowered.blocks.push(self.block(block)?),
+            }
+        }
+        Ok(lowered)
+    }
+
+    fn block(&mut self, block: &structure::Block) -> Lowered<Block> {
+        let labels = block.labels.iter().map(|label| match label {
+            BlockLabel::Ident(name) => Ok(name_of(name)),
+            BlockLabel::String(quoted) => self.quoted_text(self.span(quoted)),
+        });
+        let labels = labels.collect::<Lowered<_>>()?;
+        let mut lowered = Block { kind: name_of(&block.ident), labels, body: Body::default(), span: self.span(block) };
+        if lowered.kind != "dynamic" {
+            lowered.body = self.body(&block.body)?;
+            return Ok(lowered);
+        }
+        let named = block.body.get_attribute("iterator").and_then(|iterator| iterator.value.as_variable());
+        self.bound.push(named.map_or(lowered.label(), |name| name.as_str()).to_owned());
+        lowered.body = self.body(&block.body)?;
+        self.bound.pop();
+        // The iterator is not in scope in the collection that it walks.
+        let collection = lowered.body.attributes.iter_mut().find(|attribute| attribute.name == "for_each");
+        if let (Some(collection), Some(original)) = (collection, block.body.get_attribute("for_each")) {
+            collection.value = self.expr(&original.value)?;
+        }
+        Ok(lowered)
+    }
+
+    pub(super) fn boxed(&mut self, expr: &Expression) -> Lowered<Box<Expr>> {
+        self.expr(expr).map(Box::new)
+    }
+
+    pub(super) fn expr(&mut self, expr: &Expression) -> Lowered<Expr> {
+        let span = self.span(expr);
+        let kind = match expr {
+            Expression::Null(_) => ExprKind::Null,
+            Expression::Bool(value) => ExprKind::Bool(*value.value()),
+            Expression::Number(_) => ExprKind::Number(self.text(span).split_whitespace().collect()),
+            Expression::String(_) => self.plain_string(span)?,
+            Expression::StringTemplate(template) => self.string_template(template, span)?,
+            Expression::HeredocTemplate(_) => return Err(SyntaxError::new(span.start, "invalid heredoc")),
+            Expression::Array(items) if self.text(span).starts_with('{') => self.object(items)?,
+            Expression::Array(items) => ExprKind::Tuple(items.iter().map(|item| self.expr(item)).collect::<Lowered<_>>()?),
+            Expression::Object(_) => return Err(SyntaxError::new(span.start, "invalid `for` expression")),
+            Expression::Parenthesis(inner) => ExprKind::Wrapped(self.boxed(inner.inner())?),
+            Expression::Variable(name) if self.bound.iter().any(|bound| bound == name.as_str()) => {
+                ExprKind::Bound(name_of(name))
+            }
+            Expression::Variable(name) => ExprKind::Root(name_of(name)),
+            Expression::Conditional(choice) => ExprKind::Conditional {
+                condition: self.boxed(&choice.cond_expr)?,
+                then: self.boxed(&choice.true_expr)?,
+                otherwise: self.boxed(&choice.false_expr)?,
+            },
+            Expression::FuncCall(call) => {
+                let path: Vec<_> = call.name.namespace.iter().chain([&call.name.name]).map(|part| part.as_str()).collect();
+                let args = call.args.iter().map(|arg| self.expr(arg)).collect::<Lowered<_>>()?;
+                ExprKind::Call { name: path.join("::"), args, expand: call.args.expand_final() }
+            }
+            Expression::Traversal(traversal) if traversal.operators.len() > MAX_TRAVERSAL_STEPS => {
+                return Err(SyntaxError::new(span.start, "this traversal is too long"));
+            }
+            Expression::Traversal(traversal) => {
+                let start = self.expr(&traversal.expr)?;
+                return self.traversal(start, &traversal.operators);
+            }
+            Expression::UnaryOp(unary) => match unary.operator.value() {
+                hcl::UnaryOperator::Not => ExprKind::Not(self.boxed(&unary.expr)?),
+                hcl::UnaryOperator::Neg => ExprKind::Negate(self.boxed(&unary.expr)?),
+            },
+            Expression::BinaryOp(binary) => {
+                ExprKind::Binary(self.boxed(&binary.lhs_expr)?, *binary.operator.value(), self.boxed(&binary.rhs_expr)?)
+            }
+            Expression::ForExpr(body) => self.for_expr(body)?,
+        };
+        Ok(Expr { kind, span })
+    }
+
+    fn object(&mut self, keys_and_values: &hcl::Array) -> Lowered<ExprKind> {
+        let mut items = Vec::new();
+        let mut rest = keys_and_values.iter();
+        while let (Some(key), Some(value)) = (rest.next(), rest.next()) {
+            let mut key = self.expr(key)?;
+            if matches!(key.kind, ExprKind::Root(_) | ExprKind::Bound(_) | ExprKind::Null | ExprKind::Bool(_)) {
+                key.kind = ExprKind::String(self.text(key.span).to_owned());
+            }
+            items.push((key, self.expr(value)?));
+        }
+        Ok(ExprKind::Object(items))
+    }
+
+    fn for_expr(&mut self, body: &hcl::ForExpr) -> Lowered<ExprKind> {
+        let intro = &body.intro;
+        self.loop_over(intro.key_var.as_ref(), &intro.value_var, &intro.collection_expr, |this, lowered| {
+            lowered.key = body.key_expr.as_ref().map(|key| this.expr(key)).transpose()?;
+            lowered.value = this.expr(&body.value_expr)?;
+            lowered.filter = body.cond.as_ref().map(|filter| this.expr(&filter.expr)).transpose()?;
+            lowered.grouped = body.grouping;
+            Ok(())
+        })
+    }
+
+    /// Lowers a loop's header, and lets `fill` lower its body with the variables bound.
+    pub(super) fn loop_over(
+        &mut self,
+        key_var: Option<&Decorated<Ident>>,
+        value_var: &Decorated<Ident>,
+        collection: &Expression,
+        fill: impl FnOnce(&mut Self, &mut For) -> Lowered<()>,
+    ) -> Lowered<ExprKind> {
+        let collection = self.expr(collection)?;
+        let mut lowered = For {
+            key_var: key_var.map(name_of),
+            value_var: name_of(value_var),
+            value: Expr { kind: ExprKind::Null, span: collection.span },
+            collection,
+            key: None,
+            grouped: false,
+            filter: None,
+        };
+        let depth = self.bound.len();
+        self.bound.extend(lowered.key_var.iter().chain([&lowered.value_var]).cloned());
+        fill(self, &mut lowered)?;
+        self.bound.truncate(depth);
+        Ok(ExprKind::For(Box::new(lowered)))
+    }
+
+    fn traversal(&mut self, mut node: Expr, mut operators: &[Decorated<TraversalOperator>]) -> Lowered<Expr> {
+        while let [operator, rest @ ..] = operators {
+            operators = rest;
+            let own = self.span(operator);
+            let mut span = Span { end: own.end, ..node.span };
+            let object = Box::new(node);
+            let kind = match operator.value() {
+                TraversalOperator::GetAttr(name) => ExprKind::Attr(object, name_of(name)),
+                TraversalOperator::Index(key) => ExprKind::Index(object, self.boxed(key)?),
+                TraversalOperator::LegacyIndex(_) => {
+                    let digits = self.text(own).chars().filter(char::is_ascii_digit).collect();
+                    ExprKind::Index(object, Box::new(Expr { kind: ExprKind::Number(digits), span: own }))
+                }
+                splat @ (TraversalOperator::FullSplat(_) | TraversalOperator::AttrSplat(_)) => {
+                    // `[*]` reaches to the end, but `.*` only over further dotted steps.
+                    let reaches = |next: &&Decorated<TraversalOperator>| {
+                        matches!(splat, TraversalOperator::FullSplat(_))
+                            || matches!(next.value(), TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_))
+                    };
+                    let (inside, outside) = rest.split_at(rest.iter().take_while(reaches).count());
+                    let each = self.traversal(Expr { kind: ExprKind::Element, span: own.at_end() }, inside)?;
+                    (operators, span.end) = (outside, each.span.end);
+                    ExprKind::Splat { source: object, each: Box::new(each) }
+                }
+            };
+            node = Expr { kind, span };
+        }
+        Ok(node)
+    }
+}
+
+fn name_of(identifier: &Decorated<Ident>) -> String {
+    identifier.as_str().to_owned()
+}

@@ -1,0 +1,123 @@
+//! Values that we do not know, and why.
+
+use super::{Data, Failure, Marks, Type, Value};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+/// Ordered by how hard the cause is to overcome: where two meet, the later one is reported.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Cause {
+    /// A variable of a module whose callers are elsewhere, or deliberately left out.
+    Caller(String),
+    /// A variable of a root that nothing we have seen sets.
+    Input(String),
+    /// The same, for a variable whose default is empty.
+    EmptyDefault(String),
+    Workspace,
+    /// A data source, which is read at plan time.
+    Data(String),
+    /// Something that the evaluator cannot do as the engine does.
+    Unsupported(String),
+    /// A file that would say, but that could not be parsed.
+    Unreadable(String),
+    /// An output of a module whose source we do not have.
+    RemoteModule(String),
+    /// A whole resource instance.
+    Resource(String),
+    /// An attribute of a resource, or another value that exists only after apply.
+    Apply(String),
+}
+
+impl Cause {
+    /// Whether a new environment may lack the value when it plans.
+    pub fn is_late(&self) -> bool {
+        matches!(self, Self::RemoteModule(_) | Self::Resource(_) | Self::Apply(_))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Unknown {
+    pub cause: Cause,
+    pub ty: Type,
+    /// Equal for values that are computed alike from the same things.
+    identity: u64,
+}
+
+fn digest(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Value {
+    pub fn unknown(cause: Cause) -> Self {
+        Data::Unknown(Arc::new(Unknown { identity: digest(&cause), cause, ty: Type::Any })).into()
+    }
+
+    pub fn unsupported(what: impl Into<String>) -> Self {
+        Self::unknown(Cause::Unsupported(what.into()))
+    }
+
+    pub fn failed(failure: &Failure) -> Self {
+        match failure {
+            Failure::Error(why) => Self::unsupported(format!("an expression that fails ({why})")),
+            Failure::Unsure(what) => Self::unsupported(*what),
+        }
+    }
+
+    /// The result of a computation of which some input is unknown. It takes all their marks.
+    pub fn unknown_from<'a>(inputs: impl IntoIterator<Item = &'a Self>) -> Self {
+        let inputs: Vec<&Self> = inputs.into_iter().collect();
+        let cause = match inputs.iter().filter_map(|input| input.deep_cause()).max() {
+            Some(Cause::Resource(address)) => Cause::Apply(address.clone()),
+            Some(cause) => cause.clone(),
+            None => Cause::Unsupported("a value that is not known".to_owned()),
+        };
+        let marks = inputs.iter().fold(Marks::empty(), |marks, input| marks | input.deep_marks());
+        Self::unknown(cause).identified_by(&inputs).marked(marks)
+    }
+
+    fn with_unknown(mut self, change: impl FnOnce(&mut Unknown)) -> Self {
+        if let Data::Unknown(unknown) = &mut self.data {
+            change(Arc::make_mut(unknown));
+        }
+        self
+    }
+
+    /// Gives an unknown value its type.
+    pub fn typed(self, ty: Type) -> Self {
+        self.with_unknown(|unknown| unknown.ty = ty)
+    }
+
+    /// Tells an unknown value apart from others with the same cause.
+    pub fn identified_by(self, detail: impl Hash) -> Self {
+        self.with_unknown(|unknown| unknown.identity = digest((unknown.identity, detail)))
+    }
+
+    /// An attribute or item of an unknown value.
+    pub fn unknown_part(&self, name: Option<&str>) -> Self {
+        self.clone().identified_by(name).with_unknown(|unknown| {
+            unknown.ty = unknown.ty.part(name);
+            if let (Cause::Resource(address), Some(name)) = (&unknown.cause, name) {
+                unknown.cause = Cause::Apply(format!("{address}.{name}"));
+                unknown.ty = if name == "id" || name == "arn" { Type::String } else { Type::Any };
+            }
+        })
+    }
+
+    pub fn as_unknown(&self) -> Option<&Unknown> {
+        match &self.data {
+            Data::Unknown(unknown) => Some(unknown),
+            _ => None,
+        }
+    }
+
+    pub fn cause(&self) -> Option<&Cause> {
+        self.as_unknown().map(|unknown| &unknown.cause)
+    }
+
+    /// The worst cause among the unknown parts, if there are any.
+    pub fn deep_cause(&self) -> Option<&Cause> {
+        self.cause().or_else(|| self.children().filter_map(Self::deep_cause).max())
+    }
+}

@@ -1,0 +1,9 @@
+//! Judging a real plan: it passes if it holds moves and nothing else.
+
+mod judge;
+mod plan;
+mod runner;
+
+pub use judge::Verdict;
+pub use plan::Plan;
+pub use runner::run_plan;

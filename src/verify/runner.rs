@@ -1,0 +1,141 @@
+//! Running the engine's `plan` and `show -json`. It never applies.
+
+use super::Plan;
+use anyhow::{Context, Result, anyhow, bail};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use std::ffi::OsString;
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// How many polls an interrupted engine gets to release its lock on the state.
+const PATIENCE: usize = 500;
+
+/// Flags with which a plan leaves something out, which not every engine records in it.
+const PARTIAL_FLAGS: [&str; 5] = ["target", "target-file", "exclude", "exclude-file", "refresh-only"];
+
+/// Notes interrupts while it lives, so that the plan file, which holds secrets, is still removed.
+struct Interrupts {
+    signal: Arc<AtomicUsize>,
+    handlers: Vec<signal_hook::SigId>,
+}
+
+impl Interrupts {
+    fn watch() -> Result<Self> {
+        #[cfg(unix)]
+        let signals = [SIGINT, SIGTERM, signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT];
+        #[cfg(not(unix))]
+        let signals = [SIGINT, SIGTERM];
+        let signal = Arc::new(AtomicUsize::new(0));
+        let handlers = signals.into_iter().map(|number| signal_hook::flag::register_usize(number, Arc::clone(&signal), 1)).collect::<Result<_, _>>()?;
+        Ok(Self { signal, handlers })
+    }
+
+    fn happened(&self) -> bool {
+        self.signal.load(Ordering::Relaxed) != 0
+    }
+}
+
+impl Drop for Interrupts {
+    fn drop(&mut self) {
+        self.handlers.drain(..).for_each(|handler| _ = signal_hook::low_level::unregister(handler));
+    }
+}
+
+pub fn run_plan(root: &Path, engine: Option<&Path>, arguments: &[OsString]) -> Result<Plan> {
+    let flags: Vec<String> = arguments.iter().filter_map(|argument| Some(argument.to_str()?.strip_prefix('-')?.trim_start_matches('-').split('=').next()?.to_owned())).collect();
+    if flags.iter().any(|flag| flag == "out") {
+        bail!("`verify` keeps its own plan file; to keep one, run the plan yourself and pass its JSON as `--plan`");
+    }
+    if !root.is_dir() {
+        bail!("`{}` is not a folder", root.display());
+    }
+    let interrupts = Interrupts::watch()?;
+    let mut private = tempfile::Builder::new();
+    #[cfg(unix)]
+    private.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let folder = private.prefix("tfcodemod-").tempdir().context("cannot create a temporary folder")?;
+    let file = std::path::absolute(folder.path().join("plan.bin"))?;
+    let mut out = OsString::from("-out=");
+    out.push(&file);
+    let candidates: Vec<PathBuf> = match engine {
+        Some(path) if path.components().count() > 1 => vec![std::path::absolute(path)?],
+        Some(name) => vec![name.to_owned()],
+        None => vec!["terraform".into(), "tofu".into()],
+    };
+    let plan_arguments: Vec<OsString> = ["plan".into(), "-input=false".into(), "-no-color".into(), out].into_iter().chain(arguments.iter().cloned()).collect();
+    // The plan's text would show values, so only its errors are passed on.
+    let (engine, planning) = start_any(&candidates, root, &plan_arguments)?;
+    let planned = finish(planning, &interrupts)?;
+    if !(planned.0 == Some(0) || (planned.0 == Some(2) && flags.iter().any(|flag| flag == "detailed-exitcode"))) {
+        bail!("`{} plan` failed, with the errors above; if the root is not initialised, run `init` there first", engine.display());
+    }
+    let (status, json) = finish(start(engine, root, &["show".into(), "-json".into(), file.into()])?, &interrupts)?;
+    if status != Some(0) {
+        bail!("`{} show` failed, with the errors above", engine.display());
+    }
+    let mut plan = Plan::parse(&json).map_err(|message| anyhow!("what `{} show -json` printed: {message}", engine.display()))?;
+    let from_environment = ["TF_CLI_ARGS", "TF_CLI_ARGS_plan"].into_iter().filter_map(|name| std::env::var(name).ok()).collect::<Vec<_>>().join(" ");
+    if PARTIAL_FLAGS.iter().any(|partial| flags.iter().any(|flag| flag == partial) || from_environment.contains(&format!("-{partial}"))) {
+        plan.gap = plan.gap.or(Some("the plan is incomplete: it is targeted or only refreshes"));
+    }
+    Ok(plan)
+}
+
+fn start_any<'a>(candidates: &'a [PathBuf], root: &Path, arguments: &[OsString]) -> Result<(&'a Path, Child)> {
+    for engine in candidates {
+        match start(engine, root, arguments) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            started => return Ok((engine, started.with_context(|| format!("cannot run `{}`", engine.display()))?)),
+        }
+    }
+    let names: Vec<String> = candidates.iter().map(|engine| format!("`{}`", engine.display())).collect();
+    bail!("cannot find {}; name the program with `--engine`, or pass a JSON plan with `--plan`", names.join(" or "))
+}
+
+fn start(engine: &Path, root: &Path, arguments: &[OsString]) -> std::io::Result<Child> {
+    let mut command = Command::new(engine);
+    // In a group of its own it gets one interrupt, from us. A second would make it quit without unlocking.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    command.args(arguments).current_dir(root).stdin(Stdio::null()).stdout(Stdio::piped()).spawn()
+}
+
+/// The exit status and what it printed.
+fn finish(mut child: Child, interrupts: &Interrupts) -> Result<(Option<i32>, Vec<u8>)> {
+    let mut stdout = child.stdout.take().context("the engine has no output")?;
+    let reader = std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        stdout.read_to_end(&mut bytes).map(|_| bytes)
+    });
+    let mut waited = 0;
+    let status = loop {
+        if let Some(status) = child.try_wait()? {
+            break status;
+        }
+        if interrupts.happened() {
+            stop(&mut child, waited);
+            waited += 1;
+        }
+        std::thread::sleep(POLL_INTERVAL);
+    };
+    if interrupts.happened() {
+        bail!("interrupted");
+    }
+    Ok((status.code(), reader.join().map_err(|_| anyhow!("cannot read the engine's output"))??))
+}
+
+/// Failing here means that it has ended already.
+fn stop(child: &mut Child, waited: usize) {
+    #[cfg(unix)]
+    if waited == 0 {
+        let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::INT);
+    }
+    if waited == PATIENCE {
+        let _ = child.kill();
+    }
+}

@@ -1,0 +1,119 @@
+//! A root module with one set of inputs.
+
+use super::ModuleId;
+use crate::eval::{constant, type_constraint};
+use crate::module::{Decl, Module};
+use crate::state::State;
+use crate::syntax::parse_expr;
+use crate::value::{Cause, Marks, Type, Value};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub enum Input {
+    Value(Value),
+    /// From `--var` or `TF_VAR_`, where the declared type says whether it is a string or an expression.
+    Raw(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// Somebody runs this very root.
+    Real,
+    /// A root under `examples/` or `tests/`.
+    Example,
+    /// Stands for all the callers of a published module.
+    Public,
+    /// Stands for a caller whose files we could not evaluate.
+    Unreadable(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Deployment {
+    pub root: ModuleId,
+    /// Unique within the root, and fit for a file name.
+    pub name: String,
+    pub audience: Audience,
+    /// Where the inputs come from, in words.
+    pub sources: Vec<String>,
+    pub inputs: BTreeMap<String, Input>,
+    /// Variables that another deployment of this root sets, so that an empty default here is a choice.
+    pub set_elsewhere: BTreeSet<String>,
+    /// A required variable that nothing sets, which shows that there are inputs we have not seen.
+    pub missing: Option<String>,
+    pub workspace: Option<String>,
+    pub state: Option<Arc<State>>,
+    /// Declared in `.tfcodemod.toml`, which lists all its inputs.
+    pub is_declared: bool,
+    /// Terragrunt runs the engine in a copy of the module.
+    pub is_terragrunt: bool,
+}
+
+impl Deployment {
+    pub fn new(root: ModuleId, name: impl Into<String>, audience: Audience) -> Self {
+        Self {
+            root,
+            name: name.into(),
+            audience,
+            sources: Vec::new(),
+            inputs: BTreeMap::new(),
+            set_elsewhere: BTreeSet::new(),
+            missing: None,
+            workspace: None,
+            state: None,
+            is_declared: false,
+            is_terragrunt: false,
+        }
+    }
+
+    /// Whether this stands for callers that we cannot see.
+    pub fn is_stand_in(&self) -> bool {
+        matches!(self.audience, Audience::Public | Audience::Unreadable(_))
+    }
+
+    /// Required variables without a value. Secrets are left out: they never come from a file in the repository.
+    pub fn unset<'a>(&'a self, root: &'a Module) -> impl Iterator<Item = &'a str> {
+        let required = root.variables().filter(|(_, decl)| decl.value("default").is_none() && decl.flag("sensitive") != Some(true));
+        required.map(|(name, _)| name).filter(|name| !self.inputs.contains_key(*name))
+    }
+
+    /// The value of one of the root's variables, before conversion to its type.
+    pub fn value_of(&self, name: &str, variable: Decl<'_>) -> Value {
+        let ty = variable_type(variable);
+        match (self.inputs.get(name), &self.audience) {
+            (Some(Input::Value(value)), _) => value.clone(),
+            (Some(Input::Raw(text)), _) if variable.value("type").is_none() || ty.as_ref().is_some_and(Type::is_primitive) => text.as_str().into(),
+            (Some(Input::Raw(text)), _) => match parse_expr(text) {
+                Ok(expr) => constant(&expr),
+                Err(_) => Value::unsupported(format!("the value given for `{name}`, which is no valid expression")),
+            },
+            (None, Audience::Public) => Value::unknown(Cause::Caller(name.to_owned())),
+            (None, Audience::Unreadable(what)) => Value::unknown(Cause::Unreadable(what.clone())),
+            (None, _) => match variable.value("default").map(constant) {
+                None => Value::unknown(Cause::Input(name.to_owned())),
+                Some(default) => self.as_evidence(name, default, ty.is_some_and(|ty| ty.is_primitive())),
+            },
+        }
+    }
+
+    fn as_evidence(&self, name: &str, default: Value, is_primitive: bool) -> Value {
+        let default = default.marked(if self.missing.is_some() { Marks::UNCONFIRMED } else { Marks::empty() });
+        let is_blank = default.is_null() || default.to_text().is_ok_and(|text| text.is_empty() || text == "0");
+        if self.is_declared || self.set_elsewhere.contains(name) {
+            default
+        } else if is_empty_collection(&default) || (default.is_null() && !is_primitive) {
+            Value::unknown(Cause::EmptyDefault(name.to_owned()))
+        } else {
+            default.marked(if is_blank { Marks::BLANK } else { Marks::empty() })
+        }
+    }
+}
+
+fn is_empty_collection(value: &Value) -> bool {
+    (value.as_items().is_some() || value.as_entries().is_some()) && value.children().next().is_none()
+}
+
+/// Nothing if the constraint cannot be read.
+pub fn variable_type(variable: Decl<'_>) -> Option<Type> {
+    variable.value("type").map_or(Some(Type::Any), type_constraint)
+}
