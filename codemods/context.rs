@@ -115,6 +115,7 @@ impl<'a> Context<'a> {
         let Some(deployment) = self.eval.deployment_of(instance) else { return "the module".to_owned() };
         let root = (self.run.show)(&self.workspace.module(deployment.root).dir);
         match (root.as_str(), deployment.sources.is_empty()) {
+            _ if deployment.is_stand_in() => format!("the unseen callers of {root}"),
             (".", true) => "the defaults".to_owned(),
             (".", false) => deployment.sources.join(" + "),
             (_, true) => root,

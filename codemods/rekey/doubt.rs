@@ -12,7 +12,7 @@ pub fn refusal_for(cx: &Context<'_>, site: &Instance, what: &str, cause: &Cause)
     let deployment = cx.eval.deployment_of(site);
     let has_state = deployment.is_some_and(|deployment| deployment.state.is_some());
     let is_one_of_several = deployment.is_some_and(|deployment| cx.workspace.deployments_of(deployment.root).len() > 1);
-    let place = if is_one_of_several || site.called_by.is_some() { format!(" in {}", cx.describe(site)) } else { String::new() };
+    let place = if is_one_of_several || site.called_by.is_some() { format!("in {}, ", cx.describe(site)) } else { String::new() };
     let root = deployment.map_or(String::new(), |deployment| (cx.run.show)(&cx.workspace.module(deployment.root).dir));
     let by_state = match (has_state, is_one_of_several) {
         (true, _) => "give `--state` a JSON plan, since this state does not hold it".to_owned(),
@@ -45,7 +45,7 @@ pub fn refusal_for(cx: &Context<'_>, site: &Instance, what: &str, cause: &Cause)
             (Code::UnknownUntilApply, format!("{address}, which a new environment may not know until apply"), next.to_owned())
         }
     };
-    Refusal::new(code, format!("{what}{place} on {source}"), next_step)
+    Refusal::new(code, format!("{place}{what} on {source}"), next_step)
 }
 
 /// What a change rests on. Each entry is a refusal, unless the user allows assumptions.
@@ -68,8 +68,11 @@ impl Assumptions {
                 let why = format!("the module in {root} looks published: the lists of its callers cannot be seen from here, so their moves cannot be written");
                 let next = "pass `--unsafe` and release it as a breaking change; if it is a root after all, declare it in `.tfcodemod.toml`";
                 let assumption = "this goes out as a breaking release, and each user of the module runs `tfcodemod moves ROOT --state FILE` after upgrading";
-                self.0.retain(|(known, _)| known.code != Code::PublishedModule);
-                self.0.insert(0, (Refusal::new(Code::PublishedModule, why, next), assumption.to_owned()));
+                // The nearest published module is the one to name, and comes before other assumptions.
+                if site.called_by.is_none() || self.0.iter().all(|(known, _)| known.code != Code::PublishedModule) {
+                    self.0.retain(|(known, _)| known.code != Code::PublishedModule);
+                    self.0.insert(0, (Refusal::new(Code::PublishedModule, why, next), assumption.to_owned()));
+                }
             }
             Audience::Example => {
                 let next_step = format!("{}; or pass `--unsafe` if that example is not deployed", refusal.next_step);

@@ -93,6 +93,8 @@ impl Keying {
         for candidate in candidates {
             match candidate.serves(cx, samples) {
                 Ok(()) => return Ok(candidate),
+                // That some attribute is optional says nothing to someone who did not choose it.
+                Err(refusal) if refusal.code == Code::NoKey && chosen.is_none() && matches!(candidate, Self::Fields(_)) => {}
                 Err(refusal) => _ = first_refusal.get_or_insert(refusal),
             }
         }
@@ -100,7 +102,7 @@ impl Keying {
             let block = blocks.first().map(ToString::to_string).unwrap_or_default();
             let why = match samples.iter().all(|sample| sample.items.is_empty()) {
                 true => "no item and no declared type shows what could serve as a key",
-                false => "no attribute of the items reads as an identity",
+                false => "no attribute that could serve as a key is set in every item",
             };
             Refusal::new(Code::NoKey, why, format!("name one with `--key {block}=ATTR`, or give the list a type such as `list(string)`"))
         }))

@@ -206,14 +206,13 @@ impl<'s> Interpreter<'s> {
         Ok(Value::object(entries.collect::<Evaluated<Vec<_>>>()?).marked(marks))
     }
 
-    /// The key of each round of an object `for`, in the order of its collection, or one unknown value.
+    /// The key of each round of an object `for`, in the order of its collection.
     pub fn keys_in_order(&mut self, body: &For) -> Evaluated<Vec<Value>> {
         let collection = self.eval(&body.collection)?;
         let Rounds { rows, marks, undecided } = self.rounds(body, &collection)?;
-        let secret = marks & Marks::SECRET;
-        let keys = rows.into_iter().filter_map(|(key, _)| key).map(|key| key.marked(secret));
-        let doubts = undecided.iter().map(|_| Value::unsupported("a loop whose rounds are not known"));
-        Ok(keys.chain(doubts).collect())
+        let keys: Vec<Value> = rows.into_iter().filter_map(|(key, _)| key).map(|key| key.marked(marks & Marks::SECRET)).collect();
+        let only_keys_are_unknown = undecided.len() == keys.iter().filter(|key| key.as_unknown().is_some()).count();
+        if only_keys_are_unknown { Ok(keys) } else { Err(Failure::Unsure("a loop whose rounds are not known")) }
     }
 
     fn rounds(&mut self, body: &For, collection: &Value) -> Evaluated<Rounds> {

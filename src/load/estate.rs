@@ -15,6 +15,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 const EXAMPLE_FOLDERS: [&str; 7] = ["example", "examples", "test", "tests", "fixtures", "testdata", "wrappers"];
+const ENVIRONMENT_FOLDERS: [&str; 7] = ["env", "envs", "environments", "live", "stages", "accounts", "variables"];
 const LIBRARY_FOLDERS: [&str; 2] = ["modules", "wrappers"];
 
 /// Everything found beside the modules themselves.
@@ -49,7 +50,7 @@ impl Estate<'_> {
     }
 
     fn is_within(&self, dir: &Path, kinds: &[&str]) -> bool {
-        dir.strip_prefix(self.top_of(dir)).is_ok_and(|inner| inner.iter().any(|name| kinds.iter().any(|kind| name == *kind)))
+        names_below(self.top_of(dir), dir).any(|name| kinds.contains(&name))
     }
 
     /// Adds every root's deployments. The problems are those of variable files and units that matter.
@@ -81,7 +82,11 @@ impl<'a> Survey<'a> {
             let Some(folder) = file.path.parent().and_then(|dir| estate.folders.get(dir)) else { continue };
             let owners = match folder.is_module() || folder.has_unit {
                 true => vec![folder],
-                false => file.owners(estate.folders, roots.get(estate.top_of(&folder.dir)).map_or(&[], Vec::as_slice)),
+                false => {
+                    // `test` is as often the name of an environment.
+                    let is_for_tests = estate.is_within(&folder.dir, &["examples", "tests", "fixtures", "testdata"]);
+                    file.owners(estate.folders, roots.get(estate.top_of(&folder.dir)).map_or(&[], Vec::as_slice), is_for_tests)
+                }
             };
             owners.into_iter().for_each(|owner| var_files.entry(&owner.dir).or_default().push(file));
         }
@@ -113,7 +118,7 @@ impl<'a> Survey<'a> {
     fn is_run_directly(&self, id: ModuleId) -> bool {
         let module = self.workspace.module(id);
         let (automatic, named) = self.files_of(&module.dir);
-        let is_sample = |file: &&VarFile| self.estate.is_within(&file.path.parent().unwrap_or(&file.path).to_owned(), &EXAMPLE_FOLDERS) || ["example", "sample"].iter().any(|word| file.stem().contains(word));
+        let is_sample = |file: &&VarFile| self.estate.is_within(file.path.parent().unwrap_or(&file.path), &EXAMPLE_FOLDERS) || ["example", "sample"].iter().any(|word| file.stem().contains(word));
         let has_real_caller = self.workspace.callers(id).iter().any(|call| !self.is_example_of(call.caller, id));
         module.backend().is_some()
             || self.estate.folders.get(&module.dir).is_some_and(|folder| folder.has_state)
@@ -121,9 +126,9 @@ impl<'a> Survey<'a> {
     }
 
     fn is_example_of(&self, caller: ModuleId, callee: ModuleId) -> bool {
-        let (caller, callee) = (&self.workspace.module(caller).dir, &self.workspace.module(callee).dir);
-        let own_part = caller.iter().skip(caller.iter().zip(callee).take_while(|(a, b)| a == b).count());
-        own_part.into_iter().any(|name| EXAMPLE_FOLDERS.iter().any(|kind| name == *kind))
+        let (caller, callee) = (self.workspace.module(caller), self.workspace.module(callee));
+        let shared = caller.dir.ancestors().find(|dir| callee.dir.starts_with(dir)).unwrap_or(&caller.dir);
+        names_below(shared, &caller.dir).any(|name| EXAMPLE_FOLDERS.contains(&name))
     }
 
     /// Whether it has callers that nobody can see from here.
@@ -280,6 +285,16 @@ impl<'a> Survey<'a> {
         }
         deployment
     }
+}
+
+/// The folders that lead from `top` to `dir`, except those that name an environment, as in `envs/test`.
+fn names_below<'d>(top: &'d Path, dir: &'d Path) -> impl Iterator<Item = &'d str> {
+    let is_environment = |folder: &Path| {
+        let parent = folder.parent().and_then(Path::file_name).and_then(|name| name.to_str());
+        parent.is_some_and(|parent| ENVIRONMENT_FOLDERS.contains(&parent)) || folder.with_file_name("prod").is_dir()
+    };
+    let folders = dir.ancestors().take_while(move |folder| *folder != top).filter(move |folder| !(folder.ends_with("test") && is_environment(folder)));
+    folders.filter_map(|folder| folder.file_name()?.to_str())
 }
 
 /// The value as it is after a trip through JSON, where a set is just a list.

@@ -4,7 +4,7 @@ use super::config::Declared;
 use super::paths::relative;
 use super::scan::WORKSPACES_FOLDER;
 use super::var_files::VarFile;
-use crate::module::Module;
+use crate::module::{Module, Name};
 use crate::source::Problem;
 use crate::state::State;
 use crate::value::{Cause, Value};
@@ -45,7 +45,7 @@ pub struct Root<'a> {
 
 impl Root<'_> {
     fn declares(&self, name: &str) -> bool {
-        self.module.variables().any(|(declared, _)| declared == name)
+        self.module.get(&Name::Variable(name.to_owned())).is_some()
     }
 
     /// The defaults, the environment and the automatic files.
@@ -149,7 +149,12 @@ impl Root<'_> {
             layer.is_shared_layer() && !file.is_shared_layer() && is_near && (is_given(layer) || is_incomplete(layer) || is_incomplete(file))
         };
         let layers: Vec<&VarFile> = files.iter().copied().filter(|layer| layer.is_shared_layer()).collect();
-        let own = files.iter().filter(|file| !is_given(file) && !(file.is_shared_layer() && files.iter().any(|other| lies_under(file, other))));
+        // A stray file that shares a name or two with this root, and could not deploy it, is another root's.
+        let is_anothers = |file: &VarFile| {
+            let shared = file.names.iter().filter(|name| self.declares(name)).count();
+            !file.path.starts_with(&self.module.dir) && shared * 2 < file.names.len() && is_incomplete(file) && layers.is_empty()
+        };
+        let own = files.iter().filter(|file| !is_given(file) && !is_anothers(file) && !(file.is_shared_layer() && files.iter().any(|other| lies_under(file, other))));
         own.map(|file| from(&layers.iter().copied().filter(|layer| lies_under(layer, file)).collect::<Vec<_>>(), file)).collect()
     }
 
@@ -227,8 +232,7 @@ impl Root<'_> {
         for deployment in deployments {
             deployment.set_elsewhere.extend(set.iter().cloned());
             if deployment.state.is_none() && !deployment.is_declared {
-                let missing = deployment.unset(self.module).next().map(str::to_owned);
-                deployment.missing = missing;
+                deployment.missing = deployment.sign_of_unseen_inputs(self.module);
             }
             deployment.sources.extend(deployment.workspace.iter().map(|workspace| format!("workspace {workspace}")));
             let numbered = (2..).map(|number| format!("{}-{number}", deployment.name));

@@ -58,14 +58,17 @@ impl VarFile {
     }
 
     /// The roots of a file in a folder with no configuration. `roots` are the uncalled modules of its repository.
-    pub fn owners<'a>(&self, folders: &'a Folders, roots: &[&'a Folder]) -> Vec<&'a Folder> {
+    /// A test's file serves only the root that it lies in or is named after.
+    pub fn owners<'a>(&self, folders: &'a Folders, roots: &[&'a Folder], is_for_tests: bool) -> Vec<&'a Folder> {
         let sets_some = |root: &&Folder| !self.names.is_disjoint(&root.variables);
         let above = self.path.ancestors().skip(1).filter_map(|dir| folders.get(dir)).find(|folder| folder.is_module() || folder.is_repository).filter(|folder| folder.is_module());
         let others = roots.iter().copied().filter(sets_some).filter(|root| above.is_none_or(|above| root.dir != above.dir && root.dir.starts_with(&above.dir)));
         let folder_name = self.path.parent().and_then(Path::file_name);
-        let is_named = |root: &&Folder| root.dir.file_name().is_some_and(|name| name == self.stem().as_str() || Some(name) == folder_name);
+        let plain = |name: &std::ffi::OsStr| name.to_string_lossy().replace('_', "-");
+        let own_names = [plain(self.stem().as_ref()), plain(folder_name.unwrap_or_default())];
+        let is_named = |root: &&Folder| root.dir.file_name().is_some_and(|name| own_names.contains(&plain(name)));
         let (named, unnamed): (Vec<&Folder>, Vec<&Folder>) = others.partition(is_named);
         let is_claimed = named.iter().chain(&above).any(|root| self.names.is_subset(&root.variables));
-        above.into_iter().filter(sets_some).chain(named).chain(unnamed.into_iter().filter(|_| !is_claimed)).collect()
+        above.into_iter().filter(sets_some).chain(named).chain(unnamed.into_iter().filter(|_| !is_claimed && !is_for_tests)).collect()
     }
 }

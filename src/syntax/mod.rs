@@ -50,8 +50,9 @@ pub fn parse_body(file: FileId, text: &str) -> Result<Body, SyntaxError> {
 }
 
 pub fn parse_expr(text: &str) -> Result<Expr, SyntaxError> {
+    let text = text.trim_start();
     let masked = mask::mask(text, mask::Start::Expression)?;
-    Lowering::new(FileId::DETACHED, text).expr(&hcl_edit::parser::parse_expr(&masked)?)
+    Lowering::new(FileId::DETACHED, text).expr(&hcl_edit::parser::parse_expr(masked.trim_end())?)
 }
 
 /// Parses the text of a JSON string or a template file.

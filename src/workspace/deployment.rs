@@ -72,9 +72,18 @@ impl Deployment {
     }
 
     /// Required variables without a value. Secrets are left out: they never come from a file in the repository.
-    pub fn unset<'a>(&'a self, root: &'a Module) -> impl Iterator<Item = &'a str> {
+    pub fn unset<'a>(&'a self, root: &'a Module) -> impl Iterator<Item = (&'a str, Decl<'a>)> {
         let required = root.variables().filter(|(_, decl)| decl.value("default").is_none() && decl.flag("sensitive") != Some(true));
-        required.map(|(name, _)| name).filter(|name| !self.inputs.contains_key(*name))
+        required.filter(|(name, _)| !self.inputs.contains_key(*name))
+    }
+
+    /// A variable whose absence suggests a variable file that we have not seen. A switch is often passed on its own.
+    pub fn sign_of_unseen_inputs(&self, root: &Module) -> Option<String> {
+        let is_switch = |name: &str, decl: Decl<'_>| match decl.value("type") {
+            Some(_) => variable_type(decl) == Some(Type::Bool),
+            None => name.split('_').any(|word| matches!(word, "enable" | "enabled" | "create")),
+        };
+        self.unset(root).find(|(name, decl)| !is_switch(name, *decl)).map(|(name, _)| name.to_owned())
     }
 
     /// The value of one of the root's variables, before conversion to its type.

@@ -42,6 +42,8 @@ fn number(verb: &Captures<'_>, part: &str) -> Option<usize> {
 fn render(verb: &Captures<'_>, value: &Value) -> Evaluated<String> {
     let natural = || u64::try_from(value.to_integer()?).map_err(|_| UNSURE);
     let text = match (&verb["verb"], &value.data) {
+        // Some engines give an unknown value for a null.
+        (_, Data::Null(_)) => return Err(UNSURE),
         ("v", Data::Number(number)) if number.integer().is_some_and(|whole| whole.abs() < 100_000) => number.to_string(),
         ("v", Data::Number(_)) => return Err(UNSURE),
         ("v", Data::String(_)) | ("s", _) => value.to_text()?,
