@@ -1,0 +1,122 @@
+//! One test for each fault of hcl-edit that we work around.
+
+use super::*;
+use crate::eval::constant;
+use crate::value::Value;
+use proptest::prelude::*;
+
+fn body(text: &str) -> Body {
+    parse_body(FileId(0), text).unwrap_or_else(|error| panic!("{error:?} in {text:?}"))
+}
+
+fn value(text: &str) -> Value {
+    constant(body(text).value("a").unwrap())
+}
+
+fn numbers(items: &[usize]) -> Value {
+    Value::tuple(items.iter().map(|item| Value::from(*item)))
+}
+
+#[test]
+fn the_collection_of_a_for_directive_is_visited() {
+    assert!(body("a = \"%{ for x in r.a[0].ids }${x}%{ endfor }\"\n").value("a").unwrap().mentions("r"));
+}
+
+#[test]
+fn an_empty_heredoc_hides_nothing() {
+    assert_eq!(body("a = <<E\nE\nb = r.x[0].id\nc = <<E\nhi\nE\n").attributes.len(), 3);
+}
+
+#[test]
+fn a_heredoc_line_may_start_with_the_delimiter() {
+    assert_eq!(value("a = <<E\nx\nE.\nE)\nE\n"), "x\nE.\nE)\n".into());
+}
+
+#[test]
+fn an_indented_heredoc_keeps_its_text() {
+    assert_eq!(value("a = <<-E\nabc ${1}\n  y\nE\n"), "abc 1\n  y\n".into());
+    assert_eq!(value("a = <<-E\n    x\n \n    y\nE\n"), "x\n \ny\n".into());
+}
+
+#[test]
+fn escapes_count_inside_a_directive() {
+    assert_eq!(value("a = \"%{ if true }a\\nb%{ endif }\"\n"), "a\nb".into());
+}
+
+#[test]
+fn a_long_number_is_not_rounded() {
+    assert!(value("a = 12345678901234567890123\n").as_unknown().is_some());
+}
+
+#[test]
+fn an_object_key_may_repeat() {
+    assert_eq!(value("a = { k = 1, k = 2 }.k\n"), 2.into());
+}
+
+#[test]
+fn newlines_mean_nothing_in_a_for_or_after_a_unary_operator() {
+    assert_eq!(value("a = {for v in [true] : \"k\" => v\n ? 1 : 2}.k\n"), 1.into());
+    assert_eq!(value("a = [for x in true\n ? [1] : [2] : x]\n"), numbers(&[1]));
+    assert_eq!(value("a = \"%{ if true &&\n true }x%{ endif }\"\n"), "x".into());
+    assert_eq!(value("a = (!\n false)\n"), true.into());
+    assert_eq!(value("a = [for\r\n x in [1] : x]\r\n"), numbers(&[1]));
+}
+
+#[test]
+fn a_newline_ends_an_object_item_after_a_call() {
+    assert_eq!(value("a = keys({\n k = length([]) > 0\n (\"j\") = 2\n})\n"), Value::tuple(["j".into(), "k".into()]));
+}
+
+#[test]
+fn spans_count_a_byte_order_mark() {
+    let text = "\u{feff}a = b.c\n";
+    assert_eq!(&text[body(text).value("a").unwrap().span.range()], "b.c");
+}
+
+#[test]
+fn rare_forms_parse() {
+    assert_eq!(value("a = [5, 6].01 # a lone \r return\n"), 6.into());
+    assert!(value("a = 1e400\n").as_unknown().is_some());
+    assert_eq!(body("é { b = provider::x::f(1, [2]...) }").blocks.len(), 1);
+}
+
+#[test]
+fn what_the_engine_refuses_is_refused() {
+    for text in ["a = \"x\ny\"\n", "a = f(x) ?\n y : z\n", "a = x.\ny\n", "a = f(<<E\nx\nE)", "a = <<E\nx\nE", "a = { k }\n", "a = { k = 1 j = 2 }\n", "a = \"\\q\"\n"] {
+        assert!(parse_body(FileId(0), text).is_err(), "{text:?}");
+    }
+}
+
+#[test]
+fn nonsense_that_would_take_the_parser_hours_is_refused() {
+    let opening = "x + x + (".repeat(60);
+    for inside in ["", "x +", "x y", "x ? y", "[x y]", "f(,)", "x.", "[for x y]"] {
+        for closing in [String::new(), ")".repeat(60)] {
+            assert!(parse_body(FileId(0), &format!("a = {opening}{inside}{closing}\n")).is_err());
+        }
+    }
+}
+
+#[test]
+fn json_gives_the_same_tree() {
+    let json = r#"{"resource": {"a": {"b": {"//": "note", "count": "${length(var.x)}", "depends_on": ["c.d[0]"], "n": [1, "$${x}"]}}}}"#;
+    let native = "resource \"a\" \"b\" {\n count = \"${length(var.x)}\"\n depends_on = [c.d[0]]\n n = [1, \"$${x}\"]\n}\n";
+    assert_eq!(parse_json_config(FileId(0), json).unwrap(), body(native));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 5000, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_text_causes_a_panic(text in r#"a = (\[|\]|\{|\}|\(|\)|"|\$\{|%\{|~|<<-?E\n|\nE\n|\n|\r|for x in |if |endif|endfor|[xé1.*,:?=!\\# -]|=>|\.\.\.){0,24}\n"#) {
+        let parsed = parse_body(FileId(0), &text);
+        let values: Vec<Value> = parsed.iter().flat_map(|body| &body.attributes).map(|attribute| constant(&attribute.value)).collect();
+        prop_assert_eq!(parsed.is_ok(), !values.is_empty());
+    }
+
+    #[test]
+    fn a_quoted_key_reads_back_as_it_was(key in r#"[a$%{}"\\\n\r\t\x00\u{a0}\u{200b}日😀]{0,12}"#) {
+        let parsed = parse_expr(&crate::addr::quote(&key)).unwrap();
+        prop_assert_eq!(parsed.string(), Some(key.as_str()));
+    }
+}

@@ -1,0 +1,98 @@
+//! Which inputs count as evidence of what is deployed.
+
+use crate::project::{Project, Ran, USERS_FROM_INPUT};
+
+const REFUSED: [&str; 1] = ["input-unknown terraform_data.user"];
+const DISAGREE: [&str; 1] = ["deployments-disagree terraform_data.user"];
+
+fn with_default(default: &str) -> String {
+    USERS_FROM_INPUT.replace("list(string)\n", &format!("list(string)\n  default = {default}\n"))
+}
+
+#[test]
+fn inputs_have_the_precedence_of_the_engine() {
+    let project = Project::new(&[("main.tf", &with_default("[\"default\"]")), ("../given.tfvars", "users = [\"file\"]")]);
+    let from_environment = || Ran::of(project.command(&["check"]).env("TF_VAR_users", "[\"environment\"]"), b"");
+    from_environment().says("keys: \"environment\"").says("TF_VAR_users");
+    project.write("terraform.tfvars", "users = [\"automatic\"]");
+    from_environment().says("keys: \"automatic\"");
+    assert_eq!(project.keys(&["--var", "users=[\"flag\"]", "--var-file", "../given.tfvars"]), ["file"]);
+    assert_eq!(project.keys(&["--var-file", "../given.tfvars", "--var", "users=[\"flag\"]"]), ["flag"]);
+    project.run(&["check", "--var", "user=[]"]).exits(2).says("did you mean `users`?");
+}
+
+#[test]
+fn naming_one_variable_file_does_not_hide_the_others() {
+    let project = Project::new(&[("main.tf", USERS_FROM_INPUT), ("dev.tfvars", "users = [\"ada\"]"), ("prod.tfvars", "users = [\"kim\"]")]);
+    assert_eq!(project.codes(&["--var-file", "prod.tfvars"]), DISAGREE);
+}
+
+#[test]
+fn a_common_file_lies_under_the_others() {
+    let region = "variable \"region\" {}\n";
+    let files = [("main.tf", USERS_FROM_INPUT), ("region.tf", region), ("env/common.tfvars", "region = \"a\""), ("env/prod.tfvars", "users = [\"kim\"]")];
+    assert_eq!(Project::new(&files).keys(&[]), ["kim"]);
+}
+
+#[test]
+fn a_default_is_doubted_where_other_inputs_must_come_from_somewhere() {
+    let project = Project::new(&[("main.tf", &with_default("[\"kim\"]")), ("more.tf", "variable \"region\" {}\n")]);
+    assert_eq!(project.codes(&[]), REFUSED);
+    assert_eq!(project.keys(&["--var", "region=a"]), ["kim"]);
+    project.run(&["check", "--unsafe"]).says("assumes: whatever sets `var.region`");
+    project.write("more.tf", "variable \"on\" {\n  type = bool\n}\n\nvariable \"password\" {\n  sensitive = true\n}\n");
+    assert_eq!(project.keys(&[]), ["kim"]);
+}
+
+#[test]
+fn a_list_that_a_blank_default_empties_is_no_evidence() {
+    let text = "variable \"csv\" {\n  default = \"\"\n}\n\nresource \"terraform_data\" \"user\" {\n  count = length(compact(split(\",\", var.csv)))\n}\n";
+    assert_eq!(Project::new(&[("main.tf", text)]).codes(&["--unsafe"]), REFUSED);
+}
+
+#[test]
+fn local_workspaces_are_deployments() {
+    let text = "resource \"terraform_data\" \"user\" {\n  count = length([terraform.workspace])\n}\n";
+    let project = Project::new(&[("main.tf", text)]);
+    assert_eq!(project.codes(&[]), ["workspace-unknown terraform_data.user"]);
+    assert_eq!(project.keys(&["--workspace", "prod"]), ["prod"]);
+    ["dev", "prod"].iter().for_each(|name| project.write(&format!("terraform.tfstate.d/{name}/terraform.tfstate"), "{}"));
+    assert_eq!(project.codes(&["--workspace", "prod"]), DISAGREE);
+    project.run(&["fix", "--moves-script", "out"]).exits(0);
+    assert!(project.read("out/dev.sh").contains("move 'terraform_data.user[0]' 'terraform_data.user[\"dev\"]'"));
+}
+
+#[test]
+fn a_caller_or_a_variable_file_that_does_not_parse_blocks_the_change() {
+    let caller = "module \"a\" {\n  source = \"../users\"\n  users  = [\"kim\"]\n}\n";
+    let project = Project::new(&[("users/main.tf", USERS_FROM_INPUT), ("dev/main.tf", caller), ("prod/main.tf", &caller.replace(']', ""))]);
+    assert_eq!(project.codes(&["--unsafe"]), ["unreadable-input terraform_data.user"]);
+    let project = Project::new(&[("main.tf", &with_default("[\"kim\"]")), ("prod.tfvars", "users = [\"ada\"")]);
+    project.run(&["fix"]).exits(2).says("prod.tfvars:1").says("unreadable-input");
+}
+
+#[test]
+fn a_module_is_published_if_a_remote_source_or_a_unit_may_point_at_it() {
+    let remote = "git::https://example.com/infra.git//stacks/users?ref=v1";
+    let project = Project::new(&[("stacks/users/main.tf", &with_default("[\"kim\"]")), ("app/main.tf", &format!("module \"a\" {{\n  source = \"{remote}\"\n}}\n"))]);
+    assert_eq!(project.codes(&[]), ["published-module terraform_data.user"]);
+    project.write("app/main.tf", "");
+    project.write("live/terragrunt.hcl", format!("terraform {{\n  source = \"{remote}\"\n}}\n"));
+    assert_eq!(project.codes(&[]), ["unreadable-input terraform_data.user"]);
+}
+
+#[test]
+fn what_a_unit_cannot_show_is_unknown() {
+    let project = Project::new(&[("main.tf", &with_default("[\"kim\"]")), ("terragrunt.hcl", "inputs = { users = [\"ada\"] }\n")]);
+    assert_eq!(project.keys(&[]), ["ada"]);
+    for unit in ["inputs = { users = dependency.a.outputs.users }", "inputs = yamldecode(sops_decrypt_file(\"a\"))", "include {\n  path = get_env(\"A\")\n}"] {
+        project.write("terragrunt.hcl", format!("{unit}\n"));
+        assert!(!project.run(&["check"]).exits(1).stdout.contains("fixable"), "{unit}");
+    }
+}
+
+#[test]
+fn an_environment_called_test_is_no_example() {
+    let caller = "module \"a\" {\n  source = \"../../users\"\n  users  = [\"kim\"]\n}\n";
+    assert_eq!(Project::new(&[("users/main.tf", USERS_FROM_INPUT), ("envs/test/main.tf", caller)]).keys(&[]), ["kim"]);
+}

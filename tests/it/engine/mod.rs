@@ -1,0 +1,89 @@
+//! Tests judged by a real plan. `TERRAFORM` names the engine, and is `terraform` by default.
+
+mod blast;
+mod cases;
+mod moves;
+mod scripts;
+mod terragrunt;
+mod verify;
+
+use crate::project::{Project, Ran, isolated};
+use serde_json::Value as Json;
+use std::path::PathBuf;
+use std::process::Command;
+
+pub fn engine_name() -> String {
+    std::env::var("TERRAFORM").unwrap_or("terraform".to_owned())
+}
+
+/// A root module with one set of inputs.
+pub struct Root {
+    pub dir: PathBuf,
+    pub inputs: Vec<String>,
+    pub workspace: String,
+}
+
+pub struct Plan(pub Json);
+
+impl Root {
+    pub fn at(project: &Project, root: &str, inputs: &[&str]) -> Self {
+        Self { dir: project.root.join(root), inputs: inputs.iter().map(ToString::to_string).collect(), workspace: "default".to_owned() }
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = isolated(program, &self.dir);
+        command.env("TF_WORKSPACE", &self.workspace).env("TERRAFORM", engine_name());
+        command
+    }
+
+    #[track_caller]
+    pub fn call(&self, args: &[&str]) -> String {
+        Ran::of(self.command(&engine_name()).args(args), b"").exits(0).stdout
+    }
+
+    #[track_caller]
+    fn with_inputs(&self, args: &[&str]) {
+        self.call(&["get", "-update", "-no-color"]);
+        let inputs = self.inputs.iter().map(String::as_str);
+        self.call(&args.iter().copied().chain(["-no-color", "-input=false"]).chain(inputs).collect::<Vec<_>>());
+    }
+
+    #[track_caller]
+    pub fn apply(&self) {
+        self.apply_with(&[]);
+    }
+
+    #[track_caller]
+    pub fn apply_with(&self, more: &[&str]) {
+        self.with_inputs(&[&["apply", "-auto-approve"], more].concat());
+    }
+
+    #[track_caller]
+    pub fn plan(&self) -> Plan {
+        self.with_inputs(&["plan", "-out=plan.bin"]);
+        Plan(serde_json::from_str(&self.call(&["show", "-json", "plan.bin"])).unwrap())
+    }
+}
+
+impl Plan {
+    fn resources(&self) -> impl Iterator<Item = &Json> {
+        self.0["resource_changes"].as_array().into_iter().flatten()
+    }
+
+    /// Such as `delete terraform_data.a["x"]` and `update output.ids`.
+    pub fn changes(&self) -> Vec<String> {
+        let resources = self.resources().map(|resource| (resource["address"].as_str().unwrap().to_owned(), &resource["change"]));
+        let outputs = self.0["output_changes"].as_object().into_iter().flatten().map(|(name, change)| (format!("output.{name}"), change));
+        let actions = |change: &Json| serde_json::from_value::<Vec<String>>(change["actions"].clone()).unwrap().join("+");
+        resources.chain(outputs).map(|(address, change)| format!("{} {address}", actions(change))).filter(|line| !line.starts_with("no-op")).collect()
+    }
+
+    pub fn moves(&self) -> usize {
+        self.resources().filter(|resource| resource["previous_address"].is_string()).count()
+    }
+
+    #[track_caller]
+    pub fn assert_only_moves(&self, count: usize) {
+        assert_eq!((self.changes(), self.moves()), (Vec::new(), count));
+    }
+}

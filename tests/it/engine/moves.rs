@@ -1,0 +1,85 @@
+//! `tfcodemod moves`, after a module's breaking release or a conversion by hand.
+
+use super::Root;
+use crate::project::{Project, Ran, USERS, USERS_FROM_INPUT, isolated};
+
+fn caller(source: &str) -> String {
+    format!("module \"team\" {{\n  source = \"{source}\"\n  users  = [\"kim\", \"ada\", \"bo\"]\n}}\n")
+}
+
+fn repair(project: &Project, root: &Root, args: &[&str]) -> Ran {
+    std::fs::write(root.dir.join("state.json"), root.call(&["state", "pull"])).unwrap();
+    let state = root.dir.join("state.json");
+    project.run(&[&["moves", &root.dir.to_string_lossy(), "--state", &state.to_string_lossy()], args].concat())
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn follows_the_release_of_a_local_module() {
+    let project = Project::new(&[("app/main.tf", &caller("../users")), ("users/main.tf", USERS_FROM_INPUT)]);
+    let root = Root::at(&project, "app", &[]);
+    root.apply();
+    let release = Project::new(&[("modules/users/main.tf", USERS_FROM_INPUT)]);
+    release.run(&["fix", "--unsafe"]).exits(0).says("breaking release");
+    project.write("users/main.tf", release.read("modules/users/main.tf"));
+    repair(&project, &root, &[]).exits(0).says("Wrote 3 moves");
+    root.plan().assert_only_moves(3);
+    repair(&project, &root, &[]).exits(0).says("No moves are needed");
+}
+
+#[test]
+#[ignore = "needs git, and terraform or tofu"]
+fn follows_the_release_of_a_module_from_git() {
+    let library = Project::new(&[("main.tf", USERS_FROM_INPUT), ("examples/simple/main.tf", &caller("../.."))]);
+    let release = |tag: &str| {
+        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+        for args in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", tag], &["tag", tag]] {
+            Ran::of(isolated("git", &library.root).args(identity).args(args), b"").exits(0);
+        }
+        caller(&format!("git::file://{}?ref={tag}", library.root.display()))
+    };
+    let project = Project::new(&[("main.tf", &release("v1"))]);
+    let root = Root::at(&project, ".", &[]);
+    root.apply();
+    library.run(&["fix", "--unsafe"]).exits(0);
+    project.write("main.tf", release("v2"));
+    assert_eq!(root.plan().changes().len(), 6);
+    repair(&project, &root, &[]).exits(0);
+    root.plan().assert_only_moves(3);
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn pairs_by_arguments_where_a_map_has_lost_the_order() {
+    let project = Project::new(&[("main.tf", USERS)]);
+    let root = Root::at(&project, ".", &[]);
+    root.apply();
+    project.write("main.tf", "resource \"terraform_data\" \"user\" {\n  for_each = { a = \"ada\", k = \"kim\" }\n  input    = each.value\n}\n");
+    repair(&project, &root, &["--moves-script", "scripts"]).exits(0);
+    Ran::of(root.command("sh").arg("scripts/default.sh"), b"").exits(0);
+    root.plan().assert_only_moves(0);
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn says_so_where_the_order_cannot_be_established() {
+    let project = Project::new(&[("main.tf", "resource \"terraform_data\" \"user\" {\n  count = 2\n}\n")]);
+    let root = Root::at(&project, ".", &[]);
+    root.apply();
+    project.replace("main.tf", "count = 2", "for_each = { a = 1, b = 2 }");
+    repair(&project, &root, &[]).exits(0).says("order-unknown");
+    assert!(!project.has("moved.tf"));
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn pairs_a_module_call_and_its_contents_in_one_run() {
+    let teams = "locals {\n  teams = [\"red\", \"blue\"]\n}\n\nmodule \"team\" {\n  source = \"./users\"\n  count  = length(local.teams)\n  users  = [local.teams[count.index], \"all\"]\n}\n";
+    let project = Project::new(&[("main.tf", teams), ("users/main.tf", USERS_FROM_INPUT)]);
+    let root = Root::at(&project, ".", &[]);
+    root.apply();
+    project.run(&["fix"]).exits(0);
+    std::fs::remove_file(project.root.join("moved.tf")).unwrap();
+    repair(&project, &root, &[]).exits(0);
+    root.plan().assert_only_moves(4);
+}

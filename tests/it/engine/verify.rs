@@ -1,0 +1,73 @@
+//! `tfcodemod verify` on real plans.
+
+use super::{Root, engine_name};
+use crate::project::{Project, Ran, USERS};
+
+/// Applied with `count`, and then converted.
+fn migrated() -> Project {
+    let project = Project::new(&[("main.tf", USERS), ("outputs.tf", "output \"names\" {\n  value = terraform_data.user[*].input\n}\n")]);
+    Root::at(&project, ".", &[]).apply();
+    project.run(&["fix"]).exits(0);
+    project
+}
+
+fn verify(project: &Project, args: &[&str]) -> Ran {
+    project.run(&[&["verify", "--engine", &engine_name()], args].concat())
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn passes_a_good_migration_and_applies_nothing() {
+    let project = migrated();
+    let before = project.tree();
+    verify(&project, &[]).exits(0).says("terraform_data.user[0] -> terraform_data.user[\"kim\"]").says("2 moves and nothing else");
+    assert!(project.tree() == before);
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn fails_a_missing_move_and_suggests_it() {
+    let project = migrated();
+    let missing = "moved {\n  from = terraform_data.user[1]\n  to   = terraform_data.user[\"ada\"]\n}\n";
+    project.replace("moved.tf", missing, "");
+    verify(&project, &[]).exits(1).says("destroy terraform_data.user[1]").says(missing);
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn fails_swapped_moves_that_only_update_in_place() {
+    let project = migrated();
+    project.write("moved.tf", project.read("moved.tf").replace("kim", "?").replace("ada", "kim").replace('?', "ada"));
+    verify(&project, &[]).exits(1).says("update terraform_data.user[\"kim\"] (input)").never_says("destroy");
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn fails_a_reordered_output() {
+    let project = migrated();
+    project.write("outputs.tf", "output \"names\" {\n  value = values(terraform_data.user)[*].input\n}\n");
+    verify(&project, &[]).exits(1).says("update output.names");
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn a_baseline_excuses_only_what_was_pending() {
+    let secret = "variable \"token\" {\n  sensitive = true\n}\n\nresource \"terraform_data\" \"login\" {\n  input = var.token\n}\n";
+    let project = Project::new(&[("main.tf", USERS), ("login.tf", secret)]);
+    Root::at(&project, ".", &["-var=token=old-s3cret"]).apply();
+    project.replace("main.tf", "\"ada\"", "\"ada\", \"bo\"");
+    project.write("before.json", Root::at(&project, ".", &["-var=token=new-s3cret"]).plan().0.to_string());
+    project.run(&["fix"]).exits(0);
+    verify(&project, &["--", "-var=token=new-s3cret"]).exits(1).never_says("s3cret");
+    verify(&project, &["--baseline", "before.json", "--", "-var=token=new-s3cret"]).exits(0).says("create terraform_data.user[\"bo\"]");
+    verify(&project, &["--baseline", "before.json", "--", "-var=token=other"]).exits(1).says("update terraform_data.login");
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn an_error_or_a_targeted_plan_is_no_pass() {
+    let project = migrated();
+    verify(&project, &["--", "-target=terraform_data.user"]).exits(2).says("incomplete");
+    project.write("broken.tf", "output \"x\" {\n  value = local.nothing\n}\n");
+    verify(&project, &[]).exits(2).says("undeclared local value");
+}

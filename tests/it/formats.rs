@@ -1,0 +1,68 @@
+//! Each `--format`, with a key and a path that are full of special characters.
+
+use crate::project::{Project, Ran, USERS, USERS_FROM_INPUT};
+
+fn project() -> Project {
+    let awkward = USERS.replace("\"ada\"", r#""a`d<b>|%0A::x\n{0}""#);
+    let switch = "resource \"a\" \"b\" {\n  count = var.on ? 1 : 0\n}\n\noutput \"id\" {\n  value = a.b[0].id\n}\n";
+    Project::new(&[("my app,1/main.tf", &awkward), ("other/main.tf", USERS_FROM_INPUT), ("other/switch.tf", switch), ("broken/main.tf", "a = = 1\n")])
+}
+
+#[test]
+fn each_format_gives_its_snapshot() {
+    for format in ["text", "json", "sarif", "github", "markdown"] {
+        let ran = project().run(&["check", "--format", format]).exits(2);
+        assert_eq!(ran.stderr, "error: broken/main.tf:1:5: syntax error: expected an expression before `=`\n");
+        insta::with_settings!({ snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(format!("format__{format}"), ran.stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+        });
+    }
+}
+
+#[test]
+fn json_holds_keys_as_they_are_and_the_patch_of_diff() {
+    let project = project();
+    assert_eq!(project.keys(&["my app,1"]), ["kim", "a`d<b>|%0A::x\n{0}"]);
+    assert_eq!(project.run(&["diff", "--format", "json"]).json()["diff"], project.run(&["diff"]).stdout);
+}
+
+#[test]
+fn statistics_count_by_codemod_and_code() {
+    project().run(&["check", "--statistics", "other"]).exits(1).says("      1  count-to-for-each  left alone  input-unknown\n").never_says("-->");
+}
+
+#[test]
+fn refusals_are_not_buried_under_routine_rewrites() {
+    let outputs: String = (0..500).map(|index| format!("output \"o{index}\" {{\n  value = a.b[0].id\n}}\n")).collect();
+    let project = project();
+    project.write("other/outputs.tf", outputs);
+    let report = project.run(&["check", "other"]).says("501 in all").says("left alone[input-unknown]");
+    assert!(report.stdout.lines().count() < 25);
+    assert!(project.run(&["check", "-v", "other"]).stdout.lines().count() > 500);
+}
+
+#[test]
+fn colour_follows_the_flag_and_the_environment() {
+    let project = Project::new(&[("main.tf", USERS)]);
+    project.run(&["diff"]).never_says("\x1b[");
+    assert!(project.run(&["diff", "--color", "always"]).stdout.contains("\x1b[7m"), "the changed words are not marked");
+    Ran::of(project.command(&["check"]).env("CLICOLOR_FORCE", "1"), b"").says("\x1b[");
+    Ran::of(project.command(&["check"]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1"), b"").never_says("\x1b[");
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let project = Project::new(&[("main.tf", USERS)]);
+    let output = project.command(&["diff", "--format", "json"]).stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
+}
+
+#[test]
+fn the_output_is_the_same_for_any_number_of_threads() {
+    let project = Project::copy_of(&crate::project::in_repository("tests/cases"));
+    let with = |jobs: &str| project.run(&["diff", "-v", "-j", jobs]).all();
+    assert!(with("1").len() > 50_000);
+    assert!(with("1") == with("7"));
+}

@@ -1,0 +1,17 @@
+//! Tests that run the binary. Those that need other programs are ignored by default; `.ci/run` runs them.
+#![cfg(test)]
+
+mod bad_input;
+mod case;
+mod config;
+mod deployments;
+mod engine;
+mod formats;
+mod manual;
+mod project;
+mod review;
+mod selection;
+mod snapshots;
+mod states;
+mod verdicts;
+mod writing;

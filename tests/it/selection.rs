@@ -1,0 +1,75 @@
+//! Paths, globs, targets and ignore comments.
+
+use crate::project::{Project, USERS, USERS_FROM_INPUT};
+
+fn changed(project: &Project, args: &[&str]) -> Vec<String> {
+    let report = project.run(&[&["diff", "--format", "json"], args].concat()).exits(0).json();
+    let paths = report["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap().to_owned());
+    paths.filter(|path| !path.ends_with("moved.tf")).collect()
+}
+
+#[test]
+fn paths_globs_and_excludes_choose_modules() {
+    let project = Project::new(&[
+        ("a/main.tf", USERS),
+        ("a/empty.tf", ""),
+        ("a/inner/main.tf", USERS),
+        ("b/main.tf", USERS),
+        ("b/.terraform/modules/x/main.tf", USERS),
+        ("built/main.tf", USERS),
+        (".gitignore", "built/\n"),
+    ]);
+    assert_eq!(changed(&project, &[]), ["a/inner/main.tf", "a/main.tf", "b/main.tf"]);
+    assert_eq!(changed(&project, &["a/empty.tf"]), ["a/main.tf"]);
+    assert_eq!(changed(&project, &["**/main.tf"]), ["a/inner/main.tf", "a/main.tf", "b/main.tf"]);
+    assert_eq!(changed(&project, &["built"]), ["built/main.tf"]);
+    assert_eq!(changed(&project, &["--exclude", "inner", "--exclude", "b/**"]), ["a/main.tf"]);
+    project.run(&["fix", "a", "nowhere/*"]).exits(2).says("`nowhere/*` matches nothing");
+    assert!(!project.has("a/moved.tf"));
+}
+
+#[test]
+fn several_repositories_keep_their_own_variable_files() {
+    let project = Project::new(&[
+        ("one/.git/HEAD", ""),
+        ("one/stack/main.tf", USERS_FROM_INPUT),
+        ("one/variables/prod.tfvars", "users = [\"kim\"]\n"),
+        ("two/.git/HEAD", ""),
+        ("two/stack/main.tf", USERS_FROM_INPUT),
+        ("two/variables/prod.tfvars", "users = [\"ada\"]\n"),
+    ]);
+    assert_eq!(changed(&project, &["one", "two"]), ["one/stack/main.tf", "two/stack/main.tf"]);
+    assert_eq!(changed(&project, &[]), ["one/stack/main.tf", "two/stack/main.tf"]);
+}
+
+#[test]
+fn a_target_chooses_a_block_and_a_misspelt_one_is_an_error() {
+    let other = "resource \"terraform_data\" \"key\" {\n  count = length(local.users)\n}\n";
+    let project = Project::new(&[("main.tf", USERS), ("other.tf", other)]);
+    assert_eq!(changed(&project, &["--target", "terraform_data.key"]), ["other.tf"]);
+    project.run(&["fix", "--target", "terraform_data.usr"]).exits(2).says("did you mean `terraform_data.user`?");
+    project.run(&["fix", "--key", "terraform_data.usr=name"]).exits(2).says("names no block");
+    project.run(&["fix", "--only", "index-to-on"]).exits(2).says("did you mean `index-to-one`?");
+}
+
+#[test]
+fn an_ignore_comment_covers_a_block_or_a_line_for_the_codemods_that_it_names() {
+    let codes = |old: &str, new: &str| Project::new(&[("main.tf", &USERS.replace(old, new))]).codes(&[]);
+    let none = Vec::<String>::new();
+    assert_eq!(codes("resource", "// tfcodemod:ignore count-to-for-each\n# Why: history.\nresource"), none);
+    assert_eq!(codes("resource", "# tfcodemod:ignore count-to-foreach\nresource"), none);
+    assert_eq!(codes("  count", "  # tfcodemod:ignore\n  count"), none);
+    assert_eq!(codes("users)", "users) # tfcodemod:ignore"), none);
+    assert_eq!(codes("resource", "# tfcodemod:ignore index-to-one\nresource"), ["converted terraform_data.user"]);
+    assert_eq!(codes("  input", "  # tfcodemod:ignore\n  input"), ["fixed-reference terraform_data.user"]);
+}
+
+#[test]
+fn a_reference_from_a_test_or_an_excluded_file_blocks_the_change() {
+    let project = Project::new(&[("main.tf", USERS), ("out.tf", "output \"first\" {\n  value = terraform_data.user[0].id\n}\n")]);
+    assert_eq!(project.codes(&["--exclude", "out.tf"]), ["outside-paths terraform_data.user"]);
+    project.write("tests/a.tftest.hcl", "run \"a\" {\n  assert {\n    condition = length(terraform_data.user) == 2\n  }\n}\n");
+    assert_eq!(project.codes(&[]), ["converted terraform_data.user"]);
+    project.replace("tests/a.tftest.hcl", "length(terraform_data.user)", "terraform_data.user[0].input");
+    assert_eq!(project.codes(&[]), ["fixed-reference terraform_data.user"]);
+}
