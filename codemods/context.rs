@@ -52,7 +52,11 @@ impl Outcome {
 
     /// Whether another codemod has already changed or refused this.
     pub fn has_judged(&self, subject: &Subject) -> bool {
-        self.changes.iter().flat_map(|change| &change.findings).chain(&self.refusals).any(|finding| finding.subject.span == subject.span)
+        self.changes
+            .iter()
+            .flat_map(|change| &change.findings)
+            .chain(&self.refusals)
+            .any(|finding| finding.subject.span == subject.span)
     }
 
     /// Whether a change that is already planned does away with this text.
@@ -62,7 +66,8 @@ impl Outcome {
 }
 
 pub fn removes(edits: &[Edit], span: Span) -> bool {
-    edits.iter().any(|edit| edit.removes(span)) && !edits.iter().any(|edit| edit.copies(span) && !edit.span.contains(span))
+    edits.iter().any(|edit| edit.removes(span))
+        && !edits.iter().any(|edit| edit.copies(span) && !edit.span.contains(span))
 }
 
 pub struct Context<'a> {
@@ -83,7 +88,18 @@ impl<'a> Context<'a> {
         let workspace = run.eval.workspace;
         let module = workspace.module(id);
         let uses = Uses::collect(module);
-        Self { run, eval: &run.eval, workspace, id, module, settings, uses, routes, sites: OnceCell::new(), module_inputs: RefCell::default() }
+        Self {
+            run,
+            eval: &run.eval,
+            workspace,
+            id,
+            module,
+            settings,
+            uses,
+            routes,
+            sites: OnceCell::new(),
+            module_inputs: RefCell::default(),
+        }
     }
 
     pub fn subject(&self, codemod: &'static str, block: &BlockAddr, span: Span) -> Subject {
@@ -97,7 +113,11 @@ impl<'a> Context<'a> {
     /// The source text on one line, for a message. Literals stay out, since they may be secrets.
     pub fn quote(&self, span: Span) -> String {
         let text = self.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
-        if text.len() > 70 || text.contains(['"', '<']) || text.contains("sensitive") { "the expression".to_owned() } else { format!("`{text}`") }
+        if text.len() > 70 || text.contains(['"', '<']) || text.contains("sensitive") {
+            "the expression".to_owned()
+        } else {
+            format!("`{text}`")
+        }
     }
 
     /// This module's instances in every deployment.
@@ -114,8 +134,11 @@ impl<'a> Context<'a> {
     pub fn describe(&self, instance: &Instance) -> String {
         let Some(deployment) = self.eval.deployment_of(instance) else { return "the module".to_owned() };
         let root = (self.run.show)(&self.workspace.module(deployment.root).dir);
+        let is_the_only_one = self.workspace.deployments_of(deployment.root).len() == 1 && !deployment.is_terragrunt;
         match (root.as_str(), deployment.sources.is_empty()) {
             _ if deployment.is_stand_in() => format!("the unseen callers of {root}"),
+            (".", _) if is_the_only_one => "the root".to_owned(),
+            _ if is_the_only_one => root,
             (".", true) => "the defaults".to_owned(),
             (".", false) => deployment.sources.join(" + "),
             (_, true) => root,
@@ -137,7 +160,11 @@ impl<'a> Context<'a> {
 
     /// Whether the user wants to hear of this, leaving `--target` aside.
     pub fn is_wanted(&self, subject: &Subject) -> bool {
-        let block_is_ignored = self.module.block(&subject.block).and_then(|decl| decl.span()).is_some_and(|span| self.is_ignored(subject.codemod, span));
+        let block_is_ignored = self
+            .module
+            .block(&subject.block)
+            .and_then(|decl| decl.span())
+            .is_some_and(|span| self.is_ignored(subject.codemod, span));
         !block_is_ignored
             && !self.is_ignored(subject.codemod, subject.span)
             && !self.run.selection.excluded.contains(&subject.span.file)
@@ -152,15 +179,29 @@ impl<'a> Context<'a> {
         for &Edit { span, .. } in edits {
             let selection = self.run.selection;
             let path = self.workspace.sources.get(span.file).map(|file| file.path.as_path());
-            let is_selected = self.workspace.holders(span.file).iter().any(|holder| selection.modules.contains_key(holder));
-            if let Some(path) = path.filter(|_| !is_selected || selection.outside.contains(&span.file) || selection.excluded.contains(&span.file)) {
+            let is_selected =
+                self.workspace.holders(span.file).iter().any(|holder| selection.modules.contains_key(holder));
+            if let Some(path) = path.filter(|_| {
+                !is_selected || selection.outside.contains(&span.file) || selection.excluded.contains(&span.file)
+            }) {
                 let folder = (self.run.show)(path.parent().unwrap_or(path));
-                let why = format!("{} would change, and it is excluded or outside the paths given", (self.run.show)(path));
-                return Err(Refusal::new(Code::OutsidePaths, why, format!("add {folder} to the paths, and do not exclude that file")).at(span));
+                let why =
+                    format!("{} would change, and it is excluded or outside the paths given", (self.run.show)(path));
+                return Err(Refusal::new(
+                    Code::OutsidePaths,
+                    why,
+                    format!("add {folder} to the paths, and do not exclude that file"),
+                )
+                .at(span));
             }
             if self.is_ignored(subject.codemod, span) {
                 let next = "remove that `tfcodemod:ignore` comment, or ignore this block too";
-                return Err(Refusal::new(Code::FixedReference, "text under an ignore comment would have to change", next).at(span));
+                return Err(Refusal::new(
+                    Code::FixedReference,
+                    "text under an ignore comment would have to change",
+                    next,
+                )
+                .at(span));
             }
         }
         Ok(())
@@ -171,14 +212,21 @@ impl<'a> Context<'a> {
         let wanted = format!("{}.{}", needed.major, needed.minor);
         if let Some(oldest) = self.settings.oldest_engine.as_ref().filter(|oldest| *oldest < needed) {
             let why = format!("engine {wanted} is needed for {feature}, and the result must run on {oldest}");
-            return Err(Refusal::new(Code::EngineTooOld, why, "upgrade the engine first, then raise `--terraform-version`"));
+            return Err(Refusal::new(
+                Code::EngineTooOld,
+                why,
+                "upgrade the engine first, then raise `--terraform-version`",
+            ));
         }
         let callers = self.routes.iter().flat_map(|route| &route.calls).map(|call| call.caller);
-        let floors: Vec<_> = callers.chain([self.id]).filter_map(|id| self.workspace.module(id).floor(needed)).collect();
+        let floors: Vec<_> =
+            callers.chain([self.id]).filter_map(|id| self.workspace.module(id).floor(needed)).collect();
         match floors.iter().max_by_key(|(floor, ..)| *floor) {
             Some((Floor::RulesOut, text, span)) => {
-                let why = format!("engine {wanted} is needed for {feature}, which `required_version = \"{text}\"` rules out");
-                Err(Refusal::new(Code::EngineTooOld, why, "upgrade the engine and raise `required_version` first").at(*span))
+                let why =
+                    format!("engine {wanted} is needed for {feature}, which `required_version = \"{text}\"` rules out");
+                Err(Refusal::new(Code::EngineTooOld, why, "upgrade the engine and raise `required_version` first")
+                    .at(*span))
             }
             _ => Ok(self.module.floor(needed).filter(|(floor, ..)| *floor == Floor::Lower).map(|(_, text, _)| {
                 format!("engine {wanted} is needed for {feature}; raise `required_version = \"{text}\"` to say so")
@@ -190,7 +238,9 @@ impl<'a> Context<'a> {
     pub fn would_close_cycle(&self, call: &BlockAddr, place: &Use<'_>) -> bool {
         call.is_module() && {
             let mut known = self.module_inputs.borrow_mut();
-            let inputs = known.entry(call.clone()).or_insert_with(|| inputs_of_whole_module(self.workspace, self.routes, self.id, call));
+            let inputs = known
+                .entry(call.clone())
+                .or_insert_with(|| inputs_of_whole_module(self.workspace, self.routes, self.id, call));
             inputs.iter().any(|input| std::ptr::eq(*input, place.attribute))
         }
     }

@@ -17,8 +17,13 @@ use crate::addr::BlockAddr;
 use crate::module::Decl;
 
 /// In the order in which they run.
-pub const ALL: &[&Codemod] =
-    &[&count_to_for_each::CODEMOD, &stable_keys::CODEMOD, &valid_for_each::CODEMOD, &index_to_one::CODEMOD, &join_to_one::CODEMOD];
+pub const ALL: &[&Codemod] = &[
+    &count_to_for_each::CODEMOD,
+    &stable_keys::CODEMOD,
+    &valid_for_each::CODEMOD,
+    &index_to_one::CODEMOD,
+    &join_to_one::CODEMOD,
+];
 
 type Recognise = for<'a> fn(&Context<'a>, &BlockAddr, Decl<'a>) -> Option<rekey::Recognised<'a>>;
 
@@ -43,7 +48,11 @@ pub fn run(cx: &Context<'_>) -> Outcome {
     let recognisers = || enabled().filter_map(|codemod| codemod.recognise);
     let blocks = cx.module.blocks().into_iter();
     let mut outcome = Outcome::default();
-    rekey::convert(cx, blocks.filter_map(|(addr, decl)| recognisers().find_map(|recognise| recognise(cx, addr, decl))).collect(), &mut outcome);
+    rekey::convert(
+        cx,
+        blocks.filter_map(|(addr, decl)| recognisers().find_map(|recognise| recognise(cx, addr, decl))).collect(),
+        &mut outcome,
+    );
     enabled().filter_map(|codemod| codemod.rewrite).for_each(|rewrite| rewrite(cx, &mut outcome));
     outcome
 }

@@ -16,13 +16,18 @@ const FIRST_ENGINE: Version = Version::new(0, 15, 0);
 
 /// Each evaluated reference to a switched block, in a file that we can edit.
 pub fn switch_references<'c, 'a>(cx: &'c Context<'a>) -> impl Iterator<Item = (&'a BlockAddr, &'c Use<'a>)> {
-    let switches = cx.module.blocks().into_iter().filter(|(block, _)| count_of(cx.module, block).is_some_and(|count| is_switch(cx.module, count)));
+    let switches = cx
+        .module
+        .blocks()
+        .into_iter()
+        .filter(|(block, _)| count_of(cx.module, block).is_some_and(|count| is_switch(cx.module, count)));
     let references = switches.flat_map(|(block, _)| cx.uses.of_block(block).iter().map(move |place| (block, place)));
     references.filter(|(_, place)| !place.is_address() && !place.file.dialect.is_json)
 }
 
 pub fn is_wanted(cx: &Context<'_>, subject: &Subject, place: &Use<'_>) -> bool {
-    cx.is_wanted(subject) && (cx.is_targeted(&subject.block) || place.owner().is_some_and(|owner| cx.is_targeted(&owner)))
+    cx.is_wanted(subject)
+        && (cx.is_targeted(&subject.block) || place.owner().is_some_and(|owner| cx.is_targeted(&owner)))
 }
 
 /// The names and indexes that lead from `start` to `end`. A computed index is null.
@@ -44,27 +49,42 @@ pub fn check(cx: &Context<'_>, block: &BlockAddr, steps: &[Value]) -> Decided<Op
     let note = cx.require_engine("`one()`", &FIRST_ENGINE)?;
     if may_hold_a_secret_inside(cx, block, steps) {
         let why = "this is an object that may hold a secret, and `one()` would make all of it sensitive";
-        return Err(Refusal::new(Code::SpreadsSensitivity, why, "read the attributes that you need one by one, or leave it as it is"));
+        return Err(Refusal::new(
+            Code::SpreadsSensitivity,
+            why,
+            "read the attributes that you need one by one, or leave it as it is",
+        ));
     }
     Ok(note)
 }
 
 /// The value of that part in each deployment, as far as the configuration tells.
 pub fn values_at(cx: &Context<'_>, block: &BlockAddr, steps: &[Value]) -> Vec<Value> {
-    let Some((Some(first), rest)) = steps.split_first().map(|(first, rest)| (first.as_str(), rest)) else { return Vec::new() };
+    let Some((Some(first), rest)) = steps.split_first().map(|(first, rest)| (first.as_str(), rest)) else {
+        return Vec::new();
+    };
     let wholes: Vec<Value> = if block.is_module() {
         let output = Name::Output(first.to_owned());
-        cx.sites().iter().flat_map(|site| cx.eval.children(site, block)).map(|child| cx.eval.named(&child, &output)).collect()
+        cx.sites()
+            .iter()
+            .flat_map(|site| cx.eval.children(site, block))
+            .map(|child| cx.eval.named(&child, &output))
+            .collect()
     } else {
         // `terraform_data` hands its input on as `output`.
-        let argument = cx.module.block(block).and_then(|decl| decl.value(if first == "output" { "input" } else { first }));
-        argument.map_or_else(Vec::new, |expr| cx.sites().iter().map(|site| cx.eval.value_in(site, &Repetition::Index(0), expr)).collect())
+        let argument =
+            cx.module.block(block).and_then(|decl| decl.value(if first == "output" { "input" } else { first }));
+        argument.map_or_else(Vec::new, |expr| {
+            cx.sites().iter().map(|site| cx.eval.value_in(site, &Repetition::Index(0), expr)).collect()
+        })
     };
     let descend = |values: Vec<Value>, step: &Value| {
         let parts = values.iter().flat_map(|value| match index(value, step) {
             Ok(part) => vec![part],
             Err(_) if step.is_null() && value.as_unknown().is_some() => vec![value.unknown_part(None)],
-            Err(_) => value.children().filter(|_| step.is_null()).map(|child| child.clone().marked(value.marks)).collect(),
+            Err(_) => {
+                value.children().filter(|_| step.is_null()).map(|child| child.clone().marked(value.marks)).collect()
+            }
         });
         parts.collect()
     };
@@ -74,13 +94,21 @@ pub fn values_at(cx: &Context<'_>, block: &BlockAddr, steps: &[Value]) -> Vec<Va
 fn may_hold_a_secret_inside(cx: &Context<'_>, block: &BlockAddr, steps: &[Value]) -> bool {
     let Some((first, rest)) = steps.split_first() else { return true };
     let is_nested_block = |name: &str| {
-        cx.module.block(block).is_some_and(|decl| decl.parts().flat_map(|(_, part)| &part.body.blocks).any(|nested| nested.kind == name || nested.label() == name))
+        cx.module.block(block).is_some_and(|decl| {
+            decl.parts()
+                .flat_map(|(_, part)| &part.body.blocks)
+                .any(|nested| nested.kind == name || nested.label() == name)
+        })
     };
     // Only a provider's schema would say which attributes of its objects are sensitive.
-    let is_provider_object = first.as_str().is_some_and(is_nested_block) && rest.iter().all(|step| step.as_str().is_none());
+    let is_provider_object =
+        first.as_str().is_some_and(is_nested_block) && rest.iter().all(|step| step.as_str().is_none());
     is_provider_object
         || values_at(cx, block, steps).iter().any(|value| match value.as_unknown() {
-            Some(unknown) => matches!(unknown.cause, Cause::Resource(_)) || (value.is_secret() && !unknown.ty.is_primitive() && !unknown.ty.parts().is_empty()),
+            Some(unknown) => {
+                matches!(unknown.cause, Cause::Resource(_))
+                    || (value.is_secret() && !unknown.ty.is_primitive() && !unknown.ty.parts().is_empty())
+            }
             None => !value.is_secret() && (value.deep_marks().intersects(Marks::SECRET) || holds_a_resource(value)),
         })
 }

@@ -22,7 +22,9 @@ fn at_most_one(module: &Module, count: &Expr, depth: usize) -> bool {
     let small = |part: &Expr| at_most_one(module, part, depth + 1);
     match &count.kind {
         _ if depth > MAX_DEPTH => false,
-        ExprKind::Conditional { then, otherwise, .. } | ExprKind::Binary(then, Operator::Mul, otherwise) => small(then) && small(otherwise),
+        ExprKind::Conditional { then, otherwise, .. } | ExprKind::Binary(then, Operator::Mul, otherwise) => {
+            small(then) && small(otherwise)
+        }
         ExprKind::Call { name, args, expand: false } => match (name.as_str(), &args[..]) {
             ("min", _) => args.iter().any(small),
             ("max" | "tonumber", _) => args.iter().all(small),
@@ -39,8 +41,12 @@ fn holds_at_most_one(module: &Module, list: &Expr, depth: usize) -> bool {
     let short = |branch: &Expr| matches!(&branch.bare().kind, ExprKind::Tuple(items) if items.len() <= 1 && items.iter().all(|item| item.whole_number().is_some()));
     match &list.kind {
         ExprKind::Conditional { then, otherwise, .. } => short(then) && short(otherwise),
-        ExprKind::Splat { source, .. } => Name::block_of(source).and_then(|block| count_of(module, &block)).is_some_and(|count| at_most_one(module, count, depth)),
-        _ => Name::block_of(list).and_then(|block| count_of(module, &block)).is_some_and(|count| at_most_one(module, count, depth)),
+        ExprKind::Splat { source, .. } => Name::block_of(source)
+            .and_then(|block| count_of(module, &block))
+            .is_some_and(|count| at_most_one(module, count, depth)),
+        _ => Name::block_of(list)
+            .and_then(|block| count_of(module, &block))
+            .is_some_and(|count| at_most_one(module, count, depth)),
     }
 }
 
@@ -64,14 +70,22 @@ fn facts_at<'a>(module: &'a Module, condition: &'a Expr, truth: bool, depth: usi
     let fact = match &condition.kind {
         _ if depth > MAX_DEPTH => Fact::Truth(condition, truth),
         ExprKind::Not(inner) => return of(inner, !truth),
-        ExprKind::Binary(left, operator, right) => match (module.resolve(left).argument_of("length"), operator, right.whole_number()) {
-            (_, And, _) if truth => return of(left, true).into_iter().chain(of(right, true)).collect(),
-            (_, Or, _) if !truth => return of(left, false).into_iter().chain(of(right, false)).collect(),
-            (Some(list), Greater | NotEq, Some(0)) | (Some(list), GreaterEq, Some(1)) => Fact::HasItems(module.canonical(list), truth),
-            (Some(list), Eq, Some(0)) | (Some(list), Less, Some(1)) => Fact::HasItems(module.canonical(list), !truth),
-            (_, Eq | NotEq, _) => Fact::Equal(module.canonical(left), module.canonical(right), truth == (*operator == Eq)),
-            _ => Fact::Truth(condition, truth),
-        },
+        ExprKind::Binary(left, operator, right) => {
+            match (module.resolve(left).argument_of("length"), operator, right.whole_number()) {
+                (_, And, _) if truth => return of(left, true).into_iter().chain(of(right, true)).collect(),
+                (_, Or, _) if !truth => return of(left, false).into_iter().chain(of(right, false)).collect(),
+                (Some(list), Greater | NotEq, Some(0)) | (Some(list), GreaterEq, Some(1)) => {
+                    Fact::HasItems(module.canonical(list), truth)
+                }
+                (Some(list), Eq, Some(0)) | (Some(list), Less, Some(1)) => {
+                    Fact::HasItems(module.canonical(list), !truth)
+                }
+                (_, Eq | NotEq, _) => {
+                    Fact::Equal(module.canonical(left), module.canonical(right), truth == (*operator == Eq))
+                }
+                _ => Fact::Truth(condition, truth),
+            }
+        }
         _ => Fact::Truth(condition, truth),
     };
     vec![fact]
@@ -111,10 +125,18 @@ fn facts_when_on<'a>(module: &'a Module, repetition: &'a Expr) -> (Vec<Fact<'a>>
 /// Whether `place` is only evaluated while `block` has its instance.
 pub fn is_guarded<'a>(module: &'a Module, block: &BlockAddr, place: &Use<'a>) -> bool {
     let Some(count) = count_of(module, block) else { return false };
-    let owner = place.owner().and_then(|owner| module.block(&owner)).filter(|_| !place.is_in("count") && !place.is_in("for_each"));
+    let owner = place
+        .owner()
+        .and_then(|owner| module.block(&owner))
+        .filter(|_| !place.is_in("count") && !place.is_in("for_each"));
     let around = owner.and_then(|decl| decl.value("count").or(decl.value("for_each")));
-    let dynamic = place.nested.iter().filter_map(|block| block.body.value("for_each")).filter(|each| !each.is(&place.attribute.value));
-    let mut known: Vec<Fact<'a>> = around.into_iter().chain(dynamic).flat_map(|repetition| facts_when_on(module, repetition).0).collect();
+    let dynamic = place
+        .nested
+        .iter()
+        .filter_map(|block| block.body.value("for_each"))
+        .filter(|each| !each.is(&place.attribute.value));
+    let mut known: Vec<Fact<'a>> =
+        around.into_iter().chain(dynamic).flat_map(|repetition| facts_when_on(module, repetition).0).collect();
     for (outer, inner) in place.ancestors.iter().zip(place.ancestors.iter().skip(1).chain([&place.node])) {
         if let ExprKind::Conditional { condition, then, .. } = &outer.kind
             && !condition.is(inner)
@@ -124,8 +146,13 @@ pub fn is_guarded<'a>(module: &'a Module, block: &BlockAddr, place: &Use<'a>) ->
     }
     let (needed, is_enough) = facts_when_on(module, count);
     let counts_the_block = |fact: &Fact<'_>| match fact {
-        Fact::HasItems(list, true) => Name::block_of(if let ExprKind::Splat { source, .. } = &list.kind { source } else { list }).as_ref() == Some(block),
+        Fact::HasItems(list, true) => {
+            Name::block_of(if let ExprKind::Splat { source, .. } = &list.kind { source } else { list }).as_ref()
+                == Some(block)
+        }
         _ => false,
     };
-    around.is_some_and(|around| module.same(around, count)) || known.iter().any(counts_the_block) || (is_enough && needed.iter().all(|fact| known.contains(fact)))
+    around.is_some_and(|around| module.same(around, count))
+        || known.iter().any(counts_the_block)
+        || (is_enough && needed.iter().all(|fact| known.contains(fact)))
 }

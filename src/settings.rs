@@ -1,12 +1,12 @@
 //! The choices that steer the codemods, from flags and `.tfcodemod.toml`.
 
 use crate::addr::BlockAddr;
-use crate::state::parse_address;
 use crate::source::FileId;
+use crate::state::parse_address;
 use crate::workspace::{ModuleId, Route};
 use semver::Version;
-use std::fmt::{self, Display, Formatter};
 use std::collections::{HashMap, HashSet};
+use std::fmt::{self, Display, Formatter};
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -30,7 +30,8 @@ impl FromStr for Target {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let address = parse_address(text).ok_or_else(|| format!("`{text}` is no address like `aws_subnet.private` or `module.net`"))?;
+        let address = parse_address(text)
+            .ok_or_else(|| format!("`{text}` is no address like `aws_subnet.private` or `module.net`"))?;
         if address.0.iter().any(|step| step.key.is_some()) {
             return Err(format!("`{text}` names an instance; leave the keys out, since a block changes as a whole"));
         }
@@ -54,7 +55,8 @@ impl Target {
 
     /// Whether this is the block, or a module call that holds it.
     pub fn covers(&self, routes: &[Route], block: &BlockAddr) -> bool {
-        self.names(routes, block) || routes.iter().any(|route| calls_of(route).windows(self.0.len().max(1)).any(|calls| calls == self.0))
+        self.names(routes, block)
+            || routes.iter().any(|route| calls_of(route).windows(self.0.len().max(1)).any(|calls| calls == self.0))
     }
 }
 
@@ -75,7 +77,11 @@ impl FromStr for KeyChoice {
         let malformed = || format!("`{text}` is not of the form ADDRESS=ATTR[,ATTR]");
         let (address, list) = text.split_once('=').ok_or_else(malformed)?;
         let attributes: Vec<String> = list.split(',').map(|attribute| attribute.trim().to_owned()).collect();
-        if attributes.iter().any(String::is_empty) { Err(malformed()) } else { Ok(Self { target: address.trim().parse()?, attributes }) }
+        if attributes.iter().any(String::is_empty) {
+            Err(malformed())
+        } else {
+            Ok(Self { target: address.trim().parse()?, attributes })
+        }
     }
 }
 

@@ -11,9 +11,14 @@ use tempfile::{Builder, NamedTempFile};
 const STAGING_PREFIX: &str = ".tfcodemod-";
 
 pub fn write_all(files: &[FileChange]) -> Result<(), Problem> {
-    let failed = |file: &FileChange, error: io::Error, outcome: &str| Problem::new(&file.path, format!("cannot be written: {error}; {outcome}"));
+    let failed = |file: &FileChange, error: io::Error, outcome: &str| {
+        Problem::new(&file.path, format!("cannot be written: {error}; {outcome}"))
+    };
     let untouched = "nothing that belongs with it was changed";
-    let staged = files.iter().map(|file| stage(file).map_err(|error| failed(file, error, untouched))).collect::<Result<Vec<_>, _>>()?;
+    let staged = files
+        .iter()
+        .map(|file| stage(file).map_err(|error| failed(file, error, untouched)))
+        .collect::<Result<Vec<_>, _>>()?;
     for (done, (file, staged)) in files.iter().zip(staged).enumerate() {
         let half_done = "files that belong with it were changed already, so restore them from version control";
         commit(file, staged).map_err(|error| failed(file, error, if done == 0 { untouched } else { half_done }))?;
@@ -60,7 +65,10 @@ fn stage(file: &FileChange) -> io::Result<NamedTempFile> {
 fn commit(file: &FileChange, staged: NamedTempFile) -> io::Result<()> {
     staged.persist(&file.path)?;
     for name in &file.hard_links {
-        Builder::new().prefix(STAGING_PREFIX).make_in(folder_of(name), |link| fs::hard_link(&file.path, link))?.persist(name)?;
+        Builder::new()
+            .prefix(STAGING_PREFIX)
+            .make_in(folder_of(name), |link| fs::hard_link(&file.path, link))?
+            .persist(name)?;
     }
     Ok(())
 }

@@ -34,10 +34,20 @@ fn recognise<'a>(cx: &Context<'a>, block: &BlockAddr, decl: Decl<'a>) -> Option<
     }
     let looked_up = |list: &&&Expr| lookups(cx, block).any(|found| found.any(&|node| cx.module.same(node, list)));
     let list = *lists.iter().find(looked_up).or(lists.first())?;
-    guards.retain(|guard| facts(cx.module, guard.condition, guard.on_when) != [Fact::HasItems(cx.module.canonical(list), true)]);
+    guards.retain(|guard| {
+        facts(cx.module, guard.condition, guard.on_when) != [Fact::HasItems(cx.module.canonical(list), true)]
+    });
     let source = Source::of(cx, reordered(cx, block, list));
     let assumed_count = exact.is_none().then_some((count, list));
-    Some(Recognised::Walk(Walk { subject, decl, attribute, guards, source, assumed_count, numbering: Numbering::Count }))
+    Some(Recognised::Walk(Walk {
+        subject,
+        decl,
+        attribute,
+        guards,
+        source,
+        assumed_count,
+        numbering: Numbering::Count,
+    }))
 }
 
 /// Also reads `length(list) * (on ? 1 : 0)` as a guard.
@@ -67,8 +77,13 @@ fn measured_lists<'a>(module: &'a Module, count: &'a Expr, depth: usize, lists: 
             lists.extend(args.first());
             return false;
         }
-        ExprKind::Call { name, args, .. } if matches!(name.as_str(), "max" | "min" | "ceil" | "floor" | "tonumber") => (args.iter().collect(), false),
-        ExprKind::Binary(left, Operator::Plus | Operator::Minus | Operator::Mul | Operator::Div, right) => (vec![left, right], false),
+        ExprKind::Call { name, args, .. } if matches!(name.as_str(), "max" | "min" | "ceil" | "floor" | "tonumber") => {
+            (args.iter().collect(), false)
+        }
+        ExprKind::Call { name, args, .. } if name == "try" => (args.iter().collect(), true),
+        ExprKind::Binary(left, Operator::Plus | Operator::Minus | Operator::Mul | Operator::Div, right) => {
+            (vec![left, right], false)
+        }
         ExprKind::Conditional { then, otherwise, .. } => (vec![then, otherwise], true),
         _ => return false,
     };

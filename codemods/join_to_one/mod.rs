@@ -50,7 +50,8 @@ fn recognise<'a>(reference: &Use<'a>) -> Option<Idiom<'a>> {
     }
     let [list, padding] = call.node.call("concat")? else { return None };
     let whole = call.unwrapped().up()?;
-    let padding = padding.call("list").or(if let ExprKind::Tuple(items) = &padding.bare().kind { Some(items) } else { None })?;
+    let padding =
+        padding.call("list").or(if let ExprKind::Tuple(items) = &padding.bare().kind { Some(items) } else { None })?;
     let pads_with_nothing = matches!(padding, [only] if only.string() == Some(""));
     let takes_first = whole.node.lookup()?.1.whole_number() == Some(0);
     (list.bare().is(splat.node) && pads_with_nothing && takes_first).then(|| idiom(whole, false))?
@@ -62,7 +63,11 @@ fn change<'a>(cx: &Context<'a>, subject: &Subject, idiom: &Idiom<'a>) -> Decided
     finding.notes.extend(one::check(cx, &subject.block, &steps)?);
     if let Some(doubt) = doubt(cx, &subject.block, idiom, &steps) {
         if !cx.settings.allow_assumptions {
-            return Err(Refusal::new(Code::ValueWouldChange, doubt, "pass `--unsafe` if nothing that reads this value minds"));
+            return Err(Refusal::new(
+                Code::ValueWouldChange,
+                doubt,
+                "pass `--unsafe` if nothing that reads this value minds",
+            ));
         }
         finding.assumptions.push(format!("nothing minds that {doubt}"));
     }
@@ -76,16 +81,23 @@ fn doubt<'a>(cx: &Context<'a>, block: &BlockAddr, idiom: &Idiom<'a>, steps: &[Va
         return Some("with the switch off, `\"\"` would become null");
     }
     let values = one::values_at(cx, block, steps);
-    let is_text = |value: &Value| value.as_str().is_some() || matches!(value.cause(), Some(cause) if cause.is_late() && value.ty() == Type::String);
-    let by_name = !block.is_module() && matches!(steps, [only] if only.as_str().is_some_and(|name| TEXT_ATTRIBUTES.contains(&name)));
+    let is_text = |value: &Value| {
+        value.as_str().is_some()
+            || matches!(value.cause(), Some(cause) if cause.is_late() && value.ty() == Type::String)
+    };
+    let by_name = !block.is_module()
+        && matches!(steps, [only] if only.as_str().is_some_and(|name| TEXT_ATTRIBUTES.contains(&name)));
     if idiom.converts && !by_name && (values.is_empty() || !values.iter().all(is_text)) {
         return Some("a value that is not a string would no longer be turned into one");
     }
     // The branch that is not taken still lends its type to the one that is.
     let converts_other_branch = idiom.whole.ancestors.iter().any(|outer| match &outer.kind {
         ExprKind::Conditional { then, otherwise, .. } => [then, otherwise].into_iter().any(|branch| {
-            let is_plain_text = matches!(branch.bare().kind, ExprKind::String(_) | ExprKind::Template(_) | ExprKind::Null);
-            !branch.span.contains(idiom.whole.node.span) && !is_plain_text && cx.eval.value(&cx.eval.open(cx.id), branch).ty() != Type::String
+            let is_plain_text =
+                matches!(branch.bare().kind, ExprKind::String(_) | ExprKind::Template(_) | ExprKind::Null);
+            !branch.span.contains(idiom.whole.node.span)
+                && !is_plain_text
+                && cx.eval.value(&cx.eval.open(cx.id), branch).ty() != Type::String
         }),
         _ => false,
     });

@@ -21,8 +21,15 @@ pub fn today(cx: &Context<'_>, family: &Family<'_>, member: &Member<'_>) -> Opti
 }
 
 /// `pinned` are the arguments that no longer follow the position.
-pub fn before_and_after(cx: &Context<'_>, family: &Family<'_>, member: &Member<'_>, evidence: &Evidence, pinned: &[String]) -> Option<BlastRadius> {
-    let mut longest_first: Vec<_> = evidence.samples.iter().filter_map(|sample| Some((&sample.site, sample.keys.as_ref()?))).collect();
+pub fn before_and_after(
+    cx: &Context<'_>,
+    family: &Family<'_>,
+    member: &Member<'_>,
+    evidence: &Evidence,
+    pinned: &[String],
+) -> Option<BlastRadius> {
+    let mut longest_first: Vec<_> =
+        evidence.samples.iter().filter_map(|sample| Some((&sample.site, sample.keys.as_ref()?))).collect();
     longest_first.sort_by_key(|(_, keys)| std::cmp::Reverse(keys.len()));
     longest_first.into_iter().find_map(|(site, keys)| {
         let (position, changed_today, after) = compare(cx, family, member, site, pinned)?;
@@ -31,7 +38,13 @@ pub fn before_and_after(cx: &Context<'_>, family: &Family<'_>, member: &Member<'
 }
 
 /// The position removed, and how many remaining instances change when addressed by position and by key.
-fn compare(cx: &Context<'_>, family: &Family<'_>, member: &Member<'_>, site: &Rc<Instance>, pinned: &[String]) -> Option<(usize, usize, usize)> {
+fn compare(
+    cx: &Context<'_>,
+    family: &Family<'_>,
+    member: &Member<'_>,
+    site: &Rc<Instance>,
+    pinned: &[String],
+) -> Option<(usize, usize, usize)> {
     let list = cx.eval.value(site, family.collection);
     let length = list.children().count();
     if !(2..=MAX_ITEMS).contains(&length) || list.is_secret() || is_off(cx, site, &member.guards) {
@@ -40,14 +53,24 @@ fn compare(cx: &Context<'_>, family: &Family<'_>, member: &Member<'_>, site: &Rc
     // An item from the middle is the usual case, where there is a middle.
     let position = usize::from(length > 2);
     let blocks = family.members.iter().map(|member| member.block().clone()).collect();
-    let removal = Removal { list: cx.module.canonical(family.collection).clone(), shorter: without(&list, position), position, family: blocks };
+    let removal = Removal {
+        list: cx.module.canonical(family.collection).clone(),
+        shorter: without(&list, position),
+        position,
+        family: blocks,
+    };
     let after = cx.eval.after(site, removal);
     let arguments = member.walk.decl.arguments();
     let rows = |instance: &Rc<Instance>| {
         let instances = cx.eval.expand(instance, member.block()).instances;
         let row = |index: usize| {
             let repetition = instances.iter().find(|repetition| repetition.key() == Some(member.old_key(index)))?;
-            Some(arguments.iter().map(|(_, expr)| cx.eval.value_in(instance, repetition, expr).without_marks()).collect::<Vec<Value>>())
+            Some(
+                arguments
+                    .iter()
+                    .map(|(_, expr)| cx.eval.value_in(instance, repetition, expr).without_marks())
+                    .collect::<Vec<Value>>(),
+            )
         };
         (0..length).map(row).collect::<Vec<_>>()
     };
@@ -65,7 +88,11 @@ fn without(collection: &Value, position: usize) -> Value {
     let data = match &collection.data {
         Data::Seq(kind, items) => Data::Seq(kind.clone(), [&items[..position], &items[position + 1..]].concat().into()),
         Data::Map(kind, entries) => {
-            let kept = entries.iter().enumerate().filter(|(index, _)| *index != position).map(|(_, (key, value))| (key.clone(), value.clone()));
+            let kept = entries
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| *index != position)
+                .map(|(_, (key, value))| (key.clone(), value.clone()));
             Value::keyed(kind.clone(), kept).data
         }
         other => other.clone(),

@@ -2,7 +2,7 @@
 
 use super::doubt::{Assumptions, refusal_for};
 use super::family::{Family, Member};
-use super::keying::{Flaw, KeySample, Keying, Need, sensitive};
+use super::keying::{Flaw, KeySample, Keying, Need, names_ids, sensitive};
 use super::state_check;
 use crate::codemods::Context;
 use crate::codemods::switch::Guard;
@@ -64,11 +64,14 @@ pub fn items_of(value: &Value) -> Option<Vec<Value>> {
 impl Shape {
     fn of(values: &[&Value], is_map: bool) -> Self {
         let types: Vec<Type> = values.iter().filter(|value| !value.is_null()).map(|value| value.ty()).collect();
-        let has_one_type = |ty: &Type| *ty != Type::Any && ty.parts().iter().all(|part| part.is_exact() && *part == ty.parts()[0]);
+        let has_one_type =
+            |ty: &Type| *ty != Type::Any && ty.parts().iter().all(|part| part.is_exact() && *part == ty.parts()[0]);
         Self {
             is_map: is_map || types.iter().any(Type::is_keyed),
             is_set: types.iter().any(|ty| matches!(ty, Type::Set(_))),
-            all_strings: types.iter().all(|ty| *ty != Type::Any && ty.parts().iter().all(|part| **part == Type::String)),
+            all_strings: types
+                .iter()
+                .all(|ty| *ty != Type::Any && ty.parts().iter().all(|part| **part == Type::String)),
             has_one_type: types.iter().all(|ty| has_one_type(ty) || matches!(ty, Type::Set(_))),
         }
     }
@@ -76,7 +79,8 @@ impl Shape {
 
 impl Evidence {
     pub fn gather<'a>(cx: &Context<'a>, family: &Family<'a>) -> Decided<Self> {
-        let values: Vec<(Rc<Instance>, Value)> = cx.sites().iter().map(|site| (Rc::clone(site), cx.eval.value(site, family.collection))).collect();
+        let values: Vec<(Rc<Instance>, Value)> =
+            cx.sites().iter().map(|site| (Rc::clone(site), cx.eval.value(site, family.collection))).collect();
         let shape = Shape::of(&values.iter().map(|(_, value)| value).collect::<Vec<_>>(), family.is_map);
         if values.iter().any(|(_, value)| value.is_secret()) {
             return Err(sensitive("the list"));
@@ -87,7 +91,9 @@ impl Evidence {
             samples.push(sample(cx, family, shape, site, value, &mut assumptions)?);
         }
         // With every deployment switched off and no list in sight, we would convert blind.
-        if let Some(first) = samples.first().filter(|_| samples.iter().all(|sample| sample.need == Need::Optional && sample.items.is_none()))
+        if let Some(first) = samples
+            .first()
+            .filter(|_| samples.iter().all(|sample| sample.need == Need::Optional && sample.items.is_none()))
             && let Some(cause) = first.value.cause()
         {
             assumptions.excuse(cx, &first.site, refusal_for(cx, &first.site, "the list depends", cause))?;
@@ -122,7 +128,11 @@ impl Evidence {
     /// The key at a position, if the deployments that pass `filter` agree on it.
     pub fn literal_key(&self, position: usize, filter: impl Fn(&Instance) -> bool) -> Option<&str> {
         let mut found = None;
-        for sample in self.samples.iter().filter(|sample| filter(&sample.site) && (sample.need != Need::Optional || sample.keys.is_some())) {
+        for sample in self
+            .samples
+            .iter()
+            .filter(|sample| filter(&sample.site) && (sample.need != Need::Optional || sample.keys.is_some()))
+        {
             if let Some(key) = sample.keys.as_ref()?.get(position)
                 && found.replace(key.as_str()).is_some_and(|other| other != key)
             {
@@ -136,7 +146,13 @@ impl Evidence {
     pub fn check_count(&self, cx: &Context<'_>, member: &Member<'_>, assumptions: &mut Assumptions) -> Decided<()> {
         let Some((count, list)) = member.walk.assumed_count else { return Ok(()) };
         let (count_text, list_text) = (cx.quote(count.span), cx.quote(list.span));
-        let mismatch = |why: String| Refusal::new(Code::CountNotALength, why, "build one list with an item for each instance, count that, and run again");
+        let mismatch = |why: String| {
+            Refusal::new(
+                Code::CountNotALength,
+                why,
+                "build one list with an item for each instance, count that, and run again",
+            )
+        };
         let mut is_shown = count.call("max").or(count.call("min")).is_some();
         for sample in self.samples.iter().filter(|sample| !is_off(cx, &sample.site, &member.guards)) {
             let Some(items) = &sample.items else { continue };
@@ -146,8 +162,15 @@ impl Evidence {
                 // That an empty default stays empty is just what is being assumed.
                 (_, Some(Cause::EmptyDefault(_))) => {}
                 (_, Some(_)) if sample.is_from_state => {}
-                (_, Some(cause)) => assumptions.excuse(cx, &sample.site, refusal_for(cx, &sample.site, "the count depends", cause))?,
-                _ => return Err(mismatch(format!("the count is not the length of {list_text} in {}", cx.describe(&sample.site)))),
+                (_, Some(cause)) => {
+                    assumptions.excuse(cx, &sample.site, refusal_for(cx, &sample.site, "the count depends", cause))?
+                }
+                _ => {
+                    return Err(mismatch(format!(
+                        "the count is not the length of {list_text} in {}",
+                        cx.describe(&sample.site)
+                    )));
+                }
             }
         }
         if !is_shown {
@@ -160,28 +183,52 @@ impl Evidence {
     }
 }
 
-fn sample<'a>(cx: &Context<'a>, family: &Family<'a>, shape: Shape, site: Rc<Instance>, value: Value, assumptions: &mut Assumptions) -> Decided<Sample> {
-    let is_real = cx.eval.deployment_of(&site).is_some_and(|deployment| !matches!(deployment.audience, Audience::Public | Audience::Example));
+fn sample<'a>(
+    cx: &Context<'a>,
+    family: &Family<'a>,
+    shape: Shape,
+    site: Rc<Instance>,
+    value: Value,
+    assumptions: &mut Assumptions,
+) -> Decided<Sample> {
+    let is_real = cx
+        .eval
+        .deployment_of(&site)
+        .is_some_and(|deployment| !matches!(deployment.audience, Audience::Public | Audience::Example));
     let need = match family.members.iter().all(|member| is_off(cx, &site, &member.guards)) {
         true => Need::Optional,
         false if is_real => Need::Required,
         false => Need::Excusable,
     };
+    if value.is_primitive() && need != Need::Optional {
+        let why = format!("what it counts is no list in {}", cx.describe(&site));
+        let next = "if that came from `--var` or `TF_VAR_`, give the variable a type: without one the engine takes the text for a string";
+        return Err(Refusal::new(Code::CountNotALength, why, next));
+    }
     let mut items = items_of(&value);
     let mut cause = value.cause().cloned();
     if items.as_ref().is_some_and(Vec::is_empty) && value.marks.contains(Marks::BLANK) {
         (items, cause) = (None, Some(Cause::EmptyDefault(String::new())));
     }
     let has_unknown_items = items.iter().flatten().any(|item| item.cause().is_some());
-    let may_ask_state = (cause.is_some() || has_unknown_items) && !value.deep_cause().is_some_and(Cause::is_late) && !value.deep_marks().intersects(Marks::SECRET);
+    let may_ask_state = (cause.is_some() || has_unknown_items)
+        && !value.deep_cause().is_some_and(Cause::is_late)
+        && !value.deep_marks().intersects(Marks::SECRET);
     let recorded = may_ask_state.then(|| state_check::recorded_items(cx, family, shape, &site, &value)).flatten();
     let is_from_state = recorded.is_some();
     let items = recorded.or(items);
     match cause.filter(|_| items.is_none()) {
         None => {}
         Some(Cause::EmptyDefault(name)) if name.is_empty() => {
-            let why = format!("the list is empty in {} only because of a blank default, which says nothing about what is deployed", cx.describe(&site));
-            assumptions.excuse(cx, &site, Refusal::new(Code::InputUnknown, why, "give the real inputs with `--var` or `--var-file`"))?;
+            let why = format!(
+                "the list is empty in {} only because of a blank default, which says nothing about what is deployed",
+                cx.describe(&site)
+            );
+            assumptions.excuse(
+                cx,
+                &site,
+                Refusal::new(Code::InputUnknown, why, "give the real inputs with `--var` or `--var-file`"),
+            )?;
         }
         Some(cause) if cause.is_late() => return Err(refusal_for(cx, &site, "the list depends", &cause)),
         // Whoever would set the list may also turn the switch on.
@@ -195,14 +242,28 @@ fn choose_key(cx: &Context<'_>, family: &Family<'_>, shape: Shape, samples: &[Sa
     let open = cx.eval.open(cx.id);
     let own = cx.eval.value(&open, family.collection);
     let own_items = items_of(&own).unwrap_or_default();
-    let known = samples.iter().filter_map(|sample| Some(KeySample { site: &sample.site, items: sample.items.as_deref()?, need: sample.need }));
-    let known: Vec<KeySample<'_>> = known.chain([KeySample { site: &open, items: &own_items, need: Need::Optional }]).collect();
+    let known = samples.iter().filter_map(|sample| {
+        Some(KeySample { site: &sample.site, items: sample.items.as_deref()?, need: sample.need })
+    });
+    let known: Vec<KeySample<'_>> =
+        known.chain([KeySample { site: &open, items: &own_items, need: Need::Optional }]).collect();
     if shape.is_map {
         return Keying::MapKey.serves(cx, &known).map(|()| Keying::MapKey);
     }
-    let declared = samples.iter().map(|sample| &sample.value).chain([&own]).map(|value| value.ty().part(None)).find(|ty| *ty != Type::Any);
+    let is_named_for_ids = family.collection.bare().member().is_some_and(|(_, name)| names_ids(name));
+    let declared = samples
+        .iter()
+        .map(|sample| &sample.value)
+        .chain([&own])
+        .map(|value| value.ty().part(None))
+        .find(|ty| *ty != Type::Any);
     let blocks: Vec<_> = family.members.iter().map(Member::block).collect();
     let keying = Keying::choose(cx, &blocks, &known, &declared.unwrap_or(Type::Any))?;
+    if keying == Keying::Item && is_named_for_ids && known.iter().all(|sample| sample.items.is_empty()) {
+        let why =
+            "no deployment shows an item, and by its name the list holds ids, which are often not known until apply";
+        return Err(Refusal::new(Code::NoKey, why, "let callers pass a map from names to ids, and count that"));
+    }
     // A provider may have stored a number as a string.
     let may_be_numbers = samples.iter().any(|sample| sample.is_from_state) && !shape.all_strings;
     Ok(if keying == Keying::Item && may_be_numbers { Keying::ItemAsText } else { keying })
@@ -213,7 +274,12 @@ fn key_is_text(keying: &Keying, samples: &[Sample]) -> bool {
         Keying::Fields(fields) if fields.len() == 1 => &fields[0],
         other => return *other != Keying::ItemAsText,
     };
-    let is_text = |item: Value| field.iter().try_fold(item, |value, name| crate::eval::index(&value, &name.as_str().into())).is_ok_and(|key| key.ty() == Type::String);
+    let is_text = |item: Value| {
+        field
+            .iter()
+            .try_fold(item, |value, name| crate::eval::index(&value, &name.as_str().into()))
+            .is_ok_and(|key| key.ty() == Type::String)
+    };
     samples.iter().all(|sample| match sample.value.as_unknown() {
         Some(_) => is_text(sample.value.unknown_part(None)),
         None => sample.value.children().cloned().all(is_text),

@@ -3,7 +3,7 @@
 use super::evidence::{Evidence, is_off};
 use super::inside::{Inside, PositionUse};
 use super::keying::Keying;
-use super::lookup::Base;
+use super::lookup::{Base, projected};
 use super::outside::ensure_no_test_refers_to;
 use super::pin::{Pins, stays_live};
 use super::placement::{Pairs, Placed, place};
@@ -73,13 +73,23 @@ pub fn group<'a>(cx: &Context<'a>, walks: &[Walk<'a>]) -> Vec<Family<'a>> {
         };
         let line: Vec<&Walk<'a>> = std::iter::successors(Some(walk), parent_of).take(MAX_ALIASES).collect();
         let (collection, is_map) = match line.last().map(|first| &first.source) {
+            Some(Source::List(list)) if line.last().is_some_and(|first| first.numbering.is_count()) => {
+                (shared_source(cx, walks, list), false)
+            }
             Some(Source::List(list)) => (*list, false),
             Some(Source::Map(map)) => (*map, true),
             _ => continue,
         };
-        let has_filter = |walk: &&Walk<'_>| matches!(walk.numbering, Numbering::Custom(..) | Numbering::Inherited) && matches!(
-            &cx.module.resolve(crate::codemods::switch::peel_guards(cx.module, &walk.attribute.value).1).kind, ExprKind::For(body) if body.filter.is_some());
-        let member = Member { walk: walk.clone(), guards: line.iter().flat_map(|walk| walk.guards.clone()).collect(), is_filtered: line.iter().any(has_filter) };
+        let has_filter = |walk: &&Walk<'_>| {
+            matches!(walk.numbering, Numbering::Custom(..) | Numbering::Inherited)
+                && matches!(
+            &cx.module.resolve(crate::codemods::switch::peel_guards(cx.module, &walk.attribute.value).1).kind, ExprKind::For(body) if body.filter.is_some())
+        };
+        let member = Member {
+            walk: walk.clone(),
+            guards: line.iter().flat_map(|walk| walk.guards.clone()).collect(),
+            is_filtered: line.iter().any(has_filter),
+        };
         match families.iter_mut().find(|family| cx.module.same(family.collection, collection)) {
             Some(family) => {
                 family.is_map |= is_map;
@@ -91,6 +101,17 @@ pub fn group<'a>(cx: &Context<'a>, walks: &[Walk<'a>]) -> Vec<Family<'a>> {
     families
 }
 
+/// A block that counts `users[*].team` joins those that count `users`, if there are any.
+fn shared_source<'a>(cx: &Context<'a>, walks: &[Walk<'a>], list: &'a Expr) -> &'a Expr {
+    let counted = |source: &Expr| {
+        walks.iter().find_map(|walk| {
+            if let Source::List(other) = walk.source { cx.module.same(other, source).then_some(other) } else { None }
+        })
+    };
+    let is_over_a_list = |source: &&Expr| cx.sites().iter().all(|site| cx.eval.value(site, source).ty().is_ordered());
+    projected(cx.module.resolve(list)).and_then(|(source, _)| counted(source)).filter(is_over_a_list).unwrap_or(list)
+}
+
 impl<'a> Family<'a> {
     pub fn member(&self, block: &BlockAddr) -> Option<&Member<'a>> {
         self.members.iter().find(|member| member.block() == block)
@@ -98,14 +119,19 @@ impl<'a> Family<'a> {
 
     /// Runs `step` for each member, and blames the first that it refuses.
     fn each<T>(&self, mut step: impl FnMut(usize, &Member<'a>) -> Decided<T>) -> Result<Vec<T>, Setback> {
-        self.members.iter().enumerate().map(|(index, member)| step(index, member).map_err(|refusal| Setback { member: Some(index), refusal })).collect()
+        self.members
+            .iter()
+            .enumerate()
+            .map(|(index, member)| step(index, member).map_err(|refusal| Setback { member: Some(index), refusal }))
+            .collect()
     }
 
     pub fn plan(&self, cx: &Context<'a>, outcome: &Outcome) -> Result<Change, Setback> {
         let for_all = |refusal| Setback { member: None, refusal };
         self.each(|_, member| {
             ensure_declared_once(member.walk.decl)?;
-            let first_with_for_each = if member.block().is_module() { Version::new(0, 13, 0) } else { Version::new(0, 12, 6) };
+            let first_with_for_each =
+                if member.block().is_module() { Version::new(0, 13, 0) } else { Version::new(0, 12, 6) };
             cx.require_engine("`for_each`", &first_with_for_each)
         })?;
         let evidence = Evidence::gather(cx, self).map_err(for_all)?;
@@ -113,8 +139,11 @@ impl<'a> Family<'a> {
         let uses = self.each(|_, member| Ok(speller.position_uses(member)))?;
         self.ensure_map_is_walked(&evidence, &uses).map_err(for_all)?;
         let pins = self.pins(cx, &evidence, &uses, outcome)?;
-        let mut parts = self.each(|index, member| self.rewrite_member(&speller, member, &uses[index], pins.as_ref()))?;
-        if let Some(((pins, first), (_, block))) = pins.zip(parts.first_mut()).zip(self.members.first().and_then(|member| member.walk.decl.parts().next())) {
+        let mut parts =
+            self.each(|index, member| self.rewrite_member(&speller, member, &uses[index], pins.as_ref()))?;
+        if let Some(((pins, first), (_, block))) =
+            pins.zip(parts.first_mut()).zip(self.members.first().and_then(|member| member.walk.decl.parts().next()))
+        {
             first.edits.push(pins.table(cx, block));
         }
         let inner_edits: Vec<Edit> = parts.iter().flat_map(|part| part.edits.clone()).collect();
@@ -136,13 +165,22 @@ impl<'a> Family<'a> {
 
     /// A count that only borrows a map's size pairs instances with its keys by chance.
     fn ensure_map_is_walked(&self, evidence: &Evidence, uses: &[Vec<PositionUse<'a>>]) -> Decided<()> {
-        let reads_map = uses.iter().flatten().any(|found| found.reads.as_ref().is_some_and(|reads| !matches!(reads.base, Base::Sibling(_))));
+        let reads_map = uses
+            .iter()
+            .flatten()
+            .any(|found| found.reads.as_ref().is_some_and(|reads| !matches!(reads.base, Base::Sibling(_))));
         let uses_position = uses.iter().flatten().any(|found| found.reads.is_none());
-        let is_positional = |keys: &Vec<String>| !keys.is_empty() && keys.iter().all(|key| key.parse::<usize>().is_ok_and(|number| number < keys.len()));
+        let is_positional = |keys: &Vec<String>| {
+            !keys.is_empty() && keys.iter().all(|key| key.parse::<usize>().is_ok_and(|number| number < keys.len()))
+        };
         if evidence.keying != Keying::MapKey {
             Ok(())
         } else if evidence.samples.iter().filter_map(|sample| sample.keys.as_ref()).any(is_positional) {
-            Err(Refusal::new(Code::PositionalKey, "the keys of the map that it counts are positions themselves", "give that map real keys, and run again"))
+            Err(Refusal::new(
+                Code::PositionalKey,
+                "the keys of the map that it counts are positions themselves",
+                "give that map real keys, and run again",
+            ))
         } else if uses_position && !reads_map {
             let why = "it counts a map or a keyed block, but does not read it through `keys()` or `values()`, so nothing ties an instance to a key";
             Err(Refusal::new(Code::NoKey, why, "count the list that it reads, and run again"))
@@ -151,38 +189,77 @@ impl<'a> Family<'a> {
         }
     }
 
-    fn pins(&self, cx: &Context<'a>, evidence: &Evidence, uses: &[Vec<PositionUse<'a>>], outcome: &Outcome) -> Result<Option<Pins>, Setback> {
-        let is_pinnable = |found: &PositionUse<'_>| found.reads.is_none() && !stays_live(cx, &found.place, self.collection);
-        let Some(needy) = uses.iter().position(|uses| cx.settings.positions == Positions::Pin && uses.iter().any(is_pinnable)) else { return Ok(None) };
+    fn pins(
+        &self,
+        cx: &Context<'a>,
+        evidence: &Evidence,
+        uses: &[Vec<PositionUse<'a>>],
+        outcome: &Outcome,
+    ) -> Result<Option<Pins>, Setback> {
+        let is_pinnable =
+            |found: &PositionUse<'a>| found.reads.is_none() && !stays_live(cx, &found.place, self.collection);
+        let Some(needy) =
+            uses.iter().position(|uses| cx.settings.positions == Positions::Pin && uses.iter().any(is_pinnable))
+        else {
+            return Ok(None);
+        };
         let table = || {
             let mut pins = Pins::new(cx, self.collection, outcome)?;
             for sample in &evidence.samples {
-                sample.keys.iter().flatten().enumerate().try_for_each(|(number, key)| pins.add(cx, &sample.site, key, number))?;
+                sample
+                    .keys
+                    .iter()
+                    .flatten()
+                    .enumerate()
+                    .try_for_each(|(number, key)| pins.add(cx, &sample.site, key, number))?;
             }
             Ok(Some(pins))
         };
         table().map_err(|refusal| Setback { member: Some(needy), refusal })
     }
 
-    fn rewrite_member(&self, speller: &Speller<'_, 'a>, member: &Member<'a>, uses: &[PositionUse<'a>], pins: Option<&Pins>) -> Decided<Inside> {
+    fn rewrite_member(
+        &self,
+        speller: &Speller<'_, 'a>,
+        member: &Member<'a>,
+        uses: &[PositionUse<'a>],
+        pins: Option<&Pins>,
+    ) -> Decided<Inside> {
         let reads_item = uses.iter().any(|found| found.reads.as_ref().is_some_and(|reads| reads.base == Base::Items));
         speller.needs_filter(member)?;
         let (edits, each_value) = speller.for_each(member, reads_item)?;
         let mut inside = speller.rewrite_inside(member, uses, each_value, pins)?;
         if speller.cx.settings.positions == Positions::Skip && !inside.shifting.is_empty() {
-            let why = format!("it uses its position in {}, and `--positions skip` leaves such blocks alone", listed(&inside.shifting, 6));
-            return Err(Refusal::new(Code::PositionNeeded, why, "use `--positions pin` or `keep`, or put these values into the items"));
+            let why = format!(
+                "it uses its position in {}, and `--positions skip` leaves such blocks alone",
+                listed(&inside.shifting, 6)
+            );
+            return Err(Refusal::new(
+                Code::PositionNeeded,
+                why,
+                "use `--positions pin` or `keep`, or put these values into the items",
+            ));
         }
         inside.edits.extend(edits);
         Ok(inside)
     }
 
-    fn rewrite_references(&self, speller: &Speller<'_, 'a>, member: &Member<'a>, inner_edits: &[Edit]) -> Decided<Vec<Edit>> {
+    fn rewrite_references(
+        &self,
+        speller: &Speller<'_, 'a>,
+        member: &Member<'a>,
+        inner_edits: &[Edit],
+    ) -> Decided<Vec<Edit>> {
         ensure_no_test_refers_to(speller.cx, member.block())?;
         let mut edits = speller.rewrite_callers_imports(member)?;
         for reference in speller.cx.uses.of_block(member.block()) {
-            let heir = reference.owner().and_then(|owner| self.member(&owner)).filter(|heir| matches!(heir.walk.numbering, Numbering::Inherited));
-            let passes_keys_on = heir.is_some_and(|heir| heir.parent() == Some(member.block()) && is_walked_by(speller.cx, heir, reference.node));
+            let heir = reference
+                .owner()
+                .and_then(|owner| self.member(&owner))
+                .filter(|heir| matches!(heir.walk.numbering, Numbering::Inherited));
+            let passes_keys_on = heir.is_some_and(|heir| {
+                heir.parent() == Some(member.block()) && is_walked_by(speller.cx, heir, reference.node)
+            });
             if !passes_keys_on && !removes(inner_edits, reference.node.span) {
                 edits.extend(speller.rewrite_reference(member, reference)?);
             }
@@ -190,7 +267,13 @@ impl<'a> Family<'a> {
         Ok(edits)
     }
 
-    fn move_member(&self, cx: &Context<'a>, evidence: &Evidence, member: &Member<'a>, inside: &Inside) -> Decided<(Finding, Placed)> {
+    fn move_member(
+        &self,
+        cx: &Context<'a>,
+        evidence: &Evidence,
+        member: &Member<'a>,
+        inside: &Inside,
+    ) -> Decided<(Finding, Placed)> {
         let mut assumptions = evidence.assumptions.clone();
         evidence.check_count(cx, member, &mut assumptions)?;
         state_check::check(cx, self, evidence, member)?;
@@ -199,23 +282,38 @@ impl<'a> Family<'a> {
             Some(keys.map(|(position, key)| (member.old_key(position), Key::Name(key))).collect::<Pairs>())
         };
         let placed = place(cx, member.block(), &pairs_at, &|site| is_off(cx, site, &member.guards), &mut assumptions)?;
-        let what = if member.walk.numbering.is_count() { "`count` becomes `for_each`, keyed by" } else { "its position keys give way to" };
+        let what = if member.walk.numbering.is_count() {
+            "`count` becomes `for_each`, keyed by"
+        } else {
+            "its position keys give way to"
+        };
         let mut finding = member.walk.subject.fixed(Code::Converted, format!("{what} {}", evidence.keying.describe()));
         finding.assumptions = assumptions.settle(cx)?;
         finding.moves.clone_from(&placed.moves);
         finding.notes.extend(placed.version_note.clone());
         finding.deployments = evidence.samples.iter().filter_map(|sample| sample.site.deployment).collect();
         let mut seen = std::collections::HashSet::new();
-        finding.keys = evidence.samples.iter().flat_map(|sample| sample.keys.iter().flatten()).filter(|key| seen.insert(*key)).cloned().collect();
+        finding.keys = evidence
+            .samples
+            .iter()
+            .flat_map(|sample| sample.keys.iter().flatten())
+            .filter(|key| seen.insert(*key))
+            .cloned()
+            .collect();
         if evidence.samples.iter().any(|sample| sample.is_from_state) {
-            finding.notes.push("the keys are read from the state, which is right unless the provider changed how they are spelled".to_owned());
+            finding.notes.push(
+                "the keys are read from the state, which is right unless the provider changed how they are spelled"
+                    .to_owned(),
+            );
         }
         if !inside.shifting.is_empty() {
             finding.code = Code::PositionRemains;
             finding.shifting.clone_from(&inside.shifting);
-            finding.next_step = Some("to stop that, use `--positions pin`, or put these values into the items".to_owned());
+            finding.next_step =
+                Some("to stop that, use `--positions pin`, or put these values into the items".to_owned());
         }
-        let settled: Vec<String> = inside.pinned.iter().filter(|argument| !inside.shifting.contains(argument)).cloned().collect();
+        let settled: Vec<String> =
+            inside.pinned.iter().filter(|argument| !inside.shifting.contains(argument)).cloned().collect();
         finding.blast_radius = blast::before_and_after(cx, self, member, evidence, &settled);
         Ok((finding, placed))
     }
@@ -234,7 +332,8 @@ fn unused_locals(cx: &Context<'_>, edits: &[Edit]) -> Vec<String> {
     let unused = cx.module.declarations().filter_map(|decl| {
         let Name::Local(name) = decl.name else { return None };
         let uses = cx.uses.of(decl.name);
-        (!uses.is_empty() && uses.iter().all(|place| removes(edits, place.node.span))).then(|| format!("`local.{name}` is now unused, and can be deleted"))
+        (!uses.is_empty() && uses.iter().all(|place| removes(edits, place.node.span)))
+            .then(|| format!("`local.{name}` is now unused, and can be deleted"))
     });
     unused.collect()
 }

@@ -28,10 +28,17 @@ impl<'a> Speller<'_, 'a> {
             for file in &self.cx.workspace.module(route.root).files {
                 for target in file.body.blocks_of("import").filter_map(|import| import.body.attribute("to")) {
                     let mut steps = std::iter::successors(Some(&target.value), |node| node.traversed());
-                    let Some(instance) = steps.find(|node| node.lookup().is_some() && words(node) == wanted) else { continue };
+                    let Some(instance) = steps.find(|node| node.lookup().is_some() && words(node) == wanted) else {
+                        continue;
+                    };
                     let Some(edit) = self.follow(route, instance).filter(|_| !file.dialect.is_json) else {
                         let why = "an `import` block in a caller names its instances, and no single key is right there";
-                        return Err(Refusal::new(Code::FixedReference, why, "apply the import, delete that block, and run again").at(target.span));
+                        return Err(Refusal::new(
+                            Code::FixedReference,
+                            why,
+                            "apply the import, delete that block, and run again",
+                        )
+                        .at(target.span));
                     };
                     edits.push(edit);
                 }
@@ -44,7 +51,10 @@ impl<'a> Speller<'_, 'a> {
         let (block, position) = instance.lookup()?;
         let mut path = address_of(instance)?;
         path.0.pop();
-        let is_there = |site: &Instance| site.path == path && self.cx.eval.deployment_of(site).is_some_and(|deployment| deployment.root == route.root);
+        let is_there = |site: &Instance| {
+            site.path == path
+                && self.cx.eval.deployment_of(site).is_some_and(|deployment| deployment.root == route.root)
+        };
         let key = self.evidence.literal_key(position.whole_number()?, is_there)?;
         Some(Edit::new(instance.span.after(block.span), format!("[{}]", quote(key))))
     }

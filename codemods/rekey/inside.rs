@@ -29,7 +29,8 @@ pub struct Inside {
 
 impl<'a> Speller<'_, 'a> {
     pub fn position_uses(&self, member: &Member<'a>) -> Vec<PositionUse<'a>> {
-        let positions = self.cx.uses.repetition_in(member.block()).iter().filter(|place| member.is_position(place.node));
+        let positions =
+            self.cx.uses.repetition_in(member.block()).iter().filter(|place| member.is_position(place.node));
         let classify = |position: &Use<'a>| {
             let converted = position.passed_to("tonumber").filter(|_| !member.walk.numbering.is_count());
             let is_number = converted.is_some() || member.walk.numbering.is_count();
@@ -37,9 +38,12 @@ impl<'a> Speller<'_, 'a> {
             let wrapped = position.unwrapped();
             let lookup = wrapped.up().and_then(|holder| {
                 let (collection, _) = holder.node.lookup().filter(|(_, at)| at.is(wrapped.node))?;
-                let projection = self.family.project(self.cx, self.evidence.shape, collection)?;
+                let projection = self.family.project(self.cx, self.evidence.shape, member, collection)?;
                 // A splat fails if any element lacks the part, and the look-up only if this one does.
-                let may_fail = projection.steps.iter().any(|step| projection.base == Base::Items || step.any(&|node| node.lookup().is_some()));
+                let may_fail = projection
+                    .steps
+                    .iter()
+                    .any(|step| projection.base == Base::Items || step.any(&|node| node.lookup().is_some()));
                 (!(may_fail && holder.in_try())).then_some((holder, projection))
             });
             match lookup {
@@ -50,25 +54,41 @@ impl<'a> Speller<'_, 'a> {
         positions.map(classify).collect()
     }
 
-    pub fn rewrite_inside(&self, member: &Member<'a>, uses: &[PositionUse<'a>], each_value: EachValue, pins: Option<&Pins>) -> Decided<Inside> {
+    pub fn rewrite_inside(
+        &self,
+        member: &Member<'a>,
+        uses: &[PositionUse<'a>],
+        each_value: EachValue,
+        pins: Option<&Pins>,
+    ) -> Decided<Inside> {
         let mut inside = Inside::default();
         for found in uses {
             self.ensure_nothing_hidden(member, &found.place)?;
             let place = &found.place;
-            let text = match found.reads.as_ref().and_then(|projection| self.by_key(member, place, projection, each_value)) {
+            let text = match found
+                .reads
+                .as_ref()
+                .and_then(|projection| self.by_key(member, place, projection, each_value))
+            {
                 Some((place, text)) => {
                     inside.edits.extend(replace(&place, text));
                     continue;
                 }
                 None if place.runs_on_destroy() || place.is_address() => {
                     let why = match place.is_address() {
-                        true => "`replace_triggered_by` pairs it by position with a block that is not converted with it",
-                        false => "a destroy-time provisioner uses the position, and may read nothing but `self` and `each.key`",
+                        true => {
+                            "`replace_triggered_by` pairs it by position with a block that is not converted with it"
+                        }
+                        false => {
+                            "a destroy-time provisioner uses the position, and may read nothing but `self` and `each.key`"
+                        }
                     };
                     let next = "make that use independent of the position (a provisioner can read it from `self`), and run again";
                     return Err(Refusal::new(Code::FixedReference, why, next).at(place.span()));
                 }
-                None => match pins.filter(|_| found.reads.is_none() && !stays_live(self.cx, place, self.family.collection)) {
+                None => match pins
+                    .filter(|_| found.reads.is_none() && !stays_live(self.cx, place, self.family.collection))
+                {
                     Some(pins) => {
                         inside.pinned.push(place.argument());
                         pins.lookup()
@@ -83,14 +103,22 @@ impl<'a> Speller<'_, 'a> {
                 Some((_, position)) => (position.span, true),
                 None => (place.node.span, converts_its_operand(place)),
             };
-            inside.edits.push(Edit::new(span, if found.is_number || is_index { text } else { text!["tostring(", text, ")"] }));
+            inside
+                .edits
+                .push(Edit::new(span, if found.is_number || is_index { text } else { text!["tostring(", text, ")"] }));
         }
         inside.shifting.dedup();
         Ok(inside)
     }
 
     /// The look-up without a position, and where it goes.
-    fn by_key(&self, member: &Member<'a>, place: &Use<'a>, projection: &Projection<'a>, each_value: EachValue) -> Option<(Use<'a>, Text)> {
+    fn by_key(
+        &self,
+        member: &Member<'a>,
+        place: &Use<'a>,
+        projection: &Projection<'a>,
+        each_value: EachValue,
+    ) -> Option<(Use<'a>, Text)> {
         let start: Text = match &projection.base {
             Base::Items if each_value == EachValue::Item => "each.value".into(),
             Base::Items if self.evidence.keying == Keying::Item => "each.key".into(),
@@ -99,7 +127,11 @@ impl<'a> Speller<'_, 'a> {
                 Some(outer) => return Some((outer, "each.value".into())),
                 None => "each.key".into(),
             },
-            Base::Sibling(block) if each_value == EachValue::Parent && member.parent() == Some(block) && !place.is_address() => "each.value".into(),
+            Base::Sibling(block)
+                if each_value == EachValue::Parent && member.parent() == Some(block) && !place.is_address() =>
+            {
+                "each.value".into()
+            }
             Base::Sibling(block) => format!("{block}[each.key]").into(),
         };
         Some((place.clone(), start.then(steps_text(&projection.steps))))

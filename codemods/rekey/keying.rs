@@ -12,12 +12,47 @@ use std::collections::{BTreeSet, HashSet};
 
 /// Attributes that read as an identity, best first. Each also counts as the last word of a name.
 const IDENTITIES: [&str; 24] = [
-    "key", "name", "id", "label", "slug", "username", "user", "email", "hostname", "host", "fqdn", "domain", "alias", "identifier", "arn", "path",
-    "cidr", "cidr_block", "address", "ip", "rule_number", "rule_no", "bucket", "title",
+    "key",
+    "name",
+    "id",
+    "label",
+    "slug",
+    "username",
+    "user",
+    "email",
+    "hostname",
+    "host",
+    "fqdn",
+    "domain",
+    "alias",
+    "identifier",
+    "arn",
+    "path",
+    "cidr",
+    "cidr_block",
+    "address",
+    "ip",
+    "rule_number",
+    "rule_no",
+    "bucket",
+    "title",
 ];
 /// Attributes that make poor keys however unique they are: prose, payloads and secrets.
-const NO_IDENTITY: [&str; 13] =
-    ["description", "comment", "value", "content", "data", "policy", "password", "secret", "token", "private", "public_key", "ssh_key", "access_key"];
+const NO_IDENTITY: [&str; 13] = [
+    "description",
+    "comment",
+    "value",
+    "content",
+    "data",
+    "policy",
+    "password",
+    "secret",
+    "token",
+    "private",
+    "public_key",
+    "ssh_key",
+    "access_key",
+];
 const MAX_CANDIDATES: usize = 10;
 
 /// A path of attribute names, or of positions in a tuple.
@@ -60,8 +95,11 @@ impl Keying {
     /// The key of each item, with the marks of all of them.
     pub fn keys(&self, items: &[Value]) -> Result<(Vec<String>, Marks), Flaw> {
         let fields = if let Self::Fields(fields) = self { fields.clone() } else { vec![Field::new()] };
-        let part = |item: &Value, field: &Field| field.iter().try_fold(item.clone(), |value, name| index(&value, &name.as_str().into()));
-        let rows: Result<Vec<Vec<Value>>, _> = items.iter().map(|item| fields.iter().map(|field| part(item, field)).collect()).collect();
+        let part = |item: &Value, field: &Field| {
+            field.iter().try_fold(item.clone(), |value, name| index(&value, &name.as_str().into()))
+        };
+        let rows: Result<Vec<Vec<Value>>, _> =
+            items.iter().map(|item| fields.iter().map(|field| part(item, field)).collect()).collect();
         let rows = rows.map_err(|_| Flaw::Unfit)?;
         let marks: Marks = rows.iter().flatten().map(|value| value.marks).collect();
         if marks.intersects(Marks::SECRET) {
@@ -73,7 +111,9 @@ impl Keying {
         if marks.contains(Marks::LOCATION) {
             return Err(Flaw::Unknown(Cause::Unsupported("the path of a module".to_owned())));
         }
-        let join = |row: &Vec<Value>| row.iter().map(Value::to_text).collect::<Result<Vec<_>, _>>().map(|parts| parts.join("."));
+        let join = |row: &Vec<Value>| {
+            row.iter().map(Value::to_text).collect::<Result<Vec<_>, _>>().map(|parts| parts.join("."))
+        };
         let keys: Vec<String> = rows.iter().map(join).collect::<Result<_, _>>().map_err(|_| Flaw::Unfit)?;
         let mut seen = HashSet::new();
         match keys.iter().find(|key| !seen.insert(*key)) {
@@ -83,10 +123,18 @@ impl Keying {
     }
 
     /// `declared` is the type of an item where no list shows one.
-    pub fn choose(cx: &Context<'_>, blocks: &[&BlockAddr], samples: &[KeySample<'_>], declared: &Type) -> Decided<Self> {
-        let chosen = cx.settings.keys.iter().rfind(|choice| blocks.iter().any(|block| choice.target.names(cx.routes, block)));
+    pub fn choose(
+        cx: &Context<'_>,
+        blocks: &[&BlockAddr],
+        samples: &[KeySample<'_>],
+        declared: &Type,
+    ) -> Decided<Self> {
+        let chosen =
+            cx.settings.keys.iter().rfind(|choice| blocks.iter().any(|block| choice.target.names(cx.routes, block)));
         let candidates = match chosen {
-            Some(choice) => vec![Self::Fields(choice.attributes.iter().map(|path| path.split('.').map(str::to_owned).collect()).collect())],
+            Some(choice) => vec![Self::Fields(
+                choice.attributes.iter().map(|path| path.split('.').map(str::to_owned).collect()).collect(),
+            )],
             None => candidates(samples, declared),
         };
         let mut first_refusal = None;
@@ -94,7 +142,8 @@ impl Keying {
             match candidate.serves(cx, samples) {
                 Ok(()) => return Ok(candidate),
                 // That some attribute is optional says nothing to someone who did not choose it.
-                Err(refusal) if refusal.code == Code::NoKey && chosen.is_none() && matches!(candidate, Self::Fields(_)) => {}
+                Err(refusal)
+                    if refusal.code == Code::NoKey && chosen.is_none() && matches!(candidate, Self::Fields(_)) => {}
                 Err(refusal) => _ = first_refusal.get_or_insert(refusal),
             }
         }
@@ -104,7 +153,11 @@ impl Keying {
                 true => "no item and no declared type shows what could serve as a key",
                 false => "no attribute that could serve as a key is set in every item",
             };
-            Refusal::new(Code::NoKey, why, format!("name one with `--key {block}=ATTR`, or give the list a type such as `list(string)`"))
+            Refusal::new(
+                Code::NoKey,
+                why,
+                format!("name one with `--key {block}=ATTR`, or give the list a type such as `list(string)`"),
+            )
         }))
     }
 
@@ -114,15 +167,28 @@ impl Keying {
             let refusal = match (self.keys(sample.items), sample.need) {
                 (Ok(_), _) => continue,
                 (Err(Flaw::Secret), _) => sensitive(&format!("the key ({name})")),
-                (Err(Flaw::Unknown(cause)), need) if cause.is_late() || need == Need::Required => refusal_for(cx, sample.site, "the keys depend", &cause),
+                (Err(Flaw::Unknown(cause)), need) if cause.is_late() || need == Need::Required => {
+                    refusal_for(cx, sample.site, "the keys depend", &cause)
+                }
                 (Err(Flaw::Unknown(_)), _) | (Err(_), Need::Optional) => continue,
                 (Err(Flaw::Unfit), _) => {
-                    let why = format!("the key ({name}) is missing, null or no plain value for some item in {}", cx.describe(sample.site));
+                    let why = format!(
+                        "the key ({name}) is missing, null or no plain value for some item in {}",
+                        cx.describe(sample.site)
+                    );
                     Refusal::new(Code::NoKey, why, "choose another with `--key ADDRESS=ATTR[,ATTR]`")
                 }
                 (Err(Flaw::Duplicate(key)), _) => {
-                    let why = format!("the key ({name}) has the duplicate {} in {}, so instances would be lost", quote(&key), cx.describe(sample.site));
-                    Refusal::new(Code::DuplicateKey, why, "make the items distinct, or choose a key with `--key ADDRESS=ATTR[,ATTR]`")
+                    let why = format!(
+                        "the key ({name}) has the duplicate {} in {}, so instances would be lost",
+                        quote(&key),
+                        cx.describe(sample.site)
+                    );
+                    Refusal::new(
+                        Code::DuplicateKey,
+                        why,
+                        "make the items distinct, or choose a key with `--key ADDRESS=ATTR[,ATTR]`",
+                    )
                 }
             };
             return Err(refusal);
@@ -134,7 +200,9 @@ impl Keying {
         match self {
             Self::Item | Self::ItemAsText => "the item itself".to_owned(),
             Self::MapKey => "the map's own keys".to_owned(),
-            Self::Fields(fields) => fields.iter().map(|field| format!("`{}`", field.join("."))).collect::<Vec<_>>().join(" and "),
+            Self::Fields(fields) => {
+                fields.iter().map(|field| format!("`{}`", field.join("."))).collect::<Vec<_>>().join(" and ")
+            }
         }
     }
 
@@ -143,7 +211,10 @@ impl Keying {
         match self {
             Self::Fields(fields) if fields.len() == 1 => text![item, access(&fields[0])],
             Self::Fields(fields) => {
-                let parts = fields.iter().enumerate().map(|(index, field)| text![if index == 0 { "${" } else { ".${" }, item, access(field), "}"]);
+                let parts = fields
+                    .iter()
+                    .enumerate()
+                    .map(|(index, field)| text![if index == 0 { "${" } else { ".${" }, item, access(field), "}"]);
                 parts.fold(text!["\""], Text::then).then("\"")
             }
             _ => item.clone(),
@@ -153,7 +224,16 @@ impl Keying {
 
 pub fn sensitive(what: &str) -> Refusal {
     let next = "keep the secrets in an attribute, beside a name that is not sensitive, and run again";
-    Refusal::new(Code::SensitiveKey, format!("{what} is sensitive or ephemeral, which `for_each` refuses and an address would reveal"), next)
+    Refusal::new(
+        Code::SensitiveKey,
+        format!("{what} is sensitive or ephemeral, which `for_each` refuses and an address would reveal"),
+        next,
+    )
+}
+
+/// Whether an attribute or a list is named as if it held ids that a cloud hands out.
+pub fn names_ids(name: &str) -> bool {
+    matches!(name.rsplit('_').next(), Some("id" | "ids" | "arn" | "arns"))
 }
 
 pub fn access(field: &Field) -> String {
@@ -179,12 +259,21 @@ fn candidates(samples: &[KeySample<'_>], declared: &Type) -> Vec<Keying> {
     let (names, texts) = attribute_names(items().find(|item| item.children().next().is_some()), declared);
     let rank = |name: &String| {
         let name = name.to_lowercase();
-        let as_last_word = || IDENTITIES.iter().position(|word| name.ends_with(&format!("_{word}")) || (*word == "name" && name.ends_with(word)));
+        let as_last_word = || {
+            IDENTITIES
+                .iter()
+                .position(|word| name.ends_with(&format!("_{word}")) || (*word == "name" && name.ends_with(word)))
+        };
         IDENTITIES.iter().position(|word| *word == name).or_else(|| as_last_word().map(|rank| rank + IDENTITIES.len()))
     };
-    let mut usable: Vec<String> = names.into_iter().filter(|name| !NO_IDENTITY.iter().any(|word| name.to_lowercase().contains(word) && !name.ends_with("name"))).collect();
+    let mut usable: Vec<String> = names
+        .into_iter()
+        .filter(|name| !NO_IDENTITY.iter().any(|word| name.to_lowercase().contains(word) && !name.ends_with("name")))
+        .collect();
     usable.sort_by_key(|name| (rank(name).unwrap_or(usize::MAX), !texts.contains(name)));
     usable.truncate(MAX_CANDIDATES);
+    // With no item to look at, an id is taken for what it usually is: known only after apply.
+    usable.retain(|name| items().next().is_some() || !names_ids(name));
     let (identities, others): (Vec<&String>, Vec<&String>) = usable.iter().partition(|name| rank(name).is_some());
     let key = |names: &[&String]| Keying::Fields(names.iter().map(|name| vec![(*name).clone()]).collect());
     let mut found: Vec<Keying> = identities.iter().map(|name| key(&[name])).collect();
@@ -193,7 +282,9 @@ fn candidates(samples: &[KeySample<'_>], declared: &Type) -> Vec<Keying> {
         if types.iter().all(Type::is_ordered) {
             found.push(key(&others));
         }
-        let is_telling = |name: &&&String| identities.is_empty() && texts.contains(**name) && samples.iter().any(|sample| sample.items.len() > 1);
+        let is_telling = |name: &&&String| {
+            identities.is_empty() && texts.contains(**name) && samples.iter().any(|sample| sample.items.len() > 1)
+        };
         found.extend(others.iter().filter(is_telling).map(|name| key(&[name])));
         for (a, first) in usable.iter().enumerate() {
             found.extend(usable[a + 1..].iter().map(|second| key(&[first, second])));
@@ -213,7 +304,12 @@ fn candidates(samples: &[KeySample<'_>], declared: &Type) -> Vec<Keying> {
 /// The attributes that may be plain values, and those of them that are strings.
 fn attribute_names(item: Option<&Value>, declared: &Type) -> (Vec<String>, BTreeSet<String>) {
     let typed: Vec<(String, Type)> = match (item, declared) {
-        (Some(item), _) => item.iterate().into_iter().flatten().filter_map(|(name, value)| Some((name.to_text().ok()?, value.ty()))).collect(),
+        (Some(item), _) => item
+            .iterate()
+            .into_iter()
+            .flatten()
+            .filter_map(|(name, value)| Some((name.to_text().ok()?, value.ty())))
+            .collect(),
         (None, Type::Object(fields)) => fields.iter().map(|(name, field)| (name.clone(), field.ty.clone())).collect(),
         _ => Vec::new(),
     };

@@ -1,9 +1,10 @@
 //! What `collection[count.index]` reads: the item, its key, or a sibling instance.
 
 use super::evidence::Shape;
-use super::family::Family;
+use super::family::{Family, Member};
 use crate::addr::BlockAddr;
 use crate::codemods::Context;
+use crate::codemods::switch::{Fact, facts, peel_guards};
 use crate::edit::Text;
 use crate::module::{MAX_ALIASES, Name};
 use crate::syntax::{Expr, ExprKind};
@@ -30,12 +31,19 @@ pub fn steps_text(steps: &[&Expr]) -> Text {
 pub fn projected(expr: &Expr) -> Option<(&Expr, &Expr)> {
     let (source, each) = match &expr.kind {
         ExprKind::Splat { source, each } => (&**source, &**each),
-        ExprKind::For(body) if body.key.is_none() && body.filter.is_none() && body.value.origin().keyword() == Some(&body.value_var) => {
+        ExprKind::For(body)
+            if body.key.is_none()
+                && body.filter.is_none()
+                && body.value.origin().keyword() == Some(&body.value_var) =>
+        {
             (&body.collection, &body.value)
         }
         _ => return None,
     };
-    let is_plain = |node: &Expr| matches!(node.kind, ExprKind::Attr(..) | ExprKind::Index(..) | ExprKind::Number(_) | ExprKind::String(_)) || node.is(each.origin());
+    let is_plain = |node: &Expr| {
+        matches!(node.kind, ExprKind::Attr(..) | ExprKind::Index(..) | ExprKind::Number(_) | ExprKind::String(_))
+            || node.is(each.origin())
+    };
     (!each.any(&|node| !is_plain(node))).then_some((source, each))
 }
 
@@ -59,7 +67,13 @@ pub fn projection_of_block<'a>(cx: &Context<'a>, mut expr: &'a Expr) -> Option<(
 }
 
 impl<'a> Family<'a> {
-    pub fn project(&self, cx: &Context<'a>, shape: Shape, mut expr: &'a Expr) -> Option<Projection<'a>> {
+    pub fn project(
+        &self,
+        cx: &Context<'a>,
+        shape: Shape,
+        reader: &Member<'a>,
+        mut expr: &'a Expr,
+    ) -> Option<Projection<'a>> {
         let is_own = |expr: &Expr| cx.module.same(expr, self.collection);
         let mut steps = Vec::new();
         let mut is_padded = false;
@@ -70,9 +84,13 @@ impl<'a> Family<'a> {
             let base = match sibling {
                 _ if shape.is_map && keys.is_some_and(is_own) => Some(Base::Keys),
                 _ if shape.is_map && inner.argument_of("values").is_some_and(is_own) => Some(Base::Items),
-                _ if !shape.is_map && is_own(expr) => Some(Base::Items),
+                _ if !shape.is_map && (is_own(expr) || self.falls_back_from(cx, expr)) => Some(Base::Items),
+                // The padding is what the reader gets while the sibling is switched off.
+                Some(member) if is_padded && !is_on_whenever(cx, member, reader) => return None,
                 // Keys that are positions sort as text, so only a direct index finds such a sibling.
-                Some(member) if member.walk.numbering.is_count() || (steps.is_empty() && !is_padded) => Some(Base::Sibling(member.block().clone())),
+                Some(member) if member.walk.numbering.is_count() || (steps.is_empty() && !is_padded) => {
+                    Some(Base::Sibling(member.block().clone()))
+                }
                 _ => None,
             };
             if let Some(base) = base {
@@ -88,9 +106,38 @@ impl<'a> Family<'a> {
                 first
             } else {
                 let listed = inner.argument_of("tolist").filter(|_| shape.has_one_type);
-                listed.or(inner.argument_of("sort").filter(|_| shape.is_set && shape.all_strings)).filter(|inner| is_own(inner))?
+                listed
+                    .or(inner.argument_of("sort").filter(|_| shape.is_set && shape.all_strings))
+                    .filter(|inner| is_own(inner))?
             };
         }
         None
     }
+
+    /// Whether the family's list is `list` with an empty fallback, as in `coalesce(list, [])`.
+    fn falls_back_from(&self, cx: &Context<'a>, list: &Expr) -> bool {
+        let own = cx.module.resolve(self.collection);
+        let inner = match own.call("coalesce").or(own.call("try")) {
+            Some([inner, fallback]) if fallback.is_empty_collection() => inner,
+            _ => peel_guards(cx.module, own).1,
+        };
+        // The fallback must not have converted the items.
+        let is_unchanged = |site| {
+            let (plain, walked) = (cx.eval.value(site, list), cx.eval.value(site, own));
+            walked.as_items().is_some_and(|items| items.is_empty() || plain.as_items() == Some(items))
+        };
+        !inner.is(own) && cx.module.same(inner, list) && cx.sites().iter().all(is_unchanged)
+    }
+}
+
+fn is_on_whenever<'a>(cx: &Context<'a>, sibling: &Member<'a>, reader: &Member<'a>) -> bool {
+    let when_on = |member: &Member<'a>| {
+        member
+            .guards
+            .iter()
+            .flat_map(|guard| facts(cx.module, guard.condition, guard.on_when))
+            .collect::<Vec<Fact<'a>>>()
+    };
+    let known = when_on(reader);
+    when_on(sibling).iter().all(|fact| known.contains(fact))
 }

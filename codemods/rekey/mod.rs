@@ -38,12 +38,17 @@ pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &
     for candidate in recognised {
         match candidate {
             Recognised::Walk(walk) => walks.push(walk),
-            Recognised::Refused(subject, refusal) if cx.is_wanted(&subject) && cx.is_targeted(&subject.block) => outcome.record(&subject, Err(refusal)),
+            Recognised::Refused(subject, refusal) if cx.is_wanted(&subject) && cx.is_targeted(&subject.block) => {
+                outcome.record(&subject, Err(refusal))
+            }
             Recognised::Refused(..) => {}
         }
     }
     for mut family in family::group(cx, &walks) {
-        let (wanted, passed_over) = family.members.into_iter().partition(|member: &Member<'_>| cx.is_wanted(&member.walk.subject) && cx.is_targeted(member.block()));
+        let (wanted, passed_over) = family
+            .members
+            .into_iter()
+            .partition(|member: &Member<'_>| cx.is_wanted(&member.walk.subject) && cx.is_targeted(member.block()));
         family.members = wanted;
         outcome.passed_over.extend(passed_over.into_iter().map(|member| member.walk.subject.clone()));
         convert_family(cx, family, outcome);
@@ -71,6 +76,13 @@ fn orphan(family: &Family<'_>) -> Option<Setback> {
     family.members.iter().enumerate().find_map(|(index, member)| {
         let parent = member.parent().filter(|parent| family.member(parent).is_none())?;
         let why = format!("it follows the instances of {parent}, which keeps its positions");
-        Some(Setback { member: Some(index), refusal: Refusal::new(Code::FamilyRefused, why, format!("clear the way for {parent}, and convert both in one run")) })
+        Some(Setback {
+            member: Some(index),
+            refusal: Refusal::new(
+                Code::FamilyRefused,
+                why,
+                format!("clear the way for {parent}, and convert both in one run"),
+            ),
+        })
     })
 }

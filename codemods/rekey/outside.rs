@@ -6,25 +6,45 @@ use crate::addr::{BlockAddr, quote};
 use crate::codemods::Context;
 use crate::edit::{Edit, Text, text};
 use crate::finding::{Code, Decided, Refusal};
+use crate::module::meta_reference;
 use crate::refs::Use;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind};
 
+/// With more, one inner loop reads better.
+const MOST_REPEATED_LOOKUPS: usize = 2;
+
 pub fn uneditable(place: &Use<'_>) -> Refusal {
-    Refusal::new(Code::FixedReference, "a JSON file refers to its instances, and JSON is never edited", "move that reference to a `.tf` file, and run again").at(place.span())
+    Refusal::new(
+        Code::FixedReference,
+        "a JSON file refers to its instances, and JSON is never edited",
+        "move that reference to a `.tf` file, and run again",
+    )
+    .at(place.span())
 }
 
 /// Tests run with inputs of their own, so we cannot show that a rewritten assertion holds.
 pub fn ensure_no_test_refers_to(cx: &Context<'_>, block: &BlockAddr) -> Decided<()> {
     let address = block.to_string();
+    let deployments = cx.workspace.deployments_of(cx.id).iter().map(|id| cx.workspace.deployment(*id));
+    if let Some(unit) = deployments.into_iter().find(|deployment| deployment.added_text.contains(&address)) {
+        let why = format!("text that Terragrunt adds to the module for {} refers to it", unit.name);
+        return Err(Refusal::new(Code::FixedReference, why, "move that reference into the module, and run again"));
+    }
     let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
     for test in &cx.module.tests {
         for (start, _) in test.text.match_indices(&address) {
             let (before, after) = (&test.text[..start], &test.text[start + address.len()..]);
             let line = before.rsplit('\n').next().unwrap_or_default().trim();
-            let is_harmless = (before.ends_with("length(") && after.starts_with(')')) || line.starts_with('#') || (line.starts_with("target") && !after.starts_with('['));
+            let is_harmless = (before.ends_with("length(") && after.starts_with(')'))
+                || line.starts_with('#')
+                || (line.starts_with("target") && !after.starts_with('['));
             if !before.ends_with(|c| is_name(c) || c == '.') && !after.starts_with(is_name) && !is_harmless {
-                let refusal = Refusal::new(Code::FixedReference, "a test refers to its instances", "set that test aside, run again, and then update it to the new keys");
+                let refusal = Refusal::new(
+                    Code::FixedReference,
+                    "a test refers to its instances",
+                    "set that test aside, run again, and then update it to the new keys",
+                );
                 return Err(refusal.at(Span::new(test.id, start..start + address.len())));
             }
         }
@@ -46,17 +66,69 @@ impl<'a> Speller<'_, 'a> {
         let is_count = member.walk.numbering.is_count();
         match step.as_ref().map(|step| (step, &step.node.kind)) {
             Some((step, ExprKind::Index(_, position))) => self.one_instance(member, reference, step, position),
-            Some((step, ExprKind::Splat { .. })) if is_count && step.passed_to("length").is_some() => Ok(vec![Edit::new(step.node.span, reference.node)]),
-            Some((step, ExprKind::Splat { each, .. })) if is_count => Ok(replace(step, self.in_old_order(member, Some(each))?)),
+            Some((step, ExprKind::Splat { .. })) if is_count && step.passed_to("length").is_some() => {
+                Ok(vec![Edit::new(step.node.span, reference.node)])
+            }
+            Some((step, ExprKind::Splat { each, .. })) if is_count => {
+                Ok(replace(step, self.in_old_order(member, Some(each))?))
+            }
             Some(_) if is_count => {
                 let why = "a reference reads it as if it had no `count`";
-                Err(Refusal::new(Code::FixedReference, why, "add the index or splat that the engine needs there, and run again").at(reference.span()))
+                Err(Refusal::new(
+                    Code::FixedReference,
+                    why,
+                    "add the index or splat that the engine needs there, and run again",
+                )
+                .at(reference.span()))
             }
-            _ => Ok(replace(reference, self.in_old_order(member, None)?)),
+            _ => self
+                .loop_over_list(member, reference)
+                .map_or_else(|| Ok(replace(reference, self.in_old_order(member, None)?)), Ok),
         }
     }
 
-    fn one_instance(&self, member: &Member<'a>, reference: &Use<'a>, step: &Use<'a>, position: &Expr) -> Decided<Vec<Edit>> {
+    /// An import's address may use `each`, but no variable or function.
+    fn imports_each_item(&self, step: &Use<'a>, position: &Expr) -> bool {
+        let walks_the_list =
+            step.top.body.value("for_each").is_some_and(|list| self.cx.module.same(list, self.family.collection));
+        walks_the_list
+            && meta_reference(position) == Some(("each", "key"))
+            && !self.evidence.shape.is_map
+            && !self.evidence.shape.is_set
+    }
+
+    /// `[for x in block : x.id]` walks the list in place of the block, and finds each instance by its key.
+    fn loop_over_list(&self, member: &Member<'a>, reference: &Use<'a>) -> Option<Vec<Edit>> {
+        let ExprKind::For(body) = &reference.parent()?.kind else { return None };
+        let shape = self.evidence.shape;
+        // Not an object loop, whose value `valid-for-each` may copy without its header.
+        let is_simple = body.key.is_none()
+            && member.walk.numbering.is_count()
+            && member.guards.is_empty()
+            && !shape.is_map
+            && !shape.is_set;
+        let (mut mentions, mut is_rebound) = (Vec::new(), false);
+        for part in [&body.value].into_iter().chain(&body.filter) {
+            part.walk(&mut |_, node| {
+                mentions.extend((node.keyword() == Some(&body.value_var)).then_some(node.span));
+                is_rebound |= matches!(node.kind, ExprKind::For(_));
+                true
+            });
+        }
+        let instance =
+            text![member.block().to_string(), "[", self.evidence.keying.of(&body.value_var.as_str().into()), "]"];
+        let edits = mentions.iter().map(|mention| Edit::new(*mention, &instance));
+        (is_simple && body.collection.is(reference.node) && !is_rebound && mentions.len() <= MOST_REPEATED_LOOKUPS)
+            .then(|| edits.chain([Edit::new(reference.node.span, Text::term(self.family.collection.bare()))]).collect())
+    }
+
+    fn one_instance(
+        &self,
+        member: &Member<'a>,
+        reference: &Use<'a>,
+        step: &Use<'a>,
+        position: &Expr,
+    ) -> Decided<Vec<Edit>> {
         let with_key = |key: Text| Ok(vec![Edit::new(step.node.span.after(reference.node.span), text!["[", key, "]"])]);
         let number = position.whole_number();
         let literal = number.and_then(|number| self.evidence.literal_key(number, |_| true));
@@ -65,11 +137,24 @@ impl<'a> Speller<'_, 'a> {
         let (code, why) = match (literal, number) {
             (Some(key), _) if step.is_address() || closes_cycle => return with_key(quote(key).into()),
             // The engine orders whole blocks, whichever instance is named.
-            _ if step.attribute.name == "depends_on" && step.is_address() => return Ok(vec![Edit::new(step.node.span, reference.node)]),
-            (_, None) if step.is_import_target() || !step.is_address() => return with_key(self.key_at(position.into())),
-            (_, Some(number)) if !step.is_address() && !closes_cycle => return with_key(self.key_at(number.to_string().into())),
-            _ if step.is_address() => (Code::FixedReference, "an address names one of its instances, and no single key is right there in every deployment"),
-            _ => (Code::DependencyCycle, "a computed key would wait for the whole module and may close a cycle, and no literal key is right in every deployment"),
+            _ if step.attribute.name == "depends_on" && step.is_address() => {
+                return Ok(vec![Edit::new(step.node.span, reference.node)]);
+            }
+            (_, None) if step.is_import_target() && self.imports_each_item(step, position) => {
+                return with_key(self.evidence.keying.of(&"each.value".into()));
+            }
+            (_, None) if !step.is_address() => return with_key(self.key_at(position.into())),
+            (_, Some(number)) if !step.is_address() && !closes_cycle => {
+                return with_key(self.key_at(number.to_string().into()));
+            }
+            _ if step.is_address() => (
+                Code::FixedReference,
+                "an address names one of its instances, and no single key is right there in every deployment",
+            ),
+            _ => (
+                Code::DependencyCycle,
+                "a computed key would wait for the whole module and may close a cycle, and no literal key is right in every deployment",
+            ),
         };
         Err(Refusal::new(code, why, "remove or rework that reference, and run again").at(step.span()))
     }

@@ -16,9 +16,17 @@ use std::rc::Rc;
 
 const NAME: &str = "moves";
 
+/// A depth at which a pairing may lean neither on the list nor on other blocks.
+const BY_ARGUMENTS_ONLY: usize = usize::MAX;
+
 pub fn pair_with_state(cx: &Context<'_>) -> Outcome {
     let mut outcome = Outcome::default();
-    for (block, decl) in cx.module.blocks().into_iter().filter(|(block, _)| block.needs_moves() && cx.is_targeted(block)) {
+    for (block, decl) in
+        cx.module.blocks().into_iter().filter(|(block, _)| block.needs_moves() && cx.is_targeted(block))
+    {
+        if let Some((source, refusal)) = decl.attribute("source").zip(not_installed(cx, block)) {
+            outcome.record(&cx.subject(NAME, block, source.span), Err(refusal));
+        }
         let Some(attribute) = decl.attribute("for_each") else { continue };
         let subject = cx.subject(NAME, block, attribute.span);
         if let Some(decision) = change(cx, &subject).transpose() {
@@ -26,10 +34,51 @@ pub fn pair_with_state(cx: &Context<'_>) -> Outcome {
         }
     }
     // The contents of a moved module are found in the state under its new key.
-    for (destination, own) in outcome.changes.iter().flat_map(Change::moves).filter(|(_, own)| own.from.blocks().all(BlockAddr::is_module)) {
+    for (destination, own) in
+        outcome.changes.iter().flat_map(Change::moves).filter(|(_, own)| own.from.blocks().all(BlockAddr::is_module))
+    {
         cx.eval.assume_moved(destination.holder(cx.workspace), own.clone());
     }
     outcome
+}
+
+fn not_installed(cx: &Context<'_>, call: &BlockAddr) -> Option<Refusal> {
+    let is_deployed =
+        cx.sites().iter().any(|site| cx.eval.deployed(site, call).is_some_and(|instances| !instances.is_empty()));
+    (call.is_module() && cx.workspace.callee(cx.id, call).is_none() && is_deployed).then(|| {
+        Refusal::new(
+            Code::RemoteModule,
+            "this source is not installed, so its blocks cannot be read",
+            "run `terraform init -upgrade`, and run again",
+        )
+    })
+}
+
+/// `moved` blocks reach the root's other deployments too, so those must be no worse off.
+fn pairs_without_state(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, known: &Pairs) -> Decided<Pairs> {
+    let expansion = cx.eval.expand(site, block);
+    let keys: Vec<Key> = expansion.instances.iter().filter_map(Repetition::key).collect();
+    let same_keys = keys.len() == known.len() && known.iter().all(|(_, new)| keys.contains(new));
+    let old_key = |position: usize| {
+        if matches!(known.first(), Some((Key::Name(_), _))) {
+            Key::Name(position.to_string())
+        } else {
+            Key::Index(position)
+        }
+    };
+    match written_order(cx, site, block, 0) {
+        _ if expansion.instances.is_empty() => Ok(Pairs::new()),
+        Some(order) => Ok(order.into_iter().enumerate().map(|(position, key)| (old_key(position), key)).collect()),
+        None if same_keys => Ok(known.clone()),
+        None => {
+            let why = format!("`moved` blocks would also reach {}, whose order is not known", cx.describe(site));
+            Err(Refusal::new(
+                Code::DeploymentsDisagree,
+                why,
+                "pass `--moves-script DIR`, and run this once for each deployment's state",
+            ))
+        }
+    }
 }
 
 fn change(cx: &Context<'_>, subject: &Subject) -> Decided<Option<Change>> {
@@ -40,12 +89,20 @@ fn change(cx: &Context<'_>, subject: &Subject) -> Decided<Option<Change>> {
         finding.deployments.extend(site.deployment);
         by_site.insert(site.serial, pairs);
     }
-    if by_site.values().all(Vec::is_empty) {
+    let Some(known) =
+        cx.sites().iter().filter_map(|site| by_site.get(&site.serial)).find(|pairs| !pairs.is_empty()).cloned()
+    else {
         return Ok(None);
+    };
+    for site in cx.sites().iter().filter(|site| {
+        !cx.settings.writes_scripts && cx.eval.deployment_of(site).is_some_and(|deployment| deployment.state.is_none())
+    }) {
+        by_site.insert(site.serial, pairs_without_state(cx, site, &subject.block, &known)?);
     }
     let mut assumptions = Assumptions::default();
     let placed = place(cx, &subject.block, &|site| by_site.get(&site.serial).cloned(), &|_| false, &mut assumptions)?;
-    finding.message = format!("the state's instances are paired with its keys, in {}", counted(placed.moves.len(), "move"));
+    finding.message =
+        format!("the state's instances are paired with its keys, in {}", counted(placed.moves.len(), "move"));
     finding.assumptions = assumptions.settle(cx)?;
     finding.keys = placed.new_keys();
     finding.moves.clone_from(&placed.moves);
@@ -54,14 +111,23 @@ fn change(cx: &Context<'_>, subject: &Subject) -> Decided<Option<Change>> {
 }
 
 /// The block's arguments that pass `wanted`, in the form in which the state holds them.
-pub fn configured(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, repetition: &Repetition, wanted: &dyn Fn(&Expr) -> bool) -> Value {
+pub fn configured(
+    cx: &Context<'_>,
+    site: &Rc<Instance>,
+    block: &BlockAddr,
+    repetition: &Repetition,
+    wanted: &dyn Fn(&Expr) -> bool,
+) -> Value {
     if block.is_module() {
-        let child = cx.eval.children(site, block).into_iter().find(|child| child.path.last_key() == repetition.key().as_ref());
+        let child =
+            cx.eval.children(site, block).into_iter().find(|child| child.path.last_key() == repetition.key().as_ref());
         let contents = child.iter().flat_map(|child| {
             let module = cx.workspace.module(child.module);
             let single = module.blocks().into_iter().filter(|(inner, decl)| !inner.is_module() && !decl.is_repeated());
             let is_passed_in = |expr: &Expr| expr.mentions("var");
-            single.map(move |(inner, _)| (inner.to_string(), configured(cx, child, inner, &Repetition::Single, &is_passed_in)))
+            single.map(move |(inner, _)| {
+                (inner.to_string(), configured(cx, child, inner, &Repetition::Single, &is_passed_in))
+            })
         });
         return Value::object(contents);
     }
@@ -76,9 +142,14 @@ fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, depth: usi
     let deployed = cx.eval.deployed(site, block).unwrap_or_default();
     let position = |key: &Key| match key {
         Key::Index(position) => Some(*position),
-        Key::Name(name) => name.parse().ok().filter(|_| expansion.unknown_value().is_none() && !keys.contains(key) && deployed.contains_key(&Some(Key::Name("0".to_owned())))),
+        Key::Name(name) => name.parse().ok().filter(|_| {
+            expansion.unknown_value().is_none()
+                && !keys.contains(key)
+                && deployed.contains_key(&Some(Key::Name("0".to_owned())))
+        }),
     };
-    let old: BTreeMap<usize, (&Key, &Value)> = deployed.iter().filter_map(|(key, held)| Some((position(key.as_ref()?)?, (key.as_ref()?, held)))).collect();
+    let old: BTreeMap<usize, (&Key, &Value)> =
+        deployed.iter().filter_map(|(key, held)| Some((position(key.as_ref()?)?, (key.as_ref()?, held)))).collect();
     if old.is_empty() {
         return Ok(Pairs::new());
     }
@@ -88,34 +159,89 @@ fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, depth: usi
     if expansion.marks.intersects(Marks::SECRET) {
         return Err(super::keying::sensitive("its `for_each`"));
     }
-    let free: Vec<&Repetition> = expansion.instances.iter().filter(|repetition| !deployed.contains_key(&repetition.key())).collect();
+    let free: Vec<&Repetition> =
+        expansion.instances.iter().filter(|repetition| !deployed.contains_key(&repetition.key())).collect();
     let wanted: Vec<Value> = free.iter().map(|repetition| configured(cx, site, block, repetition, &|_| true)).collect();
-    let fits = |held: &Value| (0..free.len()).filter(|candidate| !differs(&wanted, *candidate, held)).filter_map(|candidate| free[candidate].key()).collect::<Vec<Key>>();
+    let fits = |held: &Value| {
+        (0..free.len())
+            .filter(|candidate| !differs(&wanted, *candidate, held))
+            .filter_map(|candidate| free[candidate].key())
+            .collect::<Vec<Key>>()
+    };
     let fitting: Vec<Vec<Key>> = old.values().map(|(_, held)| fits(held)).collect();
-    let by_arguments = fitting.iter().map(|keys| if let [only] = &keys[..] { Some(only.clone()) } else { None }).collect::<Option<Vec<Key>>>();
+    let by_arguments = fitting
+        .iter()
+        .map(|keys| if let [only] = &keys[..] { Some(only.clone()) } else { None })
+        .collect::<Option<Vec<Key>>>();
     let by_order = || {
-        let order = written_order(cx, site, block, depth).filter(|order| order.len() == deployed.len())?;
-        old.keys().zip(&fitting).map(|(position, fitting)| order.get(*position).filter(|key| fitting.contains(key)).cloned()).collect::<Option<Vec<Key>>>()
+        let order = order_of_a_sibling(cx, site, block, &keys, depth)
+            .or_else(|| written_order(cx, site, block, depth).filter(|_| depth != BY_ARGUMENTS_ONLY))
+            .filter(|order| order.len() == deployed.len())?;
+        old.keys()
+            .zip(&fitting)
+            .map(|(position, fitting)| order.get(*position).filter(|key| fitting.contains(key)).cloned())
+            .collect::<Option<Vec<Key>>>()
     };
     let is_one_to_one = |keys: &Vec<Key>| keys.iter().collect::<HashSet<_>>().len() == keys.len();
     match by_arguments.filter(is_one_to_one).or_else(by_order) {
         Some(new) => Ok(old.values().map(|(key, _)| (*key).clone()).zip(new).collect()),
         None if fitting.iter().any(Vec::is_empty) || old.len() > free.len() => {
-            let why = format!("the state contradicts the source in {}: some instance in it matches none of the block's keys", cx.describe(site));
-            Err(Refusal::new(Code::StateContradicts, why, "use the inputs that were last applied, and change the list only after the moves"))
+            let why = format!(
+                "the state contradicts the source in {}: some instance in it matches none of the block's keys",
+                cx.describe(site)
+            );
+            Err(Refusal::new(
+                Code::StateContradicts,
+                why,
+                "use the inputs that were last applied, and change the list only after the moves",
+            ))
         }
         None => {
             let why = "the order cannot be established: `for_each` walks no list, and no argument tells the instances in the state apart";
-            Err(Refusal::new(Code::OrderUnknown, why, "write these `moved` blocks by hand, then check them with `tfcodemod verify`"))
+            Err(Refusal::new(
+                Code::OrderUnknown,
+                why,
+                "write these `moved` blocks by hand, then check them with `tfcodemod verify`",
+            ))
         }
     }
+}
+
+/// The old order, as the arguments of another block with the same keys show it. The list may have been sorted since.
+fn order_of_a_sibling(
+    cx: &Context<'_>,
+    site: &Rc<Instance>,
+    block: &BlockAddr,
+    keys: &[Key],
+    depth: usize,
+) -> Option<Vec<Key>> {
+    let has_same_keys = |other: &&BlockAddr| {
+        *other != block
+            && cx.eval.expand(site, other).instances.iter().filter_map(Repetition::key).eq(keys.iter().cloned())
+    };
+    let siblings = cx
+        .module
+        .blocks()
+        .into_iter()
+        .map(|(other, _)| other)
+        .filter(|_| depth != BY_ARGUMENTS_ONLY)
+        .filter(has_same_keys);
+    let mut paired = siblings
+        .filter_map(|other| pairs_at(cx, site, other, BY_ARGUMENTS_ONLY).ok())
+        .filter(|pairs| pairs.len() == keys.len());
+    paired.next().map(|pairs| pairs.into_iter().map(|(_, new)| new).collect())
 }
 
 /// Whether the candidate's arguments rule it out. Those that all candidates share tell nothing, and may have drifted.
 fn differs(all: &[Value], candidate: usize, held: &Value) -> bool {
     match (all[candidate].as_entries(), held.as_entries()) {
         (Some(own), Some(held)) => own.keys().any(|name| {
-            let column: Vec<Value> = all.iter().map(|other| other.as_entries().and_then(|entries| entries.get(name)).cloned().unwrap_or_else(Value::null)).collect();
+            let column: Vec<Value> = all
+                .iter()
+                .map(|other| {
+                    other.as_entries().and_then(|entries| entries.get(name)).cloned().unwrap_or_else(Value::null)
+                })
+                .collect();
             held.get(name).is_some_and(|held| differs(&column, candidate, held))
         }),
         _ => (all.len() == 1 || all.iter().any(|other| *other != all[candidate])) && contradicts(&all[candidate], held),
@@ -131,7 +257,9 @@ fn written_order(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, depth
     };
     if let Some(parent) = Name::block_of(collection.bare()).filter(|_| depth < MAX_ALIASES) {
         let paired = pairs_at(cx, site, &parent, depth + 1).ok().filter(|pairs| !pairs.is_empty());
-        return paired.map(|pairs| pairs.into_iter().map(|(_, new)| new).collect()).or_else(|| written_order(cx, site, &parent, depth + 1));
+        return paired
+            .map(|pairs| pairs.into_iter().map(|(_, new)| new).collect())
+            .or_else(|| written_order(cx, site, &parent, depth + 1));
     }
     let list = cx.eval.value(site, collection);
     let keys = match body {

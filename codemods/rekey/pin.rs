@@ -9,7 +9,7 @@ use crate::instance::Instance;
 use crate::module::{MAX_ALIASES, Name};
 use crate::refs::Use;
 use crate::source::{Span, line_range};
-use crate::syntax::{Block, Expr};
+use crate::syntax::{Block, Expr, ExprKind};
 use unicode_segmentation::UnicodeSegmentation;
 
 pub struct Pins {
@@ -22,16 +22,32 @@ pub struct Pins {
 impl Pins {
     /// Refuses where callers set the list, since one table in this module cannot serve them all.
     pub fn new(cx: &Context<'_>, list: &Expr, outcome: &Outcome) -> Decided<Self> {
-        let is_own_root = cx.sites().iter().all(|site| site.called_by.is_none() && cx.eval.deployment_of(site).is_some_and(|deployment| !deployment.is_stand_in()));
+        let is_own_root = cx.sites().iter().all(|site| {
+            site.called_by.is_none() && cx.eval.deployment_of(site).is_some_and(|deployment| !deployment.is_stand_in())
+        });
         let own = cx.eval.value(&cx.eval.open(cx.id), list);
-        if !is_own_root && (own.as_unknown().is_some() || own.as_items().is_some_and(|items| items.iter().any(|item| item.as_unknown().is_some()))) {
+        if !is_own_root
+            && (own.as_unknown().is_some()
+                || own.as_items().is_some_and(|items| items.iter().any(|item| item.as_unknown().is_some())))
+        {
             let why = "its positions cannot be pinned: the list comes from callers, and a table in this module would not know their keys";
-            return Err(Refusal::new(Code::CannotPin, why, "let each item carry its number, or convert with `--positions keep`"));
+            return Err(Refusal::new(
+                Code::CannotPin,
+                why,
+                "let each item carry its number, or convert with `--positions keep`",
+            ));
         }
         let noun = item_name(list, &[]);
-        let planned: Vec<String> = outcome.changes.iter().flat_map(|change| &change.edits).map(|edit| edit.text.plain(&cx.workspace.sources)).collect();
-        let is_free = |name: &String| cx.module.get(&Name::Local(name.clone())).is_none() && !planned.contains(&format!("local.{name}[each.key]"))
-            && !planned.iter().any(|text| text.contains(&format!("  {name} = {{")));
+        let planned: Vec<String> = outcome
+            .changes
+            .iter()
+            .flat_map(|change| &change.edits)
+            .map(|edit| edit.text.plain(&cx.workspace.sources))
+            .collect();
+        let is_free = |name: &String| {
+            cx.module.get(&Name::Local(name.clone())).is_none()
+                && !planned.iter().any(|text| text.contains(&format!("  {name} = {{")))
+        };
         let names = (2..).map(|number| format!("{noun}_numbers_{number}"));
         let name = [format!("{noun}_numbers")].into_iter().chain(names).find(is_free).unwrap_or_default();
         Ok(Self { name, noun, rows: Vec::new() })
@@ -40,8 +56,16 @@ impl Pins {
     pub fn add(&mut self, cx: &Context<'_>, site: &Instance, key: &str, number: usize) -> Decided<()> {
         match self.rows.iter().find(|(known, ..)| known == key) {
             Some((_, other, origin)) if *other != number => {
-                let why = format!("its positions cannot be pinned: {} is number {other} in {origin}, but {number} in {}", quote(key), cx.describe(site));
-                return Err(Refusal::new(Code::CannotPin, why, "let each item carry its number, or convert with `--positions keep`"));
+                let why = format!(
+                    "its positions cannot be pinned: {} is number {other} in {origin}, but {number} in {}",
+                    quote(key),
+                    cx.describe(site)
+                );
+                return Err(Refusal::new(
+                    Code::CannotPin,
+                    why,
+                    "let each item carry its number, or convert with `--positions keep`",
+                ));
             }
             Some(_) => {}
             None => self.rows.push((key.to_owned(), number, cx.describe(site))),
@@ -55,13 +79,22 @@ impl Pins {
 
     /// Inserts the table above `block` and its comments.
     pub fn table(&self, cx: &Context<'_>, block: &Block) -> Edit {
-        let mut rows: Vec<(String, usize)> =
-            self.rows.iter().map(|(key, number, _)| (if is_identifier(key) && key != "for" { key.clone() } else { quote(key) }, *number)).collect();
+        let mut rows: Vec<(String, usize)> = self
+            .rows
+            .iter()
+            .map(|(key, number, _)| {
+                (if is_identifier(key) && key != "for" { key.clone() } else { quote(key) }, *number)
+            })
+            .collect();
         rows.sort_by_key(|(_, number)| *number);
         let width = |key: &str| key.graphemes(true).count();
         let widest = rows.iter().map(|(key, _)| width(key)).max().unwrap_or(0);
-        let rows: String = rows.iter().map(|(key, number)| format!("    {key}{} = {number}\n", " ".repeat(widest - width(key)))).collect();
-        let comment = format!("Each {} keeps its number for life. Give a new one a number that is not in use.", self.noun);
+        let rows: String = rows
+            .iter()
+            .map(|(key, number)| format!("    {key}{} = {number}\n", " ".repeat(widest - width(key))))
+            .collect();
+        let comment =
+            format!("Each {} keeps its number for life. Give a new one a number that is not in use.", self.noun);
         let before = cx.text(Span::new(block.span.file, 0..block.span.start));
         let mut start = block.span.start;
         while let Some(above) = line_range(before, start).start.checked_sub(1).map(|end| line_range(before, end))
@@ -69,20 +102,40 @@ impl Pins {
         {
             start = above.start;
         }
-        Edit::new(Span::new(block.span.file, start..start), format!("locals {{\n  # {comment}\n  {} = {{\n{rows}  }}\n}}\n\n", self.name))
+        Edit::new(
+            Span::new(block.span.file, start..start),
+            format!("locals {{\n  # {comment}\n  {} = {{\n{rows}  }}\n}}\n\n", self.name),
+        )
     }
 }
 
-/// Whether the position at `place` indexes something made from the list, which shrinks with it.
-pub fn stays_live(cx: &Context<'_>, place: &Use<'_>, list: &Expr) -> bool {
-    let mut open: Vec<&Expr> = place.ancestors.iter().filter_map(|node| node.lookup()).filter(|(_, at)| at.span.contains(place.node.span)).map(|(collection, _)| collection).collect();
+/// Whether the position at `place` must follow the list as it shrinks: it indexes a list that is kept in
+/// step or made from this one, or it is compared with something of this one, such as its length.
+pub fn stays_live<'a>(cx: &Context<'a>, place: &Use<'a>, list: &Expr) -> bool {
+    if place
+        .unwrapped()
+        .parent()
+        .is_some_and(|parent| matches!(&parent.kind, ExprKind::Index(_, at) if at.span.contains(place.node.span)))
+    {
+        return true;
+    }
+    let beside = |node: &&'a Expr| match (&node.kind, node.lookup()) {
+        (_, Some((collection, at))) => at.span.contains(place.node.span).then_some(collection),
+        (ExprKind::Binary(left, _, right), _) => {
+            Some(if left.span.contains(place.node.span) { &**right } else { left })
+                .filter(|other| !other.mentions("count") && !other.mentions("each"))
+        }
+        _ => None,
+    };
+    let mut open: Vec<&Expr> = place.ancestors.iter().filter_map(beside).collect();
     let mut seen = Vec::new();
     while let Some(expr) = open.pop() {
         if expr.any(&|node| cx.module.same(node, list)) || seen.len() > MAX_ALIASES * MAX_ALIASES {
             return true;
         }
         expr.walk(&mut |_, node| {
-            if let Some(decl) = Name::of(node).filter(|name| !seen.contains(name)).and_then(|name| cx.module.get(&name)) {
+            if let Some(decl) = Name::of(node).filter(|name| !seen.contains(name)).and_then(|name| cx.module.get(&name))
+            {
                 seen.push(decl.name.clone());
                 open.extend(decl.local_value().or(decl.value("count")).or(decl.value("for_each")));
             }

@@ -28,14 +28,17 @@ impl Renamings {
     pub fn new_key(&self, holder: &Instance, block: &BlockAddr, old: Key) -> Option<Key> {
         match self.0.get(&(holder.module, block.clone())) {
             None => Some(old),
-            Some(by_instance) => by_instance.get(&holder.serial)?.iter().find(|(known, _)| *known == old).map(|(_, new)| new.clone()),
+            Some(by_instance) => {
+                by_instance.get(&holder.serial)?.iter().find(|(known, _)| *known == old).map(|(_, new)| new.clone())
+            }
         }
     }
 
     /// The contents of a moved module are addressed by its new key.
     fn path_of(&self, instance: &Instance) -> Option<Address> {
         let Some(call) = &instance.called_by else { return Some(Address::default()) };
-        let key = call.repetition.key().map_or(Some(None), |old| self.new_key(&call.parent, &call.block, old).map(Some))?;
+        let key =
+            call.repetition.key().map_or(Some(None), |old| self.new_key(&call.parent, &call.block, old).map(Some))?;
         let is_spelled = instance.unknown_path.is_none() && !instance.path_marks.contains(Marks::LOCATION);
         Some(self.path_of(&call.parent).filter(|_| is_spelled)?.child(&call.block, key))
     }
@@ -50,7 +53,10 @@ pub struct Placed {
 
 impl Placed {
     pub fn new_keys(&self) -> Vec<String> {
-        let names = self.moves.iter().filter_map(|(_, own)| if let Key::Name(name) = own.to.last_key()? { Some(name) } else { None });
+        let names = self
+            .moves
+            .iter()
+            .filter_map(|(_, own)| if let Key::Name(name) = own.to.last_key()? { Some(name) } else { None });
         let mut seen = HashSet::new();
         names.filter(|name| seen.insert(*name)).cloned().collect()
     }
@@ -69,11 +75,23 @@ struct Batch {
     is_optional: bool,
 }
 
-pub fn place(cx: &Context<'_>, block: &BlockAddr, pairs_at: PairsAt<'_>, is_off: &dyn Fn(&Rc<Instance>) -> bool, assumptions: &mut Assumptions) -> Decided<Placed> {
-    let mut placed = Placed { block: block.clone(), moves: Vec::new(), version_note: None, by_instance: HashMap::new() };
+pub fn place(
+    cx: &Context<'_>,
+    block: &BlockAddr,
+    pairs_at: PairsAt<'_>,
+    is_off: &dyn Fn(&Rc<Instance>) -> bool,
+    assumptions: &mut Assumptions,
+) -> Decided<Placed> {
+    let mut placed =
+        Placed { block: block.clone(), moves: Vec::new(), version_note: None, by_instance: HashMap::new() };
     let moves_at = |site: &Rc<Instance>| {
         let (pairs, path) = (pairs_at(site)?, cx.run.renamings.borrow().path_of(site)?);
-        Some(pairs.into_iter().map(|(old, new)| Move { from: path.child(block, Some(old)), to: path.child(block, Some(new)) }).collect::<Vec<_>>())
+        Some(
+            pairs
+                .into_iter()
+                .map(|(old, new)| Move { from: path.child(block, Some(old)), to: path.child(block, Some(new)) })
+                .collect::<Vec<_>>(),
+        )
     };
     let mut batches = Vec::new();
     for route in cx.routes {
@@ -84,7 +102,14 @@ pub fn place(cx: &Context<'_>, block: &BlockAddr, pairs_at: PairsAt<'_>, is_off:
             continue;
         }
         let fixed = anchors.iter().filter(|_| !cx.settings.writes_scripts).find_map(|(anchor, sites)| {
-            let batch = |site: &Rc<Instance>| Some(Batch { destination: Destination::MovedFile(*anchor), site: Rc::clone(site), moves: moves_at(site)?, is_optional: false });
+            let batch = |site: &Rc<Instance>| {
+                Some(Batch {
+                    destination: Destination::MovedFile(*anchor),
+                    site: Rc::clone(site),
+                    moves: moves_at(site)?,
+                    is_optional: false,
+                })
+            };
             sites.iter().map(batch).collect::<Option<Vec<Batch>>>().filter(|batches| !batches.is_empty())
         });
         if let Some(fixed) = fixed {
@@ -110,26 +135,45 @@ fn anchors(cx: &Context<'_>, route: &Route) -> Vec<(ModuleId, Vec<Rc<Instance>>)
     (0..=route.calls.len()).rev().map(anchor).collect()
 }
 
-fn deployed_batch(cx: &Context<'_>, route: &Route, moves: Option<Vec<Move>>, is_optional: bool, site: Rc<Instance>, assumptions: &mut Assumptions) -> Decided<Option<Batch>> {
+fn deployed_batch(
+    cx: &Context<'_>,
+    route: &Route,
+    moves: Option<Vec<Move>>,
+    is_optional: bool,
+    site: Rc<Instance>,
+    assumptions: &mut Assumptions,
+) -> Decided<Option<Batch>> {
     let Some((id, deployment)) = site.deployment.zip(cx.eval.deployment_of(&site)) else { return Ok(None) };
     let cause = match (&deployment.audience, moves) {
         (Audience::Public, _) => Cause::Caller(String::new()),
         (Audience::Unreadable(file), _) => Cause::Unreadable(file.clone()),
         (_, None) if is_optional => return Ok(None),
-        (_, None) => site.unknown_path.clone().unwrap_or_else(|| Cause::Unsupported("the new key of a module call".to_owned())),
+        (_, None) => {
+            site.unknown_path.clone().unwrap_or_else(|| Cause::Unsupported("the new key of a module call".to_owned()))
+        }
         (_, Some(_)) if !cx.settings.writes_scripts && !cx.workspace.callers(route.root).is_empty() => {
-            let why = format!("{} is deployed itself and also called as a module, so its own `moved` blocks would reach its callers too", cx.describe(&site));
-            return Err(Refusal::new(Code::DeploymentsDisagree, why, "pass `--moves-script DIR` for one script per deployment"));
+            let why = format!(
+                "{} is deployed itself and also called as a module, so its own `moved` blocks would reach its callers too",
+                cx.describe(&site)
+            );
+            return Err(Refusal::new(
+                Code::DeploymentsDisagree,
+                why,
+                "pass `--moves-script DIR` for one script per deployment",
+            ));
         }
         (_, Some(moves)) => {
             if site.path_marks.contains(Marks::UNCONFIRMED) {
                 assumptions.trust_defaults(cx, &site);
             }
-            let destination = if cx.settings.writes_scripts { Destination::Script(id) } else { Destination::MovedFile(route.root) };
+            let destination =
+                if cx.settings.writes_scripts { Destination::Script(id) } else { Destination::MovedFile(route.root) };
             return Ok(Some(Batch { destination, site, moves, is_optional }));
         }
     };
-    assumptions.excuse(cx, &site, refusal_for(cx, &site, "the addresses of its instances depend", &cause)).map(|()| None)
+    assumptions
+        .excuse(cx, &site, refusal_for(cx, &site, "the addresses of its instances depend", &cause))
+        .map(|()| None)
 }
 
 /// One set of moves for each destination, in which no address is a source or a target twice.
@@ -141,7 +185,9 @@ fn agreed_moves(cx: &Context<'_>, batches: Vec<Batch>) -> Decided<Vec<(Destinati
             let same_source = by_source.get(&(destination, own.from.clone())).filter(|(to, _)| *to != own.to);
             let same_target = || by_target.get(&(destination, own.to.clone())).filter(|(from, _)| *from != own.from);
             let other = same_source.map(|(to, other)| (Move { from: own.from.clone(), to: to.clone() }, other));
-            other.or_else(|| same_target().map(|(from, other)| (Move { from: from.clone(), to: own.to.clone() }, other))).map(|other| (own, other))
+            other
+                .or_else(|| same_target().map(|(from, other)| (Move { from: from.clone(), to: own.to.clone() }, other)))
+                .map(|other| (own, other))
         });
         match clash {
             Some(_) if is_optional => continue,
@@ -150,7 +196,11 @@ fn agreed_moves(cx: &Context<'_>, batches: Vec<Batch>) -> Decided<Vec<(Destinati
                     let key = |address: &Address| address.last_key().map(Key::to_string).unwrap_or_default();
                     format!("index {} is {} in {}", key(&statement.from), key(&statement.to), cx.describe(site))
                 };
-                let why = format!("no `moved` block can serve every deployment: {}, but {}", tell(&theirs, other), tell(own, &site));
+                let why = format!(
+                    "no `moved` block can serve every deployment: {}, but {}",
+                    tell(&theirs, other),
+                    tell(own, &site)
+                );
                 let next = "pass `--moves-script DIR` for one script per deployment; if one of them is not real, declare the others in `.tfcodemod.toml`";
                 return Err(Refusal::new(Code::DeploymentsDisagree, why, next));
             }
@@ -161,11 +211,22 @@ fn agreed_moves(cx: &Context<'_>, batches: Vec<Batch>) -> Decided<Vec<(Destinati
             by_source.insert((destination, from), (to, Rc::clone(&site)));
         }
     }
-    let moves: Vec<_> = by_source.into_iter().map(|((destination, from), (to, _))| (destination, Move { from, to })).filter(|(_, own)| own.from != own.to).collect();
+    let moves: Vec<_> = by_source
+        .into_iter()
+        .map(|((destination, from), (to, _))| (destination, Move { from, to }))
+        .filter(|(_, own)| own.from != own.to)
+        .collect();
     match moves.iter().find(|(destination, own)| by_target.contains_key(&(*destination, own.from.clone()))) {
         Some((_, own)) => {
-            let why = format!("{} is both an old address and a new one, and the engine moves nothing away from an address that is still declared", own.from);
-            Err(Refusal::new(Code::MoveConflict, why, "give the keys a prefix by hand, then run `tfcodemod moves --state FILE`"))
+            let why = format!(
+                "{} is both an old address and a new one, and the engine moves nothing away from an address that is still declared",
+                own.from
+            );
+            Err(Refusal::new(
+                Code::MoveConflict,
+                why,
+                "give the keys a prefix by hand, then run `tfcodemod moves --state FILE`",
+            ))
         }
         None => Ok(moves),
     }
@@ -182,21 +243,43 @@ fn check_destinations(cx: &Context<'_>, moves: &mut Vec<(Destination, Move)>) ->
             Comparison::New => {}
             Comparison::Present => _ = present.insert(entry.clone()),
             Comparison::Conflict(other, span) => {
-                let why = format!("the move from {} to {} conflicts with the existing one from {} to {}", own.from, own.to, other.from, other.to);
-                return Err(Refusal::new(Code::MoveConflict, why, "delete the old `moved` block once every deployment has applied it, and run again").at(span));
+                let why = format!(
+                    "the move from {} to {} conflicts with the existing one from {} to {}",
+                    own.from, own.to, other.from, other.to
+                );
+                return Err(Refusal::new(
+                    Code::MoveConflict,
+                    why,
+                    "delete the old `moved` block once every deployment has applied it, and run again",
+                )
+                .at(span));
             }
         }
         if matches!(destination, Destination::MovedFile(_)) {
-            outside.extend((!cx.run.selection.modules.contains_key(&holder)).then(|| (cx.run.show)(&cx.workspace.module(holder).dir)));
-            needed = needed.max(Some(if enters_a_package(cx, holder, &own.from) { MOVES_ACROSS_PACKAGES } else { MOVED_BLOCKS }));
+            outside.extend(
+                (!cx.run.selection.modules.contains_key(&holder))
+                    .then(|| (cx.run.show)(&cx.workspace.module(holder).dir)),
+            );
+            needed = needed.max(Some(if enters_a_package(cx, holder, &own.from) {
+                MOVES_ACROSS_PACKAGES
+            } else {
+                MOVED_BLOCKS
+            }));
         }
     }
     if !outside.is_empty() {
         let folders = outside.into_iter().collect::<Vec<_>>().join(" ");
-        return Err(Refusal::new(Code::OutsidePaths, "its moves belong to callers outside the paths given", format!("add to the paths: {folders}")));
+        return Err(Refusal::new(
+            Code::OutsidePaths,
+            "its moves belong to callers that are excluded or outside the paths given",
+            format!("add to the paths: {folders}"),
+        ));
     }
     moves.retain(|entry| !present.contains(entry));
-    let with_way_out = |refusal: Refusal| Refusal { next_step: format!("{}; or pass `--moves-script DIR`", refusal.next_step), ..refusal };
+    let with_way_out = |refusal: Refusal| Refusal {
+        next_step: format!("{}; or pass `--moves-script DIR`", refusal.next_step),
+        ..refusal
+    };
     needed.map_or(Ok(None), |needed| cx.require_engine("`moved` blocks", &needed).map_err(with_way_out))
 }
 

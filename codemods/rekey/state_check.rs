@@ -23,9 +23,11 @@ struct Echo<'a> {
 
 fn echoes<'a>(cx: &Context<'a>, family: &Family<'a>, shape: Shape, member: &Member<'a>) -> Vec<Echo<'a>> {
     let is_item = |expr: &'a Expr| match expr.lookup() {
-        Some((collection, position)) if member.is_position(position.bare()) => family.project(cx, shape, collection).is_some_and(|found| {
-            found.steps.is_empty() && found.base == if shape.is_map { Base::Keys } else { Base::Items }
-        }),
+        Some((collection, position)) if member.is_position(position.bare()) => {
+            family.project(cx, shape, member, collection).is_some_and(|found| {
+                found.steps.is_empty() && found.base == if shape.is_map { Base::Keys } else { Base::Items }
+            })
+        }
         _ => matches!(member.walk.numbering, Numbering::Plain) && meta_reference(expr) == Some(("each", "value")),
     };
     let echo = |argument: &'a str, mut expr: &'a Expr| {
@@ -38,8 +40,13 @@ fn echoes<'a>(cx: &Context<'a>, family: &Family<'a>, shape: Shape, member: &Memb
         Some(Echo { argument, field })
     };
     let decl = member.walk.decl;
-    let own = decl.attributes().into_iter().filter(|(nested, attribute)| nested.is_empty() && !decl.ignores_changes_to(&attribute.name));
-    own.filter(|_| !member.block().is_module()).filter_map(|(_, attribute)| echo(&attribute.name, &attribute.value)).collect()
+    let own = decl
+        .attributes()
+        .into_iter()
+        .filter(|(nested, attribute)| nested.is_empty() && !decl.ignores_changes_to(&attribute.name));
+    own.filter(|_| !member.block().is_module())
+        .filter_map(|(_, attribute)| echo(&attribute.name, &attribute.value))
+        .collect()
 }
 
 /// The member's instances in the state that are still addressed by position.
@@ -54,13 +61,22 @@ fn by_position(cx: &Context<'_>, site: &Instance, member: &Member<'_>) -> BTreeM
 }
 
 /// As much of each item as the instances show.
-pub fn recorded_items<'a>(cx: &Context<'a>, family: &Family<'a>, shape: Shape, site: &Instance, list: &Value) -> Option<Vec<Value>> {
+pub fn recorded_items<'a>(
+    cx: &Context<'a>,
+    family: &Family<'a>,
+    shape: Shape,
+    site: &Instance,
+    list: &Value,
+) -> Option<Vec<Value>> {
     let mut items: BTreeMap<usize, Value> = BTreeMap::new();
     for member in &family.members {
         let echoes = echoes(cx, family, shape, member);
         for (position, attributes) in by_position(cx, site, member) {
             for echo in &echoes {
-                let Some(recorded) = attributes.as_entries()?.get(echo.argument).filter(|value| !value.is_null()) else { continue };
+                let Some(recorded) = attributes.as_entries()?.get(echo.argument).filter(|value| !value.is_null())
+                else {
+                    continue;
+                };
                 let item = items.entry(position).or_insert_with(|| Value::object([]));
                 *item = with_field(item, &echo.field, recorded);
             }
@@ -88,9 +104,13 @@ pub fn contradicts(expected: &Value, recorded: &Value) -> bool {
         Some(texts)
     };
     match (&expected.data, &recorded.data) {
-        (Data::Map(_, wanted), Data::Map(_, held)) => wanted.iter().any(|(name, value)| held.get(name).is_some_and(|other| contradicts(value, other))),
+        (Data::Map(_, wanted), Data::Map(_, held)) => {
+            wanted.iter().any(|(name, value)| held.get(name).is_some_and(|other| contradicts(value, other)))
+        }
         // A provider may keep a list as a set.
-        (Data::Seq(_, wanted), Data::Seq(_, held)) => sorted(wanted).zip(sorted(held)).is_some_and(|(wanted, held)| wanted != held),
+        (Data::Seq(_, wanted), Data::Seq(_, held)) => {
+            sorted(wanted).zip(sorted(held)).is_some_and(|(wanted, held)| wanted != held)
+        }
         _ => expected.to_text().ok().zip(recorded.to_text().ok()).is_some_and(|(wanted, held)| wanted != held),
     }
 }
@@ -99,12 +119,19 @@ pub fn contradicts(expected: &Value, recorded: &Value) -> bool {
 fn plainly_contradicts(expected: &Value, recorded: &Value) -> bool {
     match (expected.as_str().map(str::to_lowercase), recorded.as_str().map(str::to_lowercase)) {
         (Some(wanted), Some(held)) => {
-            let is_reformatted = wanted.contains(['{', '\n']) || (held.len() >= 40 && held.bytes().all(|byte| byte.is_ascii_hexdigit()));
-            let is_completed = |long: &str, short: &str| long.trim_end_matches('.').strip_suffix(short.trim_end_matches('.')).is_some_and(|rest| rest.is_empty() || rest.ends_with(['/', ':']));
+            let is_reformatted =
+                wanted.contains(['{', '\n']) || (held.len() >= 40 && held.bytes().all(|byte| byte.is_ascii_hexdigit()));
+            let is_completed = |long: &str, short: &str| {
+                long.trim_end_matches('.')
+                    .strip_suffix(short.trim_end_matches('.'))
+                    .is_some_and(|rest| rest.is_empty() || rest.ends_with(['/', ':']))
+            };
             !is_reformatted && !is_completed(&held, &wanted) && !is_completed(&wanted, &held)
         }
         _ => match (expected.as_entries(), recorded.as_entries()) {
-            (Some(wanted), Some(held)) => wanted.iter().any(|(name, value)| held.get(name).is_some_and(|other| plainly_contradicts(value, other))),
+            (Some(wanted), Some(held)) => {
+                wanted.iter().any(|(name, value)| held.get(name).is_some_and(|other| plainly_contradicts(value, other)))
+            }
             _ => contradicts(expected, recorded),
         },
     }
@@ -117,7 +144,11 @@ pub fn check<'a>(cx: &Context<'a>, family: &Family<'a>, evidence: &Evidence, mem
         let Some(items) = sample.items.as_ref().filter(|_| !deployed.is_empty()) else { continue };
         let refuse = |what: String| {
             let next = "pass the inputs that were really applied, or a JSON plan as `--state`; if the list has changed, apply that first";
-            Err(Refusal::new(Code::StateContradicts, format!("the state contradicts the source in {}: {what}", cx.describe(&sample.site)), next))
+            Err(Refusal::new(
+                Code::StateContradicts,
+                format!("the state contradicts the source in {}: {what}", cx.describe(&sample.site)),
+                next,
+            ))
         };
         let expansion = cx.eval.expand(&sample.site, member.block());
         let expected = match expansion.unknown_value() {
@@ -127,15 +158,24 @@ pub fn check<'a>(cx: &Context<'a>, family: &Family<'a>, evidence: &Evidence, mem
             Some(_) => items.len(),
         };
         if deployed.len() != expected || deployed.keys().any(|position| *position >= items.len()) {
-            return refuse(format!("it holds {}, and the source gives {expected}", counted(deployed.len(), "instance")));
+            return refuse(format!(
+                "it holds {}, and the source gives {expected}",
+                counted(deployed.len(), "instance")
+            ));
         }
         for (position, attributes) in &deployed {
             let differs = |echo: &&Echo<'_>| {
-                let wanted = echo.field.iter().try_fold(items[*position].clone(), |value, name| index(&value, &(*name).into()));
-                wanted.ok().zip(index(attributes, &echo.argument.into()).ok()).is_some_and(|(wanted, held)| contradicts(&wanted, &held))
+                let wanted =
+                    echo.field.iter().try_fold(items[*position].clone(), |value, name| index(&value, &(*name).into()));
+                wanted
+                    .ok()
+                    .zip(index(attributes, &echo.argument.into()).ok())
+                    .is_some_and(|(wanted, held)| contradicts(&wanted, &held))
             };
             let exact = echoes.iter().find(differs).map(|echo| echo.argument.to_owned());
-            if let Some(argument) = exact.or_else(|| derived_difference(cx, &sample.site, member, *position, attributes)) {
+            if let Some(argument) =
+                exact.or_else(|| derived_difference(cx, &sample.site, member, *position, attributes))
+            {
                 return refuse(format!("`{argument}` of instance {position} is not what that item gives"));
             }
         }
@@ -144,11 +184,20 @@ pub fn check<'a>(cx: &Context<'a>, family: &Family<'a>, evidence: &Evidence, mem
 }
 
 /// An argument that varies with the instance, and whose value is not the one in the state.
-fn derived_difference(cx: &Context<'_>, site: &Rc<Instance>, member: &Member<'_>, position: usize, attributes: &Value) -> Option<String> {
+fn derived_difference(
+    cx: &Context<'_>,
+    site: &Rc<Instance>,
+    member: &Member<'_>,
+    position: usize,
+    attributes: &Value,
+) -> Option<String> {
     let expansion = cx.eval.expand(site, member.block());
-    let repetition = expansion.instances.iter().find(|repetition| repetition.key() == Some(member.old_key(position)))?;
+    let repetition =
+        expansion.instances.iter().find(|repetition| repetition.key() == Some(member.old_key(position)))?;
     let varies = |expr: &Expr| expr.any(&|node| matches!(meta_reference(node), Some(("count" | "each", _))));
     let arguments = super::pair::configured(cx, site, member.block(), repetition, &varies);
-    let differs = |(name, wanted): &(&String, &Value)| attributes.as_entries().and_then(|held| held.get(*name)).is_some_and(|held| plainly_contradicts(wanted, held));
+    let differs = |(name, wanted): &(&String, &Value)| {
+        attributes.as_entries().and_then(|held| held.get(*name)).is_some_and(|held| plainly_contradicts(wanted, held))
+    };
     arguments.as_entries()?.iter().find(differs).map(|(name, _)| name.clone())
 }

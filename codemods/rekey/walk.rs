@@ -77,7 +77,7 @@ impl<'a> Source<'a> {
     /// False for the length of a string, and for that of a block with a plain number of copies.
     pub fn is_list_driven(&self, cx: &Context<'_>) -> bool {
         match self {
-            Self::List(list) => cx.sites().first().is_none_or(|site| cx.eval.value(site, list).ty() != Type::String),
+            Self::List(list) => cx.eval.value(&cx.eval.open(cx.id), list).ty() != Type::String,
             Self::Map(_) => true,
             Self::Block(block) => count_of(cx.module, block).is_some_and(|count| {
                 let (_, inner) = crate::codemods::switch::peel_guards(cx.module, count);
@@ -89,9 +89,14 @@ impl<'a> Source<'a> {
 
 /// Refuses a block whose `count` or `for_each` does not stand in one editable place.
 pub fn ensure_declared_once(decl: Decl<'_>) -> Decided<()> {
-    let mut repeating = decl.parts().filter(|(_, block)| block.body.attribute("count").or(block.body.attribute("for_each")).is_some());
+    let mut repeating =
+        decl.parts().filter(|(_, block)| block.body.attribute("count").or(block.body.attribute("for_each")).is_some());
     match (repeating.next(), repeating.next()) {
-        _ if !decl.is_editable() => Err(Refusal::new(Code::FixedReference, "it is declared in JSON, which is never edited", "move the block to a `.tf` file")),
+        _ if !decl.is_editable() => Err(Refusal::new(
+            Code::FixedReference,
+            "it is declared in JSON, which is never edited",
+            "move the block to a `.tf` file",
+        )),
         (Some((file, _)), None) if !file.dialect.is_override && !decl.is_ambiguous() => Ok(()),
         (first, second) => {
             let why = "an override file or a `.tofu` twin also says how many instances it has";

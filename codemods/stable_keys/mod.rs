@@ -27,7 +27,9 @@ fn recognise<'a>(cx: &Context<'a>, block: &BlockAddr, decl: Decl<'a>) -> Option<
     let whole = cx.module.resolve(inner);
     let shape = match &whole.kind {
         ExprKind::For(body) if !body.grouped => of_loop(cx, whole, body)?,
-        _ if inner.bare().is(whole) && Name::block_of(whole).is_some() => Some((Source::Block(Name::block_of(whole)?), Numbering::Inherited)),
+        _ if inner.bare().is(whole) && Name::block_of(whole).is_some() => {
+            Some((Source::Block(Name::block_of(whole)?), Numbering::Inherited))
+        }
         _ => of_call(cx, whole)?,
     };
     let Some((source, numbering)) = shape else {
@@ -46,12 +48,20 @@ fn of_loop<'a>(cx: &Context<'a>, whole: &'a Expr, body: &'a For) -> Option<Shape
     let is_variable = |expr: &Expr, name: &str| expr.bare().keyword() == Some(name);
     let is_key = |name: &str| is_variable(key.argument_of("tostring").unwrap_or(key), name);
     if let Some(list) = positions_of(cx, &body.collection).filter(|_| shows(key, &body.value_var)) {
-        let reads_item = body.value.bare().lookup().is_some_and(|(found, at)| cx.module.same(found, list) && is_variable(at, &body.value_var));
-        return Some((is_key(&body.value_var) && reads_item && body.filter.is_none()).then_some((Source::List(list), Numbering::Plain)));
+        let reads_item = body
+            .value
+            .bare()
+            .lookup()
+            .is_some_and(|(found, at)| cx.module.same(found, list) && is_variable(at, &body.value_var));
+        return Some(
+            (is_key(&body.value_var) && reads_item && body.filter.is_none())
+                .then_some((Source::List(list), Numbering::Plain)),
+        );
     }
     let position = body.key_var.as_deref().filter(|position| shows(key, position))?;
     let keeps_item = is_variable(&body.value, &body.value_var) && body.filter.is_none();
-    let uses_position = body.value.mentions(position) || body.filter.as_ref().is_some_and(|filter| filter.mentions(position));
+    let uses_position =
+        body.value.mentions(position) || body.filter.as_ref().is_some_and(|filter| filter.mentions(position));
     if let Some(parent) = Name::block_of(body.collection.bare()).filter(|_| is_key(position) && !uses_position) {
         return Some(Some((Source::Block(parent), Numbering::Inherited)));
     }
@@ -80,11 +90,16 @@ fn shows(key: &Expr, variable: &str) -> bool {
 
 fn of_call<'a>(cx: &Context<'a>, whole: &'a Expr) -> Option<Shape<'a>> {
     if let Some([keys, values]) = whole.call("zipmap") {
-        return Some(cx.module.same(positions_of(cx, keys)?, values).then_some((Source::List(values), Numbering::Plain)));
+        return Some(
+            cx.module.same(positions_of(cx, keys)?, values).then_some((Source::List(values), Numbering::Plain)),
+        );
     }
     let ExprKind::For(body) = &cx.module.resolve(whole.argument_of("toset")?).kind else { return None };
     let over_positions = positions_of(cx, &body.collection).is_some() && shows(&body.value, &body.value_var);
-    let by_position = body.key_var.as_deref().is_some_and(|position| shows(&body.value, position) && is_ordered(cx, &body.collection, position));
+    let by_position = body
+        .key_var
+        .as_deref()
+        .is_some_and(|position| shows(&body.value, position) && is_ordered(cx, &body.collection, position));
     (over_positions || by_position).then_some(None)
 }
 
@@ -102,8 +117,11 @@ fn positions_of<'a>(cx: &Context<'a>, expr: &'a Expr) -> Option<&'a Expr> {
 fn is_ordered(cx: &Context<'_>, collection: &Expr, variable: &str) -> bool {
     let values: Vec<_> = cx.sites().iter().map(|site| cx.eval.value(site, collection)).collect();
     // An empty default may be written `[]` for a map, and a state shows a set as a list.
-    let telling = values.iter().filter(|value| value.ty() != Type::Tuple([].into()) && !value.marks.contains(crate::value::Marks::FROM_STATE));
+    let telling = values
+        .iter()
+        .filter(|value| value.ty() != Type::Tuple([].into()) && !value.marks.contains(crate::value::Marks::FROM_STATE));
     let types: Vec<Type> = telling.map(|value| value.ty()).filter(|ty| *ty != Type::Any).collect();
     let counts_copies = cx.module.resolve(collection).call("range").is_some();
-    !counts_copies && if types.is_empty() { matches!(variable, "i" | "idx" | "index") } else { types.iter().all(Type::is_ordered) }
+    !counts_copies
+        && if types.is_empty() { matches!(variable, "i" | "idx" | "index") } else { types.iter().all(Type::is_ordered) }
 }

@@ -27,8 +27,15 @@ pub fn review(cx: &Context<'_>, outcome: &mut Outcome) {
             let decision = pin(cx, &subject, &pinnable, outcome);
             outcome.record(&subject, decision);
         } else {
-            let why = format!("removing an item still changes the instances after it, through the position in {}", listed(&shifting, 6));
-            let refusal = Refusal::new(Code::PositionRemains, why, "run `tfcodemod fix --positions pin`, or put these values into the items");
+            let why = format!(
+                "removing an item still changes the instances after it, through the position in {}",
+                listed(&shifting, 6)
+            );
+            let refusal = Refusal::new(
+                Code::PositionRemains,
+                why,
+                "run `tfcodemod fix --positions pin`, or put these values into the items",
+            );
             outcome.refusals.push(Finding { shifting, ..subject.refused(refusal) });
         }
     }
@@ -45,30 +52,51 @@ fn position_lookups<'a>(cx: &Context<'a>, block: &BlockAddr) -> Vec<(Use<'a>, &'
             ExprKind::For(body) => &body.collection,
             _ => keys.argument_of("keys").or(keys.argument_of("tolist")).unwrap_or(keys),
         };
-        let walks_it = cx.module.block(block)?.value("for_each")?.any(&|node| cx.module.same(node, list) || crate::module::Name::block_of(node).is_some());
+        let walks_it = cx
+            .module
+            .block(block)?
+            .value("for_each")?
+            .any(&|node| cx.module.same(node, list) || crate::module::Name::block_of(node).is_some());
         (item.is(wanted.node) && walks_it).then_some((call, list))
     });
     lookups.collect()
 }
 
 fn pin(cx: &Context<'_>, subject: &Subject, lookups: &[(Use<'_>, &Expr)], outcome: &Outcome) -> Decided<Change> {
-    let unknown = || Refusal::new(Code::CannotPin, "today's positions are not known in every deployment", "give the inputs with `--var`, `--var-file` or `--state`");
+    let unknown = || {
+        Refusal::new(
+            Code::CannotPin,
+            "today's positions are not known in every deployment",
+            "give the inputs with `--var`, `--var-file` or `--state`",
+        )
+    };
     let Some((first, list)) = lookups.first() else { return Err(unknown()) };
     let mut pins = Pins::new(cx, list, outcome)?;
     for site in cx.sites() {
         for repetition in cx.eval.expand(site, &subject.block).instances.iter() {
             let number = cx.eval.value_in(site, repetition, first.node);
             match (repetition, number.to_index()) {
-                (Repetition::Each(key, _), Ok(position)) if !number.marks.intersects(Marks::SECRET | Marks::UNCONFIRMED) => pins.add(cx, site, key, position)?,
+                (Repetition::Each(key, _), Ok(position))
+                    if !number.marks.intersects(Marks::SECRET | Marks::UNCONFIRMED) =>
+                {
+                    pins.add(cx, site, key, position)?
+                }
                 _ => return Err(unknown()),
             }
         }
     }
     if lookups.iter().any(|(place, _)| place.node != first.node) {
-        return Err(Refusal::new(Code::CannotPin, "the block looks up its position in more than one way", "write the table of numbers by hand"));
+        return Err(Refusal::new(
+            Code::CannotPin,
+            "the block looks up its position in more than one way",
+            "write the table of numbers by hand",
+        ));
     }
     let mut edits: Vec<Edit> = lookups.iter().map(|(place, _)| Edit::new(place.node.span, pins.lookup())).collect();
     edits.push(pins.table(cx, first.top));
     cx.permit(subject, &edits)?;
-    Ok(Change { edits, findings: vec![subject.fixed(Code::Converted, format!("its positions are pinned in `local.{}`", pins.name))] })
+    Ok(Change {
+        edits,
+        findings: vec![subject.fixed(Code::Converted, format!("its positions are pinned in `local.{}`", pins.name))],
+    })
 }

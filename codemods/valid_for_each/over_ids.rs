@@ -2,7 +2,8 @@
 
 use crate::addr::{BlockAddr, Key, Mode};
 use crate::codemods::rekey::{
-    Assumptions, Pairs, ensure_declared_once, ensure_no_test_refers_to, filter_clause, instance_name, place, projection_of_block, replace, steps_text, uneditable,
+    Assumptions, Pairs, ensure_declared_once, ensure_no_test_refers_to, filter_clause, instance_name, place,
+    projection_of_block, replace, steps_text, uneditable,
 };
 use crate::codemods::switch::{Guard, peel_guards};
 use crate::codemods::{Context, one};
@@ -41,7 +42,13 @@ fn recognise<'a>(cx: &Context<'a>, for_each: &'a Expr) -> Option<Chain<'a>> {
         ExprKind::For(body) if body.key.is_some() => {
             let key = body.key.as_ref().filter(|key| key.origin().keyword() == Some(&body.value_var))?;
             let (parent, _) = projection_of_block(cx, &body.collection).filter(|(_, steps)| steps.is_empty())?;
-            (body.key_var.is_none() && body.filter.is_none() && !body.grouped).then_some(Chain { parent, steps: vec![key], guards, map: Some(body), ever_planned: true })?
+            (body.key_var.is_none() && body.filter.is_none() && !body.grouped).then_some(Chain {
+                parent,
+                steps: vec![key],
+                guards,
+                map: Some(body),
+                ever_planned: true,
+            })?
         }
         _ => {
             let set = inner.argument_of("toset");
@@ -52,7 +59,8 @@ fn recognise<'a>(cx: &Context<'a>, for_each: &'a Expr) -> Option<Chain<'a>> {
     // An attribute that the configuration sets is known when it plans, and only an identity is sure to be unique.
     let path = chain.path();
     let attribute = path.first().filter(|_| path.len() == 1)?.as_str()?;
-    let is_computed = matches!(attribute, "id" | "arn" | "self_link" | "unique_id") && cx.module.block(&chain.parent)?.value(attribute).is_none();
+    let is_computed = matches!(attribute, "id" | "arn" | "self_link" | "unique_id")
+        && cx.module.block(&chain.parent)?.value(attribute).is_none();
     (chain.parent.has_mode(Mode::Managed) && is_computed).then_some(chain)
 }
 
@@ -64,14 +72,24 @@ impl Chain<'_> {
 
 fn change<'a>(cx: &Context<'a>, subject: &Subject, for_each: &Expr, chain: &Chain<'a>) -> Decided<Change> {
     let (block, parent) = (&subject.block, &chain.parent);
-    let taken: Vec<&Expr> = chain.guards.iter().map(|guard| guard.condition).chain(chain.map.map(|body| &body.value)).collect();
+    let taken: Vec<&Expr> =
+        chain.guards.iter().map(|guard| guard.condition).chain(chain.map.map(|body| &body.value)).collect();
     let name = chain.map.map_or_else(|| instance_name(parent, &taken), |body| body.value_var.clone());
     let key = if name == "key" { "k" } else { "key" };
-    let (head, id, filter) = (format!("{{ for {key}, {name} in {parent} : "), text![name.as_str(), steps_text(&chain.steps)], filter_clause(cx, &chain.guards));
+    let (head, id, filter) = (
+        format!("{{ for {key}, {name} in {parent} : "),
+        text![name.as_str(), steps_text(&chain.steps)],
+        filter_clause(cx, &chain.guards),
+    );
     let value = chain.map.map_or(id.clone(), |body| Text::from(&body.value));
     let mut edits = vec![Edit::new(for_each.span, text![head.as_str(), key, " => ", value, &filter, " }"])];
-    let old_key = if chain.map.is_some() { text![format!("{parent}[each.key]"), steps_text(&chain.steps)] } else { "each.value".into() };
-    for place in cx.uses.repetition_in(block).iter().filter(|place| meta_reference(place.node) == Some(("each", "key"))) {
+    let old_key = if chain.map.is_some() {
+        text![format!("{parent}[each.key]"), steps_text(&chain.steps)]
+    } else {
+        "each.value".into()
+    };
+    for place in cx.uses.repetition_in(block).iter().filter(|place| meta_reference(place.node) == Some(("each", "key")))
+    {
         ensure_evaluated(place)?;
         edits.push(Edit::new(place.node.span, &old_key));
     }
@@ -81,13 +99,15 @@ fn change<'a>(cx: &Context<'a>, subject: &Subject, for_each: &Expr, chain: &Chai
             ensure_evaluated(reference)?;
             if cx.would_close_cycle(block, reference) {
                 let why = "a reference would have to wait for the whole module, which may close a cycle";
-                return Err(Refusal::new(Code::DependencyCycle, why, "rework that reference, and run again").at(reference.span()));
+                return Err(Refusal::new(Code::DependencyCycle, why, "rework that reference, and run again")
+                    .at(reference.span()));
             }
             edits.extend(replace(reference, text![head.as_str(), &id, format!(" => {block}[{key}]"), &filter, " }"]));
         }
     }
     cx.permit(subject, &edits)?;
-    let mut finding = subject.fixed(Code::Converted, format!("`for_each` over ids chains off {parent}, whose keys are known before apply"));
+    let mut finding = subject
+        .fixed(Code::Converted, format!("`for_each` over ids chains off {parent}, whose keys are known before apply"));
     let mut assumptions = Assumptions::default();
     let mut by_site = HashMap::new();
     for site in cx.sites().iter().filter(|_| chain.ever_planned && block.needs_moves()) {
@@ -120,12 +140,24 @@ fn ensure_evaluated(place: &Use<'_>) -> Decided<()> {
 
 fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, chain: &Chain<'_>) -> Decided<Pairs> {
     let Some((deployed, parents)) = cx.eval.deployed(site, block).zip(cx.eval.deployed(site, &chain.parent)) else {
-        let why = format!("its keys are ids of {}, so a new environment cannot plan, and only the state of {} has the ids to move from", chain.parent, cx.describe(site));
-        return Err(Refusal::new(Code::NeedsState, why, format!("run `{EXPORT_COMMAND}` and pass `--state state.json`")));
+        let why = format!(
+            "its keys are ids of {}, so a new environment cannot plan, and only the state of {} has the ids to move from",
+            chain.parent,
+            cx.describe(site)
+        );
+        return Err(Refusal::new(
+            Code::NeedsState,
+            why,
+            format!("run `{EXPORT_COMMAND}` and pass `--state state.json`"),
+        ));
     };
     let path = chain.path();
     let id_of = |attributes: &Value| {
-        let id = path.iter().try_fold(attributes.clone(), |value, step| index(&value, step)).ok().filter(|id| !id.is_secret())?;
+        let id = path
+            .iter()
+            .try_fold(attributes.clone(), |value, step| index(&value, step))
+            .ok()
+            .filter(|id| !id.is_secret())?;
         id.to_text().ok().map(Key::Name)
     };
     let pair = |old: &Option<Key>| {
@@ -137,7 +169,11 @@ fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, chain: &Ch
         Some((old.clone()?, new))
     };
     deployed.keys().map(pair).collect::<Option<Pairs>>().ok_or_else(|| {
-        let why = format!("the state contradicts the source in {}: one of its keys is not the id of an instance of {}", cx.describe(site), chain.parent);
+        let why = format!(
+            "the state contradicts the source in {}: one of its keys is not the id of an instance of {}",
+            cx.describe(site),
+            chain.parent
+        );
         Refusal::new(Code::StateContradicts, why, "apply the pending changes first, and export the state again")
     })
 }

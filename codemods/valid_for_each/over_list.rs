@@ -2,7 +2,10 @@
 
 use crate::addr::Key;
 use crate::codemods::Context;
-use crate::codemods::rekey::{Assumptions, KeySample, Keying, Need, Pairs, ensure_declared_once, item_name, place, refusal_for, replace, sensitive};
+use crate::codemods::rekey::{
+    Assumptions, KeySample, Keying, Need, Pairs, ensure_declared_once, item_name, place, refusal_for, replace,
+    sensitive,
+};
 use crate::edit::{Edit, Text, text};
 use crate::finding::{Change, Code, Decided, Subject};
 use crate::instance::Instance;
@@ -17,9 +20,14 @@ pub fn decide<'a>(cx: &Context<'a>, subject: &Subject, decl: Decl<'a>, list: &'a
     }
     let values: Vec<(&Rc<Instance>, Value)> = cx.sites().iter().map(|site| (site, cx.eval.value(site, list))).collect();
     // An empty literal takes the type of whatever stands opposite it, and a state shows a set as a list.
-    let tells_its_type = |value: &&Value| !value.is_null() && !value.marks.contains(Marks::FROM_STATE) && ![Type::Any, Type::Tuple([].into())].contains(&value.ty());
+    let tells_its_type = |value: &&Value| {
+        !value.is_null()
+            && !value.marks.contains(Marks::FROM_STATE)
+            && ![Type::Any, Type::Tuple([].into())].contains(&value.ty())
+    };
     let mut telling = values.iter().map(|(_, value)| value).filter(tells_its_type).peekable();
-    (telling.peek().is_some() && telling.all(|value| value.ty().is_ordered())).then(|| change(cx, subject, decl, list, &values))
+    (telling.peek().is_some() && telling.all(|value| value.ty().is_ordered()))
+        .then(|| change(cx, subject, decl, list, &values))
 }
 
 /// A set or a map by its spelling, which spares most blocks an evaluation.
@@ -28,22 +36,35 @@ fn is_surely_valid(cx: &Context<'_>, expr: &Expr, depth: usize) -> bool {
         ExprKind::Object(_) => true,
         ExprKind::For(body) => body.key.is_some(),
         ExprKind::Call { name, .. } => matches!(name.as_str(), "toset" | "tomap" | "merge" | "zipmap"),
-        ExprKind::Conditional { then, otherwise, .. } => depth < 8 && [then, otherwise].into_iter().any(|branch| is_surely_valid(cx, branch, depth + 1)),
+        ExprKind::Conditional { then, otherwise, .. } => {
+            depth < 8 && [then, otherwise].into_iter().any(|branch| is_surely_valid(cx, branch, depth + 1))
+        }
         _ => false,
     }
 }
 
-fn change<'a>(cx: &Context<'a>, subject: &Subject, decl: Decl<'a>, list: &'a Expr, values: &[(&Rc<Instance>, Value)]) -> Decided<Change> {
+fn change<'a>(
+    cx: &Context<'a>,
+    subject: &Subject,
+    decl: Decl<'a>,
+    list: &'a Expr,
+    values: &[(&Rc<Instance>, Value)],
+) -> Decided<Change> {
     ensure_declared_once(decl)?;
     for (site, value) in values {
         match value.cause() {
             _ if value.is_secret() => return Err(sensitive("the list in its `for_each`")),
-            Some(cause) if cause.is_late() => return Err(refusal_for(cx, site, "`for_each` is given a list, and its items depend", cause)),
+            Some(cause) if cause.is_late() => {
+                return Err(refusal_for(cx, site, "`for_each` is given a list, and its items depend", cause));
+            }
             _ => {}
         }
     }
-    let samples = values.iter().filter_map(|(site, value)| Some(KeySample { site, items: value.as_items()?, need: Need::Excusable }));
-    let declared = values.iter().map(|(_, value)| value.ty().part(None)).find(|ty| *ty != Type::Any).unwrap_or(Type::Any);
+    let samples = values
+        .iter()
+        .filter_map(|(site, value)| Some(KeySample { site, items: value.as_items()?, need: Need::Excusable }));
+    let declared =
+        values.iter().map(|(_, value)| value.ty().part(None)).find(|ty| *ty != Type::Any).unwrap_or(Type::Any);
     let keying = Keying::choose(cx, &[&subject.block], &samples.collect::<Vec<_>>(), &declared)?;
     let item = Text::from(item_name(list, &[]));
     let text = match &keying {
@@ -51,21 +72,34 @@ fn change<'a>(cx: &Context<'a>, subject: &Subject, decl: Decl<'a>, list: &'a Exp
         keying => text!["{ for ", &item, " in ", Text::term(list.bare()), " : ", keying.of(&item), " => ", &item, " }"],
     };
     let mut edits = vec![Edit::new(list.span, text)];
-    for key in cx.uses.repetition_in(&subject.block).iter().filter(|key| meta_reference(key.node) == Some(("each", "key"))) {
-        if let Some(lookup) = key.up().filter(|outer| outer.node.lookup().is_some_and(|(collection, _)| cx.module.same(collection, list))) {
+    for key in
+        cx.uses.repetition_in(&subject.block).iter().filter(|key| meta_reference(key.node) == Some(("each", "key")))
+    {
+        if let Some(lookup) =
+            key.up().filter(|outer| outer.node.lookup().is_some_and(|(collection, _)| cx.module.same(collection, list)))
+        {
             edits.extend(replace(&lookup, "each.value".into()));
         }
     }
     cx.permit(subject, &edits)?;
     let keys_at = |site: &Rc<Instance>| keying.keys(cx.eval.value(site, list).as_items()?).ok().map(|(keys, _)| keys);
-    let mut finding = subject.fixed(Code::Converted, format!("`for_each` takes no list, so it is keyed by {}", keying.describe()));
+    let mut finding =
+        subject.fixed(Code::Converted, format!("`for_each` takes no list, so it is keyed by {}", keying.describe()));
     finding.keys = values.iter().filter_map(|(site, _)| keys_at(site)).max_by_key(Vec::len).unwrap_or_default();
-    finding.next_step = Some("if this block was deployed with `count` before, run `tfcodemod moves --state FILE` before the next apply".to_owned());
+    finding.next_step = Some(
+        "if this block was deployed with `count` before, run `tfcodemod moves --state FILE` before the next apply"
+            .to_owned(),
+    );
     // A state that still has indexes shows a conversion by hand that stopped halfway.
     let pairs_at = |site: &Rc<Instance>| {
         let (deployed, keys) = (cx.eval.deployed(site, &subject.block)?, keys_at(site)?);
         let matches = deployed.keys().cloned().eq((0..keys.len()).map(|position| Some(Key::Index(position))));
-        matches.then(|| keys.into_iter().enumerate().map(|(position, key)| (Key::Index(position), Key::Name(key))).collect::<Pairs>())
+        matches.then(|| {
+            keys.into_iter()
+                .enumerate()
+                .map(|(position, key)| (Key::Index(position), Key::Name(key)))
+                .collect::<Pairs>()
+        })
     };
     let mut assumptions = Assumptions::default();
     finding.moves = place(cx, &subject.block, &pairs_at, &|_| false, &mut assumptions)?.moves;

@@ -2,17 +2,21 @@
 
 use crate::addr::quote;
 use crate::codemods::Context;
-use crate::codemods::rekey::{refusal_for, sensitive};
+use crate::codemods::rekey::{is_off, refusal_for, sensitive};
 use crate::codemods::switch::peel_guards;
 use crate::finding::{Code, Refusal};
+use crate::instance::Instance;
+use crate::module::Name;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Cause, Value};
 use std::collections::HashSet;
+use std::rc::Rc;
 
 pub fn flaw(cx: &Context<'_>, for_each: &Expr) -> Option<Refusal> {
     let (guards, inner) = peel_guards(cx.module, for_each);
     let inner = cx.module.resolve(inner);
-    cx.sites().iter().filter(|site| !crate::codemods::rekey::is_off(cx, site, &guards)).find_map(|site| {
+    let open = cx.eval.open(cx.id);
+    cx.sites().iter().chain([&open]).filter(|site| !is_off(cx, site, &guards)).find_map(|site| {
         let (keys, must_differ): (Vec<Value>, bool) = match (&inner.kind, inner.argument_of("toset")) {
             (ExprKind::For(body), _) => (cx.eval.keys_in_order(site, body).ok()?, !body.grouped),
             (_, Some(list)) => {
@@ -21,12 +25,7 @@ pub fn flaw(cx: &Context<'_>, for_each: &Expr) -> Option<Refusal> {
             }
             _ => (Vec::new(), false),
         };
-        // Marks on values that we cannot evaluate are the widest that may apply, and prove nothing.
-        let whole = cx.eval.value(site, inner);
-        let is_secret_variable = |node: &Expr| matches!(crate::module::Name::of(node), Some(crate::module::Name::Variable(_))) && whole.is_secret();
-        let walked = if let ExprKind::For(body) = &inner.kind { &body.collection } else { inner.argument_of("toset").unwrap_or(inner) };
-        let walks_a_secret = is_secret_variable(walked.bare()) && cx.eval.value(site, walked).is_secret() && site.called_by.is_none();
-        if walks_a_secret || keys.iter().chain([&whole]).any(|key| key.is_secret() && key.as_unknown().is_none()) {
+        if site.called_by.is_none() && has_secret_keys(cx, site, inner, &keys) {
             return Some(sensitive("a key of its `for_each`"));
         }
         let is_generated = |cause: &&Cause| matches!(cause, Cause::Apply(what) if [".id", ".arn", "uuid()", "timestamp()"].iter().any(|end| what.ends_with(end)) && what != "plantimestamp()");
@@ -38,4 +37,17 @@ pub fn flaw(cx: &Context<'_>, for_each: &Expr) -> Option<Refusal> {
         let why = format!("its `for_each` has the duplicate key {} in {}, which the engine refuses", quote(&repeated), cx.describe(site));
         Some(Refusal::new(Code::DuplicateKey, why, "build the key from attributes that are unique together"))
     })
+}
+
+/// The marks of what we cannot evaluate, and of what callers pass, are the widest that may apply and prove nothing.
+fn has_secret_keys(cx: &Context<'_>, site: &Rc<Instance>, for_each: &Expr, keys: &[Value]) -> bool {
+    let walked = if let ExprKind::For(body) = &for_each.kind {
+        &body.collection
+    } else {
+        for_each.argument_of("toset").unwrap_or(for_each)
+    };
+    let is_secret_variable =
+        matches!(Name::of(walked.bare()), Some(Name::Variable(_))) && cx.eval.value(site, walked).is_secret();
+    is_secret_variable
+        || keys.iter().chain([&cx.eval.value(site, for_each)]).any(|key| key.is_secret() && key.as_unknown().is_none())
 }

@@ -41,7 +41,9 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// List findings, fixable or not, and write nothing
-    #[command(after_help = "Examples:\n  tfcodemod check -v\n  tfcodemod check --statistics 'repos/*'\n  tfcodemod check --format github")]
+    #[command(
+        after_help = "Examples:\n  tfcodemod check -v\n  tfcodemod check --statistics 'repos/*'\n  tfcodemod check --format github"
+    )]
     Check {
         /// Count the findings by codemod and code, in place of listing them
         #[arg(long)]
@@ -50,7 +52,9 @@ pub enum Command {
         options: RewriteOptions,
     },
     /// Print the changes as a unified diff, with the report on stderr
-    #[command(after_help = "Examples:\n  tfcodemod diff\n  tfcodemod diff modules envs > change.patch\n  tfcodemod diff --format markdown")]
+    #[command(
+        after_help = "Examples:\n  tfcodemod diff\n  tfcodemod diff modules envs > change.patch\n  tfcodemod diff --format markdown"
+    )]
     Diff {
         /// Exit with 1 if anything would change
         #[arg(long)]
@@ -59,7 +63,9 @@ pub enum Command {
         options: RewriteOptions,
     },
     /// Write the changes
-    #[command(after_help = "Examples:\n  tfcodemod fix\n  tfcodemod fix --target aws_iam_user.dev --key aws_iam_user.dev=email\n  tfcodemod fix --moves-script migrate")]
+    #[command(
+        after_help = "Examples:\n  tfcodemod fix\n  tfcodemod fix --target aws_iam_user.dev --key aws_iam_user.dev=email\n  tfcodemod fix --moves-script migrate"
+    )]
     Fix {
         /// Show each change with its moves, and ask before making it
         #[arg(short, long)]
@@ -68,7 +74,9 @@ pub enum Command {
         options: RewriteOptions,
     },
     /// Write moves for blocks that already use for_each while the state still has indexes
-    #[command(after_help = "Examples:\n  terraform init -upgrade && terraform show -json > state.json\n  tfcodemod moves --state state.json\n  tfcodemod moves envs/prod --state prod.json --moves-script migrate")]
+    #[command(
+        after_help = "Examples:\n  terraform init -upgrade && terraform show -json > state.json\n  tfcodemod moves --state state.json\n  tfcodemod moves envs/prod --state prod.json --moves-script migrate"
+    )]
     Moves {
         /// The root module
         #[arg(default_value = ".")]
@@ -77,7 +85,9 @@ pub enum Command {
         shared: SharedOptions,
     },
     /// Judge a real plan: it passes if it holds moves and nothing else
-    #[command(after_help = "Examples:\n  tfcodemod verify envs/prod -- -var-file=prod.tfvars\n  tfcodemod verify --plan after.json --baseline before.json")]
+    #[command(
+        after_help = "Examples:\n  tfcodemod verify envs/prod -- -var-file=prod.tfvars\n  tfcodemod verify --plan after.json --baseline before.json"
+    )]
     Verify(VerifyOptions),
     /// Print the page of a codemod or of a code, or list them all
     #[command(after_help = "Examples:\n  tfcodemod explain count-to-for-each\n  tfcodemod explain needs-state")]

@@ -22,10 +22,16 @@ pub(super) fn review(engine: &Engine<'_>, places: &Places<'_>, groups: &mut [Gro
     for group in groups {
         let mut accepted: HashSet<Span> = HashSet::new();
         loop {
-            let open: Vec<&Change> = group.outcome.changes.iter().filter(|change| !change.subjects().all(|span| accepted.contains(&span))).collect();
+            let open: Vec<&Change> = group
+                .outcome
+                .changes
+                .iter()
+                .filter(|change| !change.subjects().all(|span| accepted.contains(&span)))
+                .collect();
             let Some(first) = open.first() else { break };
             // Modules that link one file change together.
-            let together = |change: &&Change| has_quit || change.subjects().any(|span| first.subjects().any(|own| own == span));
+            let together =
+                |change: &&Change| has_quit || change.subjects().any(|span| first.subjects().any(|own| own == span));
             let asked: Vec<&Change> = open.iter().copied().filter(together).collect();
             let subjects: Vec<Span> = asked.iter().flat_map(|change| change.subjects()).collect();
             match if has_quit { Answer::No } else { ask(places, &asked, terminal)? } {
@@ -44,12 +50,16 @@ fn ask(places: &Places<'_>, changes: &[&Change], terminal: Terminal) -> Result<A
         terminal.tell(&finding_text(&entry, Mode::Diff));
     }
     match places.output.assemble(changes) {
-        Ok(files) => files.iter().rev().for_each(|file| terminal.tell(&unified_diff(&places.show(&file.path), file.old.as_deref(), &file.new, true))),
+        Ok(files) => files.iter().rev().for_each(|file| {
+            terminal.tell(&unified_diff(&places.show(&file.path), file.old.as_deref(), &file.new, true))
+        }),
         Err(problem) => terminal.error(&describe(&problem, places.cwd)),
     }
     let bold = anstyle::Style::new().bold();
     loop {
-        terminal.tell(&format!("\n{bold}Make this change? [y]es, [n]o, [a]ll that remain, [q]uit and keep those accepted:{bold:#} "));
+        terminal.tell(&format!(
+            "\n{bold}Make this change? [y]es, [n]o, [a]ll that remain, [q]uit and keep those accepted:{bold:#} "
+        ));
         let mut line = String::new();
         let has_ended = std::io::stdin().read_line(&mut line).context("cannot read the answer")? == 0;
         terminal.tell("\n");

@@ -30,7 +30,8 @@ enum Status {
 }
 
 pub fn run(args: Vec<OsString>) -> ExitCode {
-    let parsed = Cli::command().try_get_matches_from(args).and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let parsed =
+        Cli::command().try_get_matches_from(args).and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let (cli, matches) = match parsed {
         Ok(parsed) => parsed,
         Err(error) => {
@@ -39,8 +40,11 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
         }
     };
     let terminal = Terminal::new(cli.color);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.jobs.map_or(0, usize::from)).stack_size(STACK_SIZE).build();
-    let outcome = pool.context("cannot start threads; try a lower `-j`").and_then(|pool| pool.install(|| dispatch(cli, &matches, terminal)));
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(cli.jobs.map_or(0, usize::from)).stack_size(STACK_SIZE).build();
+    let outcome = pool
+        .context("cannot start threads; try a lower `-j`")
+        .and_then(|pool| pool.install(|| dispatch(cli, &matches, terminal)));
     ExitCode::from(outcome.unwrap_or_else(|error| {
         terminal.error(&format!("{error:#}"));
         Status::Failed
@@ -52,17 +56,33 @@ fn dispatch(cli: Cli, matches: &ArgMatches, terminal: Terminal) -> Result<Status
     let rewrite = |mode, request, shared: SharedOptions| -> Result<Rewrite> {
         let (format, script_dir) = (shared.format, shared.moves_script.clone());
         let request = with_shared(request, shared, matches)?;
-        Ok(Rewrite { mode, request, format, script_dir, terminal, is_verbose: cli.verbose, statistics: false, exit_code: false, interactive: false })
+        Ok(Rewrite {
+            mode,
+            request,
+            format,
+            script_dir,
+            terminal,
+            is_verbose: cli.verbose,
+            statistics: false,
+            exit_code: false,
+            interactive: false,
+        })
     };
     let with_paths = |mode, options: RewriteOptions| {
         let RewriteOptions { paths, only, skip, exclude, key, positions, keep_guarded, shared } = options;
-        rewrite(mode, Request { paths, only, skip, exclude, keys: key, positions, keep_guarded, ..Request::default() }, shared)
+        rewrite(
+            mode,
+            Request { paths, only, skip, exclude, keys: key, positions, keep_guarded, ..Request::default() },
+            shared,
+        )
     };
     match cli.command {
         Command::Check { statistics, options } => Rewrite { statistics, ..with_paths(Mode::Check, options)? }.run(),
         Command::Diff { exit_code, options } => Rewrite { exit_code, ..with_paths(Mode::Diff, options)? }.run(),
         Command::Fix { interactive, options } => Rewrite { interactive, ..with_paths(Mode::Fix, options)? }.run(),
-        Command::Moves { root, shared } => rewrite(Mode::Moves, Request { paths: vec![root], is_one_root: true, ..Request::default() }, shared)?.run(),
+        Command::Moves { root, shared } => {
+            rewrite(Mode::Moves, Request { paths: vec![root], is_one_root: true, ..Request::default() }, shared)?.run()
+        }
         Command::Verify(options) => verify(&options, terminal),
         Command::Explain { name } => Ok(terminal.print_exactly(&explain(name.as_deref())?).map(|()| Status::Done)?),
         Command::Completions { shell } => {
@@ -77,10 +97,17 @@ fn with_shared(request: Request, shared: SharedOptions, matches: &ArgMatches) ->
     let mut variables = Vec::new();
     for (index, assignment) in matches.indices_of("var").into_iter().flatten().zip(shared.var) {
         // The message leaves the text out, since it may be a secret.
-        let (name, value) = assignment.split_once('=').context("`--var` takes NAME=VALUE, as in --var 'users=[\"kim\"]'")?;
+        let (name, value) =
+            assignment.split_once('=').context("`--var` takes NAME=VALUE, as in --var 'users=[\"kim\"]'")?;
         variables.push((index, VariableArgument::Value(name.to_owned(), value.to_owned())));
     }
-    variables.extend(matches.indices_of("var_file").into_iter().flatten().zip(shared.var_file.into_iter().map(VariableArgument::File)));
+    variables.extend(
+        matches
+            .indices_of("var_file")
+            .into_iter()
+            .flatten()
+            .zip(shared.var_file.into_iter().map(VariableArgument::File)),
+    );
     variables.sort_by_key(|(index, _)| *index);
     Ok(Request {
         variables: variables.into_iter().map(|(_, argument)| argument).collect(),
@@ -100,7 +127,10 @@ fn verify(options: &VerifyOptions, terminal: Terminal) -> Result<Status> {
         Plan::parse(&bytes).map_err(|message| anyhow!("{}: {message}", path.display()))
     };
     let baseline = options.baseline.as_deref().map(read).transpose()?;
-    let plan = options.plan.as_deref().map_or_else(|| run_plan(&options.root, options.engine.as_deref(), &options.arguments), read)?;
+    let plan = options
+        .plan
+        .as_deref()
+        .map_or_else(|| run_plan(&options.root, options.engine.as_deref(), &options.arguments), read)?;
     let verdict = Verdict::of(&plan, baseline.as_ref());
     terminal.print(&verdict.to_string())?;
     Ok(match verdict.passes() {
@@ -114,12 +144,21 @@ fn explain(name: Option<&str>) -> Result<String> {
     let codes = Code::ALL.iter().map(|code| code.name());
     let Some(name) = name else {
         let off = |codemod: &codemods::Codemod| if codemod.is_default { "" } else { " (off by default)" };
-        let rows: String = codemods::ALL.iter().map(|codemod| format!("  {:<18} {}{}\n", codemod.name, codemod.summary, off(codemod))).collect();
-        return Ok(format!("Codemods:\n{rows}\nCodes:\n  {}\n\n`tfcodemod explain NAME` prints the page of any of these.\n", codes.collect::<Vec<_>>().join("\n  ")));
+        let rows: String = codemods::ALL
+            .iter()
+            .map(|codemod| format!("  {:<18} {}{}\n", codemod.name, codemod.summary, off(codemod)))
+            .collect();
+        return Ok(format!(
+            "Codemods:\n{rows}\nCodes:\n  {}\n\n`tfcodemod explain NAME` prints the page of any of these.\n",
+            codes.collect::<Vec<_>>().join("\n  ")
+        ));
     };
     match (codemods::named(name), Code::ALL.iter().find(|code| Some(code.name()) == name.rsplit('/').next())) {
         (Some(codemod), _) => Ok(codemod.page.to_owned()),
         (_, Some(code)) => Ok(format!("# {}\n\n{}\n", code.name(), code.page())),
-        _ => bail!("there is no codemod or code `{name}`; {}", suggestion(name, codemods::ALL.iter().map(|codemod| codemod.name).chain(codes))),
+        _ => bail!(
+            "there is no codemod or code `{name}`; {}",
+            suggestion(name, codemods::ALL.iter().map(|codemod| codemod.name).chain(codes))
+        ),
     }
 }

@@ -31,8 +31,13 @@ impl Rewrite {
         let cwd = std::env::current_dir().and_then(dunce::canonicalize).context("cannot find the working directory")?;
         let bar = Bar::new();
         let Loaded { workspace, selection, mut problems } = load::load(&self.request, &cwd, &bar)?;
-        let deployments = || workspace.ids().filter(|id| selection.modules.contains_key(id)).flat_map(|id| workspace.deployments_of(id).iter().copied());
-        if self.mode == Mode::Moves && deployments().next().is_none() {
+        let deployments = || {
+            workspace
+                .ids()
+                .filter(|id| selection.modules.contains_key(id))
+                .flat_map(|id| workspace.deployments_of(id).iter().copied())
+        };
+        if self.mode == Mode::Moves && deployments().all(|id| workspace.deployment(id).state.is_none()) {
             bail!("`moves` needs the state: run `{}` and pass `--state state.json`", crate::state::EXPORT_COMMAND);
         }
         let show = |path: &Path| relative(path, &cwd);
@@ -44,18 +49,23 @@ impl Rewrite {
 
         let modules = engine.groups();
         bar.begin("Planning", modules.len());
-        let mut groups: Vec<Group> = modules.into_par_iter().map(|group| engine.plan(group)).inspect(|_| bar.step()).collect();
+        let mut groups: Vec<Group> =
+            modules.into_par_iter().map(|group| engine.plan(group)).inspect(|_| bar.step()).collect();
         drop(bar);
         if self.interactive {
             interactive::review(&engine, &places, &mut groups, self.terminal)?;
         }
-        let results: Vec<Result<Vec<FileChange>, Problem>> = groups.par_iter_mut().map(|group| self.carry_out(&output, group)).collect();
+        let results: Vec<Result<Vec<FileChange>, Problem>> =
+            groups.par_iter_mut().map(|group| self.carry_out(&output, group)).collect();
         problems.extend(results.iter().filter_map(|result| result.as_ref().err().cloned()));
         problems.sort();
         problems.dedup();
 
         let outcomes = || groups.iter().map(|group| &group.outcome);
-        let entries = places.entries(outcomes().flat_map(|outcome| outcome.changes.iter().flat_map(|change| &change.findings).chain(&outcome.refusals)));
+        let entries =
+            places.entries(outcomes().flat_map(|outcome| {
+                outcome.changes.iter().flat_map(|change| &change.findings).chain(&outcome.refusals)
+            }));
         let mut files: Vec<&FileChange> = results.iter().flatten().flatten().collect();
         files.sort_by_key(|file| &file.path);
         let report = Report {
@@ -63,7 +73,10 @@ impl Rewrite {
             is_verbose: self.is_verbose,
             deployments: places.deployments(deployments(), &entries),
             entries,
-            passed_over: outcomes().flat_map(|outcome| &outcome.passed_over).map(|subject| subject.block.to_string()).collect(),
+            passed_over: outcomes()
+                .flat_map(|outcome| &outcome.passed_over)
+                .map(|subject| subject.block.to_string())
+                .collect(),
             problems: problems.iter().map(|problem| (places.show(&problem.path), problem)).collect(),
             patch: (self.mode == Mode::Diff).then(|| self.patch(&files, &cwd)),
             files: files.iter().map(|file| (places.show(&file.path), *file)).collect(),
@@ -83,32 +96,53 @@ impl Rewrite {
     /// A group that fails reports none of its changes as made.
     fn carry_out(&self, output: &Output<'_>, group: &mut Group) -> Result<Vec<FileChange>, Problem> {
         let files = output.assemble(&group.outcome.changes.iter().collect::<Vec<_>>());
-        let done = files.and_then(|files| if matches!(self.mode, Mode::Fix | Mode::Moves) { write_all(&files).map(|()| files) } else { Ok(files) });
+        let done = files.and_then(|files| {
+            if matches!(self.mode, Mode::Fix | Mode::Moves) { write_all(&files).map(|()| files) } else { Ok(files) }
+        });
         done.inspect_err(|_| group.outcome.changes.clear())
     }
 
     /// A patch cannot reach above the folder in which it is applied.
     fn patch(&self, files: &[&FileChange], cwd: &Path) -> String {
         let holds_all = |dir: &&Path| files.iter().all(|file| file.is_script || file.path.starts_with(dir));
-        let outermost = files.iter().find(|file| !file.is_script).into_iter().flat_map(|file| file.path.ancestors().skip(1)).filter(holds_all);
-        let base = Some(cwd).filter(holds_all).or(outermost.clone().find(|dir| dir.join(".git").exists())).or(outermost.clone().next()).unwrap_or(cwd);
+        let outermost = files
+            .iter()
+            .find(|file| !file.is_script)
+            .into_iter()
+            .flat_map(|file| file.path.ancestors().skip(1))
+            .filter(holds_all);
+        let base = Some(cwd)
+            .filter(holds_all)
+            .or(outermost.clone().find(|dir| dir.join(".git").exists()))
+            .or(outermost.clone().next())
+            .unwrap_or(cwd);
         if base != cwd {
             self.terminal.tell(&format!("note: apply this patch in {}\n", relative(base, cwd)));
         }
         let coloured = self.format == Format::Text && self.terminal.stdout_is_coloured();
-        let names = files.iter().flat_map(|file| [&file.path].into_iter().chain(&file.hard_links).map(move |path| (path, file)));
+        let names = files
+            .iter()
+            .flat_map(|file| [&file.path].into_iter().chain(&file.hard_links).map(move |path| (path, file)));
         let (inside, outside): (Vec<_>, Vec<_>) = names.partition(|(path, _)| path.starts_with(base));
         if !outside.is_empty() {
-            self.terminal.tell("note: the scripts lie outside this folder, so the patch lacks them; only `fix` writes them\n");
+            self.terminal
+                .tell("note: the scripts lie outside this folder, so the patch lacks them; only `fix` writes them\n");
         }
-        inside.par_iter().map(|(path, file)| unified_diff(&relative(path, base), file.old.as_deref(), &file.new, coloured)).collect()
+        inside
+            .par_iter()
+            .map(|(path, file)| unified_diff(&relative(path, base), file.old.as_deref(), &file.new, coloured))
+            .collect()
     }
 
     fn print(&self, report: &Report<'_>) -> std::io::Result<()> {
         match (self.format, &report.patch) {
             (Format::Text, Some(patch)) => {
                 self.terminal.print_exactly(patch)?;
-                self.terminal.tell(&format!("{}{}", if patch.is_empty() { "" } else { "\n" }, report.render(Format::Text)));
+                self.terminal.tell(&format!(
+                    "{}{}",
+                    if patch.is_empty() { "" } else { "\n" },
+                    report.render(Format::Text)
+                ));
                 Ok(())
             }
             (Format::Text, None) if self.statistics => self.terminal.print(&report::statistics(report)),

@@ -64,8 +64,13 @@ pub struct Bar {
 
 impl Bar {
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{msg:9} [{bar:40}] {pos}/{len}").unwrap_or_else(|_| ProgressStyle::default_bar());
-        Self { bar: ProgressBar::hidden().with_style(style.progress_chars("=> ")), started: Instant::now(), shown: Once::new() }
+        let style = ProgressStyle::with_template("{msg:9} [{bar:40}] {pos}/{len}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        Self {
+            bar: ProgressBar::hidden().with_style(style.progress_chars("=> ")),
+            started: Instant::now(),
+            shown: Once::new(),
+        }
     }
 }
 

@@ -24,7 +24,11 @@ impl Line {
 
     /// The formatted line without its indentation.
     pub fn content(&self) -> String {
-        [Some(&self.head), self.assignment.as_ref(), self.comment.as_ref()].into_iter().flatten().map(String::as_str).collect()
+        [Some(&self.head), self.assignment.as_ref(), self.comment.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+            .collect()
     }
 
     fn head_width(&self) -> usize {
@@ -87,7 +91,9 @@ fn net_brackets(tokens: &[Token]) -> isize {
 
 fn split_line(text: &str, tokens: &[Token], range: Range<usize>, indent: usize) -> Line {
     let (code, comment) = match tokens.split_last() {
-        Some((last, code)) if last.kind == TokenKind::LineComment && !code.is_empty() => (code, Some(last.text(text).to_owned())),
+        Some((last, code)) if last.kind == TokenKind::LineComment && !code.is_empty() => {
+            (code, Some(last.text(text).to_owned()))
+        }
         _ => (tokens, None),
     };
     let equals = code.iter().position(|token| token.kind == TokenKind::Symbol && token.text(text) == "=");
@@ -130,7 +136,8 @@ fn spaced(text: &str, tokens: &[Token]) -> String {
 fn space_between(text: &str, previous: Option<Token>, left: Token, right: Token) -> bool {
     use TokenKind::*;
     let symbol = |token: Token| if token.kind == Symbol { token.text(text) } else { "" };
-    let starts_operand = |before: Token| matches!(before.kind, Open(_)) || !matches!(symbol(before), "" | "=>" | "." | "...");
+    let starts_operand =
+        |before: Token| matches!(before.kind, Open(_)) || !matches!(symbol(before), "" | "=>" | "." | "...");
     match ((left.kind, symbol(left)), (right.kind, symbol(right))) {
         ((Name, _), (Open(b'('), _)) | ((_, "." | "::"), _) | (_, (_, "." | "::" | "," | "...")) => false,
         ((_, ","), _) => true,

@@ -169,7 +169,8 @@ impl<'a> EditSet<'a> {
                 match line_start(&tokens, &file.text, edit.span.start) {
                     _ if comment.kind == TokenKind::BlockComment => text = format!("{words} {text}"),
                     (start, indent) => {
-                        let inside_earlier_edit = start < floor && replacements.iter().any(|(range, _)| range.start < start && start < range.end);
+                        let inside_earlier_edit = start < floor
+                            && replacements.iter().any(|(range, _)| range.start < start && start < range.end);
                         if inside_earlier_edit {
                             text = format!("({words}{line_end}{text})");
                         } else {
@@ -197,7 +198,8 @@ impl<'a> EditSet<'a> {
         let from = edits.partition_point(|edit| edit.span.start < within.start);
         let mut found: Vec<&Edit> = Vec::new();
         for &edit in edits[from..].iter().take_while(|edit| edit.span.start <= within.end) {
-            let beside_a_copy = except.is_some() && edit.span.is_empty() && [within.start, within.end].contains(&edit.span.start);
+            let beside_a_copy =
+                except.is_some() && edit.span.is_empty() && [within.start, within.end].contains(&edit.span.start);
             if !within.contains(edit.span) || beside_a_copy || except.is_some_and(|except| std::ptr::eq(except, edit)) {
                 continue;
             }
@@ -211,6 +213,17 @@ impl<'a> EditSet<'a> {
         Ok(found)
     }
 
+    /// An edit that lies partly in a copy could be neither applied to it nor left out.
+    fn cuts_through_an_edit(&self, copy: Span) -> bool {
+        let straddles = |edit: &&Edit| {
+            edit.span.start < copy.end
+                && copy.start < edit.span.end
+                && !copy.contains(edit.span)
+                && !edit.span.contains(copy)
+        };
+        self.by_file.get(&copy.file).is_some_and(|edits| edits.iter().any(straddles))
+    }
+
     fn render(&self, edit: &Edit, copied: &mut Vec<Span>, depth: usize) -> Result<String, Tangled> {
         if depth > MAX_NESTING {
             return Err(Tangled);
@@ -220,6 +233,9 @@ impl<'a> EditSet<'a> {
             match piece {
                 Piece::New(new) => text.push_str(new),
                 &Piece::Copy(mut rest) => {
+                    if self.cuts_through_an_edit(rest) {
+                        return Err(Tangled);
+                    }
                     for inner in self.outermost(rest, Some(edit))? {
                         copied.push(rest.before(inner.span));
                         text.push_str(self.sources.slice(rest.before(inner.span)));

@@ -3,36 +3,53 @@ use std::sync::Arc;
 
 /// Applies the edits that `plan` makes from the spans of some snippets.
 fn edited(text: &str, plan: impl Fn(&dyn Fn(&str) -> Span) -> Vec<Edit>) -> Result<String, Tangled> {
-    let file = Arc::new(SourceFile { id: FileId(0), path: "main.tf".into(), hard_links: Vec::new(), text: text.to_owned() });
+    let file =
+        Arc::new(SourceFile { id: FileId(0), path: "main.tf".into(), hard_links: Vec::new(), text: text.to_owned() });
     let mut sources = Sources::default();
     sources.insert(&file);
-    let edits = plan(&|snippet| text.find(snippet).map(|start| Span::new(file.id, start..start + snippet.len())).unwrap());
+    let edits =
+        plan(&|snippet| text.find(snippet).map(|start| Span::new(file.id, start..start + snippet.len())).unwrap());
     EditSet::new(&sources, &edits).apply(&file)
 }
 
 #[test]
 fn a_copy_carries_the_edits_inside_it() {
     let result = edited("a = f(x[i])\nb = y\n", |at| {
-        vec![Edit::new(at("f(x[i])"), text!["g(", at("x[i]"), ")"]), Edit::new(at("i"), "k"), Edit::new(at("y"), at("x[i]"))]
+        vec![
+            Edit::new(at("f(x[i])"), text!["g(", at("x[i]"), ")"]),
+            Edit::new(at("i"), "k"),
+            Edit::new(at("y"), at("x[i]")),
+        ]
     });
     assert_eq!(result.unwrap(), "a = g(x[k])\nb = x[k]\n");
 }
 
 #[test]
 fn edits_that_overlap_or_copy_each_other_are_refused() {
-    assert_eq!(edited("a = x + y + z\n", |at| vec![Edit::new(at("x + y"), "1"), Edit::new(at("y + z"), "2")]), Err(Tangled));
-    assert_eq!(edited("a = [x, y]\n", |at| vec![Edit::new(at("x"), at("y")), Edit::new(at("y"), at("x"))]), Err(Tangled));
+    assert_eq!(
+        edited("a = x + y + z\n", |at| vec![Edit::new(at("x + y"), "1"), Edit::new(at("y + z"), "2")]),
+        Err(Tangled)
+    );
+    assert_eq!(
+        edited("a = [x, y]\n", |at| vec![Edit::new(at("x"), at("y")), Edit::new(at("y"), at("x"))]),
+        Err(Tangled)
+    );
 }
 
 #[test]
 fn an_aligned_group_is_aligned_again_with_its_comments() {
-    let result = edited("b {\n  count = 1  # one\n  input = 22 # two\n\n  far   = 3\n}\n", |at| vec![Edit::new(at("count = 1"), "for_each = toset(x)")]);
+    let result = edited("b {\n  count = 1  # one\n  input = 22 # two\n\n  far   = 3\n}\n", |at| {
+        vec![Edit::new(at("count = 1"), "for_each = toset(x)")]
+    });
     assert_eq!(result.unwrap(), "b {\n  for_each = toset(x) # one\n  input    = 22       # two\n\n  far   = 3\n}\n");
 }
 
 #[test]
 fn a_group_that_was_not_aligned_is_left_as_it_was() {
-    assert_eq!(edited("b {\n  count = 1\n  a = 2\n}\n", |at| vec![Edit::new(at("count"), "for_each")]).unwrap(), "b {\n  for_each = 1\n  a = 2\n}\n");
+    assert_eq!(
+        edited("b {\n  count = 1\n  a = 2\n}\n", |at| vec![Edit::new(at("count"), "for_each")]).unwrap(),
+        "b {\n  for_each = 1\n  a = 2\n}\n"
+    );
 }
 
 #[test]
@@ -43,6 +60,8 @@ fn groups_that_an_edit_joins_are_aligned_as_one() {
 
 #[test]
 fn comments_in_replaced_text_are_kept_with_the_line_ends_of_the_file() {
-    let result = edited("b {\r\n  a = f( # why\r\n    /* how */ x\r\n  )\r\n}\r\n", |at| vec![Edit::new(at("f( # why\r\n    /* how */ x\r\n  )"), at("x"))]);
+    let result = edited("b {\r\n  a = f( # why\r\n    /* how */ x\r\n  )\r\n}\r\n", |at| {
+        vec![Edit::new(at("f( # why\r\n    /* how */ x\r\n  )"), at("x"))]
+    });
     assert_eq!(result.unwrap(), "b {\r\n  # why\r\n  a = /* how */ x\r\n}\r\n");
 }

@@ -5,7 +5,7 @@ use crate::addr::Move;
 use crate::edit::EditSet;
 use crate::finding::{Change, Destination};
 use crate::module::Dialect;
-use crate::moves::{SCRIPT_MARKER, moved_block, script_header, script_lines};
+use crate::moves::{ExistingMoves, SCRIPT_MARKER, moved_block, script_header, script_lines};
 use crate::source::{FileId, Problem, SourceFile, line_end};
 use crate::workspace::{DeploymentId, ModuleId};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -42,7 +42,10 @@ impl<'a> Output<'a> {
         let workspace = engine.workspace;
         let mut scripts = HashMap::new();
         let mut taken = HashSet::new();
-        for (dir, &id) in script_dir.into_iter().flat_map(|dir| workspace.ids().flat_map(|root| workspace.deployments_of(root)).map(move |id| (dir, id))) {
+        for (dir, &id) in script_dir
+            .into_iter()
+            .flat_map(|dir| workspace.ids().flat_map(|root| workspace.deployments_of(root)).map(move |id| (dir, id)))
+        {
             let deployment = workspace.deployment(id);
             let root = (engine.show)(&workspace.module(deployment.root).dir);
             let name = match (root.as_str(), deployment.name.as_str()) {
@@ -50,9 +53,17 @@ impl<'a> Output<'a> {
                 (_, "default") => root,
                 (_, name) => format!("{root}-{name}"),
             };
-            let name = name.split(|c: char| !c.is_alphanumeric() && !"._".contains(c)).filter(|part| !matches!(*part, "" | "." | "..")).collect::<Vec<_>>().join("-");
+            let name = name
+                .split(|c: char| !c.is_alphanumeric() && !"._".contains(c))
+                .filter(|part| !matches!(*part, "" | "." | ".."))
+                .collect::<Vec<_>>()
+                .join("-");
             let numbered = (2..).map(|number| format!("{name}-{number}"));
-            let free = [name.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
+            let free = [name.clone()]
+                .into_iter()
+                .chain(numbered)
+                .find(|name| taken.insert(name.to_lowercase()))
+                .unwrap_or_default();
             scripts.insert(id, dir.join(format!("{free}.sh")));
         }
         Self { engine, scripts }
@@ -71,7 +82,11 @@ impl<'a> Output<'a> {
         let names = ["moved.tf".to_owned()].into_iter().chain((2..).map(|number| format!("moved_{number}.tf")));
         let mut usable = names.map(|name| module.dir.join(name)).filter_map(|path| {
             let at = |path: &Path| module.files.iter().find(|file| file.path.as_os_str().eq_ignore_ascii_case(path));
-            let is_own = |file: &SourceFile| file.path == path && workspace.holders(file.id).len() == 1 && !self.engine.selection.excluded.contains(&file.id);
+            let is_own = |file: &SourceFile| {
+                file.path == path
+                    && workspace.holders(file.id).len() == 1
+                    && !self.engine.selection.excluded.contains(&file.id)
+            };
             let existing = at(&path).map(|file| file.source.as_ref());
             (at(&path.with_extension("tofu")).is_none() && existing.is_none_or(is_own)).then_some((path, existing))
         });
@@ -82,14 +97,28 @@ impl<'a> Output<'a> {
     pub fn assemble(&self, changes: &[&Change]) -> Result<Vec<FileChange>, Problem> {
         let workspace = self.engine.workspace;
         let edits = EditSet::new(&workspace.sources, changes.iter().flat_map(|change| &change.edits));
-        let moved_blocks: HashSet<FileId> =
-            changes.iter().flat_map(|change| &change.findings).filter(|finding| !finding.moves.is_empty()).map(|finding| finding.subject.span.file).collect();
+        let moved_blocks: HashSet<FileId> = changes
+            .iter()
+            .flat_map(|change| &change.findings)
+            .filter(|finding| !finding.moves.is_empty())
+            .map(|finding| finding.subject.span.file)
+            .collect();
         let mut files: BTreeMap<PathBuf, FileChange> = BTreeMap::new();
         for source in edits.files() {
             let new = edits.apply(source).map_err(|_| bug(&source.path, "its edits overlap"))?;
             let stage = if moved_blocks.contains(&source.id) { Stage::Blocks } else { Stage::References };
             let hard_links = source.hard_links.clone();
-            files.insert(source.path.clone(), FileChange { path: source.path.clone(), hard_links, old: Some(source.text.clone()), new, is_script: false, stage });
+            files.insert(
+                source.path.clone(),
+                FileChange {
+                    path: source.path.clone(),
+                    hard_links,
+                    old: Some(source.text.clone()),
+                    new,
+                    is_script: false,
+                    stage,
+                },
+            );
         }
         for finding in changes.iter().flat_map(|change| &change.findings) {
             for batch in finding.moves.chunk_by(|a, b| a.0 == b.0) {
@@ -100,10 +129,13 @@ impl<'a> Output<'a> {
                 }
             }
         }
-        let mut files: Vec<FileChange> = files.into_values().filter(|file| file.old.as_ref() != Some(&file.new)).collect();
+        let mut files: Vec<FileChange> =
+            files.into_values().filter(|file| file.old.as_ref() != Some(&file.new)).collect();
         for file in files.iter().filter(|file| !file.is_script) {
             let dialect = Dialect { is_json: false, is_tofu: false, is_override: false };
-            dialect.parse(FileId::DETACHED, &file.new).map_err(|error| bug(&file.path, &format!("the result would not parse ({})", error.message)))?;
+            dialect
+                .parse(FileId::DETACHED, &file.new)
+                .map_err(|error| bug(&file.path, &format!("the result would not parse ({})", error.message)))?;
         }
         files.sort_by_key(|file| file.stage);
         Ok(files)
@@ -112,28 +144,44 @@ impl<'a> Output<'a> {
     fn append_blocks(&self, files: &mut BTreeMap<PathBuf, FileChange>, module: ModuleId, moves: &[Move]) {
         let (path, existing) = self.moved_file(module);
         let neighbours = self.engine.workspace.module(module).files.iter().map(|file| file.source.as_ref());
-        let newline = existing.into_iter().chain(neighbours).find(|file| file.text.contains('\n')).map_or("\n", |file| line_end(&file.text));
+        let newline = existing
+            .into_iter()
+            .chain(neighbours)
+            .find(|file| file.text.contains('\n'))
+            .map_or("\n", |file| line_end(&file.text));
         let file = entry(files, path, existing.map(|file| file.text.clone()), false);
         for own in moves {
             let content = file.new.trim_start_matches(crate::source::BYTE_ORDER_MARK);
-            let line_ends = if content.is_empty() { 2 } else { content[content.trim_end().len()..].matches('\n').count() };
+            let line_ends =
+                if content.is_empty() { 2 } else { content[content.trim_end().len()..].matches('\n').count() };
             file.new += &newline.repeat(2usize.saturating_sub(line_ends));
             file.new += &moved_block(own).replace('\n', newline);
         }
     }
 
     /// An earlier script may not have been run yet, so it is added to and never replaced.
-    fn append_script(&self, files: &mut BTreeMap<PathBuf, FileChange>, id: DeploymentId, moves: &[Move]) -> Result<(), Problem> {
+    fn append_script(
+        &self,
+        files: &mut BTreeMap<PathBuf, FileChange>,
+        id: DeploymentId,
+        moves: &[Move],
+    ) -> Result<(), Problem> {
         let (workspace, path) = (self.engine.workspace, self.path_of(Destination::Script(id)));
         let deployment = workspace.deployment(id);
         let header = script_header(deployment, &(self.engine.show)(&workspace.module(deployment.root).dir));
         let existing = self.engine.files.read(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         let title = |script: &str| script.lines().find(|line| line.starts_with(SCRIPT_MARKER)).map(str::to_owned);
         if existing.as_ref().is_some_and(|script| title(script) != title(&header)) {
-            return Err(Problem::new(path, "this file exists and is not the script of that deployment; choose another folder for `--moves-script`"));
+            return Err(Problem::new(
+                path,
+                "this file exists and is not the script of that deployment; choose another folder for `--moves-script`",
+            ));
         }
         let file = entry(files, path, existing, true);
-        let lines = script_lines(moves);
+        let mut existing = ExistingMoves::default();
+        let origins: Vec<_> =
+            moves.iter().flat_map(|own| existing.origins(workspace, deployment.root, &own.from)).collect();
+        let lines = script_lines(moves, &origins);
         if file.new.is_empty() {
             file.new = header;
         }
@@ -144,13 +192,30 @@ impl<'a> Output<'a> {
     }
 }
 
-fn entry(files: &mut BTreeMap<PathBuf, FileChange>, path: PathBuf, old: Option<String>, is_script: bool) -> &mut FileChange {
-    let blank = FileChange { path: path.clone(), hard_links: Vec::new(), new: old.clone().unwrap_or_default(), old, is_script, stage: Stage::Moves };
+fn entry(
+    files: &mut BTreeMap<PathBuf, FileChange>,
+    path: PathBuf,
+    old: Option<String>,
+    is_script: bool,
+) -> &mut FileChange {
+    let blank = FileChange {
+        path: path.clone(),
+        hard_links: Vec::new(),
+        new: old.clone().unwrap_or_default(),
+        old,
+        is_script,
+        stage: Stage::Moves,
+    };
     let file = files.entry(path).or_insert(blank);
     file.stage = Stage::Moves;
     file
 }
 
 fn bug(path: &Path, what: &str) -> Problem {
-    Problem::new(path, format!("left unchanged, with the modules tied to it, because {what}; this is a fault in tfcodemod, so please report it"))
+    Problem::new(
+        path,
+        format!(
+            "left unchanged, with the modules tied to it, because {what}; this is a fault in tfcodemod, so please report it"
+        ),
+    )
 }

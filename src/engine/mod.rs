@@ -71,19 +71,33 @@ impl Engine<'_> {
 
     fn run(&self, group: &Group) -> Outcome {
         let eval = Evaluator::new(self.workspace, self.files);
-        let run = Run { eval, selection: self.selection, vetoes: &group.vetoes, renamings: RefCell::default(), show: self.show };
+        let run = Run {
+            eval,
+            selection: self.selection,
+            vetoes: &group.vetoes,
+            renamings: RefCell::default(),
+            show: self.show,
+        };
         let mut all = Outcome::default();
         for &id in &group.modules {
             let module = self.workspace.module(id);
             let Some(settings) = self.selection.modules.get(&id) else { continue };
-            if !module.problems.is_empty() || !module.declarations().any(|decl| decl.name.as_block().is_some() && decl.is_repeated()) {
+            if !module.problems.is_empty()
+                || !module
+                    .declarations()
+                    .any(|decl| decl.name.as_block().is_some() && (decl.is_repeated() || self.job == Job::Moves))
+            {
                 continue;
             }
             let routes = self.workspace.routes(id);
             let cx = Context::new(&run, id, settings, routes.as_deref().unwrap_or_default());
             let mut outcome = if self.job == Job::Moves { codemods::pair_with_state(&cx) } else { codemods::run(&cx) };
             if routes.is_none() {
-                let refusal = Refusal::new(Code::NotEvaluated, "the modules that lead here call each other in a circle", "break the circle, and run again");
+                let refusal = Refusal::new(
+                    Code::NotEvaluated,
+                    "the modules that lead here call each other in a circle",
+                    "break the circle, and run again",
+                );
                 let findings = outcome.changes.drain(..).flat_map(|change| change.findings);
                 outcome.refusals.extend(findings.map(|finding| finding.subject.refused(refusal.clone())));
             }

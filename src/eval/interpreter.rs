@@ -7,7 +7,7 @@ use crate::value::{Data, Evaluated, Failure, Marks, Number, SeqKind, Type, Value
 use std::collections::BTreeMap;
 
 /// Bounds the work on one expression, whose nested loops could otherwise run for hours.
-const MAX_STEPS: usize = 20_000_000;
+const MAX_STEPS: usize = 3_000_000;
 const MAX_TEXT: usize = 1 << 24;
 
 /// The name under which a splat binds its current element. No identifier can be spelled so.
@@ -59,7 +59,9 @@ impl<'s> Interpreter<'s> {
             ExprKind::Splat { source, each } => self.splat(source, each),
             ExprKind::Call { name, args, expand } => self.call(name, args, *expand),
             ExprKind::Not(operand) => self.unary(operand, Type::Bool, |value| Ok((!value.to_bool()?).into())),
-            ExprKind::Negate(operand) => self.unary(operand, Type::Number, |value| Ok(value.to_number()?.negated()?.into())),
+            ExprKind::Negate(operand) => {
+                self.unary(operand, Type::Number, |value| Ok(value.to_number()?.negated()?.into()))
+            }
             ExprKind::Binary(left, operator, right) => self.binary(left, *operator, right),
             ExprKind::Conditional { condition, then, otherwise } => self.conditional(condition, then, otherwise),
             ExprKind::For(body) => self.for_expr(body),
@@ -104,7 +106,9 @@ impl<'s> Interpreter<'s> {
                 Ok(Value::unknown_from([side, &unsure]).typed(Type::Bool))
             }
             _ => match (left?, right?) {
-                (left, right) if (left.is_null() || right.is_null()) && settles(&left) => Err(Failure::Unsure("null beside `&&` or `||`")),
+                (left, right) if (left.is_null() || right.is_null()) && settles(&left) => {
+                    Err(Failure::Unsure("null beside `&&` or `||`"))
+                }
                 (left, right) => keeping_marks(binary(&left, operator, &right), &[left, right]),
             },
         }
@@ -134,7 +138,9 @@ impl<'s> Interpreter<'s> {
                 Part::UnsureText => pieces.push(Value::unsupported("a heredoc with directives or `~`")),
                 Part::Value(expr) => pieces.push(self.eval(expr)?),
                 Part::Loop(expr) => match self.eval(expr)? {
-                    Value { data: Data::Seq(_, rounds), marks } => pieces.extend(rounds.iter().cloned().chain([Value::from("").marked(marks)])),
+                    Value { data: Data::Seq(_, rounds), marks } => {
+                        pieces.extend(rounds.iter().cloned().chain([Value::from("").marked(marks)]))
+                    }
                     unknown => pieces.push(unknown),
                 },
             }
@@ -148,9 +154,12 @@ impl<'s> Interpreter<'s> {
     }
 
     fn object(&mut self, items: &[(Expr, Expr)]) -> Evaluated {
-        let items = items.iter().map(|(key, value)| Ok((self.eval(key)?, self.eval(value)?))).collect::<Evaluated<Vec<_>>>()?;
+        let items =
+            items.iter().map(|(key, value)| Ok((self.eval(key)?, self.eval(value)?))).collect::<Evaluated<Vec<_>>>()?;
         if items.iter().any(|(key, _)| key.as_unknown().is_some()) {
-            return Ok(Value::unknown_from(items.iter().flat_map(|(key, value)| [key, value])).typed(Type::map(Type::Any)));
+            return Ok(
+                Value::unknown_from(items.iter().flat_map(|(key, value)| [key, value])).typed(Type::map(Type::Any))
+            );
         }
         let marks = items.iter().map(|(key, _)| key.marks).collect();
         let entries = items.into_iter().map(|(key, value)| Ok((key.to_text()?, value)));
@@ -166,7 +175,9 @@ impl<'s> Interpreter<'s> {
                 let element = if source.ty().is_ordered() { sample.ty() } else { Type::Any };
                 Value::unknown_from([&source, &sample]).typed(Type::list(element))
             }
-            Data::Null(Type::List(_) | Type::Set(_) | Type::Tuple(_)) => return Err(Failure::Error("a null list has no items")),
+            Data::Null(Type::List(_) | Type::Set(_) | Type::Tuple(_)) => {
+                return Err(Failure::Error("a null list has no items"));
+            }
             Data::Null(_) => Value::tuple([]),
             Data::Seq(kind, items) => {
                 let results = items.iter().cloned().map(&mut apply).collect::<Evaluated<Vec<_>>>()?;
@@ -210,7 +221,8 @@ impl<'s> Interpreter<'s> {
     pub fn keys_in_order(&mut self, body: &For) -> Evaluated<Vec<Value>> {
         let collection = self.eval(&body.collection)?;
         let Rounds { rows, marks, undecided } = self.rounds(body, &collection)?;
-        let keys: Vec<Value> = rows.into_iter().filter_map(|(key, _)| key).map(|key| key.marked(marks & Marks::SECRET)).collect();
+        let keys: Vec<Value> =
+            rows.into_iter().filter_map(|(key, _)| key).map(|key| key.marked(marks & Marks::SECRET)).collect();
         let only_keys_are_unknown = undecided.len() == keys.iter().filter(|key| key.as_unknown().is_some()).count();
         if only_keys_are_unknown { Ok(keys) } else { Err(Failure::Unsure("a loop whose rounds are not known")) }
     }
@@ -219,10 +231,15 @@ impl<'s> Interpreter<'s> {
         let mut rounds = Rounds { rows: Vec::new(), marks: collection.marks, undecided: Vec::new() };
         // One round over an unknown item shows what else the result would depend on.
         let is_sample = collection.as_unknown().is_some();
-        let pairs = if is_sample { vec![(collection.clone().typed(Type::Any), collection.unknown_part(None))] } else { collection.iterate()? };
+        let pairs = if is_sample {
+            vec![(collection.clone().typed(Type::Any), collection.unknown_part(None))]
+        } else {
+            collection.iterate()?
+        };
         rounds.undecided.extend(is_sample.then(|| collection.clone()));
         for (key, item) in pairs {
-            let bindings = body.key_var.clone().map(|name| (name, key)).into_iter().chain([(body.value_var.clone(), item)]);
+            let bindings =
+                body.key_var.clone().map(|name| (name, key)).into_iter().chain([(body.value_var.clone(), item)]);
             let doubts = rounds.undecided.len();
             match self.with(bindings, |this| this.round(body, &mut rounds)) {
                 // The round that failed may never run.
@@ -274,7 +291,9 @@ impl<'s> Interpreter<'s> {
         if expand && let Some(last) = values.pop() {
             match &last.data {
                 Data::Seq(_, items) => values.extend(items.iter().map(|item| item.clone().marked(last.marks))),
-                Data::Unknown(_) => return Ok(Value::unknown_from(values.iter().chain([&last])).typed(functions::result_type(name))),
+                Data::Unknown(_) => {
+                    return Ok(Value::unknown_from(values.iter().chain([&last])).typed(functions::result_type(name)));
+                }
                 _ => return Err(Failure::Error("only a list can be expanded")),
             }
         }
@@ -292,7 +311,11 @@ impl<'s> Interpreter<'s> {
                 Err(_) => {}
             }
         }
-        if candidates.is_empty() { Err(Failure::Error("no argument of `try` succeeds")) } else { Ok(Value::unknown_from(&candidates)) }
+        if candidates.is_empty() {
+            Err(Failure::Error("no argument of `try` succeeds"))
+        } else {
+            Ok(Value::unknown_from(&candidates))
+        }
     }
 
     /// `ceil(a / b)` is exact for whole numbers even where the quotient is not.

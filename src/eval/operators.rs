@@ -10,7 +10,9 @@ pub fn index(collection: &Value, key: &Value) -> Evaluated {
         Data::Bool(_) | Data::Number(_) | Data::String(_) | Data::Seq(SeqKind::Set(_), _) => {
             return Err(Failure::Error("this value cannot be indexed"));
         }
-        _ if key.as_unknown().is_some() => return Ok(Value::unknown_from([collection, key]).typed(collection.ty().part(None))),
+        _ if key.as_unknown().is_some() => {
+            return Ok(Value::unknown_from([collection, key]).typed(collection.ty().part(None)));
+        }
         Data::Unknown(_) => collection.unknown_part(key.as_str()).identified_by(key),
         Data::Seq(_, items) => items.get(key.to_index()?).ok_or(Failure::Error("the index is out of range"))?.clone(),
         Data::Map(_, entries) => entries.get(&key.to_text()?).ok_or(Failure::Error("there is no such key"))?.clone(),
@@ -55,7 +57,9 @@ fn decided_early(known: &Value, operator: Operator, other: &Value) -> Option<boo
         // Older engines leave the result unknown until both sides are known.
         (Operator::And, Data::Bool(false)) if !is_late => Some(false),
         (Operator::Or, Data::Bool(true)) if !is_late => Some(true),
-        (Operator::Eq | Operator::NotEq, Data::Null(_)) if other.as_unknown().is_none() => Some(operator == Operator::NotEq),
+        (Operator::Eq | Operator::NotEq, Data::Null(_)) if other.as_unknown().is_none() => {
+            Some(operator == Operator::NotEq)
+        }
         _ => None,
     }
 }
@@ -66,13 +70,17 @@ pub(super) fn chosen_branch(chosen: Value, other: &Value) -> Evaluated {
     if other.as_unknown().is_some_and(|unknown| unknown.ty == Type::Any) && would_change_as_a_set(&chosen) {
         return Ok(Value::unknown_from([&chosen, other]));
     }
-    let common = unify([&chosen.ty(), &other.ty()]).ok_or(Failure::Unsure("a conditional whose results differ in type"))?;
+    let common =
+        unify([&chosen.ty(), &other.ty()]).ok_or(Failure::Unsure("a conditional whose results differ in type"))?;
     convert(&chosen, &common).map_err(|_| Failure::Unsure("a conditional whose results differ in type"))
 }
 
 /// A tuple opposite a set becomes a set, and an unknown branch may be one.
 fn would_change_as_a_set(value: &Value) -> bool {
     let Data::Seq(SeqKind::Tuple, items) = &value.data else { return false };
-    let unchanged = |set: Value| set.as_items().is_some_and(|sorted| sorted.iter().map(|item| &item.data).eq(items.iter().map(|item| &item.data)));
+    let unchanged = |set: Value| {
+        set.as_items()
+            .is_some_and(|sorted| sorted.iter().map(|item| &item.data).eq(items.iter().map(|item| &item.data)))
+    };
     items.len() > 1 && !convert(value, &Type::set(Type::Any)).is_ok_and(unchanged)
 }

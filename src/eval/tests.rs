@@ -44,7 +44,9 @@ fn ours(expression: &str) -> Option<String> {
 
 #[test]
 fn gives_the_values_that_the_engine_confirmed() {
-    let rows = expressions().into_iter().map(|expression| format!("{expression}\n    {}\n", ours(&expression).unwrap_or("unknown".into())));
+    let rows = expressions()
+        .into_iter()
+        .map(|expression| format!("{expression}\n    {}\n", ours(&expression).unwrap_or("unknown".into())));
     insta::with_settings!({ snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!("evaluator", rows.collect::<String>());
     });
@@ -53,7 +55,8 @@ fn gives_the_values_that_the_engine_confirmed() {
 #[test]
 #[ignore = "needs terraform or tofu"]
 fn agrees_with_the_engine_on_every_expression() {
-    let known: Vec<(String, String)> = expressions().into_iter().filter_map(|text| Some((text.clone(), ours(&text)?))).collect();
+    let known: Vec<(String, String)> =
+        expressions().into_iter().filter_map(|text| Some((text.clone(), ours(&text)?))).collect();
     let locals = known.iter().enumerate().map(|(index, (expression, _))| {
         let e = expression.replace('⏎', "\n");
         format!("e{index} = try(\"${{nonsensitive(sensitive(jsonencode({e})))}}${{issensitive({e}) ? \" (sensitive)\" : \"\"}}\", \"error\")\n")
@@ -74,7 +77,12 @@ fn agrees_with_the_engine_on_every_expression() {
         .spawn()
         .unwrap();
     let names: Vec<String> = (0..known.len()).map(|index| format!("local.e{index}")).collect();
-    writeln!(console.stdin.take().unwrap(), "nonsensitive(sensitive(base64encode(jsonencode([{}]))))", names.join(", ")).unwrap();
+    writeln!(
+        console.stdin.take().unwrap(),
+        "nonsensitive(sensitive(base64encode(jsonencode([{}]))))",
+        names.join(", ")
+    )
+    .unwrap();
     let printed = String::from_utf8(console.wait_with_output().unwrap().stdout).unwrap();
     let json = base64::Engine::decode(&base64::prelude::BASE64_STANDARD, printed.trim().trim_matches('"')).unwrap();
     let theirs: Vec<String> = serde_json::from_slice(&json).unwrap();

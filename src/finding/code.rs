@@ -57,7 +57,9 @@ codes! {
 impl Code {
     /// What the code means and what to do about it, as Markdown.
     pub fn page(self) -> &'static str {
-        let section = PAGES.split("\n### ").find_map(|section| section.strip_prefix(self.name()).filter(|rest| rest.starts_with(['\n', '\r'])));
+        let section = PAGES
+            .split("\n### ")
+            .find_map(|section| section.strip_prefix(self.name()).filter(|rest| rest.starts_with(['\n', '\r'])));
         section.and_then(|text| text.split("\n## ").next()).unwrap_or_default().trim()
     }
 }

@@ -105,7 +105,12 @@ impl Subject {
     }
 
     pub fn refused(&self, refusal: Refusal) -> Finding {
-        Finding { is_fixable: false, next_step: Some(refusal.next_step), obstacle: refusal.obstacle, ..self.fixed(refusal.code, refusal.why) }
+        Finding {
+            is_fixable: false,
+            next_step: Some(refusal.next_step),
+            obstacle: refusal.obstacle,
+            ..self.fixed(refusal.code, refusal.why)
+        }
     }
 }
 

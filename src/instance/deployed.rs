@@ -2,8 +2,8 @@
 
 use super::{Evaluator, Instance, Repetition};
 use crate::addr::{Address, BlockAddr, Key, Move};
-use crate::workspace::ModuleId;
 use crate::value::Value;
+use crate::workspace::ModuleId;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -13,7 +13,9 @@ impl Evaluator<'_> {
         let state = deployment.state.as_ref().filter(|_| instance.unknown_path.is_none())?;
         let follow = || {
             let mut moves = self.existing_moves.borrow_mut();
-            let moved = state.instances.iter().map(|(address, value)| (moves.follow(self.workspace, deployment.root, address.clone()), value.clone()));
+            let moved = state.instances.iter().map(|(address, value)| {
+                (moves.follow(self.workspace, deployment.root, address.clone()), value.clone())
+            });
             Rc::new(moved.collect())
         };
         Some(Rc::clone(self.states.borrow_mut().entry(id).or_insert_with(follow)))
@@ -46,7 +48,12 @@ impl Evaluator<'_> {
     }
 
     /// The instances of a call whose `count` or `for_each` has this unknown value.
-    pub(super) fn repetitions_in_state(&self, parent: &Instance, block: &BlockAddr, unknown: &Value) -> Option<Vec<Repetition>> {
+    pub(super) fn repetitions_in_state(
+        &self,
+        parent: &Instance,
+        block: &BlockAddr,
+        unknown: &Value,
+    ) -> Option<Vec<Repetition>> {
         let repetitions = self.deployed(parent, block)?.into_keys().map(|key| match key? {
             Key::Index(index) => Some(Repetition::Index(index)),
             Key::Name(name) => Some(Repetition::Each(name.clone(), unknown.unknown_part(Some(&name)))),

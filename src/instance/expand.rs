@@ -52,7 +52,11 @@ impl Expansion {
     fn of(value: Value, is_count: bool) -> Self {
         let each = |key: &str, item: &Value| Repetition::Each(key.to_owned(), item.clone());
         let instances: Option<Rc<[Repetition]>> = match &value.data {
-            _ if is_count => value.to_index().ok().filter(|count| *count <= MAX_INSTANCES).map(|count| (0..count).map(Repetition::Index).collect()),
+            _ if is_count => value
+                .to_index()
+                .ok()
+                .filter(|count| *count <= MAX_INSTANCES)
+                .map(|count| (0..count).map(Repetition::Index).collect()),
             Data::Map(_, entries) => Some(entries.iter().map(|(key, item)| each(key, item)).collect()),
             Data::Seq(_, items) => items.iter().map(|item| Some(each(item.as_str()?, item))).collect(),
             _ => None,
@@ -60,7 +64,10 @@ impl Expansion {
         match instances {
             Some(instances) => Self { instances, marks: value.marks },
             None if value.as_unknown().is_some() => Self::unknown(value),
-            None => Self::unknown(Value::unknown_from([&value, &Value::unsupported("a `count` or `for_each` that is not valid")])),
+            None => Self::unknown(Value::unknown_from([
+                &value,
+                &Value::unsupported("a `count` or `for_each` that is not valid"),
+            ])),
         }
     }
 }
@@ -71,7 +78,9 @@ impl Evaluator<'_> {
         if let Some(known) = self.expansions.borrow().get(&key) {
             return known.clone();
         }
-        self.expansions.borrow_mut().insert(key.clone(), Expansion::unknown(Value::unsupported(format!("a cycle through `{block}`"))));
+        self.expansions
+            .borrow_mut()
+            .insert(key.clone(), Expansion::unknown(Value::unsupported(format!("a cycle through `{block}`"))));
         let expansion = match self.workspace.module(instance.module).block(block) {
             Some(decl) if !decl.is_ambiguous() => match repeated_by(decl) {
                 Some((expr, is_count)) => Expansion::of(self.value(instance, expr), is_count),
@@ -83,11 +92,21 @@ impl Evaluator<'_> {
         expansion
     }
 
-    pub(super) fn child(&self, parent: &Rc<Instance>, block: &BlockAddr, repetition: &Repetition) -> Option<Rc<Instance>> {
-        let module = self.workspace.callee(parent.module, block).filter(|_| parent.path.0.len() < crate::module::MAX_ALIASES)?;
+    pub(super) fn child(
+        &self,
+        parent: &Rc<Instance>,
+        block: &BlockAddr,
+        repetition: &Repetition,
+    ) -> Option<Rc<Instance>> {
+        let module =
+            self.workspace.callee(parent.module, block).filter(|_| parent.path.0.len() < crate::module::MAX_ALIASES)?;
         let actual = self.expand(parent, block);
         // A switch gives index 0 whatever its inputs are.
-        let marks = if matches!(repetition, Repetition::Index(0)) && actual.instances.len() <= 1 { Marks::empty() } else { actual.marks };
+        let marks = if matches!(repetition, Repetition::Index(0)) && actual.instances.len() <= 1 {
+            Marks::empty()
+        } else {
+            actual.marks
+        };
         Some(self.intern(Origin::Called(parent.serial, block.clone(), repetition.key()), || Instance {
             path: parent.path.child(block, repetition.key()),
             unknown_path: parent.unknown_path.clone().or(match repetition {
@@ -96,7 +115,11 @@ impl Evaluator<'_> {
             }),
             path_marks: parent.path_marks | marks,
             is_switched_off: parent.is_switched_off || (actual.instances.is_empty() && !marks.contains(Marks::BLANK)),
-            called_by: Some(CalledBy { parent: Rc::clone(parent), block: block.clone(), repetition: repetition.clone() }),
+            called_by: Some(CalledBy {
+                parent: Rc::clone(parent),
+                block: block.clone(),
+                repetition: repetition.clone(),
+            }),
             ..self.blank(module, parent.deployment)
         }))
     }
@@ -118,12 +141,19 @@ impl Evaluator<'_> {
             }
         }
         let in_state = possible.unknown_value().and_then(|unknown| self.repetitions_in_state(parent, block, unknown));
-        in_state.as_deref().unwrap_or(&possible.instances).iter().filter_map(|repetition| self.child(parent, block, repetition)).collect()
+        in_state
+            .as_deref()
+            .unwrap_or(&possible.instances)
+            .iter()
+            .filter_map(|repetition| self.child(parent, block, repetition))
+            .collect()
     }
 
     /// The instances of the module at the end of `calls`.
     pub fn descend(&self, top: Rc<Instance>, calls: &[Call]) -> Vec<Rc<Instance>> {
-        calls.iter().fold(vec![top], |parents, call| parents.iter().flat_map(|parent| self.children(parent, &call.block)).collect())
+        calls.iter().fold(vec![top], |parents, call| {
+            parents.iter().flat_map(|parent| self.children(parent, &call.block)).collect()
+        })
     }
 }
 

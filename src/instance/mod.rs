@@ -113,7 +113,9 @@ impl<'w> Evaluator<'w> {
     }
 
     pub fn root(&self, deployment: DeploymentId) -> Rc<Instance> {
-        self.intern(Origin::Deployed(deployment), || self.blank(self.workspace.deployment(deployment).root, Some(deployment)))
+        self.intern(Origin::Deployed(deployment), || {
+            self.blank(self.workspace.deployment(deployment).root, Some(deployment))
+        })
     }
 
     /// The module with all its variables unknown: what is known here holds for every caller.
@@ -123,7 +125,11 @@ impl<'w> Evaluator<'w> {
 
     /// The same instance, as it would be after an item is removed from a list.
     pub fn after(&self, instance: &Instance, removal: Removal) -> Rc<Instance> {
-        let same_place = Instance { called_by: instance.called_by.clone(), path: instance.path.clone(), ..self.blank(instance.module, instance.deployment) };
+        let same_place = Instance {
+            called_by: instance.called_by.clone(),
+            path: instance.path.clone(),
+            ..self.blank(instance.module, instance.deployment)
+        };
         Rc::new(Instance { removal: Some(removal), ..same_place })
     }
 
@@ -146,6 +152,7 @@ impl<'w> Evaluator<'w> {
     }
 
     pub fn keys_in_order(&self, instance: &Rc<Instance>, body: &For) -> Evaluated<Vec<Value>> {
-        Interpreter::new(&InstanceScope { evaluator: self, instance, repetition: &Repetition::Single }).keys_in_order(body)
+        Interpreter::new(&InstanceScope { evaluator: self, instance, repetition: &Repetition::Single })
+            .keys_in_order(body)
     }
 }

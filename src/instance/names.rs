@@ -13,6 +13,9 @@ use std::rc::Rc;
 /// Names that depend on each other more deeply than this would overflow the stack.
 const MAX_DEPTH: usize = 200;
 
+/// Locals that each use the last one twice describe a value of any size.
+const MAX_PARTS: usize = 1 << 20;
+
 /// Providers mark what such data sources hold, and we have no schemas to say so.
 const SECRET_STORES: [&str; 5] = ["secret", "password", "credential", "ssm_parameter", "private_key"];
 
@@ -36,7 +39,10 @@ impl Scope for InstanceScope<'_, '_> {
     }
 
     fn working_dir(&self) -> Option<&Path> {
-        let deployment = self.evaluator.deployment_of(self.instance).filter(|deployment| !deployment.is_stand_in() && !deployment.is_terragrunt)?;
+        let deployment = self
+            .evaluator
+            .deployment_of(self.instance)
+            .filter(|deployment| !deployment.is_stand_in() && !deployment.is_terragrunt)?;
         Some(&self.evaluator.workspace.module(deployment.root).dir)
     }
 }
@@ -50,11 +56,14 @@ impl InstanceScope<'_, '_> {
             (("each", "value"), Repetition::Unknown(collection)) => collection.unknown_part(None),
             (("count" | "each", _), Repetition::Unknown(collection)) => collection.clone().typed(Type::Any),
             (("path", "module"), _) => self.module_path(),
-            (("path", "root" | "cwd"), _) if self.working_dir().is_none() => Value::unknown(Cause::Caller("path.root".to_owned())),
+            (("path", "root" | "cwd"), _) if self.working_dir().is_none() => {
+                Value::unknown(Cause::Caller("path.root".to_owned()))
+            }
             (("path", "root"), _) => ".".into(),
             (("path", "cwd"), _) => Value::from(".").marked(Marks::LOCATION),
             (("terraform" | "tofu", "workspace"), _) => {
-                let known = self.evaluator.deployment_of(self.instance).and_then(|deployment| deployment.workspace.as_deref());
+                let known =
+                    self.evaluator.deployment_of(self.instance).and_then(|deployment| deployment.workspace.as_deref());
                 known.map_or(Value::unknown(Cause::Workspace).typed(Type::String), Value::from)
             }
             (("self", _), _) => Value::unknown(Cause::Apply("self".to_owned())),
@@ -74,12 +83,18 @@ impl InstanceScope<'_, '_> {
     fn single_output(&self, expr: &Expr) -> Option<Value> {
         let (call, output) = expr.member()?;
         let (block, key) = match call.lookup() {
-            Some((block, key)) => (block, Some(key.string().map(|name| Key::Name(name.to_owned())).or(key.whole_number().map(Key::Index))?)),
+            Some((block, key)) => (
+                block,
+                Some(key.string().map(|name| Key::Name(name.to_owned())).or(key.whole_number().map(Key::Index))?),
+            ),
             None => (call, None),
         };
         let block = Name::block_of(block).filter(BlockAddr::is_module)?;
         let expansion = self.evaluator.expand(self.instance, &block);
-        let repetition = expansion.instances.iter().find(|repetition| repetition.key() == key && expansion.unknown_value().is_none())?;
+        let repetition = expansion
+            .instances
+            .iter()
+            .find(|repetition| repetition.key() == key && expansion.unknown_value().is_none())?;
         let child = self.evaluator.child(self.instance, &block, repetition)?;
         let output = Name::Output(output.to_owned());
         self.evaluator.workspace.module(child.module).get(&output)?;
@@ -88,11 +103,17 @@ impl InstanceScope<'_, '_> {
 
     fn secret(&self, expr: &Expr) -> Option<Value> {
         let (object, attribute) = expr.member()?;
-        let BlockAddr::Resource { kind, .. } = Name::block_of(object.lookup().map_or(object, |(block, _)| block))? else { return None };
-        let is_payload = matches!(attribute, "value" | "values" | "data" | "data_json" | "result") || attribute.starts_with("secret_") && attribute != "secret_id";
+        let BlockAddr::Resource { kind, .. } = Name::block_of(object.lookup().map_or(object, |(block, _)| block))?
+        else {
+            return None;
+        };
+        let is_payload = matches!(attribute, "value" | "values" | "data" | "data_json" | "result")
+            || attribute.starts_with("secret_") && attribute != "secret_id";
         (is_payload && SECRET_STORES.iter().any(|word| kind.contains(word))).then(|| {
             let whole = self.evaluator.value_in(self.instance, self.repetition, object);
-            crate::eval::index(&whole, &attribute.into()).unwrap_or_else(|failure| Value::failed(&failure)).marked(Marks::SENSITIVE)
+            crate::eval::index(&whole, &attribute.into())
+                .unwrap_or_else(|failure| Value::failed(&failure))
+                .marked(Marks::SENSITIVE)
         })
     }
 }
@@ -107,7 +128,9 @@ impl Evaluator<'_> {
         }
         instance.values.borrow_mut().insert(name.clone(), None);
         self.depth.set(self.depth.get() + 1);
-        let value = self.compute(instance, name);
+        let value = Some(self.compute(instance, name)).filter(|value| !value.is_larger_than(MAX_PARTS));
+        // What it holds is not looked at, so it may hold anything.
+        let value = value.unwrap_or_else(|| Value::unknown(Cause::Apply("a very large value".to_owned())));
         self.depth.set(self.depth.get() - 1);
         instance.values.borrow_mut().insert(name.clone(), Some(value.clone()));
         value
@@ -116,34 +139,44 @@ impl Evaluator<'_> {
     fn compute(&self, instance: &Rc<Instance>, name: &Name) -> Value {
         let module = self.workspace.module(instance.module);
         if let Some(problem) = module.problems.first() {
-            return Value::unknown(Cause::Unreadable(problem.path.file_name().unwrap_or_default().to_string_lossy().into_owned()));
+            return Value::unknown(Cause::Unreadable(
+                problem.path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            ));
         }
         let Some(decl) = module.get(name) else { return Value::unsupported("a name that is not declared") };
         if decl.is_ambiguous() {
-            return Value::unsupported("a name that is declared twice, or differently for OpenTofu").marked(declared_marks(decl));
+            return Value::unsupported("a name that is declared twice, or differently for OpenTofu")
+                .marked(declared_marks(decl));
         }
+        let without_value = || Value::unsupported("a declaration without a value");
         match name {
             Name::Variable(variable) => self.variable(instance, variable, decl).marked(declared_marks(decl)),
             Name::Block(block) => self.block(instance, block, decl),
-            Name::Local(_) => decl.local_value().map_or_else(Value::null, |expr| self.value(instance, expr)),
+            Name::Local(_) => decl.local_value().map_or_else(without_value, |expr| self.value(instance, expr)),
             Name::Output(_) | Name::Provider(_) => {
-                let value = decl.value("value").map_or_else(Value::null, |expr| self.value(instance, expr));
+                let value = decl.value("value").map_or_else(without_value, |expr| self.value(instance, expr));
                 conform(&value, decl).marked(declared_marks(decl))
             }
         }
     }
 
     fn variable(&self, instance: &Instance, name: &str, decl: Decl<'_>) -> Value {
-        let default = || decl.value("default").map_or_else(|| Value::unsupported(format!("`var.{name}`, which its caller does not set")), constant);
+        let default = || {
+            decl.value("default")
+                .map_or_else(|| Value::unsupported(format!("`var.{name}`, which its caller does not set")), constant)
+        };
         let given = match (&instance.called_by, self.deployment_of(instance)) {
-            (Some(call), _) => match self.workspace.module(call.parent.module).block(&call.block).and_then(|block| block.value(name)) {
-                Some(argument) => self.value_in(&call.parent, &call.repetition, argument),
-                None => default(),
-            },
+            (Some(call), _) => {
+                match self.workspace.module(call.parent.module).block(&call.block).and_then(|block| block.value(name)) {
+                    Some(argument) => self.value_in(&call.parent, &call.repetition, argument),
+                    None => default(),
+                }
+            }
             (None, Some(deployment)) => deployment.value_of(name, decl),
             (None, None) => Value::unknown(Cause::Caller(name.to_owned())),
         };
-        let chosen = if given.is_null() && decl.flag("nullable") == Some(false) { default().marked(given.marks) } else { given };
+        let chosen =
+            if given.is_null() && decl.flag("nullable") == Some(false) { default().marked(given.marks) } else { given };
         conform(&chosen, decl)
     }
 
@@ -154,7 +187,9 @@ impl Evaluator<'_> {
             let value = match block {
                 BlockAddr::Module(_) => return self.outputs(instance, block, repetition),
                 _ if block.has_mode(Mode::Managed) => Value::unknown(Cause::Resource(block.to_string())),
-                _ if block.has_mode(Mode::Ephemeral) => Value::unknown(Cause::Apply(block.to_string())).marked(Marks::EPHEMERAL),
+                _ if block.has_mode(Mode::Ephemeral) => {
+                    Value::unknown(Cause::Apply(block.to_string())).marked(Marks::EPHEMERAL)
+                }
                 _ if self.is_read_at_apply(instance, repetition, decl) => {
                     Value::unknown(Cause::Apply(format!("{block}, which waits for other resources")))
                 }
@@ -183,7 +218,8 @@ impl Evaluator<'_> {
 
     fn outputs(&self, instance: &Rc<Instance>, block: &BlockAddr, repetition: &Repetition) -> Value {
         let Some(child) = self.child(instance, block, repetition) else {
-            return Value::unknown(Cause::RemoteModule(block.to_string())).identified_by(identity(instance, block, repetition));
+            return Value::unknown(Cause::RemoteModule(block.to_string()))
+                .identified_by(identity(instance, block, repetition));
         };
         let module = self.workspace.module(child.module);
         if !module.problems.is_empty() {
@@ -209,14 +245,18 @@ impl Evaluator<'_> {
 /// What tells an instance from its siblings: after a removal, the place that its item had before.
 fn identity(instance: &Instance, block: &BlockAddr, repetition: &Repetition) -> Option<Key> {
     match (repetition, &instance.removal) {
-        (Repetition::Index(index), Some(removal)) if *index >= removal.position && removal.family.contains(block) => Some(Key::Index(index + 1)),
+        (Repetition::Index(index), Some(removal)) if *index >= removal.position && removal.family.contains(block) => {
+            Some(Key::Index(index + 1))
+        }
         _ => repetition.key(),
     }
 }
 
 fn conform(value: &Value, decl: Decl<'_>) -> Value {
     let converted = variable_type(decl).and_then(|ty| convert(value, &ty).ok());
-    converted.unwrap_or_else(|| Value::unknown_from([value, &Value::unsupported("a value that does not fit its declared type")]))
+    converted.unwrap_or_else(|| {
+        Value::unknown_from([value, &Value::unsupported("a value that does not fit its declared type")])
+    })
 }
 
 fn declared_marks(decl: Decl<'_>) -> Marks {

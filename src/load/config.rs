@@ -40,6 +40,8 @@ enum Attributes {
 #[derive(Deserialize, Clone, Debug)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Declared {
+    #[serde(skip)]
+    pub file: PathBuf,
     pub name: String,
     #[serde(default)]
     pub root: PathBuf,
@@ -75,7 +77,12 @@ impl Choice {
             true => codemod.is_default || self.enable.contains(&codemod.name),
             false => self.only.contains(&codemod.name) || self.enable.contains(&codemod.name),
         };
-        codemods::ALL.iter().filter(is_chosen).map(|codemod| codemod.name).filter(|name| !self.skip.contains(name)).collect()
+        codemods::ALL
+            .iter()
+            .filter(is_chosen)
+            .map(|codemod| codemod.name)
+            .filter(|name| !self.skip.contains(name))
+            .collect()
     }
 }
 
@@ -83,7 +90,12 @@ impl Choice {
 pub fn suggestion<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
     let choices: Vec<&str> = choices.into_iter().collect();
     let closeness = |choice: &&str| strsim::jaro_winkler(given, choice);
-    match choices.iter().copied().max_by(|a, b| closeness(a).total_cmp(&closeness(b))).filter(|best| closeness(best) > 0.75) {
+    match choices
+        .iter()
+        .copied()
+        .max_by(|a, b| closeness(a).total_cmp(&closeness(b)))
+        .filter(|best| closeness(best) > 0.75)
+    {
         Some(best) => format!("did you mean `{best}`?"),
         None if choices.is_empty() => "there is nothing to choose from".to_owned(),
         None => format!("choose from {}", crate::finding::listed(&choices, 12)),
@@ -91,7 +103,12 @@ pub fn suggestion<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -
 }
 
 pub fn codemod_name(given: &str) -> Result<&'static str, String> {
-    let unknown = || format!("there is no codemod `{given}`; {}", suggestion(given, codemods::ALL.iter().map(|codemod| codemod.name)));
+    let unknown = || {
+        format!(
+            "there is no codemod `{given}`; {}",
+            suggestion(given, codemods::ALL.iter().map(|codemod| codemod.name))
+        )
+    };
     codemods::named(given).map(|codemod| codemod.name).ok_or_else(unknown)
 }
 
@@ -129,16 +146,35 @@ impl Config {
         let mut deployments: Vec<Declared> = Vec::new();
         for mut declared in written.deployment {
             let root = dunce::canonicalize(dir.join(&declared.root));
-            declared.root = root.map_err(|error| format!("the root `{}` of deployment `{}`: {error}", declared.root.display(), declared.name))?;
-            if declared.name.is_empty() || deployments.iter().any(|other| other.root == declared.root && other.name == declared.name) {
-                return Err(format!("each deployment of a root needs a name of its own, and `{}` is not one", declared.name));
+            declared.root = root.map_err(|error| {
+                format!("the root `{}` of deployment `{}`: {error}", declared.root.display(), declared.name)
+            })?;
+            if declared.name.is_empty()
+                || deployments.iter().any(|other| other.root == declared.root && other.name == declared.name)
+            {
+                return Err(format!(
+                    "each deployment of a root needs a name of its own, and `{}` is not one",
+                    declared.name
+                ));
             }
-            declared.var_files.iter_mut().chain(&mut declared.state).for_each(|path| *path = super::paths::normalize(&declared.root.join(&*path)));
-            deployments.push(declared);
+            declared
+                .var_files
+                .iter_mut()
+                .chain(&mut declared.state)
+                .for_each(|path| *path = super::paths::normalize(&declared.root.join(&*path)));
+            deployments.push(Declared { file: dir.join(CONFIG_FILE), ..declared });
         }
         Ok(Self {
-            codemods: Choice { only: names(&written.only)?, enable: names(&written.enable)?, skip: names(&written.skip)? },
-            exclude: written.exclude.iter().map(|glob| Exclude::new(dir, glob).map_err(|error| format!("{error:#}"))).collect::<Result<_, _>>()?,
+            codemods: Choice {
+                only: names(&written.only)?,
+                enable: names(&written.enable)?,
+                skip: names(&written.skip)?,
+            },
+            exclude: written
+                .exclude
+                .iter()
+                .map(|glob| Exclude::new(dir, glob).map_err(|error| format!("{error:#}")))
+                .collect::<Result<_, _>>()?,
             positions: written.positions,
             keep_guarded: written.keep_guarded,
             terraform_version: written.terraform_version.as_deref().map(engine_version).transpose()?,
@@ -152,8 +188,16 @@ impl Config {
 fn with_suggestion(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     match quoted.next() {
-        Some(given) if message.starts_with("unknown field") => format!("unknown key `{given}`; {}", suggestion(given, quoted)),
-        Some(given) if message.starts_with("unknown variant") => format!("unknown value `{given}`; {}", suggestion(given, quoted)),
+        Some(given) if message.starts_with("unknown field") => {
+            format!("unknown key `{given}`; {}", suggestion(given, quoted))
+        }
+        Some(given) if message.starts_with("unknown variant") => {
+            format!("unknown value `{given}`; {}", suggestion(given, quoted))
+        }
+        // Serde would quote the value, which may be a secret.
+        _ if message.starts_with("invalid type") => {
+            format!("wrong type; expected {}", message.rsplit(", expected ").next().unwrap_or_default())
+        }
         _ => message.to_owned(),
     }
 }

@@ -20,7 +20,9 @@ impl Files for Disk {
 
     fn list(&self, folder: &Path, depth: Option<usize>) -> Option<Vec<PathBuf>> {
         let mut files = Vec::new();
-        for entry in ignore::WalkBuilder::new(folder).standard_filters(false).follow_links(true).max_depth(depth).build() {
+        for entry in
+            ignore::WalkBuilder::new(folder).standard_filters(false).follow_links(true).max_depth(depth).build()
+        {
             let entry = entry.ok().filter(|_| files.len() < MAX_FILES)?;
             if entry.file_type()?.is_file() {
                 files.push(entry.path().strip_prefix(folder).ok()?.to_owned());
@@ -36,6 +38,9 @@ pub fn read_text(path: &Path) -> Result<String, crate::source::Problem> {
     let bytes = fs::read(path).map_err(|error| problem(format!("cannot be read: {error}")))?;
     String::from_utf8(bytes).map_err(|error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]).into_owned();
-        crate::source::Problem { position: Some(crate::source::position(&valid, valid.len())), ..problem("this is not UTF-8 text; save the file as UTF-8".to_owned()) }
+        crate::source::Problem {
+            position: Some(crate::source::position(&valid, valid.len())),
+            ..problem("this is not UTF-8 text; save the file as UTF-8".to_owned())
+        }
     })
 }

@@ -1,6 +1,6 @@
 //! The deployments of one root, from its variable files, its workspaces and the command line.
 
-use super::config::Declared;
+use super::config::{Declared, suggestion};
 use super::paths::relative;
 use super::scan::WORKSPACES_FOLDER;
 use super::var_files::VarFile;
@@ -17,6 +17,15 @@ use std::sync::Arc;
 pub enum Given {
     Variable(String, String),
     File(VarFile),
+}
+
+impl Given {
+    pub fn sets(&self, variable: &str) -> bool {
+        match self {
+            Self::Variable(name, _) => name == variable,
+            Self::File(file) => file.names.contains(variable),
+        }
+    }
 }
 
 pub struct StateFile {
@@ -65,7 +74,9 @@ impl Root<'_> {
     fn apply_file(&self, deployment: &mut Deployment, file: &VarFile) {
         let shown = relative(&file.path, self.cwd);
         match &file.values {
-            Ok(values) => deployment.inputs.extend(values.iter().map(|(name, value)| (name.clone(), Input::Value(value.clone())))),
+            Ok(values) => {
+                deployment.inputs.extend(values.iter().map(|(name, value)| (name.clone(), Input::Value(value.clone()))))
+            }
             Err(_) => self.forget(deployment, |_| Some(Cause::Unreadable(shown.clone()))),
         }
         deployment.sources.push(shown);
@@ -73,7 +84,10 @@ impl Root<'_> {
 
     /// Makes the variables for which there is a cause unknown.
     pub fn forget(&self, deployment: &mut Deployment, cause: impl Fn(&str) -> Option<Cause>) {
-        let unknown = self.module.variables().filter_map(|(name, _)| Some((name.to_owned(), Input::Value(Value::unknown(cause(name)?)))));
+        let unknown = self
+            .module
+            .variables()
+            .filter_map(|(name, _)| Some((name.to_owned(), Input::Value(Value::unknown(cause(name)?)))));
         deployment.inputs.extend(unknown);
     }
 
@@ -91,42 +105,95 @@ impl Root<'_> {
         deployment.workspace = self.overrides.workspace.map(str::to_owned).or(deployment.workspace.take());
     }
 
+    /// Gives a deployment that the command line does not describe the required variables that it lacks.
+    fn fill_gaps(&self, deployment: &mut Deployment) {
+        let mut given = self.bare();
+        self.apply_given(&mut given);
+        for (name, _) in self.module.variables().filter(|(_, decl)| decl.value("default").is_none()) {
+            if let Some(input) = given.inputs.remove(name) {
+                deployment.inputs.entry(name.to_owned()).or_insert(input);
+            }
+        }
+    }
+
     /// A plan's variables are those that were really used, so only the command line overrides them.
     pub fn attach(&self, deployment: &mut Deployment, file: &StateFile) {
-        let typed = |name: &str| self.overrides.given.iter().any(|given| matches!(given, Given::Variable(known, _) if known == name));
+        let typed = |name: &str| {
+            self.overrides.given.iter().any(|given| matches!(given, Given::Variable(known, _) if known == name))
+        };
         let recorded = file.state.variables.iter().flatten().filter(|(name, _)| !typed(name));
         deployment.inputs.extend(recorded.map(|(name, value)| (name.clone(), Input::Value(value.clone()))));
-        deployment.sources.push(if file.path == Path::new("-") { "the state on stdin".to_owned() } else { relative(&file.path, self.cwd) });
+        deployment.sources.push(if file.path == Path::new("-") {
+            "the state on stdin".to_owned()
+        } else {
+            relative(&file.path, self.cwd)
+        });
         deployment.state = Some(Arc::clone(&file.state));
     }
 
-    pub fn declared(&self, declared: &Declared, problems: &mut Vec<Problem>) -> Deployment {
-        let mut deployment = Deployment { name: declared.name.clone(), workspace: declared.workspace.clone(), is_declared: true, ..self.bare() };
+    /// The command line overrides the only deployment, or the one whose file or workspace it names.
+    pub fn declared(&self, declared: &Declared, is_only: bool) -> Result<Deployment, Problem> {
+        let mut deployment = Deployment {
+            name: declared.name.clone(),
+            workspace: declared.workspace.clone(),
+            is_declared: true,
+            ..self.bare()
+        };
         for file in declared.var_files.iter().map(|path| VarFile::read(path)) {
-            problems.extend(file.values.as_ref().err().cloned());
+            file.values.as_ref().map_err(Problem::clone)?;
             self.apply_file(&mut deployment, &file);
         }
         for (name, value) in &declared.vars {
+            if !self.declares(name) && self.module.problems.is_empty() {
+                let hint = suggestion(name, self.module.variables().map(|(known, _)| known));
+                return Err(Problem::new(
+                    &declared.file,
+                    format!("deployment `{}` sets `{name}`, which its root does not declare; {hint}", declared.name),
+                ));
+            }
             let json = serde_json::to_value(value).unwrap_or_default();
             deployment.inputs.insert(name.clone(), Input::Value(Value::from_json(&json)));
         }
         deployment.sources.insert(0, format!("deployment {}", declared.name));
-        self.apply_given(&mut deployment);
-        deployment
+        let names_its_workspace = self
+            .overrides
+            .workspace
+            .is_some_and(|given| declared.workspace.as_deref().unwrap_or(&declared.name) == given);
+        let names_its_file = |given: &Given| matches!(given, Given::File(file) if !file.is_shared_layer() && declared.var_files.contains(&file.path));
+        if is_only || names_its_workspace || self.overrides.given.iter().any(names_its_file) {
+            self.apply_given(&mut deployment);
+        } else {
+            self.fill_gaps(&mut deployment);
+        }
+        Ok(deployment)
     }
 
     /// Inputs on the command line describe one deployment. The others that we find still count, or their objects would be lost.
     pub fn discovered(&self) -> Vec<Deployment> {
-        let given_files: Vec<&VarFile> = self.overrides.given.iter().filter_map(|given| if let Given::File(file) = given { Some(file) } else { None }).collect();
+        let given_files: Vec<&VarFile> = self
+            .overrides
+            .given
+            .iter()
+            .filter_map(|given| if let Given::File(file) = given { Some(file) } else { None })
+            .collect();
         let mut own = self.bare();
         self.apply_given(&mut own);
         if let Some(last) = given_files.iter().rfind(|file| !file.is_shared_layer()).or(given_files.last()) {
             own.name = self.name_of(last);
         }
+        if let Some(workspace) = self.overrides.workspace {
+            own.name = if given_files.is_empty() { workspace.to_owned() } else { own.name };
+            own.remarks
+                .push("other workspaces are not covered, unless they are local; declare them in .tfcodemod.toml");
+        }
+        if !given_files.is_empty() && self.bare().unset(self.module).next().is_none() {
+            own.remarks.push(
+                "the root is taken not to be deployed without that file; if it is, declare both in .tfcodemod.toml",
+            );
+        }
         let mut named = self.named_deployments(&given_files);
         for other in &mut named {
-            let gaps: Vec<&str> = self.module.variables().filter(|(name, decl)| decl.value("default").is_none() && !other.inputs.contains_key(*name)).map(|(name, _)| name).collect();
-            other.inputs.extend(gaps.into_iter().filter_map(|name| Some((name.to_owned(), own.inputs.get(name)?.clone()))));
+            self.fill_gaps(other);
             other.workspace = own.workspace.clone().filter(|_| given_files.is_empty());
         }
         let only_layers = given_files.iter().all(|file| file.is_shared_layer());
@@ -135,8 +202,14 @@ impl Root<'_> {
     }
 
     fn named_deployments(&self, given: &[&VarFile]) -> Vec<Deployment> {
-        let is_backend_settings = |file: &VarFile| file.stem().contains("backend") && !file.names.iter().all(|name| self.declares(name));
-        let files: Vec<&VarFile> = self.named.iter().copied().filter(|file| file.names.iter().any(|name| self.declares(name)) && !is_backend_settings(file)).collect();
+        let is_backend_settings =
+            |file: &VarFile| file.stem().contains("backend") && !file.names.iter().all(|name| self.declares(name));
+        let files: Vec<&VarFile> = self
+            .named
+            .iter()
+            .copied()
+            .filter(|file| file.names.iter().any(|name| self.declares(name)) && !is_backend_settings(file))
+            .collect();
         let from = |layers: &[&VarFile], file: &VarFile| {
             let mut deployment = Deployment { name: self.name_of(file), ..self.bare() };
             layers.iter().chain([&file]).for_each(|layer| self.apply_file(&mut deployment, layer));
@@ -146,16 +219,44 @@ impl Root<'_> {
         let is_given = |file: &VarFile| given.iter().any(|given| given.path == file.path);
         let lies_under = |layer: &VarFile, file: &VarFile| {
             let is_near = layer.path.parent().is_some_and(|folder| file.path.starts_with(folder));
-            layer.is_shared_layer() && !file.is_shared_layer() && is_near && (is_given(layer) || is_incomplete(layer) || is_incomplete(file))
+            layer.is_shared_layer()
+                && !file.is_shared_layer()
+                && is_near
+                && (is_given(layer) || is_incomplete(layer) || is_incomplete(file))
         };
         let layers: Vec<&VarFile> = files.iter().copied().filter(|layer| layer.is_shared_layer()).collect();
         // A stray file that shares a name or two with this root, and could not deploy it, is another root's.
         let is_anothers = |file: &VarFile| {
             let shared = file.names.iter().filter(|name| self.declares(name)).count();
-            !file.path.starts_with(&self.module.dir) && shared * 2 < file.names.len() && is_incomplete(file) && layers.is_empty()
+            !file.path.starts_with(&self.module.dir)
+                && shared * 2 < file.names.len()
+                && is_incomplete(file)
+                && layers.is_empty()
         };
-        let own = files.iter().filter(|file| !is_given(file) && !is_anothers(file) && !(file.is_shared_layer() && files.iter().any(|other| lies_under(file, other))));
-        own.map(|file| from(&layers.iter().copied().filter(|layer| lies_under(layer, file)).collect::<Vec<_>>(), file)).collect()
+        let own = files.iter().filter(|file| {
+            !is_given(file)
+                && !is_anothers(file)
+                && !(file.is_shared_layer() && files.iter().any(|other| lies_under(file, other)))
+        });
+        let own: Vec<&VarFile> = own.copied().collect();
+        let under = |file: &VarFile| layers.iter().copied().filter(|layer| lies_under(layer, file)).collect::<Vec<_>>();
+        let mut deployments = Vec::new();
+        for neighbours in own.chunk_by(|a, b| a.path.parent() == b.path.parent()) {
+            let mut alone: Vec<Deployment> = neighbours.iter().map(|file| from(&under(file), file)).collect();
+            // Neighbours that set no variable twice may well be passed together.
+            let mut names = BTreeSet::new();
+            if let [others @ .., last] = neighbours
+                && !others.is_empty()
+                && neighbours.iter().flat_map(|file| &file.names).all(|name| names.insert(name))
+            {
+                alone.retain(|deployment| deployment.unset(self.module).next().is_none());
+                let name =
+                    last.path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy().into_owned();
+                alone.push(Deployment { name, ..from(&[&under(last), others].concat(), last) });
+            }
+            deployments.extend(alone);
+        }
+        deployments
     }
 
     /// `prod` for `prod.tfvars`, and for `prod/app.tfvars` where the file's own name tells nothing.
@@ -169,16 +270,29 @@ impl Root<'_> {
 
     fn with_workspaces(&self, deployments: Vec<Deployment>) -> Vec<Deployment> {
         let is_local = self.module.backend().is_none_or(|kind| kind == "local");
-        let entries = std::fs::read_dir(self.module.dir.join(WORKSPACES_FOLDER)).into_iter().flatten().flatten().filter(|entry| is_local && entry.path().is_dir());
-        let mut workspaces: BTreeSet<String> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+        let entries = std::fs::read_dir(self.module.dir.join(WORKSPACES_FOLDER))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|entry| is_local && entry.path().is_dir());
+        let mut workspaces: BTreeSet<String> =
+            entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
         if workspaces.is_empty() {
             return deployments;
         }
         workspaces.extend(self.module.dir.join("terraform.tfstate").exists().then(|| "default".to_owned()));
-        let is_taken = |workspace: &&String| deployments.iter().any(|deployment| deployment.workspace.as_ref().unwrap_or(&deployment.name) == *workspace && *workspace != "default");
+        let is_taken = |workspace: &&String| {
+            deployments.iter().any(|deployment| {
+                deployment.workspace.as_ref().unwrap_or(&deployment.name) == *workspace && *workspace != "default"
+            })
+        };
         let free: Vec<&String> = workspaces.iter().filter(|workspace| !is_taken(workspace)).collect();
         let within = |deployment: &Deployment, workspace: &String| {
-            let name = if deployment.name == "default" || deployment.name == *workspace { workspace.clone() } else { format!("{}-{workspace}", deployment.name) };
+            let name = if deployment.name == "default" || deployment.name == *workspace {
+                workspace.clone()
+            } else {
+                format!("{}-{workspace}", deployment.name)
+            };
             Deployment { name, workspace: Some(workspace.clone()), ..deployment.clone() }
         };
         let mut all: Vec<Deployment> = Vec::new();
@@ -190,7 +304,10 @@ impl Root<'_> {
                 None => all.extend(free.iter().map(|workspace| within(deployment, workspace))),
             }
         }
-        let uncovered: Vec<&&String> = free.iter().filter(|workspace| !all.iter().any(|deployment| deployment.workspace.as_ref() == Some(**workspace))).collect();
+        let uncovered: Vec<&&String> = free
+            .iter()
+            .filter(|workspace| !all.iter().any(|deployment| deployment.workspace.as_ref() == Some(**workspace)))
+            .collect();
         all.extend(uncovered.into_iter().map(|workspace| within(&self.bare(), workspace)));
         all
     }
@@ -200,8 +317,14 @@ impl Root<'_> {
         let Some(file) = self.overrides.state else { return Ok(()) };
         let shown = relative(&file.path, self.cwd);
         let words: Vec<&str> = shown.split(['/', '.', '_', '-']).collect();
-        let is_named = |deployment: &Deployment| deployment.name.split(['-', '_', '.']).all(|word| words.contains(&word));
-        let is_described = |deployment: &Deployment| match self.overrides.given.iter().rfind(|given| matches!(given, Given::File(_))) {
+        let is_named =
+            |deployment: &Deployment| deployment.name.split(['-', '_', '.']).all(|word| words.contains(&word));
+        let is_described = |deployment: &Deployment| match self
+            .overrides
+            .given
+            .iter()
+            .rfind(|given| matches!(given, Given::File(_)))
+        {
             Some(Given::File(last)) => deployment.sources.contains(&relative(&last.path, self.cwd)),
             _ => self.overrides.workspace.is_some() && deployment.workspace.as_deref() == self.overrides.workspace,
         };
@@ -213,13 +336,19 @@ impl Root<'_> {
             Some(index) => index,
             None if may_add => {
                 let mut own = self.bare();
-                self.forget(&mut own, |name| self.named.iter().any(|file| file.names.contains(name)).then(|| Cause::Input(name.to_owned())));
+                self.forget(&mut own, |name| {
+                    self.named.iter().any(|file| file.names.contains(name)).then(|| Cause::Input(name.to_owned()))
+                });
                 self.apply_given(&mut own);
-                deployments.retain(|deployment| deployment.name != "default");
-                deployments.insert(0, own);
+                deployments.insert(0, Deployment { name: "state".to_owned(), ..own });
                 0
             }
-            None => return Err(Problem::new(&file.path, "cannot tell which deployment this state is of; name it as that deployment's `state` in `.tfcodemod.toml`")),
+            None => {
+                return Err(Problem::new(
+                    &file.path,
+                    "cannot tell which deployment this state is of; name it as that deployment's `state` in `.tfcodemod.toml`",
+                ));
+            }
         };
         self.attach(&mut deployments[index], file);
         Ok(())
@@ -227,16 +356,30 @@ impl Root<'_> {
 
     /// Settles what each deployment's defaults are worth, and makes the names distinct.
     pub fn finish(&self, deployments: &mut [Deployment]) {
-        let set: BTreeSet<String> = deployments.iter().flat_map(|deployment| &deployment.inputs).filter(|(_, input)| !matches!(input, Input::Value(value) if value.as_unknown().is_some())).map(|(name, _)| name.clone()).collect();
+        let set: BTreeSet<String> = deployments
+            .iter()
+            .flat_map(|deployment| &deployment.inputs)
+            .filter(|(_, input)| !matches!(input, Input::Value(value) if value.as_unknown().is_some()))
+            .map(|(name, _)| name.clone())
+            .collect();
         let mut taken = BTreeSet::new();
         for deployment in deployments {
             deployment.set_elsewhere.extend(set.iter().cloned());
             if deployment.state.is_none() && !deployment.is_declared {
                 deployment.missing = deployment.sign_of_unseen_inputs(self.module);
             }
+            if deployment.state.is_none() && self.module.dir.join("terraform.tfstate").is_file() {
+                deployment
+                    .remarks
+                    .push("terraform.tfstate was not read; pass it with --state to check the keys against it");
+            }
             deployment.sources.extend(deployment.workspace.iter().map(|workspace| format!("workspace {workspace}")));
             let numbered = (2..).map(|number| format!("{}-{number}", deployment.name));
-            deployment.name = [deployment.name.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default();
+            deployment.name = [deployment.name.clone()]
+                .into_iter()
+                .chain(numbered)
+                .find(|name| taken.insert(name.clone()))
+                .unwrap_or_default();
         }
     }
 }

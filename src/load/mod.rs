@@ -7,7 +7,9 @@ mod inputs;
 mod modules;
 mod paths;
 mod scan;
+mod survey;
 mod terragrunt;
+mod unit_inputs;
 mod var_files;
 
 pub use config::{codemod_name, engine_version, suggestion};
@@ -76,33 +78,69 @@ pub fn describe(problem: &Problem, cwd: &Path) -> String {
 
 pub fn load(request: &Request, cwd: &Path, progress: &dyn Progress) -> Result<Loaded> {
     let fatal = |problem: Problem| anyhow!(describe(&problem, cwd));
-    let given = request.variables.iter().map(|argument| read_variable(argument, cwd)).collect::<Result<Vec<_>, _>>().map_err(fatal)?;
+    let given = request
+        .variables
+        .iter()
+        .map(|argument| read_variable(argument, cwd))
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(fatal)?;
     let state = request.state.as_deref().map(|path| read_state(path, cwd)).transpose().map_err(fatal)?;
     let arguments = request.paths.iter().map(|path| PathArgument::expand(path)).collect::<Result<Vec<_>>>()?;
     let (mut folders, mut problems) = scan_around(&arguments, cwd);
     let configs = read_configs(&folders, &arguments).map_err(fatal)?;
     let excludes = request.exclude.iter().map(|glob| Exclude::new(cwd, glob)).collect::<Result<Vec<_>>>()?;
     let config_of = |path: &Path| path.ancestors().find_map(|dir| configs.get(dir));
-    let is_excluded = |path: &Path| excludes.iter().chain(config_of(path).iter().flat_map(|config| &config.exclude)).any(|exclude| exclude.matches(path));
-    let only_root = arguments.first().and_then(|argument| argument.places().next()).filter(|_| request.is_one_root).map(PathBuf::as_path);
+    let is_excluded = |path: &Path| {
+        excludes
+            .iter()
+            .chain(config_of(path).iter().flat_map(|config| &config.exclude))
+            .any(|exclude| exclude.matches(path))
+    };
+    let only_root = arguments
+        .first()
+        .and_then(|argument| argument.places().next())
+        .filter(|_| request.is_one_root)
+        .map(PathBuf::as_path);
     let installed = only_root.map(modules::read_installed).transpose().map_err(fatal)?.unwrap_or_default();
     let mut selected = select(&folders, &arguments, only_root)?;
-    selected.retain(|dir| only_root.is_some() || !folders[dir].configuration.iter().all(|file| is_excluded(&file.path)));
-    for dir in installed.values() {
+    selected
+        .retain(|dir| only_root.is_some() || !folders[dir].configuration.iter().all(|file| is_excluded(&file.path)));
+    for dir in installed.values().map(|copy| &copy.dir) {
         folders.extend(scan::Folder::read(dir).map(|folder| (dir.clone(), folder)));
         selected.insert(dir.clone());
     }
     let callers = if only_root.is_some() { Default::default() } else { modules::callers_by_outline(&folders) };
+    modules::drop_link_pools(&mut folders, &callers);
+    selected.retain(|dir| folders.get(dir).is_some_and(scan::Folder::is_module));
     let needed = modules::needed(&mut folders, &selected, &callers);
-    let (mut workspace, ids) = modules::build(&folders, &needed, progress);
+    let (mut workspace, ids) = modules::build(&folders, &needed, only_root.is_none(), progress);
     if let Some(root) = only_root.and_then(|dir| ids.get(dir)) {
         modules::add_installed(&mut workspace, &ids, *root, &installed);
         selected = needed;
     }
-    let environment = std::env::vars_os().filter_map(|(name, value)| Some((name.to_str()?.strip_prefix("TF_VAR_")?.to_owned(), value.into_string().ok()?))).collect();
+    let environment = std::env::vars_os()
+        .filter_map(|(name, value)| {
+            Some((name.to_str()?.strip_prefix("TF_VAR_")?.to_owned(), value.into_string().ok()?))
+        })
+        .collect();
     let overrides = Overrides { given: &given, workspace: request.workspace.as_deref(), state: state.as_ref() };
-    let declared = configs.values().flat_map(|config| &config.deployments).filter(|declared| only_root.is_none_or(|root| declared.root == root)).collect();
-    let estate = Estate { cwd, folders: &folders, callers: &callers, selected: &selected, declared, environment, overrides, only_root };
+    let declared = configs
+        .values()
+        .flat_map(|config| &config.deployments)
+        .filter(|declared| only_root.is_none_or(|root| declared.root == root))
+        .collect();
+    let is_in_paths = |dir: &Path| arguments.iter().any(|argument| argument.selects(dir));
+    let estate = Estate {
+        cwd,
+        folders: &folders,
+        callers: &callers,
+        selected: &selected,
+        is_in_paths: &is_in_paths,
+        declared,
+        environment,
+        overrides,
+        only_root,
+    };
     problems.extend(estate.deploy(&mut workspace, &|path| read_state(path, cwd)).map_err(fatal)?);
 
     let mut selection = Selection::default();
@@ -112,8 +150,10 @@ pub fn load(request: &Request, cwd: &Path, progress: &dyn Progress) -> Result<Lo
         selection.modules.insert(id, Arc::new(settings(request, config_of(dir).unwrap_or(&default_config))));
         problems.extend(module.problems.iter().cloned());
         for file in &module.files {
-            selection.excluded.extend((is_excluded(&file.path) || is_excluded(&file.source.path)).then_some(file.source.id));
-            let is_inside = file.source.path.parent().is_some_and(|folder| arguments.iter().any(|argument| argument.selects(folder)));
+            selection
+                .excluded
+                .extend((is_excluded(&file.path) || is_excluded(&file.source.path)).then_some(file.source.id));
+            let is_inside = file.source.path.parent().is_some_and(is_in_paths);
             selection.outside.extend((!is_inside).then_some(file.source.id));
         }
     }
@@ -140,19 +180,29 @@ pub fn read_input(path: &Path) -> std::io::Result<Vec<u8>> {
 
 fn read_state(path: &Path, cwd: &Path) -> Result<StateFile, Problem> {
     let unreadable = |error| format!("cannot be read: {error}; make it with `{}`", crate::state::EXPORT_COMMAND);
-    let state = read_input(path).map_err(unreadable).and_then(|bytes| State::parse(&bytes)).map_err(|message| Problem::new(path, message))?;
-    Ok(StateFile { path: if path == Path::new("-") { path.to_owned() } else { normalize(&cwd.join(path)) }, state: Arc::new(state) })
+    let state = read_input(path)
+        .map_err(unreadable)
+        .and_then(|bytes| State::parse(&bytes))
+        .map_err(|message| Problem::new(path, message))?;
+    Ok(StateFile {
+        path: if path == Path::new("-") { path.to_owned() } else { normalize(&cwd.join(path)) },
+        state: Arc::new(state),
+    })
 }
 
 fn scan_around(arguments: &[PathArgument], cwd: &Path) -> (Folders, Vec<Problem>) {
-    let around: BTreeSet<&Path> = arguments.iter().flat_map(PathArgument::places).map(|dir| paths::search_root(dir, cwd)).collect();
-    let named = arguments.iter().filter(|argument| argument.is_literal).flat_map(PathArgument::places).map(PathBuf::as_path);
+    let around: BTreeSet<&Path> =
+        arguments.iter().flat_map(PathArgument::places).map(|dir| paths::search_root(dir, cwd)).collect();
+    let named =
+        arguments.iter().filter(|argument| argument.is_literal).flat_map(PathArgument::places).map(PathBuf::as_path);
     let (mut folders, mut problems) = (Folders::new(), Vec::new());
     for root in around.into_iter().chain(named) {
         for found in if folders.contains_key(root) { Vec::new() } else { scan::scan(root) } {
             match found {
                 Ok(folder) => _ = folders.insert(folder.dir.clone(), folder),
-                Err(problem) if arguments.iter().any(|argument| argument.selects(&problem.path)) => problems.push(problem),
+                Err(problem) if arguments.iter().any(|argument| argument.selects(&problem.path)) => {
+                    problems.push(problem)
+                }
                 Err(_) => {}
             }
         }
@@ -163,15 +213,29 @@ fn scan_around(arguments: &[PathArgument], cwd: &Path) -> (Folders, Vec<Problem>
 /// Those in the folders that were searched, and the nearest one above each path.
 fn read_configs(folders: &Folders, arguments: &[PathArgument]) -> Result<BTreeMap<PathBuf, Config>, Problem> {
     let found = folders.values().filter(|folder| folder.has_config).map(|folder| folder.dir.as_path());
-    let above = arguments.iter().flat_map(PathArgument::places).filter_map(|dir| dir.ancestors().find(|dir| dir.join(scan::CONFIG_FILE).is_file()));
-    found.chain(above).collect::<BTreeSet<_>>().into_iter().map(|dir| Ok((dir.to_owned(), Config::read(dir)?))).collect()
+    let above = arguments
+        .iter()
+        .flat_map(PathArgument::places)
+        .filter_map(|dir| dir.ancestors().find(|dir| dir.join(scan::CONFIG_FILE).is_file()));
+    found
+        .chain(above)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .map(|dir| Ok((dir.to_owned(), Config::read(dir)?)))
+        .collect()
 }
 
 fn select(folders: &Folders, arguments: &[PathArgument], only_root: Option<&Path>) -> Result<BTreeSet<PathBuf>> {
     let mut selected = BTreeSet::new();
     for argument in arguments {
-        let below = |place: &'_ PathBuf| folders.range(place.clone()..).take_while(|(dir, _)| dir.starts_with(place)).collect::<Vec<_>>();
-        let within: Vec<_> = argument.places().flat_map(below).filter(|(dir, _)| argument.selects(dir) && only_root.is_none_or(|root| root == *dir)).collect();
+        let below = |place: &'_ PathBuf| {
+            folders.range(place.clone()..).take_while(|(dir, _)| dir.starts_with(place)).collect::<Vec<_>>()
+        };
+        let within: Vec<_> = argument
+            .places()
+            .flat_map(below)
+            .filter(|(dir, _)| argument.selects(dir) && only_root.is_none_or(|root| root == *dir))
+            .collect();
         if !within.iter().any(|(_, folder)| folder.is_module() || (folder.has_unit && only_root.is_none())) {
             bail!("`{}` holds no Terraform files; name a folder with `.tf` files in or below it", argument.text);
         }
@@ -181,7 +245,11 @@ fn select(folders: &Folders, arguments: &[PathArgument], only_root: Option<&Path
 }
 
 fn settings(request: &Request, config: &Config) -> Settings {
-    let mut codemods = if request.only.is_empty() { config.codemods.clone() } else { Choice { only: request.only.clone(), ..Choice::default() } };
+    let mut codemods = if request.only.is_empty() {
+        config.codemods.clone()
+    } else {
+        Choice { only: request.only.clone(), ..Choice::default() }
+    };
     codemods.skip.extend(&request.skip);
     Settings {
         codemods: codemods.enabled(),
@@ -201,25 +269,41 @@ fn check_names(request: &Request, workspace: &Workspace, selection: &Selection) 
     if selected().any(|id| !workspace.module(id).problems.is_empty()) {
         return Ok(());
     }
-    let flags = request.targets.iter().map(|target| ("--target", target)).chain(request.keys.iter().map(|key| ("--key", &key.target)));
+    let flags = request
+        .targets
+        .iter()
+        .map(|target| ("--target", target))
+        .chain(request.keys.iter().map(|key| ("--key", &key.target)));
     for (flag, target) in flags {
-        let blocks = || selected().flat_map(|id| workspace.module(id).blocks().into_iter().map(move |(block, _)| (id, block)));
+        let blocks =
+            || selected().flat_map(|id| workspace.module(id).blocks().into_iter().map(move |(block, _)| (id, block)));
         let is_named = selected().any(|id| {
             let routes = workspace.routes(id).unwrap_or_default();
             workspace.module(id).blocks().iter().any(|(block, _)| target.covers(&routes, block))
         });
         if !is_named {
             let names: BTreeSet<String> = blocks().map(|(_, block)| block.to_string()).collect();
-            bail!("`{flag} {target}` names no block within the paths; {}", suggestion(&target.to_string(), names.iter().map(String::as_str)));
+            bail!(
+                "`{flag} {target}` names no block within the paths; {}",
+                suggestion(&target.to_string(), names.iter().map(String::as_str))
+            );
         }
     }
-    let roots = || selected().filter(|id| workspace.deployments_of(*id).iter().any(|deployment| !workspace.deployment(*deployment).is_stand_in()));
-    let declared: BTreeSet<&str> = roots().flat_map(|id| workspace.module(id).variables()).map(|(name, _)| name).collect();
+    let roots = || {
+        selected().filter(|id| {
+            workspace.deployments_of(*id).iter().any(|deployment| !workspace.deployment(*deployment).is_stand_in())
+        })
+    };
+    let declared: BTreeSet<&str> =
+        roots().flat_map(|id| workspace.module(id).variables()).map(|(name, _)| name).collect();
     for argument in &request.variables {
         if let VariableArgument::Value(name, _) = argument
             && !declared.contains(name.as_str())
         {
-            bail!("`--var {name}` names no variable of a root within the paths; {}", suggestion(name, declared.iter().copied()));
+            bail!(
+                "`--var {name}` names no variable of a root within the paths; {}",
+                suggestion(name, declared.iter().copied())
+            );
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use super::scan::{Folder, FoundFile, local_source};
 use crate::addr::BlockAddr;
 use crate::module::{ConfigFile, Dialect, Module};
 use crate::source::{FileId, Problem, SourceFile};
-use crate::syntax::{ExprKind, Part};
+use crate::syntax::{Expr, ExprKind, Part};
 use crate::workspace::{Call, ModuleId, Workspace};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -15,7 +15,12 @@ use std::sync::Arc;
 pub type Folders = BTreeMap<PathBuf, Folder>;
 
 /// The folders of the remote modules that `init` has installed, by their calls' names joined with dots.
-pub type Installed = BTreeMap<String, PathBuf>;
+pub type Installed = BTreeMap<String, InstalledCopy>;
+
+pub struct InstalledCopy {
+    pub dir: PathBuf,
+    source: String,
+}
 
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
@@ -29,7 +34,10 @@ fn identity(file: &FoundFile) -> Identity<'_> {
 
 /// Who seems to call each folder.
 pub fn callers_by_outline(folders: &Folders) -> HashMap<PathBuf, Vec<PathBuf>> {
-    let calls: Vec<(PathBuf, &PathBuf)> = folders.par_iter().flat_map_iter(|(dir, folder)| folder.local_callees().map(move |callee| (callee, dir))).collect();
+    let calls: Vec<(PathBuf, &PathBuf)> = folders
+        .par_iter()
+        .flat_map_iter(|(dir, folder)| folder.local_callees().map(move |callee| (callee, dir)))
+        .collect();
     let mut callers: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
     for (callee, caller) in calls {
         callers.entry(callee).or_default().push(caller.clone());
@@ -37,11 +45,33 @@ pub fn callers_by_outline(folders: &Folders) -> HashMap<PathBuf, Vec<PathBuf>> {
     callers
 }
 
+/// Drops folders such as `common/` that only hold the files which roots link to, and are no modules themselves.
+pub fn drop_link_pools(folders: &mut Folders, callers: &HashMap<PathBuf, Vec<PathBuf>>) {
+    let links = folders.values().flat_map(|folder| &folder.configuration).filter(|file| file.path != file.real);
+    let linked: BTreeSet<PathBuf> = links.map(|file| file.real.clone()).collect();
+    for folder in folders
+        .values_mut()
+        .filter(|folder| !callers.contains_key(&folder.dir) && folder.var_files.is_empty() && !folder.has_state)
+    {
+        let name = folder.dir.file_name().unwrap_or_default().to_string_lossy();
+        if ["base", "common", "shared", "template", "templates"].contains(&name.trim_start_matches(['_', '.']))
+            && folder.configuration.iter().all(|file| linked.contains(&file.path))
+        {
+            folder.configuration.clear();
+        }
+    }
+}
+
 /// The selected modules, those that share a file with them, all their callers, and all that any of these call.
-pub fn needed(folders: &mut Folders, selected: &BTreeSet<PathBuf>, callers: &HashMap<PathBuf, Vec<PathBuf>>) -> BTreeSet<PathBuf> {
+pub fn needed(
+    folders: &mut Folders,
+    selected: &BTreeSet<PathBuf>,
+    callers: &HashMap<PathBuf, Vec<PathBuf>>,
+) -> BTreeSet<PathBuf> {
     let files_of = |dir: &PathBuf| folders.get(dir).into_iter().flat_map(|folder| &folder.configuration).map(identity);
     let selected_files: std::collections::HashSet<Identity<'_>> = selected.iter().flat_map(files_of).collect();
-    let mut open: Vec<PathBuf> = folders.keys().filter(|dir| files_of(dir).any(|file| selected_files.contains(&file))).cloned().collect();
+    let mut open: Vec<PathBuf> =
+        folders.keys().filter(|dir| files_of(dir).any(|file| selected_files.contains(&file))).cloned().collect();
     let mut above = BTreeSet::new();
     while let Some(dir) = open.pop() {
         if above.insert(dir.clone()) {
@@ -62,8 +92,18 @@ pub fn needed(folders: &mut Folders, selected: &BTreeSet<PathBuf>, callers: &Has
 }
 
 /// Returns the workspace, and each module's id by its folder.
-pub fn build(folders: &Folders, needed: &BTreeSet<PathBuf>, progress: &dyn Progress) -> (Workspace, BTreeMap<PathBuf, ModuleId>) {
-    let tests_of = |dir: &Path| [dir.to_owned(), dir.join("tests")].into_iter().filter_map(|dir| folders.get(&dir)).flat_map(|folder| &folder.tests);
+pub fn build(
+    folders: &Folders,
+    needed: &BTreeSet<PathBuf>,
+    may_prune: bool,
+    progress: &dyn Progress,
+) -> (Workspace, BTreeMap<PathBuf, ModuleId>) {
+    let tests_of = |dir: &Path| {
+        [dir.to_owned(), dir.join("tests")]
+            .into_iter()
+            .filter_map(|dir| folders.get(&dir))
+            .flat_map(|folder| &folder.tests)
+    };
     let wanted: Vec<&Folder> = needed.iter().filter_map(|dir| folders.get(dir)).collect();
     let mut names: HashMap<Identity<'_>, (FileId, BTreeSet<&PathBuf>)> = HashMap::new();
     for file in wanted.iter().flat_map(|folder| folder.configuration.iter().chain(tests_of(&folder.dir))) {
@@ -73,24 +113,39 @@ pub fn build(folders: &Folders, needed: &BTreeSet<PathBuf>, progress: &dyn Progr
     let source = |file: &FoundFile| {
         let (id, paths) = &names[&identity(file)];
         let mut paths = paths.iter().copied().cloned();
-        Ok(Arc::new(SourceFile { id: *id, path: paths.next().unwrap_or_default(), hard_links: paths.collect(), text: file.text.clone()? }))
+        Ok(Arc::new(SourceFile {
+            id: *id,
+            path: paths.next().unwrap_or_default(),
+            hard_links: paths.collect(),
+            text: file.text.clone()?,
+        }))
     };
+    let called: BTreeSet<PathBuf> = wanted.par_iter().flat_map_iter(|folder| folder.local_callees()).collect();
     progress.begin("Parsing", wanted.len());
     let parse = |folder: &&Folder| {
-        let parsed: Vec<Result<ConfigFile, Problem>> = folder.configuration.par_iter().filter_map(|file| Some(parse_file(file, Dialect::of(&file.path)?, source(file)))).collect();
+        let parsed: Vec<Result<ConfigFile, Problem>> = folder
+            .configuration
+            .par_iter()
+            .filter_map(|file| Some(parse_file(file, Dialect::of(&file.path)?, source(file))))
+            .collect();
         let problems = parsed.iter().filter_map(|file| file.as_ref().err().cloned()).collect();
         let mut module = Module::new(folder.dir.clone(), parsed.into_iter().flatten().collect());
         module.problems = problems;
+        if may_prune && !called.contains(&folder.dir) && is_inert(&module) {
+            module.keep_only_outline();
+        }
         module.tests = tests_of(&folder.dir).filter_map(|test| source(test).ok()).collect();
         progress.step();
         module
     };
     let modules: Vec<Module> = wanted.par_iter().map(parse).collect();
     let mut workspace = Workspace::default();
-    let ids: BTreeMap<PathBuf, ModuleId> = modules.into_iter().map(|module| (module.dir.clone(), workspace.add_module(module))).collect();
+    let ids: BTreeMap<PathBuf, ModuleId> =
+        modules.into_iter().map(|module| (module.dir.clone(), workspace.add_module(module))).collect();
     for caller in workspace.ids() {
         let module = workspace.module(caller);
-        let calls = calls_of(module).filter_map(|(block, source)| Some((block.clone(), *ids.get(&local_source(&module.dir, source?)?)?)));
+        let calls = calls_of(module)
+            .filter_map(|(block, source)| Some((block.clone(), *ids.get(&local_source(&module.dir, source?)?)?)));
         for (block, callee) in calls.collect::<Vec<_>>() {
             workspace.add_call(Call { caller, block }, callee);
         }
@@ -98,9 +153,25 @@ pub fn build(folders: &Folders, needed: &BTreeSet<PathBuf>, progress: &dyn Progr
     (workspace, ids)
 }
 
-fn parse_file(file: &FoundFile, dialect: Dialect, source: Result<Arc<SourceFile>, Problem>) -> Result<ConfigFile, Problem> {
+/// Whether the module holds nothing to change, and passes nothing to a module that might. Most are so.
+fn is_inert(module: &Module) -> bool {
+    let is_remote = |source: Option<&Expr>| {
+        source.and_then(Expr::string).is_some_and(|source| local_source(&module.dir, source).is_none())
+    };
+    module
+        .blocks()
+        .into_iter()
+        .all(|(block, decl)| !decl.is_repeated() && (!block.is_module() || is_remote(decl.value("source"))))
+}
+
+fn parse_file(
+    file: &FoundFile,
+    dialect: Dialect,
+    source: Result<Arc<SourceFile>, Problem>,
+) -> Result<ConfigFile, Problem> {
     let source = source?;
-    ConfigFile::parse(file.path.clone(), dialect, Arc::clone(&source)).map_err(|error| error.in_file(&file.path, &source.text))
+    ConfigFile::parse(file.path.clone(), dialect, Arc::clone(&source))
+        .map_err(|error| error.in_file(&file.path, &source.text))
 }
 
 /// Each call, with its source unless that is computed.
@@ -112,25 +183,40 @@ fn calls_of(module: &Module) -> impl Iterator<Item = (&BlockAddr, Option<&str>)>
 /// The folders below which a module may be called through a source such as `"./stacks/${var.name}"`.
 pub fn computed_sources(module: &Module) -> impl Iterator<Item = PathBuf> {
     calls_of(module).filter(|(_, source)| source.is_none()).filter_map(|(block, _)| {
-        let ExprKind::Template(parts) = &module.resolve(module.block(block)?.value("source")?).kind else { return None };
+        let ExprKind::Template(parts) = &module.resolve(module.block(block)?.value("source")?).kind else {
+            return None;
+        };
         let Some(Part::Text(start)) = parts.first() else { return None };
         local_source(&module.dir, &start[..=start.rfind('/')?])
     })
 }
 
 /// Ties the calls of remote modules to their installed copies.
-pub fn add_installed(workspace: &mut Workspace, ids: &BTreeMap<PathBuf, ModuleId>, root: ModuleId, installed: &Installed) {
-    for (key, dir) in installed {
+pub fn add_installed(
+    workspace: &mut Workspace,
+    ids: &BTreeMap<PathBuf, ModuleId>,
+    root: ModuleId,
+    installed: &Installed,
+) {
+    for (key, InstalledCopy { dir, source }) in installed {
         let (callers, name) = key.rsplit_once('.').unwrap_or(("", key));
-        let caller = if callers.is_empty() { Some(&root) } else { installed.get(callers).and_then(|dir| ids.get(dir)) };
+        let caller =
+            if callers.is_empty() { Some(&root) } else { installed.get(callers).and_then(|copy| ids.get(&copy.dir)) };
         let block = BlockAddr::Module(name.to_owned());
         if let Some((&caller, &callee)) = caller.zip(ids.get(dir))
-            && workspace.module(caller).block(&block).is_some()
+            && let Some(wanted) = workspace.module(caller).block(&block).and_then(|call| call.value("source")?.string())
+            // A copy of another revision is not the module that the next plan will read.
+            && revision(wanted) == revision(source)
             && workspace.callee(caller, &block).is_none()
         {
             workspace.add_call(Call { caller, block }, callee);
         }
     }
+}
+
+fn revision(source: &str) -> Option<String> {
+    let encoded = source.split(['?', '&']).skip(1).find_map(|parameter| parameter.strip_prefix("ref="))?;
+    Some(percent_encoding::percent_decode_str(encoded).decode_utf8_lossy().into_owned())
 }
 
 pub fn read_installed(root: &Path) -> Result<Installed, Problem> {
@@ -139,11 +225,12 @@ pub fn read_installed(root: &Path) -> Result<Installed, Problem> {
     if !path.exists() {
         return Ok(Installed::new());
     }
-    let manifest: serde_json::Value =
-        serde_json::from_str(&super::disk::read_text(&path)?).map_err(|_| Problem::new(&path, "this is not valid JSON; run `terraform init` again"))?;
+    let manifest: serde_json::Value = serde_json::from_str(&super::disk::read_text(&path)?)
+        .map_err(|_| Problem::new(&path, "this is not valid JSON; run `terraform init` again"))?;
     let entry = |entry: &serde_json::Value| {
         let key = entry["Key"].as_str().filter(|key| !key.is_empty())?;
-        Some((key.to_owned(), dunce::canonicalize(root.join(entry["Dir"].as_str()?)).ok()?))
+        let dir = dunce::canonicalize(root.join(entry["Dir"].as_str()?)).ok()?;
+        Some((key.to_owned(), InstalledCopy { dir, source: entry["Source"].as_str().unwrap_or_default().to_owned() }))
     };
     Ok(crate::state::array(&manifest["Modules"]).filter_map(entry).collect())
 }

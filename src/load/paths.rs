@@ -21,14 +21,22 @@ impl PathArgument {
         let is_literal = argument.exists();
         let matches: Vec<PathBuf> = match is_literal {
             true => vec![argument.to_owned()],
-            false => glob::glob(&text).with_context(|| format!("`{text}` is neither a path nor a valid glob"))?.flatten().filter(|path| path.exists()).collect(),
+            false => glob::glob(&text)
+                .with_context(|| format!("`{text}` is neither a path nor a valid glob"))?
+                .flatten()
+                .filter(|path| path.exists())
+                .collect(),
         };
         if matches.is_empty() {
             bail!("`{text}` matches nothing; check the path, and put a glob in quotes");
         }
         let mut expanded = Self { text, trees: Vec::new(), folders: Vec::new(), is_literal };
         for path in matches {
-            let folder = if path.is_dir() { &path } else { path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new(".")) };
+            let folder = if path.is_dir() {
+                &path
+            } else {
+                path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+            };
             let real = dunce::canonicalize(folder).with_context(|| format!("cannot read `{}`", path.display()))?;
             if path.is_dir() { &mut expanded.trees } else { &mut expanded.folders }.push(real);
         }
@@ -89,15 +97,25 @@ impl Exclude {
     pub fn new(base: &Path, glob: &str) -> Result<Self> {
         let given = slashed(Path::new(glob));
         let trimmed = given.trim_end_matches('/');
-        let anchored = if trimmed.contains('/') { trimmed.trim_start_matches("./").to_owned() } else { format!("**/{trimmed}") };
-        Ok(Self { base: base.to_owned(), pattern: Pattern::new(&anchored).with_context(|| format!("`{glob}` is no valid glob"))? })
+        if trimmed.starts_with("../") {
+            return Self::new(base, &slashed(&normalize(&Path::new(&Pattern::escape(&slashed(base))).join(trimmed))));
+        }
+        let anchored =
+            if trimmed.contains('/') { trimmed.trim_start_matches("./").to_owned() } else { format!("**/{trimmed}") };
+        Ok(Self {
+            base: base.to_owned(),
+            pattern: Pattern::new(&anchored).with_context(|| format!("`{glob}` is no valid glob"))?,
+        })
     }
 
     pub fn matches(&self, path: &Path) -> bool {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
         let mut candidates = path.ancestors().take_while(|ancestor| !self.base.starts_with(ancestor));
-        candidates.any(|candidate| [relative(candidate, &self.base), slashed(candidate)].iter().enumerate().any(|(is_absolute, text)| {
-            (is_absolute == 1) == Path::new(self.pattern.as_str()).is_absolute() && self.pattern.matches_with(text, options)
-        }))
+        candidates.any(|candidate| {
+            [relative(candidate, &self.base), slashed(candidate)].iter().enumerate().any(|(is_absolute, text)| {
+                (is_absolute == 1) == Path::new(self.pattern.as_str()).is_absolute()
+                    && self.pattern.matches_with(text, options)
+            })
+        })
     }
 }

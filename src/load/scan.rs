@@ -1,7 +1,8 @@
 //! Finding the folders and files that matter, and a quick outline of each module.
 
-use super::disk::read_text;
+use super::disk::{Disk, read_text};
 use super::paths::normalize;
+use crate::eval::Files;
 use crate::module::Dialect;
 use crate::source::Problem;
 use rayon::prelude::*;
@@ -13,6 +14,7 @@ use std::sync::LazyLock;
 
 pub const CONFIG_FILE: &str = ".tfcodemod.toml";
 pub const UNIT_FILE: &str = "terragrunt.hcl";
+pub const JSON_UNIT_FILE: &str = "terragrunt.hcl.json";
 pub const WORKSPACES_FOLDER: &str = "terraform.tfstate.d";
 const NOT_SEARCHED: [&str; 4] = [".git", ".terraform", ".terragrunt-cache", WORKSPACES_FOLDER];
 
@@ -62,12 +64,17 @@ impl Folder {
             let path = entry.path();
             match entry.file_name().to_string_lossy().as_ref() {
                 CONFIG_FILE => folder.has_config = true,
-                UNIT_FILE => folder.has_unit = true,
+                UNIT_FILE | JSON_UNIT_FILE => folder.has_unit = true,
                 "terraform.tfstate" => folder.has_state = true,
                 ".git" => folder.is_repository = true,
-                name if name.ends_with(".tfvars") || name.ends_with(".tfvars.json") => folder.var_files.extend(path.is_file().then_some(path)),
-                name if [".tftest", ".tofutest"].iter().any(|kind| name.contains(kind)) => folder.tests.extend(found(&entry)),
+                name if is_var_file(name) => folder.var_files.extend(path.is_file().then_some(path)),
+                name if [".tftest", ".tofutest"].iter().any(|kind| name.contains(kind)) => {
+                    folder.tests.extend(found(&entry))
+                }
                 _ if Dialect::of(&path).is_some() => folder.configuration.extend(found(&entry)),
+                _ if entry.file_type().is_ok_and(|kind| kind.is_symlink()) => {
+                    folder.var_files.extend(linked_var_files(&path))
+                }
                 _ => {}
             }
         }
@@ -77,6 +84,22 @@ impl Folder {
         }
         Ok(folder)
     }
+}
+
+fn is_var_file(name: &str) -> bool {
+    name.ends_with(".tfvars") || name.ends_with(".tfvars.json")
+}
+
+/// The walk follows no link, but a root's variable files may lie behind one.
+fn linked_var_files(link: &Path) -> Vec<PathBuf> {
+    let mut files = link.is_dir().then(|| Disk.list(link, Some(2))).flatten().unwrap_or_default();
+    files.sort();
+    let is_module = files.iter().any(|file| Dialect::of(file).is_some());
+    files
+        .into_iter()
+        .filter(|file| !is_module && is_var_file(&file.to_string_lossy()))
+        .map(|file| link.join(file))
+        .collect()
 }
 
 fn captures<'t>(pattern: &'static Option<Regex>, text: &'t str) -> impl Iterator<Item = String> + use<'t> {
@@ -104,7 +127,10 @@ fn found(entry: &fs::DirEntry) -> Option<FoundFile> {
 /// The folder that a module's `source` names, unless it is remote.
 pub fn local_source(caller: &Path, source: &str) -> Option<PathBuf> {
     let source = source.replace('\\', "/");
-    let is_local = source.starts_with("./") || source.starts_with("../") || matches!(source.as_str(), "." | "..") || Path::new(&source).is_absolute();
+    let is_local = source.starts_with("./")
+        || source.starts_with("../")
+        || matches!(source.as_str(), "." | "..")
+        || Path::new(&source).is_absolute();
     is_local.then(|| normalize(&caller.join(source))).map(|dir| dunce::canonicalize(&dir).unwrap_or(dir))
 }
 
@@ -116,7 +142,10 @@ pub fn scan(root: &Path) -> Vec<Result<Folder, Problem>> {
         .require_git(false)
         .parents(super::paths::repository_of(root).is_some())
         .git_global(false)
-        .filter_entry(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()) && !NOT_SEARCHED.iter().any(|name| entry.file_name() == *name))
+        .filter_entry(|entry| {
+            entry.file_type().is_some_and(|kind| kind.is_dir())
+                && !NOT_SEARCHED.iter().any(|name| entry.file_name() == *name)
+        })
         .build();
     // A folder that the walk cannot enter is reported when it is read.
     walk.flatten().map(ignore::DirEntry::into_path).par_bridge().map(|dir| Folder::read(&dir)).collect()

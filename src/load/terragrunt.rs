@@ -2,7 +2,7 @@
 
 use super::disk::{Disk, read_text};
 use super::paths::{normalize, relative, repository_of, slashed};
-use super::scan::{UNIT_FILE, local_source};
+use super::scan::{JSON_UNIT_FILE, UNIT_FILE, local_source};
 use crate::eval::{Files, Interpreter, Scope, index};
 use crate::module::meta_reference;
 use crate::source::{FileId, Problem};
@@ -28,11 +28,17 @@ pub struct Unit {
     /// Nothing if we cannot tell which variables it sets.
     pub inputs: Option<Entries>,
     pub problem: Option<Problem>,
+    /// The files that it includes, which are no units themselves.
+    pub included: Vec<PathBuf>,
+    /// The source text of its `generate` blocks.
+    pub generated: String,
 }
 
 /// One file, evaluated for a unit.
 struct Config<'a> {
     body: Body,
+    generated: String,
+    path: PathBuf,
     dir: PathBuf,
     unit: &'a Path,
     depth: usize,
@@ -51,28 +57,52 @@ struct Include<'a> {
 impl Unit {
     pub fn read(dir: &Path) -> Self {
         let path = dir.join(UNIT_FILE);
+        let opaque = |source: Option<&str>, problem| {
+            let source = source.map_or(UnitSource::Local(dir.to_owned()), |source| classify(dir, source));
+            Self { dir: dir.to_owned(), source, inputs: None, problem, included: Vec::new(), generated: String::new() }
+        };
+        if !path.exists() {
+            let json: serde_json::Value =
+                serde_json::from_str(&read_text(&dir.join(JSON_UNIT_FILE)).unwrap_or_default()).unwrap_or_default();
+            return opaque(json["terraform"]["source"].as_str(), None);
+        }
         let config = match Config::read(&path, dir, 0) {
             Ok(config) => config,
             Err(problem) => {
                 let text = read_text(&path).unwrap_or_default();
-                let written = text.lines().find(|line| line.trim_start().starts_with("source")).and_then(|line| line.split('"').nth(1));
-                let source = written.map_or(UnitSource::Local(dir.to_owned()), |source| classify(dir, source));
-                return Self { dir: dir.to_owned(), source, inputs: None, problem: Some(problem) };
+                let written = text
+                    .lines()
+                    .find(|line| line.trim_start().starts_with("source"))
+                    .and_then(|line| line.split('"').nth(1));
+                return opaque(written, Some(problem));
             }
         };
-        let source = config.merged().find_map(Config::source).unwrap_or_else(|| match config.includes.iter().all(|include| include.config.is_some()) {
-            true => UnitSource::Local(dir.to_owned()),
-            false => UnitSource::Elsewhere(String::new()),
+        let source = config.merged().find_map(Config::source).unwrap_or_else(|| {
+            match config.includes.iter().all(|include| include.config.is_some()) {
+                true => UnitSource::Local(dir.to_owned()),
+                false => UnitSource::Elsewhere(String::new()),
+            }
         });
         let inputs = config.inputs().filter(|_| !config.merged().any(Config::passes_variables_otherwise));
-        Self { dir: dir.to_owned(), source, inputs, problem: None }
+        let included =
+            config.includes.iter().filter_map(|include| Some(include.config.as_ref()?.path.clone())).collect();
+        Self {
+            dir: dir.to_owned(),
+            source,
+            inputs,
+            problem: None,
+            included,
+            generated: config.merged().map(|config| config.generated.as_str()).collect(),
+        }
     }
 }
 
 fn classify(unit: &Path, source: &str) -> UnitSource {
     let without_query = source.split('?').next().unwrap_or_default();
     let beside = Some(normalize(&unit.join(without_query))).filter(|dir| dir.is_dir());
-    local_source(unit, without_query).or(beside).map_or_else(|| UnitSource::Elsewhere(without_query.to_owned()), UnitSource::Local)
+    local_source(unit, without_query)
+        .or(beside)
+        .map_or_else(|| UnitSource::Elsewhere(without_query.to_owned()), UnitSource::Local)
 }
 
 fn unknown(what: &str) -> Value {
@@ -81,14 +111,33 @@ fn unknown(what: &str) -> Value {
 
 impl<'a> Config<'a> {
     fn read(path: &Path, unit: &'a Path, depth: usize) -> Result<Self, Problem> {
-        let text = if path.is_file() && depth <= MAX_DEPTH { read_text(path)? } else { return Err(Problem::new(path, "cannot be read")) };
+        let text = if path.is_file() && depth <= MAX_DEPTH {
+            read_text(path)?
+        } else {
+            return Err(Problem::new(path, "cannot be read"));
+        };
         let body = parse_body(FileId::DETACHED, &text).map_err(|error| error.in_file(path, &text))?;
         let dir = path.parent().unwrap_or(unit).to_owned();
-        let mut config = Self { body, dir, unit, depth, includes: Vec::new(), locals: RefCell::default() };
+        let generated = body.blocks_of("generate").filter_map(|block| text.get(block.span.range())).collect();
+        let mut config = Self {
+            body,
+            generated,
+            path: path.to_owned(),
+            dir,
+            unit,
+            depth,
+            includes: Vec::new(),
+            locals: RefCell::default(),
+        };
         let include = |block: &Block| {
             let text = |name: &str| block.body.value(name).map(|expr| config.value(expr).to_text());
-            let included = text("path").and_then(|path| Self::read(&normalize(&config.dir.join(path.ok()?)), unit, depth + 1).ok());
-            Include { label: block.label().to_owned(), strategy: text("merge_strategy").unwrap_or(Ok("shallow".to_owned())).unwrap_or_default(), config: included }
+            let included = text("path")
+                .and_then(|path| Self::read(&normalize(&config.dir.join(path.ok()?)), unit, depth + 1).ok());
+            Include {
+                label: block.label().to_owned(),
+                strategy: text("merge_strategy").unwrap_or(Ok("shallow".to_owned())).unwrap_or_default(),
+                config: included,
+            }
         };
         config.includes = config.body.blocks_of("include").map(include).collect();
         Ok(config)
@@ -100,7 +149,13 @@ impl<'a> Config<'a> {
 
     /// This file and those that it merges, the one that wins first.
     fn merged(&self) -> impl Iterator<Item = &Self> {
-        [self].into_iter().chain(self.includes.iter().rev().filter(|include| include.strategy != "no_merge").filter_map(|include| include.config.as_ref()))
+        [self].into_iter().chain(
+            self.includes
+                .iter()
+                .rev()
+                .filter(|include| include.strategy != "no_merge")
+                .filter_map(|include| include.config.as_ref()),
+        )
     }
 
     fn source(&self) -> Option<UnitSource> {
@@ -108,7 +163,9 @@ impl<'a> Config<'a> {
         Some(match (self.value(expr).as_str(), &expr.kind) {
             (Some(source), _) => classify(self.unit, source),
             (None, ExprKind::Template(parts)) => {
-                let text = parts.iter().filter_map(|part| if let Part::Text(text) = part { Some(text.as_str()) } else { None });
+                let text = parts
+                    .iter()
+                    .filter_map(|part| if let Part::Text(text) = part { Some(text.as_str()) } else { None });
                 UnitSource::Elsewhere(text.collect::<String>().split('?').next().unwrap_or_default().to_owned())
             }
             _ => UnitSource::Elsewhere(String::new()),
@@ -117,31 +174,49 @@ impl<'a> Config<'a> {
 
     /// Extra arguments and generated files can override any input.
     fn passes_variables_otherwise(&self) -> bool {
-        let mentions_variables = |expr: &Expr| expr.any(&|node| match &node.kind {
-            ExprKind::String(text) => text.contains("-var") || text.contains("TF_VAR_"),
-            ExprKind::Template(parts) => parts.iter().any(|part| matches!(part, Part::Text(text) if text.contains("-var"))),
-            _ => false,
-        });
-        let mut extras = self.body.blocks_of("terraform").flat_map(|block| block.body.blocks_of("extra_arguments")).flat_map(|block| &block.body.attributes);
-        let mut generated = self.body.blocks_of("generate").filter_map(|block| block.body.value("path")).map(|path| self.value(path));
+        let mentions_variables = |expr: &Expr| {
+            expr.any(&|node| match &node.kind {
+                ExprKind::String(text) => text.contains("-var") || text.contains("TF_VAR_"),
+                ExprKind::Template(parts) => {
+                    parts.iter().any(|part| matches!(part, Part::Text(text) if text.contains("-var")))
+                }
+                _ => false,
+            })
+        };
+        let mut extras = self
+            .body
+            .blocks_of("terraform")
+            .flat_map(|block| block.body.blocks_of("extra_arguments"))
+            .flat_map(|block| &block.body.attributes);
+        let mut generated =
+            self.body.blocks_of("generate").filter_map(|block| block.body.value("path")).map(|path| self.value(path));
         extras.any(|attribute| attribute.name.ends_with("_var_files") || mentions_variables(&attribute.value))
-            || generated.any(|path| path.as_str().is_none_or(|path| path.contains(".tfvars") || (path.contains("override") && !path.contains("provider") && !path.contains("version"))))
+            || generated.any(|path| {
+                path.as_str().is_none_or(|path| {
+                    path.contains(".tfvars")
+                        || (path.contains("override") && !path.contains("provider") && !path.contains("version"))
+                })
+            })
     }
 
     fn inputs(&self) -> Option<Entries> {
-        let own = self.body.value("inputs").map_or(Some(Entries::new()), |expr| self.value(expr).as_entries().cloned())?;
-        self.includes.iter().rev().filter(|include| include.strategy != "no_merge").try_fold(own, |mut inputs, include| {
-            for (name, inherited) in include.config.as_ref()?.inputs()? {
-                let merged = match (inputs.remove(&name), include.strategy.as_str()) {
-                    (None, _) => inherited,
-                    (Some(own), "shallow") => own,
-                    (Some(own), "deep") => merge_deeply(&inherited, &own),
-                    (Some(_), _) => unknown("`merge_strategy`"),
-                };
-                inputs.insert(name, merged);
-            }
-            Some(inputs)
-        })
+        let own =
+            self.body.value("inputs").map_or(Some(Entries::new()), |expr| self.value(expr).as_entries().cloned())?;
+        self.includes.iter().rev().filter(|include| include.strategy != "no_merge").try_fold(
+            own,
+            |mut inputs, include| {
+                for (name, inherited) in include.config.as_ref()?.inputs()? {
+                    let merged = match (inputs.remove(&name), include.strategy.as_str()) {
+                        (None, _) => inherited,
+                        (Some(own), "shallow") => own,
+                        (Some(own), "deep") => merge_deeply(&inherited, &own),
+                        (Some(_), _) => unknown("`merge_strategy`"),
+                    };
+                    inputs.insert(name, merged);
+                }
+                Some(inputs)
+            },
+        )
     }
 
     fn local(&self, name: &str) -> Value {
@@ -152,7 +227,11 @@ impl<'a> Config<'a> {
             return unknown("very long chain of locals");
         }
         self.locals.borrow_mut().insert(name.to_owned(), None);
-        let value = self.body.blocks_of("locals").find_map(|block| block.body.value(name)).map_or_else(|| unknown("undeclared local"), |expr| self.value(expr));
+        let value = self
+            .body
+            .blocks_of("locals")
+            .find_map(|block| block.body.value(name))
+            .map_or_else(|| unknown("undeclared local"), |expr| self.value(expr));
         self.locals.borrow_mut().insert(name.to_owned(), Some(value.clone()));
         value
     }
@@ -161,20 +240,33 @@ impl<'a> Config<'a> {
     fn part(&self, name: &str) -> Value {
         match name {
             "inputs" => self.inputs().map_or_else(|| unknown("`inputs`"), Value::object),
-            "locals" => Value::object(self.body.blocks_of("locals").flat_map(|block| &block.body.attributes).map(|local| (local.name.clone(), self.local(&local.name)))),
+            "locals" => Value::object(
+                self.body
+                    .blocks_of("locals")
+                    .flat_map(|block| &block.body.attributes)
+                    .map(|local| (local.name.clone(), self.local(&local.name))),
+            ),
             _ => unknown(&format!("`{name}`")),
         }
     }
 
     fn as_value(&self) -> Value {
-        let written = self.body.blocks.iter().map(|block| block.kind.as_str()).chain(self.body.attributes.iter().map(|attribute| attribute.name.as_str()));
+        let written = self
+            .body
+            .blocks
+            .iter()
+            .map(|block| block.kind.as_str())
+            .chain(self.body.attributes.iter().map(|attribute| attribute.name.as_str()));
         Value::object(written.chain(["inputs", "locals"]).map(|name| (name.to_owned(), self.part(name))))
     }
 
     fn find_in_parent_folders(&self, args: &[Value]) -> Evaluated {
         let name = args.first().map_or(Ok(UNIT_FILE.to_owned()), Value::to_text)?;
         let found = self.unit.ancestors().skip(1).map(|dir| dir.join(&name)).find(|path| path.exists());
-        found.map(|path| slashed(&path).into()).or(args.get(1).cloned()).ok_or(Failure::Unsure("a file that no parent folder holds"))
+        found
+            .map(|path| slashed(&path).into())
+            .or(args.get(1).cloned())
+            .ok_or(Failure::Unsure("a file that no parent folder holds"))
     }
 
     fn read_other(&self, args: &[Value]) -> Evaluated {
@@ -201,11 +293,15 @@ impl Scope for Config<'_> {
     fn named(&self, expr: &Expr) -> Option<Evaluated> {
         Some(match meta_reference(expr)? {
             ("local", name) => Ok(self.local(name)),
-            ("include", name) => match self.includes.iter().find(|include| include.label == name || include.label.is_empty()) {
-                Some(Include { label, config: Some(config), .. }) if label.is_empty() => index(&config.as_value(), &name.into()),
-                Some(Include { config: Some(config), .. }) => Ok(config.as_value()),
-                _ => Ok(unknown("`include`")),
-            },
+            ("include", name) => {
+                match self.includes.iter().find(|include| include.label == name || include.label.is_empty()) {
+                    Some(Include { label, config: Some(config), .. }) if label.is_empty() => {
+                        index(&config.as_value(), &name.into())
+                    }
+                    Some(Include { config: Some(config), .. }) => Ok(config.as_value()),
+                    _ => Ok(unknown("`include`")),
+                }
+            }
             // Terragrunt has these values before it starts the engine, but we do not.
             (root, _) => Ok(unknown(&format!("`{root}`"))),
         })
@@ -239,7 +335,9 @@ impl Scope for Config<'_> {
 fn merge_deeply(inherited: &Value, own: &Value) -> Value {
     match (inherited.as_entries().zip(own.as_entries()), inherited.as_items().zip(own.as_items())) {
         (Some((inherited, own)), _) => {
-            let merged = own.iter().map(|(key, value)| (key.clone(), inherited.get(key).map_or(value.clone(), |other| merge_deeply(other, value))));
+            let merged = own.iter().map(|(key, value)| {
+                (key.clone(), inherited.get(key).map_or(value.clone(), |other| merge_deeply(other, value)))
+            });
             Value::object(inherited.clone().into_iter().chain(merged))
         }
         (_, Some((inherited, own))) => Value::tuple([inherited, own].concat()),

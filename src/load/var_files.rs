@@ -24,13 +24,21 @@ impl VarFile {
             let is_json = path.extension().is_some_and(|extension| extension == "json");
             let body = if is_json { parse_json_variables(&text) } else { parse_body(FileId::DETACHED, &text) };
             let attributes = body.map_err(|error| error.in_file(path, &text))?.attributes;
-            Ok(attributes.iter().map(|attribute| (attribute.name.clone(), constant(&attribute.value))).collect::<Entries>())
+            Ok(attributes
+                .iter()
+                .map(|attribute| (attribute.name.clone(), constant(&attribute.value)))
+                .collect::<Entries>())
         });
         let names = match &values {
             Ok(values) => values.keys().cloned().collect(),
             Err(_) => {
-                let text = text.unwrap_or_else(|_| encoding_rs::UTF_8.decode(&std::fs::read(path).unwrap_or_default()).0.into_owned());
-                let starts = text.lines().filter_map(|line| line.split_once(['=', ':'])).map(|(name, _)| name.trim_matches([' ', '\t', '"', '{', '\u{feff}']));
+                let text = text.unwrap_or_else(|_| {
+                    encoding_rs::UTF_8.decode(&std::fs::read(path).unwrap_or_default()).0.into_owned()
+                });
+                let starts = text
+                    .lines()
+                    .filter_map(|line| line.split_once(['=', ':']))
+                    .map(|(name, _)| name.trim_matches([' ', '\t', '"', '{', '\u{feff}']));
                 starts.map(str::to_owned).collect()
             }
         };
@@ -49,7 +57,8 @@ impl VarFile {
     pub fn automatic_rank(&self) -> Option<(bool, String)> {
         let name = self.file_name();
         let plain = name.trim_end_matches(".json");
-        (plain == "terraform.tfvars" || plain.ends_with(".auto.tfvars")).then(|| (plain != "terraform.tfvars", name.clone()))
+        (plain == "terraform.tfvars" || plain.ends_with(".auto.tfvars"))
+            .then(|| (plain != "terraform.tfvars", name.clone()))
     }
 
     /// Whether its name says that it goes together with other files.
@@ -61,14 +70,29 @@ impl VarFile {
     /// A test's file serves only the root that it lies in or is named after.
     pub fn owners<'a>(&self, folders: &'a Folders, roots: &[&'a Folder], is_for_tests: bool) -> Vec<&'a Folder> {
         let sets_some = |root: &&Folder| !self.names.is_disjoint(&root.variables);
-        let above = self.path.ancestors().skip(1).filter_map(|dir| folders.get(dir)).find(|folder| folder.is_module() || folder.is_repository).filter(|folder| folder.is_module());
-        let others = roots.iter().copied().filter(sets_some).filter(|root| above.is_none_or(|above| root.dir != above.dir && root.dir.starts_with(&above.dir)));
+        let above = self
+            .path
+            .ancestors()
+            .skip(1)
+            .filter_map(|dir| folders.get(dir))
+            .find(|folder| folder.is_module() || folder.is_repository)
+            .filter(|folder| folder.is_module());
+        let others = roots
+            .iter()
+            .copied()
+            .filter(sets_some)
+            .filter(|root| above.is_none_or(|above| root.dir != above.dir && root.dir.starts_with(&above.dir)));
         let folder_name = self.path.parent().and_then(Path::file_name);
         let plain = |name: &std::ffi::OsStr| name.to_string_lossy().replace('_', "-");
         let own_names = [plain(self.stem().as_ref()), plain(folder_name.unwrap_or_default())];
         let is_named = |root: &&Folder| root.dir.file_name().is_some_and(|name| own_names.contains(&plain(name)));
         let (named, unnamed): (Vec<&Folder>, Vec<&Folder>) = others.partition(is_named);
         let is_claimed = named.iter().chain(&above).any(|root| self.names.is_subset(&root.variables));
-        above.into_iter().filter(sets_some).chain(named).chain(unnamed.into_iter().filter(|_| !is_claimed && !is_for_tests)).collect()
+        above
+            .into_iter()
+            .filter(sets_some)
+            .chain(named)
+            .chain(unnamed.into_iter().filter(|_| !is_claimed && !is_for_tests))
+            .collect()
     }
 }

@@ -23,7 +23,11 @@ pub(super) fn find(file: &SourceFile) -> Vec<Ignore> {
     let is_code = |token: &&syntax::Token| !token.is_comment() && token.kind != TokenKind::Newline;
     let directive = |(index, comment): (usize, &syntax::Token)| {
         let words = comment.text(&file.text).trim_start_matches(['#', '/', '*', ' ', '\t']).strip_prefix(MARKER)?;
-        let words = words.split([' ', '\t', ',', '[', ']', '=', '*']).filter(|word| !word.is_empty()).map(str::to_owned).collect();
+        let words = words
+            .split([' ', '\t', ',', '[', ']', '=', '*'])
+            .filter(|word| !word.is_empty())
+            .map(str::to_owned)
+            .collect();
         let own_line = line_range(&file.text, comment.start);
         let before = tokens[..index].iter().rev().take_while(|token| token.start >= own_line.start);
         let first = before.filter(is_code).last().or_else(|| tokens[index..].iter().find(is_code))?;

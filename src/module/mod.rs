@@ -11,7 +11,7 @@ pub use version::{Floor, parse_version};
 
 use crate::addr::{BlockAddr, Move};
 use crate::source::{Problem, SourceFile, Span};
-use crate::syntax::{Attribute, Block, Expr, ExprKind};
+use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -51,6 +51,14 @@ impl Module {
             }
         }
         Self { dir, files, index, ..Self::default() }
+    }
+
+    /// Frees the bodies that no evaluation will reach. Names, variables and settings stay.
+    pub fn keep_only_outline(&mut self) {
+        let blocks = self.files.iter_mut().flat_map(|file| &mut file.body.blocks);
+        blocks
+            .filter(|block| !matches!(block.kind.as_str(), "variable" | "terraform" | "moved"))
+            .for_each(|block| block.body = Body::default());
     }
 
     pub fn get(&self, name: &Name) -> Option<Decl<'_>> {
@@ -107,12 +115,21 @@ impl Module {
 
     /// Whether both name one thing. Two locals that merely hold equal text do not.
     pub fn same(&self, left: &Expr, right: &Expr) -> bool {
-        self.canonical(left) == self.canonical(right)
+        fn alike(left: &Expr, right: &Expr) -> bool {
+            match left.member().zip(right.member()) {
+                Some(((left, name), (right, other))) => name == other && alike(left, right),
+                None => left == right,
+            }
+        }
+        alike(self.canonical(left), self.canonical(right))
     }
 
     pub fn moved(&self) -> Vec<(Move, Span)> {
         let statement = |block: &Block| {
-            Some((Move { from: address_of(block.body.value("from")?)?, to: address_of(block.body.value("to")?)? }, block.span))
+            Some((
+                Move { from: address_of(block.body.value("from")?)?, to: address_of(block.body.value("to")?)? },
+                block.span,
+            ))
         };
         self.top_level("moved").filter_map(statement).collect()
     }
@@ -206,12 +223,17 @@ impl<'a> Decl<'a> {
     pub fn ignores_changes_to(self, argument: &str) -> bool {
         let lifecycles = self.parts().flat_map(|(_, block)| block.body.blocks_of("lifecycle"));
         lifecycles.filter_map(|block| block.body.value("ignore_changes")).any(|ignored| {
-            ignored.any(&|node| node.keyword().or(node.string()).is_some_and(|name| name == "all" || name.starts_with(argument)))
+            ignored.any(&|node| {
+                node.keyword().or(node.string()).is_some_and(|name| name == "all" || name.starts_with(argument))
+            })
         })
     }
 }
 
 pub fn argument_path(nested: &[&Block], attribute: &Attribute) -> String {
-    let names = nested.iter().filter(|block| block.kind != "content").map(|block| if block.kind == "dynamic" { block.label() } else { &block.kind });
+    let names = nested
+        .iter()
+        .filter(|block| block.kind != "content")
+        .map(|block| if block.kind == "dynamic" { block.label() } else { &block.kind });
     names.chain([attribute.name.as_str()]).collect::<Vec<_>>().join(".")
 }

@@ -16,7 +16,9 @@ impl Name {
     pub fn declared_by(block: &Block) -> Vec<Self> {
         let resource = |mode, kind, name| Self::Block(BlockAddr::resource(mode, kind, name));
         vec![match (block.kind.as_str(), &block.labels[..]) {
-            ("locals", []) => return block.body.attributes.iter().map(|local| Self::Local(local.name.clone())).collect(),
+            ("locals", []) => {
+                return block.body.attributes.iter().map(|local| Self::Local(local.name.clone())).collect();
+            }
             ("variable", [name]) => Self::Variable(name.clone()),
             ("output", [name]) => Self::Output(name.clone()),
             ("provider", [name]) => Self::Provider(name.clone()),
@@ -36,7 +38,13 @@ impl Name {
             (Some(("var", _)), _) => Some(Self::Variable(name.clone())),
             (Some(("local", _)), _) => Some(Self::Local(name.clone())),
             (Some(("module", _)), _) => Some(Self::Block(BlockAddr::Module(name.clone()))),
-            (Some(("data" | "ephemeral" | "resource" | "count" | "each" | "path" | "terraform" | "tofu" | "self", _)), _) => None,
+            (
+                Some((
+                    "data" | "ephemeral" | "resource" | "count" | "each" | "path" | "terraform" | "tofu" | "self",
+                    _,
+                )),
+                _,
+            ) => None,
             (Some((kind, _)), _) | (_, Some(("resource", kind))) => resource(Mode::Managed, kind),
             (_, Some(("data", kind))) => resource(Mode::Data, kind),
             (_, Some(("ephemeral", kind))) => resource(Mode::Ephemeral, kind),
@@ -77,9 +85,13 @@ pub fn address_of(expr: &Expr) -> Option<Address> {
     };
     let (before, name) = word(expr)?;
     let (before, kind) = word(before?)?;
-    let marks_data = |before: &Expr| word(before).is_some_and(|(outer, word)| {
-        word == "data" && outer.is_none_or(|outer| address_of(outer).is_some_and(|path| path.blocks().all(BlockAddr::is_module)))
-    });
+    let marks_data = |before: &Expr| {
+        word(before).is_some_and(|(outer, word)| {
+            word == "data"
+                && outer
+                    .is_none_or(|outer| address_of(outer).is_some_and(|path| path.blocks().all(BlockAddr::is_module)))
+        })
+    };
     let (before, block) = match before {
         Some(marker) if marks_data(marker) => (word(marker)?.0, BlockAddr::resource(Mode::Data, kind, name)),
         _ if kind == "module" => (before, BlockAddr::Module(name.to_owned())),

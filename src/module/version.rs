@@ -27,7 +27,8 @@ pub fn parse_version(text: &str) -> Option<Version> {
 impl Module {
     /// The constraint that is least kind to a feature from version `needed`.
     pub fn floor(&self, needed: &Version) -> Option<(Floor, &str, Span)> {
-        let constraints = self.top_level("terraform").filter_map(|settings| settings.body.attribute("required_version"));
+        let constraints =
+            self.top_level("terraform").filter_map(|settings| settings.body.attribute("required_version"));
         let judged = constraints.filter_map(|attribute| {
             let text = attribute.value.string()?;
             Some((judge(text, needed), text, attribute.span))

@@ -33,6 +33,13 @@ require_absent() {
   fi
 }
 
+require_moved_from() {
+  if holds "$1"; then
+    fail "The state still holds $1, so an earlier moved block is pending." \
+      "Apply the configuration as it was before the conversion, then run this again."
+  fi
+}
+
 move() {
   if holds "$1"; then
     "${TERRAFORM:-terraform}" state mv "$1" "$2"

@@ -9,6 +9,9 @@ use crate::source::{FileId, Span};
 use crate::workspace::{ModuleId, Workspace};
 use std::collections::HashMap;
 
+/// A move of a module into itself can be undone without end.
+const MAX_ORIGINS: usize = 32;
+
 /// The `moved` blocks that are already written, read once per module.
 #[derive(Default)]
 pub struct ExistingMoves(HashMap<ModuleId, Vec<(Move, Span)>>);
@@ -31,7 +34,9 @@ impl ExistingMoves {
             for (depth, module) in modules_along(workspace, root, &address).into_iter().enumerate() {
                 for (statement, _) in self.of(workspace, module).iter() {
                     // The engine moves a module's contents before the module.
-                    let is_deeper = best.as_ref().is_none_or(|(other, known, _)| depth + statement.from.0.len() > other + known.from.0.len());
+                    let is_deeper = best
+                        .as_ref()
+                        .is_none_or(|(other, known, _)| depth + statement.from.0.len() > other + known.from.0.len());
                     if is_deeper
                         && let Some(moved) = apply(statement, &address, depth)
                         && !used.iter().any(|(at, known)| *at == depth && known == statement)
@@ -44,6 +49,27 @@ impl ExistingMoves {
             used.push((depth, statement));
             address = moved;
         }
+    }
+
+    /// The addresses at which the object still is, if existing moves have not been applied.
+    pub fn origins(&mut self, workspace: &Workspace, root: ModuleId, address: &Address) -> Vec<Address> {
+        let mut found = vec![address.clone()];
+        let mut next = 0;
+        while let Some(later) = found.get(next).filter(|_| next < MAX_ORIGINS).cloned() {
+            for (depth, module) in modules_along(workspace, root, &later).into_iter().enumerate() {
+                let reversed = self
+                    .of(workspace, module)
+                    .iter()
+                    .map(|(old, _)| Move { from: old.to.clone(), to: old.from.clone() });
+                let earlier: Vec<Address> = reversed
+                    .filter_map(|back| apply(&back, &later, depth))
+                    .filter(|earlier| !found.contains(earlier))
+                    .collect();
+                found.extend(earlier);
+            }
+            next += 1;
+        }
+        found.split_off(1)
     }
 
     /// How a new move, written relative to `root`, stands to the statements in and below `root`.
@@ -60,7 +86,23 @@ impl ExistingMoves {
                 }
             }
         }
-        Comparison::New
+        self.cycle_through_call(workspace, root, new)
+            .map_or(Comparison::New, |(old, span)| Comparison::Conflict(old, span))
+    }
+
+    /// Where one statement moves something into a module instance and another moves it on inside, the engine
+    /// finds no order in which the instance itself could move.
+    fn cycle_through_call(&mut self, workspace: &Workspace, root: ModuleId, new: &Move) -> Option<(Move, Span)> {
+        let callee = new.from.blocks().try_fold(root, |module, call| workspace.callee(module, call))?;
+        let inside = self.of(workspace, callee).clone();
+        let is_moved_inside = |rest: &[Step]| {
+            let overlaps = |end: &Address| end.blocks().zip(rest).all(|(block, step)| *block == step.block);
+            !rest.is_empty() && inside.iter().any(|(inner, _)| overlaps(&inner.to) || overlaps(&inner.from))
+        };
+        let enters = |(old, _): &&(Move, Span)| {
+            !old.from.0.starts_with(&new.from.0) && old.to.0.strip_prefix(&new.from.0[..]).is_some_and(is_moved_inside)
+        };
+        self.of(workspace, root).iter().find(enters).cloned()
     }
 }
 
@@ -75,7 +117,9 @@ pub enum Comparison {
 /// The module that holds each step of the address, as far as they are loaded.
 fn modules_along(workspace: &Workspace, root: ModuleId, address: &Address) -> Vec<ModuleId> {
     let mut blocks = address.blocks();
-    std::iter::successors(Some(root), |module| workspace.callee(*module, blocks.next()?)).take(address.0.len()).collect()
+    std::iter::successors(Some(root), |module| workspace.callee(*module, blocks.next()?))
+        .take(address.0.len())
+        .collect()
 }
 
 fn apply(statement: &Move, address: &Address, depth: usize) -> Option<Address> {

@@ -1,6 +1,6 @@
 //! `state mv` scripts, for deployments that cannot share `moved` blocks.
 
-use crate::addr::{Key, Move};
+use crate::addr::{Address, Key, Move};
 use crate::workspace::Deployment;
 use std::collections::HashSet;
 
@@ -24,7 +24,10 @@ pub fn script_header(deployment: &Deployment, root: &str) -> String {
     };
     let (how, current) = match deployment.is_terragrunt {
         true => ("in that unit's folder with TERRAFORM=terragrunt", "${TF_WORKSPACE:-default}"),
-        false => ("in that folder, initialised for that deployment's state", r#"$("${TERRAFORM:-terraform}" workspace show)"#),
+        false => (
+            "in that folder, initialised for that deployment's state",
+            r#"$("${TERRAFORM:-terraform}" workspace show)"#,
+        ),
     };
     let (shown_name, root) = (name.escape_debug(), root.escape_debug());
     format!(
@@ -35,14 +38,19 @@ pub fn script_header(deployment: &Deployment, root: &str) -> String {
     )
 }
 
-/// The moves of one block, after a check that the state is no longer than the list.
-pub fn script_lines(moves: &[Move]) -> String {
+/// The moves of one block, after checks that the state is no longer than the list, and holds none of `origins`.
+pub fn script_lines(moves: &[Move], origins: &[Address]) -> String {
     let sources: HashSet<_> = moves.iter().map(|statement| &statement.from).collect();
     let past_the_end = moves.iter().filter_map(|statement| match statement.from.last_key()? {
         Key::Index(index) => Some(statement.from.with_last_key(Some(Key::Index(index + 1)))),
         Key::Name(_) => None,
     });
-    let checks = past_the_end.filter(|next| !sources.contains(next)).map(|next| format!("require_absent {}\n", shell_word(&next.to_string())));
-    let moves = moves.iter().map(|statement| format!("move {} {}\n", shell_word(&statement.from.to_string()), shell_word(&statement.to.to_string())));
-    checks.chain(moves).collect()
+    let checks = past_the_end
+        .filter(|next| !sources.contains(next))
+        .map(|next| format!("require_absent {}\n", shell_word(&next.to_string())));
+    let moves = moves.iter().map(|statement| {
+        format!("move {} {}\n", shell_word(&statement.from.to_string()), shell_word(&statement.to.to_string()))
+    });
+    let applied = origins.iter().map(|origin| format!("require_moved_from {}\n", shell_word(&origin.to_string())));
+    applied.chain(checks).chain(moves).collect()
 }

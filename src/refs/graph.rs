@@ -32,7 +32,12 @@ struct Search<'w> {
 }
 
 /// The attributes of `module` that must be evaluated before `call` is complete.
-pub fn inputs_of_whole_module<'w>(workspace: &'w Workspace, routes: &[Route], module: ModuleId, call: &BlockAddr) -> Vec<&'w Attribute> {
+pub fn inputs_of_whole_module<'w>(
+    workspace: &'w Workspace,
+    routes: &[Route],
+    module: ModuleId,
+    call: &BlockAddr,
+) -> Vec<&'w Attribute> {
     let search = |calls: Vec<Call>| {
         let start = Place { calls, module };
         let open = vec![(start.clone(), Name::Block(call.clone()))];
@@ -80,7 +85,11 @@ impl<'w> Search<'w> {
         let Some((outer, block)) = place.caller() else { return };
         let Some(call) = self.workspace.module(outer.module).block(block) else { return };
         let variable = if let Name::Variable(variable) = name { Some(variable.as_str()) } else { None };
-        for attribute in ["count", "for_each", "depends_on"].into_iter().chain(variable).filter_map(|argument| call.attribute(argument)) {
+        for attribute in ["count", "for_each", "depends_on"]
+            .into_iter()
+            .chain(variable)
+            .filter_map(|argument| call.attribute(argument))
+        {
             self.attribute(&outer, attribute);
         }
         self.arguments_of_caller(&outer, &Name::Block(block.clone()));

@@ -33,10 +33,22 @@ impl<'a> Uses<'a> {
     pub fn collect(module: &'a Module) -> Self {
         let mut uses = Self::default();
         for file in &module.files {
-            for top in file.body.blocks.iter().filter(|block| !matches!(block.kind.as_str(), "moved" | "removed" | "terraform")) {
+            for top in file
+                .body
+                .blocks
+                .iter()
+                .filter(|block| !matches!(block.kind.as_str(), "moved" | "removed" | "terraform"))
+            {
                 top.body.walk(&mut |nested, attribute| {
                     attribute.value.walk(&mut |ancestors, node| {
-                        let found = || Use { node, ancestors: ancestors.to_vec(), attribute, nested: nested.to_vec(), top, file };
+                        let found = || Use {
+                            node,
+                            ancestors: ancestors.to_vec(),
+                            attribute,
+                            nested: nested.to_vec(),
+                            top,
+                            file,
+                        };
                         match (Name::of(node), meta_reference(node)) {
                             (Some(name @ Name::Local(_)), _) => uses.named.entry(name).or_default().push(found()),
                             (Some(name), _) if module.get(&name).is_some_and(|decl| decl.is_repeated()) => {
@@ -89,7 +101,9 @@ impl<'a> Use<'a> {
 
     /// The place of the outermost parentheses or quotes that hold just this node.
     pub fn unwrapped(&self) -> Self {
-        self.up().filter(|outer| matches!(outer.node.kind, ExprKind::Wrapped(_))).map_or_else(|| self.clone(), |outer| outer.unwrapped())
+        self.up()
+            .filter(|outer| matches!(outer.node.kind, ExprKind::Wrapped(_)))
+            .map_or_else(|| self.clone(), |outer| outer.unwrapped())
     }
 
     /// The attribute access, index or splat that is applied to this node.
@@ -136,7 +150,10 @@ impl<'a> Use<'a> {
     /// Whether the engine reads this as an address and does not evaluate it.
     pub fn is_address(&self) -> bool {
         let is_dependency = self.attribute.name == "depends_on" && self.top.kind != "locals";
-        is_dependency || self.is_import_target() || self.in_lifecycle("replace_triggered_by") || self.in_lifecycle("ignore_changes")
+        is_dependency
+            || self.is_import_target()
+            || self.in_lifecycle("replace_triggered_by")
+            || self.in_lifecycle("ignore_changes")
     }
 
     pub fn in_try(&self) -> bool {
@@ -146,9 +163,12 @@ impl<'a> Use<'a> {
     /// Whether this may be evaluated on destroy, when only `self`, `count.index` and `each.key` exist.
     pub fn runs_on_destroy(&self) -> bool {
         let on_destroy = |block: &Block| {
-            block.kind == "provisioner" && block.body.value("when").is_some_and(|when| when.keyword().or(when.string()) == Some("destroy"))
+            block.kind == "provisioner"
+                && block.body.value("when").is_some_and(|when| when.keyword().or(when.string()) == Some("destroy"))
         };
-        self.nested.first().is_some_and(|block| on_destroy(block) || (block.kind == "connection" && self.top.body.blocks.iter().any(on_destroy)))
+        self.nested.first().is_some_and(|block| {
+            on_destroy(block) || (block.kind == "connection" && self.top.body.blocks.iter().any(on_destroy))
+        })
     }
 
     /// The loop variables that may be in scope here.

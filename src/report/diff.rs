@@ -10,7 +10,8 @@ const CONTEXT_LINES: usize = 3;
 pub fn unified_diff(path: &str, old: Option<&str>, new: &str, coloured: bool) -> String {
     let paint = |style: Style| if coloured { style } else { Style::new() };
     // A lone carriage return ends no line for `patch`.
-    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) = (old.unwrap_or_default().split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
+    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) =
+        (old.unwrap_or_default().split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
     let diff = TextDiff::from_slices(&old_lines, &new_lines);
     let (bold, cyan) = (paint(Style::new().bold()), paint(AnsiColor::Cyan.on_default()));
     let from = old.map_or("/dev/null".to_owned(), |_| header_name("a", path));
@@ -45,7 +46,10 @@ pub fn unified_diff(path: &str, old: Option<&str>, new: &str, coloured: bool) ->
 fn header_name(side: &str, path: &str) -> String {
     let needs_escape = |c: char| c.is_ascii_control() || c == '"' || c == '\\';
     if path.contains(needs_escape) {
-        let escaped: String = path.chars().map(|c| if needs_escape(c) { format!("\\{:03o}", u32::from(c)) } else { c.to_string() }).collect();
+        let escaped: String = path
+            .chars()
+            .map(|c| if needs_escape(c) { format!("\\{:03o}", u32::from(c)) } else { c.to_string() })
+            .collect();
         format!("\"{side}/{escaped}\"")
     } else {
         format!("{side}/{path}{}", if path.contains(' ') { "\t" } else { "" })

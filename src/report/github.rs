@@ -4,7 +4,9 @@ use super::Report;
 
 pub fn render(report: &Report<'_>) -> String {
     let errors = report.problems.iter().map(|(path, problem)| {
-        let at = problem.position.map_or(String::new(), |position| format!(",line={},col={}", position.line, position.column));
+        let at = problem
+            .position
+            .map_or(String::new(), |position| format!(",line={},col={}", position.line, position.column));
         format!("::error file={}{at},title=tfcodemod::{}\n", property(path), data(&problem.message))
     });
     // GitHub shows only the first few of each level, so refusals lead and routine rewrites are notices.
@@ -12,9 +14,19 @@ pub fn render(report: &Report<'_>) -> String {
     entries.sort_by_key(|entry| (entry.finding.is_fixable, entry.is_reference()));
     let findings = entries.into_iter().map(|entry| {
         let (at, level) = (&entry.location, if entry.is_routine() { "notice" } else { "warning" });
-        let columns = if at.start.line == at.end.line { format!(",col={},endColumn={}", at.start.column, at.end.column) } else { String::new() };
+        let columns = if at.start.line == at.end.line {
+            format!(",col={},endColumn={}", at.start.column, at.end.column)
+        } else {
+            String::new()
+        };
         let title = property(&format!("{} ({})", entry.finding.subject.codemod, entry.finding.code.name()));
-        format!("::{level} file={},line={},endLine={}{columns},title={title}::{}\n", property(&at.path), at.start.line, at.end.line, data(&entry.paragraph()))
+        format!(
+            "::{level} file={},line={},endLine={}{columns},title={title}::{}\n",
+            property(&at.path),
+            at.start.line,
+            at.end.line,
+            data(&entry.paragraph())
+        )
     });
     errors.chain(findings).collect()
 }

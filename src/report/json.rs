@@ -27,6 +27,7 @@ pub fn render(report: &Report<'_>) -> String {
             "root": deployment.root,
             "name": deployment.name,
             "inputs": deployment.inputs,
+            "remarks": deployment.remarks,
             "assumed": deployment.is_assumed,
         })).collect::<Value>(),
         "files": report.files.iter().map(|(path, file)| json!({ "path": path, "new": file.old.is_none() })).collect::<Value>(),
@@ -50,7 +51,11 @@ pub fn render(report: &Report<'_>) -> String {
 
 fn finding(entry: &Entry<'_>) -> Value {
     let finding = entry.finding;
-    let moves = finding.moves.iter().zip(&entry.move_files).map(|((_, own), file)| json!({ "from": own.from.to_string(), "to": own.to.to_string(), "file": file }));
+    let moves = finding
+        .moves
+        .iter()
+        .zip(&entry.move_files)
+        .map(|((_, own), file)| json!({ "from": own.from.to_string(), "to": own.to.to_string(), "file": file }));
     json!({
         "codemod": finding.subject.codemod,
         "code": finding.code.name(),
@@ -75,6 +80,7 @@ fn finding(entry: &Entry<'_>) -> Value {
 }
 
 fn span(location: &Location) -> Value {
-    let point = |position: Position, byte: usize| json!({ "line": position.line, "column": position.column, "byte": byte });
+    let point =
+        |position: Position, byte: usize| json!({ "line": position.line, "column": position.column, "byte": byte });
     json!({ "path": location.path, "start": point(location.start, location.bytes.start), "end": point(location.end, location.bytes.end) })
 }

@@ -16,28 +16,67 @@ pub fn render(report: &Report<'_>) -> String {
         }
     };
     let items = |test: fn(&&Entry<'_>) -> bool| report.entries.iter().filter(test).map(item).collect();
-    section("Errors", report.problems.iter().map(|(path, problem)| format!("- {}: {}\n", code(path), prose(&problem.message))).collect());
+    section(
+        "Errors",
+        report
+            .problems
+            .iter()
+            .map(|(path, problem)| format!("- {}: {}\n", code(path), prose(&problem.message)))
+            .collect(),
+    );
     section("What moved", items(|entry| entry.finding.is_fixable && !entry.is_reference()));
     section("What was left, and why", items(|entry| !entry.finding.is_fixable));
     section("References to review", items(|entry| entry.is_reference() && !entry.is_routine()));
     let mut routine: BTreeMap<&str, usize> = BTreeMap::new();
-    report.entries.iter().filter(|entry| entry.is_routine()).for_each(|entry| *routine.entry(&entry.module).or_default() += 1);
-    section("References that use `one()`", routine.into_iter().map(|(module, count)| format!("- {}: {}\n", code(module), counted(count, "reference"))).collect());
+    report
+        .entries
+        .iter()
+        .filter(|entry| entry.is_routine())
+        .for_each(|entry| *routine.entry(&entry.module).or_default() += 1);
+    section(
+        "References that use `one()`",
+        routine
+            .into_iter()
+            .map(|(module, count)| format!("- {}: {}\n", code(module), counted(count, "reference")))
+            .collect(),
+    );
     let assumed = report.deployments.iter().filter(|deployment| deployment.is_assumed);
-    section("Inputs assumed", assumed.map(|deployment| format!("- {} ({}): {}\n", code(&deployment.root), code(&deployment.name), code(&deployment.inputs.join(" + ")))).collect());
+    section(
+        "Inputs assumed",
+        assumed
+            .map(|deployment| {
+                format!(
+                    "- {} ({}): {}\n",
+                    code(&deployment.root),
+                    code(&deployment.name),
+                    code(&deployment.inputs.join(" + "))
+                )
+            })
+            .collect(),
+    );
     if !report.files.is_empty() {
-        out.push_str("\nBefore merging, check that each deployment's plan holds moves only, as `tfcodemod verify` does.\n");
+        out.push_str(
+            "\nBefore merging, check that each deployment's plan holds moves only, as `tfcodemod verify` does.\n",
+        );
     }
     out
 }
 
 fn item(entry: &Entry<'_>) -> String {
     let (finding, at) = (entry.finding, &entry.location);
-    let mut out = format!("- {} in {} ({}): {}\n", code(&entry.address()), code(&format!("{}:{}", at.path, at.start.line)), code(finding.code.name()), prose(&finding.message));
+    let mut out = format!(
+        "- {} in {} ({}): {}\n",
+        code(&entry.address()),
+        code(&format!("{}:{}", at.path, at.start.line)),
+        code(finding.code.name()),
+        prose(&finding.message)
+    );
     for (label, text) in entry.details().into_iter().filter(|(label, _)| *label != "keys") {
         let _ = writeln!(out, "  - {label}: {}", prose(&text));
         if label == "moves" {
-            finding.moves.iter().take(MOST_MOVES).for_each(|(_, own)| _ = writeln!(out, "    - {} → {}", code(&own.from.to_string()), code(&own.to.to_string())));
+            finding.moves.iter().take(MOST_MOVES).for_each(|(_, own)| {
+                _ = writeln!(out, "    - {} → {}", code(&own.from.to_string()), code(&own.to.to_string()))
+            });
         }
     }
     out
@@ -53,7 +92,16 @@ fn code(text: &str) -> String {
 /// Keeps our own code spans, and escapes everything around them.
 fn prose(text: &str) -> String {
     let escape = |part: &str| -> String {
-        part.chars().flat_map(|c| "\\`*_[]<>|~&#@!$:".contains(c).then_some('\\').into_iter().chain([if c.is_control() { ' ' } else { c }])).collect::<String>().replace("\\: ", ": ")
+        part.chars()
+            .flat_map(|c| {
+                "\\`*_[]<>|~&#@!$:".contains(c).then_some('\\').into_iter().chain([if c.is_control() {
+                    ' '
+                } else {
+                    c
+                }])
+            })
+            .collect::<String>()
+            .replace("\\: ", ": ")
     };
     if text.matches('`').count() % 2 == 1 || text.contains("``") {
         return escape(text);

@@ -64,6 +64,7 @@ pub struct DeploymentEntry {
     pub root: String,
     pub name: String,
     pub inputs: Vec<String>,
+    pub remarks: Vec<&'static str>,
     /// Whether a change rests on these inputs.
     pub is_assumed: bool,
 }
@@ -96,9 +97,17 @@ impl<'a> Places<'a> {
         let file = self.workspace.sources.get(span.file)?;
         let line = line_range(&file.text, span.start);
         let text = file.text.get(line.clone())?;
-        let is_withheld = text.contains("sensitive(") || (may_hold_secret && text.contains(|c: char| c == '"' || c.is_ascii_digit()));
-        let excerpt = (!span.is_empty() && !is_withheld).then(|| (text.to_owned(), span.start - line.start..span.end.min(line.end).max(span.start) - line.start));
-        Some(Location { path: self.show(&file.path), start: file.position(span.start), end: file.position(span.end), bytes: span.range(), excerpt })
+        let is_withheld =
+            text.contains("sensitive(") || (may_hold_secret && text.contains(|c: char| c == '"' || c.is_ascii_digit()));
+        let excerpt = (!span.is_empty() && !is_withheld)
+            .then(|| (text.to_owned(), span.start - line.start..span.end.min(line.end).max(span.start) - line.start));
+        Some(Location {
+            path: self.show(&file.path),
+            start: file.position(span.start),
+            end: file.position(span.end),
+            bytes: span.range(),
+            excerpt,
+        })
     }
 
     pub fn entry(&self, finding: &'a Finding) -> Option<Entry<'a>> {
@@ -107,30 +116,53 @@ impl<'a> Places<'a> {
         Some(Entry {
             finding,
             location: self.locate(finding.subject.span, is_secret)?,
-            obstacle: finding.obstacle.filter(|span| !finding.subject.span.contains(*span)).and_then(|span| self.locate(span, is_secret)),
+            obstacle: finding
+                .obstacle
+                .filter(|span| !finding.subject.span.contains(*span))
+                .and_then(|span| self.locate(span, is_secret)),
             module: self.show(&self.workspace.module(finding.subject.module).dir),
-            move_files: finding.moves.iter().map(|(to, _)| files.entry(*to).or_insert_with(|| self.show(&self.output.path_of(*to))).clone()).collect(),
+            move_files: finding
+                .moves
+                .iter()
+                .map(|(to, _)| files.entry(*to).or_insert_with(|| self.show(&self.output.path_of(*to))).clone())
+                .collect(),
         })
     }
 
     pub fn entries(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Entry<'a>> {
         let mut entries: Vec<Entry<'a>> = findings.into_iter().filter_map(|finding| self.entry(finding)).collect();
-        entries.sort_by(|a, b| (&a.location.path, a.location.start, &a.module).cmp(&(&b.location.path, b.location.start, &b.module)));
+        entries.sort_by(|a, b| {
+            (&a.location.path, a.location.start, &a.module).cmp(&(&b.location.path, b.location.start, &b.module))
+        });
         // Each module that links a file finds the same things in it.
-        entries.dedup_by(|a, b| a.finding.subject.span == b.finding.subject.span && a.finding.message == b.finding.message && a.finding.moves.is_empty());
+        entries.dedup_by(|a, b| {
+            a.finding.subject.span == b.finding.subject.span
+                && a.finding.message == b.finding.message
+                && a.finding.moves.is_empty()
+        });
         entries
     }
 
     /// Those of `listed`, and those that the entries rest on.
-    pub fn deployments(&self, listed: impl Iterator<Item = DeploymentId>, entries: &[Entry<'_>]) -> Vec<DeploymentEntry> {
-        let assumed: BTreeSet<DeploymentId> = entries.iter().flat_map(|entry| entry.finding.deployments.iter().copied()).collect();
+    pub fn deployments(
+        &self,
+        listed: impl Iterator<Item = DeploymentId>,
+        entries: &[Entry<'_>],
+    ) -> Vec<DeploymentEntry> {
+        let assumed: BTreeSet<DeploymentId> =
+            entries.iter().flat_map(|entry| entry.finding.deployments.iter().copied()).collect();
         let all: BTreeSet<DeploymentId> = listed.chain(assumed.iter().copied()).collect();
         let entry = |id: &DeploymentId| {
             let deployment = self.workspace.deployment(*id);
             DeploymentEntry {
                 root: self.show(&self.workspace.module(deployment.root).dir),
                 name: deployment.name.clone(),
-                inputs: if deployment.sources.is_empty() { vec!["the defaults".to_owned()] } else { deployment.sources.clone() },
+                inputs: if deployment.sources.is_empty() {
+                    vec!["the defaults".to_owned()]
+                } else {
+                    deployment.sources.clone()
+                },
+                remarks: deployment.remarks.clone(),
                 is_assumed: assumed.contains(id) && matches!(deployment.audience, Audience::Real | Audience::Example),
             }
         };
@@ -157,13 +189,23 @@ impl Entry<'_> {
         let finding = self.finding;
         let mut details = Vec::new();
         if !finding.keys.is_empty() {
-            details.push(("keys", crate::finding::listed(&finding.keys.iter().map(|key| crate::addr::quote(key)).collect::<Vec<_>>(), 8)));
+            details.push((
+                "keys",
+                crate::finding::listed(&finding.keys.iter().map(|key| crate::addr::quote(key)).collect::<Vec<_>>(), 8),
+            ));
         }
-        let per_file: Vec<String> = self.move_files.chunk_by(|a, b| a == b).map(|batch| format!("{} in {}", batch.len(), batch[0])).collect();
+        let per_file: Vec<String> =
+            self.move_files.chunk_by(|a, b| a == b).map(|batch| format!("{} in {}", batch.len(), batch[0])).collect();
         details.extend((!per_file.is_empty()).then(|| ("moves", crate::finding::listed(&per_file, 4))));
         details.extend(finding.blast_radius.as_ref().map(|radius| ("cost", blast_text(radius))));
         if finding.is_fixable && !finding.shifting.is_empty() {
-            details.push(("note", format!("it still depends on position, so these will shift: {}", crate::finding::listed(&finding.shifting, 12))));
+            details.push((
+                "note",
+                format!(
+                    "it still depends on position, so these will shift: {}",
+                    crate::finding::listed(&finding.shifting, 12)
+                ),
+            ));
         }
         details.extend(finding.notes.iter().map(|note| ("note", note.clone())));
         details.extend(finding.assumptions.iter().map(|assumption| ("assumes", assumption.clone())));
@@ -212,13 +254,25 @@ impl Report<'_> {
 
     pub fn summary(&self) -> String {
         let Totals { blocks, moves, references, left_alone } = self.totals();
-        let (blocks, moves, references, files) = (counted(blocks, "block"), counted(moves, "move"), counted(references, "reference"), counted(self.files.len(), "file"));
+        let (blocks, moves, references, files) = (
+            counted(blocks, "block"),
+            counted(moves, "move"),
+            counted(references, "reference"),
+            counted(self.files.len(), "file"),
+        );
         match self.mode {
-            Mode::Moves if self.entries.is_empty() => "No moves are needed: no `for_each` block has indexes in the state.".to_owned(),
+            _ if self.entries.is_empty() && !self.problems.is_empty() => "Nothing was changed.".to_owned(),
+            Mode::Moves if self.entries.is_empty() => {
+                "No moves are needed: no `for_each` block has indexes in the state.".to_owned()
+            }
             _ if self.entries.is_empty() => format!("Nothing to do in {}.", counted(self.modules, "module")),
             Mode::Moves => format!("Wrote {moves} for {blocks}; {left_alone} left alone."),
-            Mode::Fix => format!("Converted {blocks} with {moves} and rewrote {references}, in {files}; {left_alone} left alone."),
-            Mode::Check | Mode::Diff => format!("Would convert {blocks} with {moves} and rewrite {references}, in {files}; {left_alone} left alone."),
+            Mode::Fix => format!(
+                "Converted {blocks} with {moves} and rewrote {references}, in {files}; {left_alone} left alone."
+            ),
+            Mode::Check | Mode::Diff => format!(
+                "Would convert {blocks} with {moves} and rewrite {references}, in {files}; {left_alone} left alone."
+            ),
         }
     }
 

@@ -9,12 +9,15 @@ use std::collections::BTreeSet;
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 pub fn render(report: &Report<'_>) -> String {
-    let rules: BTreeSet<(&str, Code)> = report.entries.iter().map(|entry| (entry.finding.subject.codemod, entry.finding.code)).collect();
-    let rule = |(codemod, code): &(&str, Code)| json!({
-        "id": format!("{codemod}/{}", code.name()),
-        "shortDescription": { "text": code.page().split("\n\n").next().unwrap_or_default().replace('\n', " ") },
-        "help": { "text": code.page(), "markdown": code.page() },
-    });
+    let rules: BTreeSet<(&str, Code)> =
+        report.entries.iter().map(|entry| (entry.finding.subject.codemod, entry.finding.code)).collect();
+    let rule = |(codemod, code): &(&str, Code)| {
+        json!({
+            "id": format!("{codemod}/{}", code.name()),
+            "shortDescription": { "text": code.page().split("\n\n").next().unwrap_or_default().replace('\n', " ") },
+            "help": { "text": code.page(), "markdown": code.page() },
+        })
+    };
     let errors = report.problems.iter().map(|(path, problem)| {
         let mut place = json!({ "artifactLocation": artifact(path) });
         if let Some(position) = problem.position {

@@ -18,14 +18,25 @@ pub fn render(report: &Report<'_>) -> String {
     routine(&mut out, report, &entries(|entry| entry.is_routine()));
     let nulls = entries(|entry| entry.finding.code == Code::ErrorBecomesNull);
     if nulls.len() > MOST_SHOWN && !report.is_verbose {
-        let _ = writeln!(out, "{BOLD}In {}, an error with the switch off becomes a null [error-becomes-null]:{BOLD:#}", counted(nulls.len(), "argument"));
+        let _ = writeln!(
+            out,
+            "{BOLD}In {}, an error with the switch off becomes a null [error-becomes-null]:{BOLD:#}",
+            counted(nulls.len(), "argument")
+        );
         nulls.iter().for_each(|entry| one_line(&mut out, entry));
         out.push('\n');
     } else {
         out.extend(nulls.iter().map(|entry| finding_text(entry, report.mode)));
     }
-    let converted = entries(|entry| entry.finding.is_fixable && !entry.is_routine() && entry.finding.code != Code::ErrorBecomesNull);
-    out.extend(converted.iter().chain(&entries(|entry| !entry.finding.is_fixable)).map(|entry| finding_text(entry, report.mode)));
+    let converted = entries(|entry| {
+        entry.finding.is_fixable && !entry.is_routine() && entry.finding.code != Code::ErrorBecomesNull
+    });
+    out.extend(
+        converted
+            .iter()
+            .chain(&entries(|entry| !entry.finding.is_fixable))
+            .map(|entry| finding_text(entry, report.mode)),
+    );
     closing(&mut out, report);
     out
 }
@@ -43,7 +54,10 @@ fn routine(out: &mut String, report: &Report<'_>, entries: &[&Entry<'_>]) {
         entries.iter().for_each(|entry| *per_folder.entry(&entry.module).or_default() += 1);
         let mut per_folder: Vec<_> = per_folder.into_iter().collect();
         per_folder.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        per_folder.iter().take(MOST_FOLDERS).for_each(|(folder, count)| _ = writeln!(out, "{count:>7} in {}", printable(folder)));
+        per_folder
+            .iter()
+            .take(MOST_FOLDERS)
+            .for_each(|(folder, count)| _ = writeln!(out, "{count:>7} in {}", printable(folder)));
         let _ = writeln!(out, "{:>7} in all, in {}; -v lists them", entries.len(), counted(per_folder.len(), "folder"));
     }
     let notes: BTreeSet<&String> = entries.iter().flat_map(|entry| &entry.finding.notes).collect();
@@ -53,7 +67,8 @@ fn routine(out: &mut String, report: &Report<'_>, entries: &[&Entry<'_>]) {
 
 fn one_line(out: &mut String, entry: &Entry<'_>) {
     let Location { path, start, excerpt, .. } = &entry.location;
-    let shown = excerpt.as_ref().and_then(|(line, span)| line.get(span.clone())).map_or_else(|| entry.address(), str::to_owned);
+    let shown =
+        excerpt.as_ref().and_then(|(line, span)| line.get(span.clone())).map_or_else(|| entry.address(), str::to_owned);
     let _ = writeln!(out, "  {}:{}:{}: {}", printable(path), start.line, start.column, printable(&shown));
 }
 
@@ -64,7 +79,11 @@ fn printable(text: &str) -> String {
 
 fn element<'a>(location: &'a Location, kind: AnnotationKind, label: Option<&'a str>) -> Element<'a> {
     match &location.excerpt {
-        Some((line, span)) => Snippet::source(line).path(&location.path).line_start(location.start.line).annotation(kind.span(span.clone()).label(label)).into(),
+        Some((line, span)) => Snippet::source(line)
+            .path(&location.path)
+            .line_start(location.start.line)
+            .annotation(kind.span(span.clone()).label(label))
+            .into(),
         None => Origin::path(&location.path).line(location.start.line).char_column(location.start.column).into(),
     }
 }
@@ -76,7 +95,8 @@ pub fn finding_text(entry: &Entry<'_>, mode: Mode) -> String {
         (true, Mode::Fix | Mode::Moves) => Level::NOTE.with_name("fixed"),
         (true, Mode::Check | Mode::Diff) => Level::NOTE.with_name("fixable"),
     };
-    let details = entry.details().into_iter().map(|(label, text)| Level::NOTE.with_name(label).message(printable(&text)));
+    let details =
+        entry.details().into_iter().map(|(label, text)| Level::NOTE.with_name(label).message(printable(&text)));
     let group = level
         .primary_title(format!("{}: {}", entry.address(), finding.message))
         .id(finding.code.name())
@@ -92,14 +112,20 @@ fn closing(out: &mut String, report: &Report<'_>) {
         let _ = writeln!(out, "{} kept some modules from being changed.", counted(report.problems.len(), "error"));
     }
     if !report.passed_over.is_empty() {
-        let _ = writeln!(out, "Ignored or not targeted: {}.", listed(&report.passed_over, 10));
+        let _ = writeln!(out, "Ignored, declined or not targeted: {}.", listed(&report.passed_over, 10));
     }
-    let deployments: Vec<_> = report.deployments.iter().filter(|deployment| deployment.is_assumed || report.is_verbose).collect();
+    let deployments: Vec<_> =
+        report.deployments.iter().filter(|deployment| deployment.is_assumed || report.is_verbose).collect();
     if !deployments.is_empty() {
         out.push_str(if report.is_verbose { "Deployments found:\n" } else { "Inputs assumed:\n" });
         let shown = if report.is_verbose { deployments.len() } else { MOST_FOLDERS };
         for deployment in deployments.iter().take(shown) {
-            let _ = writeln!(out, "  {}", printable(&format!("{} ({}): {}", deployment.root, deployment.name, deployment.inputs.join(" + "))));
+            let _ = writeln!(
+                out,
+                "  {}",
+                printable(&format!("{} ({}): {}", deployment.root, deployment.name, deployment.inputs.join(" + ")))
+            );
+            deployment.remarks.iter().for_each(|remark| _ = writeln!(out, "    {remark}"));
         }
         if deployments.len() > shown {
             let _ = writeln!(out, "  and {} more; -v lists them", deployments.len() - shown);
@@ -113,17 +139,27 @@ fn closing(out: &mut String, report: &Report<'_>) {
     let check_the_plan = "check that each deployment's plan holds moves only, as `tfcodemod verify` does";
     let _ = match report.mode {
         _ if report.files.is_empty() => Ok(()),
-        Mode::Check => writeln!(out, "Next: review with `tfcodemod diff`, write with `tfcodemod fix`, then {check_the_plan}."),
+        Mode::Check => {
+            writeln!(out, "Next: review with `tfcodemod diff`, write with `tfcodemod fix`, then {check_the_plan}.")
+        }
         Mode::Diff => writeln!(out, "Next: write with `tfcodemod fix`, then {check_the_plan}."),
         _ if scripts.is_empty() => writeln!(out, "Next: {check_the_plan}."),
-        _ => writeln!(out, "Next: run each deployment's script before its next plan ({}), then {check_the_plan}.", listed(&scripts, 6)),
+        _ => writeln!(
+            out,
+            "Next: run each deployment's script before its next plan ({}), then {check_the_plan}.",
+            listed(&scripts, 6)
+        ),
     };
 }
 
 pub fn statistics(report: &Report<'_>) -> String {
     let counts = report.counts();
     let rows = counts.iter().map(|((codemod, is_fixable, code), count)| {
-        format!("{count:>7}  {codemod:<18} {:<11} {}\n", if *is_fixable { "fixable" } else { "left alone" }, code.name())
+        format!(
+            "{count:>7}  {codemod:<18} {:<11} {}\n",
+            if *is_fixable { "fixable" } else { "left alone" },
+            code.name()
+        )
     });
     format!("{}{}{}\n", rows.collect::<String>(), if counts.is_empty() { "" } else { "\n" }, report.summary())
 }

@@ -37,8 +37,12 @@ impl State {
         } else {
             match json["version"].as_u64() {
                 Some(4) if json["resources"].is_array() => state.read_stored(&json),
-                _ if json.get("backend").is_some() => return Err(remedy("this file only records where the state is kept")),
-                Some(version) if version != 4 => return Err(remedy(&format!("this is state format {version}, and only 4 can be read"))),
+                _ if json.get("backend").is_some() => {
+                    return Err(remedy("this file only records where the state is kept"));
+                }
+                Some(version) if version != 4 => {
+                    return Err(remedy(&format!("this is state format {version}, and only 4 can be read")));
+                }
                 _ => None,
             }
         };
@@ -46,10 +50,12 @@ impl State {
     }
 
     fn read_shown(&mut self, json: &Json) -> Option<()> {
-        let is_plan = ["planned_values", "resource_changes", "configuration"].iter().any(|field| json.get(field).is_some());
+        let is_plan =
+            ["planned_values", "resource_changes", "configuration"].iter().any(|field| json.get(field).is_some());
         if is_plan {
             let variables = json["variables"].as_object().into_iter().flatten();
-            self.variables = Some(variables.map(|(name, given)| (name.clone(), Value::from_json(&given["value"]))).collect());
+            self.variables =
+                Some(variables.map(|(name, given)| (name.clone(), Value::from_json(&given["value"]))).collect());
         }
         let mut modules = vec![&(if is_plan { &json["prior_state"] } else { json })["values"]["root_module"]];
         while let Some(module) = modules.pop() {
@@ -65,11 +71,23 @@ impl State {
     fn read_stored(&mut self, json: &Json) -> Option<()> {
         for resource in array(&json["resources"]) {
             for instance in array(&resource["instances"]).filter(|instance| instance["deposed"].is_null()) {
-                let is_secret = |name: &str| array(&instance["sensitive_attributes"]).any(|path| path[0].is_null() || path[0]["value"] == name);
+                let is_secret = |name: &str| {
+                    array(&instance["sensitive_attributes"]).any(|path| path[0].is_null() || path[0]["value"] == name)
+                };
                 let attributes = instance["attributes"].as_object().into_iter().flatten().map(|(name, stored)| {
-                    (name.clone(), stored_attribute(stored).marked(if is_secret(name) { Marks::SENSITIVE } else { Marks::empty() }))
+                    (
+                        name.clone(),
+                        stored_attribute(stored).marked(if is_secret(name) {
+                            Marks::SENSITIVE
+                        } else {
+                            Marks::empty()
+                        }),
+                    )
                 });
-                self.instances.insert(instance_address(&resource["module"], resource, &instance["index_key"])?, Value::object(attributes));
+                self.instances.insert(
+                    instance_address(&resource["module"], resource, &instance["index_key"])?,
+                    Value::object(attributes),
+                );
             }
         }
         Some(())
@@ -99,15 +117,22 @@ fn instance_address(module: &Json, resource: &Json, key: &Json) -> Option<Addres
 fn with_secrets(json: &Json, secrets: &Json) -> Value {
     match json {
         _ if *secrets == Json::Bool(true) => Value::from_json(json).marked(Marks::SENSITIVE),
-        Json::Array(items) => Value::tuple(items.iter().enumerate().map(|(index, item)| with_secrets(item, &secrets[index]))),
-        Json::Object(entries) => Value::object(entries.iter().map(|(name, value)| (name.clone(), with_secrets(value, &secrets[name])))),
+        Json::Array(items) => {
+            Value::tuple(items.iter().enumerate().map(|(index, item)| with_secrets(item, &secrets[index])))
+        }
+        Json::Object(entries) => {
+            Value::object(entries.iter().map(|(name, value)| (name.clone(), with_secrets(value, &secrets[name]))))
+        }
         _ => Value::from_json(json),
     }
 }
 
 /// An attribute that can hold any type is stored with its type beside it.
 fn stored_attribute(json: &Json) -> Value {
-    let wrapped = json.as_object().filter(|fields| fields.len() == 2).and_then(|fields| fields.get("value").zip(stored_type(fields.get("type")?)));
+    let wrapped = json
+        .as_object()
+        .filter(|fields| fields.len() == 2)
+        .and_then(|fields| fields.get("value").zip(stored_type(fields.get("type")?)));
     let Some((inner, ty)) = wrapped else { return Value::from_json(json) };
     let inner = Value::from_json(inner);
     convert(&inner, &ty).ok().filter(|typed| !matches!(typed.data, Data::Unknown(_))).unwrap_or(inner)
@@ -124,7 +149,13 @@ fn stored_type(json: &Json) -> Option<Type> {
         "set" => Type::set(stored_type(inner)?),
         "map" => Type::map(stored_type(inner)?),
         "tuple" => Type::Tuple(inner.as_array()?.iter().map(stored_type).collect::<Option<_>>()?),
-        "object" => Type::object(inner.as_object()?.iter().map(|(name, ty)| Some((name.clone(), stored_type(ty)?))).collect::<Option<Vec<_>>>()?),
+        "object" => Type::object(
+            inner
+                .as_object()?
+                .iter()
+                .map(|(name, ty)| Some((name.clone(), stored_type(ty)?)))
+                .collect::<Option<Vec<_>>>()?,
+        ),
         _ => return None,
     })
 }

@@ -110,13 +110,24 @@ pub enum ExprKind {
     Attr(Box<Expr>, String),
     Index(Box<Expr>, Box<Expr>),
     /// `each` is the traversal that the splat reaches, and starts at [`ExprKind::Element`].
-    Splat { source: Box<Expr>, each: Box<Expr> },
+    Splat {
+        source: Box<Expr>,
+        each: Box<Expr>,
+    },
     Element,
-    Call { name: String, args: Vec<Expr>, expand: bool },
+    Call {
+        name: String,
+        args: Vec<Expr>,
+        expand: bool,
+    },
     Not(Box<Expr>),
     Negate(Box<Expr>),
     Binary(Box<Expr>, Operator, Box<Expr>),
-    Conditional { condition: Box<Expr>, then: Box<Expr>, otherwise: Box<Expr> },
+    Conditional {
+        condition: Box<Expr>,
+        then: Box<Expr>,
+        otherwise: Box<Expr>,
+    },
     For(Box<For>),
 }
 
@@ -226,7 +237,9 @@ impl Expr {
     /// What an attribute access, index or splat is applied to.
     pub fn traversed(&self) -> Option<&Self> {
         match &self.kind {
-            ExprKind::Attr(object, _) | ExprKind::Index(object, _) | ExprKind::Splat { source: object, .. } => Some(object),
+            ExprKind::Attr(object, _) | ExprKind::Index(object, _) | ExprKind::Splat { source: object, .. } => {
+                Some(object)
+            }
             _ => None,
         }
     }
@@ -261,7 +274,11 @@ impl Expr {
 
     /// Visits each node with its ancestors, outermost first, and descends while `visit` returns true.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&[&'a Self], &'a Self) -> bool) {
-        fn descend<'a>(node: &'a Expr, ancestors: &mut Vec<&'a Expr>, visit: &mut impl FnMut(&[&'a Expr], &'a Expr) -> bool) {
+        fn descend<'a>(
+            node: &'a Expr,
+            ancestors: &mut Vec<&'a Expr>,
+            visit: &mut impl FnMut(&[&'a Expr], &'a Expr) -> bool,
+        ) {
             if visit(ancestors, node) {
                 ancestors.push(node);
                 node.children().into_iter().for_each(|child| descend(child, ancestors, visit));

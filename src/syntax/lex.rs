@@ -147,10 +147,16 @@ impl<'a> Scanner<'a> {
             },
             [b'0'..=b'9', ..] => self.emit(Number, self.number_length(rest)),
             [b'.', b'.', b'.', ..] => self.emit(Symbol, 3),
-            [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'=', b'>', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] | [b':', b':', ..] => {
+            [b'=' | b'!' | b'<' | b'>', b'=', ..]
+            | [b'=', b'>', ..]
+            | [b'&', b'&', ..]
+            | [b'|', b'|', ..]
+            | [b':', b':', ..] => {
                 self.emit(Symbol, 2);
             }
-            [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'?' | b':' | b',' | b'.', ..] => self.emit(Symbol, 1),
+            [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'?' | b':' | b',' | b'.', ..] => {
+                self.emit(Symbol, 1)
+            }
             _ => match name_length(rest) {
                 0 => return self.fail("this character cannot stand here"),
                 length => self.emit(Name, length),
@@ -200,7 +206,9 @@ impl<'a> Scanner<'a> {
         }
         match (text_length(rest.as_bytes(), quoted), rest.as_bytes()) {
             (0, [b'"', ..]) => self.leave(TokenKind::QuoteClose, 1),
-            (0, [_, b'{', b'~', ..]) if !rest.starts_with('\n') => self.enter(Inside::Sequence, TokenKind::SequenceOpen, 3)?,
+            (0, [_, b'{', b'~', ..]) if !rest.starts_with('\n') => {
+                self.enter(Inside::Sequence, TokenKind::SequenceOpen, 3)?
+            }
             (0, [b'$' | b'%', ..]) => self.enter(Inside::Sequence, TokenKind::SequenceOpen, 2)?,
             (0, _) => return self.fail("a quoted string must end on its own line"),
             (length, _) => self.emit(TokenKind::Text, length),

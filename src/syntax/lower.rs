@@ -42,6 +42,8 @@ impl<'a> Lowering<'a> {
                 Structure::Block(block) => lowered.blocks.push(self.block(block)?),
             }
         }
+        lowered.attributes.shrink_to_fit();
+        lowered.blocks.shrink_to_fit();
         Ok(lowered)
     }
 
@@ -82,7 +84,9 @@ impl<'a> Lowering<'a> {
             Expression::StringTemplate(template) => self.string_template(template, span)?,
             Expression::HeredocTemplate(_) => return Err(SyntaxError::new(span.start, "invalid heredoc")),
             Expression::Array(items) if self.text(span).starts_with('{') => self.object(items)?,
-            Expression::Array(items) => ExprKind::Tuple(items.iter().map(|item| self.expr(item)).collect::<Lowered<_>>()?),
+            Expression::Array(items) => {
+                ExprKind::Tuple(items.iter().map(|item| self.expr(item)).collect::<Lowered<_>>()?)
+            }
             Expression::Object(_) => return Err(SyntaxError::new(span.start, "invalid `for` expression")),
             Expression::Parenthesis(inner) => ExprKind::Wrapped(self.boxed(inner.inner())?),
             Expression::Variable(name) if self.bound.iter().any(|bound| bound == name.as_str()) => {
@@ -95,7 +99,8 @@ impl<'a> Lowering<'a> {
                 otherwise: self.boxed(&choice.false_expr)?,
             },
             Expression::FuncCall(call) => {
-                let path: Vec<_> = call.name.namespace.iter().chain([&call.name.name]).map(|part| part.as_str()).collect();
+                let path: Vec<_> =
+                    call.name.namespace.iter().chain([&call.name.name]).map(|part| part.as_str()).collect();
                 let args = call.args.iter().map(|arg| self.expr(arg)).collect::<Lowered<_>>()?;
                 ExprKind::Call { name: path.join("::"), args, expand: call.args.expand_final() }
             }

@@ -167,7 +167,8 @@ impl Masker<'_> {
 
     fn symbol(&mut self, token: Token) -> Result<(), SyntaxError> {
         let symbol = token.text(self.source);
-        let follows_dot_or_bracket = || self.copy[..token.start].trim_ascii_end().last().is_some_and(|byte| b".[".contains(byte));
+        let follows_dot_or_bracket =
+            || self.copy[..token.start].trim_ascii_end().last().is_some_and(|byte| b".[".contains(byte));
         let is_splat = symbol == "*" && follows_dot_or_bracket();
         if self.frame.awaits_operand && !is_splat && !matches!(symbol, "-" | "!") {
             return Err(SyntaxError::new(token.start, format!("expected an expression before `{symbol}`")));

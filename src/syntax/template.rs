@@ -85,10 +85,11 @@ impl Lowering<'_> {
             }
             Directive::For(body) => {
                 let head = &body.for_expr;
-                let kind = self.loop_over(head.key_var.as_ref(), &head.value_var, &head.collection_expr, |this, lowered| {
-                    lowered.value = this.nested(Some(&head.template), span, content)?;
-                    Ok(())
-                })?;
+                let kind =
+                    self.loop_over(head.key_var.as_ref(), &head.value_var, &head.collection_expr, |this, lowered| {
+                        lowered.value = this.nested(Some(&head.template), span, content)?;
+                        Ok(())
+                    })?;
                 Part::Loop(Expr { kind, span })
             }
         })
@@ -109,7 +110,9 @@ impl Lowering<'_> {
         if trim_end {
             text.truncate(text.trim_end().len());
         }
-        if content.style == Style::Indented && ["%{", "${~", "~}"].iter().any(|marker| self.text(content.span).contains(marker)) {
+        if content.style == Style::Indented
+            && ["%{", "${~", "~}"].iter().any(|marker| self.text(content.span).contains(marker))
+        {
             return Ok(Part::UnsureText);
         }
         Ok(Part::Text(text))

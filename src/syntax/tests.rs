@@ -82,7 +82,16 @@ fn rare_forms_parse() {
 
 #[test]
 fn what_the_engine_refuses_is_refused() {
-    for text in ["a = \"x\ny\"\n", "a = f(x) ?\n y : z\n", "a = x.\ny\n", "a = f(<<E\nx\nE)", "a = <<E\nx\nE", "a = { k }\n", "a = { k = 1 j = 2 }\n", "a = \"\\q\"\n"] {
+    for text in [
+        "a = \"x\ny\"\n",
+        "a = f(x) ?\n y : z\n",
+        "a = x.\ny\n",
+        "a = f(<<E\nx\nE)",
+        "a = <<E\nx\nE",
+        "a = { k }\n",
+        "a = { k = 1 j = 2 }\n",
+        "a = \"\\q\"\n",
+    ] {
         assert!(parse_body(FileId(0), text).is_err(), "{text:?}");
     }
 }
@@ -100,7 +109,8 @@ fn nonsense_that_would_take_the_parser_hours_is_refused() {
 #[test]
 fn json_gives_the_same_tree() {
     let json = r#"{"resource": {"a": {"b": {"//": "note", "count": "${length(var.x)}", "depends_on": ["c.d[0]"], "n": [1, "$${x}"]}}}}"#;
-    let native = "resource \"a\" \"b\" {\n count = \"${length(var.x)}\"\n depends_on = [c.d[0]]\n n = [1, \"$${x}\"]\n}\n";
+    let native =
+        "resource \"a\" \"b\" {\n count = \"${length(var.x)}\"\n depends_on = [c.d[0]]\n n = [1, \"$${x}\"]\n}\n";
     assert_eq!(parse_json_config(FileId(0), json).unwrap(), body(native));
 }
 

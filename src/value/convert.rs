@@ -19,9 +19,9 @@ pub fn convert(value: &Value, to: &Type) -> Evaluated {
             Value::list(element, items)
         }
         (Data::Seq(..), Type::Set(element)) => set(value, element)?,
-        (Data::Seq(SeqKind::Tuple, items), Type::Tuple(types)) if items.len() == types.len() => {
-            Value::tuple(items.iter().zip(types.iter()).map(|(item, ty)| convert(item, ty)).collect::<Evaluated<Vec<_>>>()?)
-        }
+        (Data::Seq(SeqKind::Tuple, items), Type::Tuple(types)) if items.len() == types.len() => Value::tuple(
+            items.iter().zip(types.iter()).map(|(item, ty)| convert(item, ty)).collect::<Evaluated<Vec<_>>>()?,
+        ),
         (Data::Seq(..), Type::Tuple(_)) => return Err(Failure::Unsure("a conversion to a tuple")),
         (Data::Map(_, entries), Type::Map(element)) => {
             let (element, values) = elements(value, element)?;
@@ -45,7 +45,9 @@ pub fn convert(value: &Value, to: &Type) -> Evaluated {
 
 /// The children of a collection, converted to the constraint and then to one type.
 fn elements(collection: &Value, constraint: &Type) -> Evaluated<(Type, Vec<Value>)> {
-    let all_to = |items: &mut dyn Iterator<Item = &Value>, ty: &Type| items.map(|item| convert(item, ty)).collect::<Evaluated<Vec<_>>>();
+    let all_to = |items: &mut dyn Iterator<Item = &Value>, ty: &Type| {
+        items.map(|item| convert(item, ty)).collect::<Evaluated<Vec<_>>>()
+    };
     let items = all_to(&mut collection.children(), constraint)?;
     if items.is_empty() && *constraint == Type::Any {
         return Ok((collection.ty().part(None), items));

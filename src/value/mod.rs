@@ -141,7 +141,8 @@ impl Value {
     }
 
     pub fn keyed(kind: MapKind, entries: impl IntoIterator<Item = (String, Self)>) -> Self {
-        let entries = entries.into_iter().map(|(key, value)| (if key.is_ascii() { key } else { normalized(&key) }, value));
+        let entries =
+            entries.into_iter().map(|(key, value)| (if key.is_ascii() { key } else { normalized(&key) }, value));
         Data::Map(kind, Arc::new(entries.collect())).into()
     }
 
@@ -154,7 +155,9 @@ impl Value {
             Json::Number(number) => Self::number_literal(&number.to_string()),
             Json::String(text) => text.as_str().into(),
             Json::Array(items) => Self::tuple(items.iter().map(Self::from_json)),
-            Json::Object(entries) => Self::object(entries.iter().map(|(key, value)| (key.clone(), Self::from_json(value)))),
+            Json::Object(entries) => {
+                Self::object(entries.iter().map(|(key, value)| (key.clone(), Self::from_json(value))))
+            }
         }
     }
 
@@ -249,9 +252,10 @@ impl Value {
     pub fn map_children(&self, change: impl Fn(&Self) -> Self) -> Self {
         let data = match &self.data {
             Data::Seq(kind, items) => Data::Seq(kind.clone(), items.iter().map(change).collect()),
-            Data::Map(kind, entries) => {
-                Data::Map(kind.clone(), Arc::new(entries.iter().map(|(key, value)| (key.clone(), change(value))).collect()))
-            }
+            Data::Map(kind, entries) => Data::Map(
+                kind.clone(),
+                Arc::new(entries.iter().map(|(key, value)| (key.clone(), change(value))).collect()),
+            ),
             other => other.clone(),
         };
         Self { data, marks: self.marks }
@@ -261,10 +265,25 @@ impl Value {
     pub fn iterate(&self) -> Evaluated<Vec<(Self, Self)>> {
         match &self.data {
             Data::Seq(SeqKind::Set(_), items) => Ok(items.iter().map(|item| (item.clone(), item.clone())).collect()),
-            Data::Seq(_, items) => Ok(items.iter().enumerate().map(|(index, item)| (index.into(), item.clone())).collect()),
-            Data::Map(_, entries) => Ok(entries.iter().map(|(key, value)| (key.as_str().into(), value.clone())).collect()),
+            Data::Seq(_, items) => {
+                Ok(items.iter().enumerate().map(|(index, item)| (index.into(), item.clone())).collect())
+            }
+            Data::Map(_, entries) => {
+                Ok(entries.iter().map(|(key, value)| (key.as_str().into(), value.clone())).collect())
+            }
             _ => Err(self.mismatch("a collection is required")),
         }
+    }
+
+    /// Whether it has more parts than this. Shared parts count each time, as they do for any walk over it.
+    pub fn is_larger_than(&self, limit: usize) -> bool {
+        fn fits(value: &Value, left: &mut usize) -> bool {
+            left.checked_sub(1).is_some_and(|rest| {
+                *left = rest;
+                value.children().all(|child| fits(child, left))
+            })
+        }
+        !fits(self, &mut { limit })
     }
 
     /// The marks on the value or on any part of it.
@@ -281,8 +300,12 @@ impl Value {
         let same_children = || self.children().zip(other.children()).all(|(left, right)| left.equals(right));
         match (&self.data, &other.data) {
             (Data::Null(_), Data::Null(_)) => true,
-            (Data::Seq(_, left), Data::Seq(_, right)) => left.len() == right.len() && self.ty() == other.ty() && same_children(),
-            (Data::Map(_, left), Data::Map(_, right)) => left.keys().eq(right.keys()) && self.ty() == other.ty() && same_children(),
+            (Data::Seq(_, left), Data::Seq(_, right)) => {
+                left.len() == right.len() && self.ty() == other.ty() && same_children()
+            }
+            (Data::Map(_, left), Data::Map(_, right)) => {
+                left.keys().eq(right.keys()) && self.ty() == other.ty() && same_children()
+            }
             (left, right) => left == right,
         }
     }

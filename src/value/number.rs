@@ -38,7 +38,8 @@ impl Number {
             true if text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => INEXACT,
             _ => Failure::Error("a number is required"),
         })?;
-        let mantissa: String = text.chars().take_while(|c| !matches!(c, 'e' | 'E')).filter(char::is_ascii_digit).collect();
+        let mantissa: String =
+            text.chars().take_while(|c| !matches!(c, 'e' | 'E')).filter(char::is_ascii_digit).collect();
         let digits = mantissa.trim_matches('0').len();
         let whole_and_small = text.parse::<i64>().is_ok();
         let underflows = digits > 0 && value.abs() < 1e-300;

@@ -29,7 +29,9 @@ fn sort_text(value: &Value) -> Evaluated<String> {
     Ok(match &value.data {
         Data::Null(_) => "~".to_owned(),
         Data::Bool(value) => if *value { "T" } else { "F" }.to_owned(),
-        Data::Number(number) if number.to_string().len() <= 10 && !number.to_string().contains("0.0000") => number.to_string(),
+        Data::Number(number) if number.to_string().len() <= 10 && !number.to_string().contains("0.0000") => {
+            number.to_string()
+        }
         Data::String(text) => quoted(text)?,
         Data::Seq(..) => format!("[{}]", children()?),
         Data::Map(MapKind::Object, _) => format!("<{}>", children()?),

@@ -83,7 +83,9 @@ impl Type {
             Self::Set(element) => Self::set(element.without_defaults()),
             Self::Map(element) => Self::map(element.without_defaults()),
             Self::Tuple(items) => Self::Tuple(items.iter().map(Self::without_defaults).collect()),
-            Self::Object(fields) => Self::object(fields.iter().map(|(name, field)| (name.clone(), field.ty.without_defaults()))),
+            Self::Object(fields) => {
+                Self::object(fields.iter().map(|(name, field)| (name.clone(), field.ty.without_defaults())))
+            }
             other => other.clone(),
         }
     }
@@ -100,7 +102,9 @@ impl Value {
             Data::Seq(SeqKind::Tuple, items) => Type::Tuple(items.iter().map(Self::ty).collect()),
             Data::Seq(SeqKind::List(element), _) => Type::list(element.clone()),
             Data::Seq(SeqKind::Set(element), _) => Type::set(element.clone()),
-            Data::Map(MapKind::Object, entries) => Type::object(entries.iter().map(|(name, value)| (name.clone(), value.ty()))),
+            Data::Map(MapKind::Object, entries) => {
+                Type::object(entries.iter().map(|(name, value)| (name.clone(), value.ty())))
+            }
             Data::Map(MapKind::Map(element), _) => Type::map(element.clone()),
         }
     }
@@ -127,13 +131,18 @@ fn unify_known(types: &[&Type]) -> Option<Type> {
         }
         Type::Tuple(items) if all(&|ty| matches!(ty, Type::Tuple(other) if other.len() == items.len())) => {
             let rows: Vec<Vec<&Type>> = types.iter().map(|ty| ty.parts()).collect();
-            (0..items.len()).map(|column| unify(rows.iter().map(|row| row[column]))).collect::<Option<_>>().map(Type::Tuple)
+            (0..items.len())
+                .map(|column| unify(rows.iter().map(|row| row[column])))
+                .collect::<Option<_>>()
+                .map(Type::Tuple)
         }
         _ if all(&Type::is_keyed) => of_all_parts().map(Type::map),
         _ if all(&Type::is_ordered) => of_all_parts().map(Type::list),
         _ if all(&|ty| matches!(ty, Type::Set(_) | Type::Tuple(_))) => of_all_parts().map(Type::set),
         // Between a list and a set, the engine's choice turns on their element types.
-        _ if all(&|ty| matches!(ty, Type::Set(_) | Type::List(_)) && ty.parts() == first.parts()) => of_all_parts().map(Type::list),
+        _ if all(&|ty| matches!(ty, Type::Set(_) | Type::List(_)) && ty.parts() == first.parts()) => {
+            of_all_parts().map(Type::list)
+        }
         _ => None,
     }
 }

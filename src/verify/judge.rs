@@ -24,9 +24,18 @@ pub struct Verdict {
 impl Verdict {
     /// `baseline` is a plan from before the fix. What it already held, to the last value, is excused.
     pub fn of(plan: &Plan, baseline: Option<&Plan>) -> Self {
-        let moves = plan.resources.iter().filter_map(|own| Some((own.previous_address.clone().filter(|previous| *previous != own.address)?, own.address.clone())));
-        let mut verdict = Self { moves: moves.collect(), offenders: Vec::new(), excused: Vec::new(), missing_moves: Vec::new(), gap: plan.gap };
-        let mut pending: Vec<&ResourceChange> = baseline.iter().flat_map(|baseline| &baseline.resources).filter(|old| old.action.is_some()).collect();
+        let moves = plan.resources.iter().filter_map(|own| {
+            Some((own.previous_address.clone().filter(|previous| *previous != own.address)?, own.address.clone()))
+        });
+        let mut verdict = Self {
+            moves: moves.collect(),
+            offenders: Vec::new(),
+            excused: Vec::new(),
+            missing_moves: Vec::new(),
+            gap: plan.gap,
+        };
+        let mut pending: Vec<&ResourceChange> =
+            baseline.iter().flat_map(|baseline| &baseline.resources).filter(|old| old.action.is_some()).collect();
         let mut offending = Vec::new();
         for (own, action) in plan.resources.iter().filter_map(|own| Some((own, own.action.as_ref()?))) {
             let line = format!("{action} {}{}", own.address, changed_attributes(&own.change));
@@ -39,8 +48,11 @@ impl Verdict {
             }
         }
         for (name, change) in &plan.outputs {
-            let is_excused = baseline.is_some_and(|baseline| baseline.outputs.iter().any(|(old_name, old)| old_name == name && same_change(old, change)));
-            if is_excused { &mut verdict.excused } else { &mut verdict.offenders }.push(format!("{} output.{name}", action(change).unwrap_or_default()));
+            let is_excused = baseline.is_some_and(|baseline| {
+                baseline.outputs.iter().any(|(old_name, old)| old_name == name && same_change(old, change))
+            });
+            if is_excused { &mut verdict.excused } else { &mut verdict.offenders }
+                .push(format!("{} output.{name}", action(change).unwrap_or_default()));
         }
         verdict.missing_moves = missing_moves(&offending);
         verdict
@@ -63,19 +75,26 @@ fn block_of(address: &str) -> Option<Vec<crate::addr::BlockAddr>> {
 fn was_pending(old: &ResourceChange, new: &ResourceChange) -> bool {
     let in_state = |own: &ResourceChange| own.previous_address.clone().unwrap_or(own.address.clone());
     let is_new = new.change["before"].is_null();
-    same_change(&old.change, &new.change) && (in_state(old) == in_state(new) || (is_new && block_of(&old.address).is_some() && block_of(&old.address) == block_of(&new.address)))
+    same_change(&old.change, &new.change)
+        && (in_state(old) == in_state(new)
+            || (is_new && block_of(&old.address).is_some() && block_of(&old.address) == block_of(&new.address)))
 }
 
 fn changed_attributes(change: &Json) -> String {
-    let Some((before, after)) = change["before"].as_object().zip(change["after"].as_object()) else { return String::new() };
-    let names: Vec<&String> = after.iter().filter(|(name, value)| before.get(*name) != Some(value)).map(|(name, _)| name).collect();
+    let Some((before, after)) = change["before"].as_object().zip(change["after"].as_object()) else {
+        return String::new();
+    };
+    let names: Vec<&String> =
+        after.iter().filter(|(name, value)| before.get(*name) != Some(value)).map(|(name, _)| name).collect();
     if names.is_empty() { String::new() } else { format!(" ({})", listed(&names, 6)) }
 }
 
 /// Each destroy and create that fit each other and nothing else.
 fn missing_moves(offenders: &[&ResourceChange]) -> Vec<Move> {
     let with = |wanted: &'static str| offenders.iter().filter(move |own| own.action.as_deref() == Some(wanted));
-    let fits = |gone: &ResourceChange, new: &ResourceChange| gone.kind == new.kind && is_within(&new.change["after"], &gone.change["before"]);
+    let fits = |gone: &ResourceChange, new: &ResourceChange| {
+        gone.kind == new.kind && is_within(&new.change["after"], &gone.change["before"])
+    };
     let only = |mut found: Vec<&'_ &'_ ResourceChange>, block: &str| {
         if found.len() > 1 {
             found.retain(|own| block_of(&own.address) == block_of(block));
@@ -85,7 +104,8 @@ fn missing_moves(offenders: &[&ResourceChange]) -> Vec<Move> {
     let pair = |gone: &&ResourceChange| {
         let to = only(with("create").filter(|new| fits(gone, new)).collect(), &gone.address)?;
         let new = with("create").find(|new| new.address == to)?;
-        let from = only(with("destroy").filter(|other| fits(other, new)).collect(), &to).filter(|from| *from == gone.address)?;
+        let from = only(with("destroy").filter(|other| fits(other, new)).collect(), &to)
+            .filter(|from| *from == gone.address)?;
         Some(Move { from: parse_address(&from)?, to: parse_address(&to)? })
     };
     with("destroy").filter_map(pair).collect()
@@ -96,7 +116,9 @@ fn is_within(planned: &Json, old: &Json) -> bool {
     match (planned, old) {
         (Json::Null, _) => true,
         (Json::Object(fields), _) => fields.iter().all(|(name, value)| is_within(value, &old[name])),
-        (Json::Array(items), Json::Array(old)) => items.len() == old.len() && items.iter().zip(old).all(|(item, old)| is_within(item, old)),
+        (Json::Array(items), Json::Array(old)) => {
+            items.len() == old.len() && items.iter().zip(old).all(|(item, old)| is_within(item, old))
+        }
         _ => planned == old,
     }
 }
@@ -104,7 +126,11 @@ fn is_within(planned: &Json, old: &Json) -> bool {
 impl Display for Verdict {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let moves: Vec<String> = self.moves.iter().map(|(from, to)| format!("{from} -> {to}")).collect();
-        for (title, lines) in [("Moves", &moves), ("Already pending in the baseline", &self.excused), ("Changes that are not moves", &self.offenders)] {
+        for (title, lines) in [
+            ("Moves", &moves),
+            ("Already pending in the baseline", &self.excused),
+            ("Changes that are not moves", &self.offenders),
+        ] {
             if !lines.is_empty() {
                 writeln!(f, "{BOLD}{title}:{BOLD:#}\n  {}\n", lines.join("\n  "))?;
             }
@@ -115,8 +141,14 @@ impl Display for Verdict {
         }
         let moves = counted(self.moves.len(), "move");
         match (self.gap, self.offenders.len()) {
-            (Some(gap), _) => writeln!(f, "{BAD}Failed:{BAD:#} {gap}. Plan the whole root without errors, and verify again."),
-            (None, 0) => writeln!(f, "{GOOD}Passed:{GOOD:#} the plan holds {moves} and nothing {}.", if self.excused.is_empty() { "else" } else { "else that is new" }),
+            (Some(gap), _) => {
+                writeln!(f, "{BAD}Failed:{BAD:#} {gap}. Plan the whole root without errors, and verify again.")
+            }
+            (None, 0) => writeln!(
+                f,
+                "{GOOD}Passed:{GOOD:#} the plan holds {moves} and nothing {}.",
+                if self.excused.is_empty() { "else" } else { "else that is new" }
+            ),
             (None, count) => writeln!(
                 f,
                 "{BAD}Failed:{BAD:#} the plan holds {} beside {moves}. Do not apply it; if they were pending before the fix, pass that plan as `--baseline`.",

@@ -33,11 +33,18 @@ impl Plan {
         }
         let gap = match () {
             () if json["errored"] == true => Some("planning ended with an error"),
-            () if json["complete"] == false || array(&json["deferred_changes"]).next().is_some() => Some("the plan is incomplete: it is targeted, or defers some changes"),
+            () if json["complete"] == false || array(&json["deferred_changes"]).next().is_some() => {
+                Some("the plan is incomplete: it is targeted, or defers some changes")
+            }
             () => None,
         };
-        let outputs = json["output_changes"].as_object().into_iter().flatten().filter(|(_, change)| action(change).is_some());
-        Ok(Self { resources: array(&json["resource_changes"]).map(resource).collect(), outputs: outputs.map(|(name, change)| (name.clone(), change.clone())).collect(), gap })
+        let outputs =
+            json["output_changes"].as_object().into_iter().flatten().filter(|(_, change)| action(change).is_some());
+        Ok(Self {
+            resources: array(&json["resource_changes"]).map(resource).collect(),
+            outputs: outputs.map(|(name, change)| (name.clone(), change.clone())).collect(),
+            gap,
+        })
     }
 }
 

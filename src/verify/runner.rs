@@ -31,7 +31,10 @@ impl Interrupts {
         #[cfg(not(unix))]
         let signals = [SIGINT, SIGTERM];
         let signal = Arc::new(AtomicUsize::new(0));
-        let handlers = signals.into_iter().map(|number| signal_hook::flag::register_usize(number, Arc::clone(&signal), 1)).collect::<Result<_, _>>()?;
+        let handlers = signals
+            .into_iter()
+            .map(|number| signal_hook::flag::register_usize(number, Arc::clone(&signal), 1))
+            .collect::<Result<_, _>>()?;
         Ok(Self { signal, handlers })
     }
 
@@ -47,9 +50,17 @@ impl Drop for Interrupts {
 }
 
 pub fn run_plan(root: &Path, engine: Option<&Path>, arguments: &[OsString]) -> Result<Plan> {
-    let flags: Vec<String> = arguments.iter().filter_map(|argument| Some(argument.to_str()?.strip_prefix('-')?.trim_start_matches('-').split('=').next()?.to_owned())).collect();
+    let flags: Vec<String> = arguments
+        .iter()
+        .filter_map(|argument| {
+            Some(argument.to_str()?.strip_prefix('-')?.trim_start_matches('-').split('=').next()?.to_owned())
+        })
+        .collect();
     if flags.iter().any(|flag| flag == "out") {
         bail!("`verify` keeps its own plan file; to keep one, run the plan yourself and pass its JSON as `--plan`");
+    }
+    if flags.iter().any(|flag| flag == "json") {
+        bail!("leave out `-json`, which would hide the engine's errors; `verify` reads the plan as JSON anyway");
     }
     if !root.is_dir() {
         bail!("`{}` is not a folder", root.display());
@@ -67,20 +78,34 @@ pub fn run_plan(root: &Path, engine: Option<&Path>, arguments: &[OsString]) -> R
         Some(name) => vec![name.to_owned()],
         None => vec!["terraform".into(), "tofu".into()],
     };
-    let plan_arguments: Vec<OsString> = ["plan".into(), "-input=false".into(), "-no-color".into(), out].into_iter().chain(arguments.iter().cloned()).collect();
+    let plan_arguments: Vec<OsString> = ["plan".into(), "-input=false".into(), "-no-color".into(), out]
+        .into_iter()
+        .chain(arguments.iter().cloned())
+        .collect();
     // The plan's text would show values, so only its errors are passed on.
     let (engine, planning) = start_any(&candidates, root, &plan_arguments)?;
     let planned = finish(planning, &interrupts)?;
     if !(planned.0 == Some(0) || (planned.0 == Some(2) && flags.iter().any(|flag| flag == "detailed-exitcode"))) {
-        bail!("`{} plan` failed, with the errors above; if the root is not initialised, run `init` there first", engine.display());
+        bail!(
+            "`{} plan` failed, with the errors above; if the root is not initialised, run `init` there first",
+            engine.display()
+        );
     }
     let (status, json) = finish(start(engine, root, &["show".into(), "-json".into(), file.into()])?, &interrupts)?;
     if status != Some(0) {
         bail!("`{} show` failed, with the errors above", engine.display());
     }
-    let mut plan = Plan::parse(&json).map_err(|message| anyhow!("what `{} show -json` printed: {message}", engine.display()))?;
-    let from_environment = ["TF_CLI_ARGS", "TF_CLI_ARGS_plan"].into_iter().filter_map(|name| std::env::var(name).ok()).collect::<Vec<_>>().join(" ");
-    if PARTIAL_FLAGS.iter().any(|partial| flags.iter().any(|flag| flag == partial) || from_environment.contains(&format!("-{partial}"))) {
+    let mut plan =
+        Plan::parse(&json).map_err(|message| anyhow!("what `{} show -json` printed: {message}", engine.display()))?;
+    let from_environment = ["TF_CLI_ARGS", "TF_CLI_ARGS_plan"]
+        .into_iter()
+        .filter_map(|name| std::env::var(name).ok())
+        .collect::<Vec<_>>()
+        .join(" ");
+    if PARTIAL_FLAGS
+        .iter()
+        .any(|partial| flags.iter().any(|flag| flag == partial) || from_environment.contains(&format!("-{partial}")))
+    {
         plan.gap = plan.gap.or(Some("the plan is incomplete: it is targeted or only refreshes"));
     }
     Ok(plan)
@@ -133,7 +158,8 @@ fn finish(mut child: Child, interrupts: &Interrupts) -> Result<(Option<i32>, Vec
 fn stop(child: &mut Child, waited: usize) {
     #[cfg(unix)]
     if waited == 0 {
-        let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::INT);
+        let _ =
+            rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::INT);
     }
     if waited == PATIENCE {
         let _ = child.kill();

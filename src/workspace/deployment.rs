@@ -36,6 +36,10 @@ pub struct Deployment {
     pub audience: Audience,
     /// Where the inputs come from, in words.
     pub sources: Vec<String>,
+    /// What the reader should know of how they were chosen.
+    pub remarks: Vec<&'static str>,
+    /// Configuration that Terragrunt adds to the root.
+    pub added_text: String,
     pub inputs: BTreeMap<String, Input>,
     /// Variables that another deployment of this root sets, so that an empty default here is a choice.
     pub set_elsewhere: BTreeSet<String>,
@@ -56,6 +60,8 @@ impl Deployment {
             name: name.into(),
             audience,
             sources: Vec::new(),
+            remarks: Vec::new(),
+            added_text: String::new(),
             inputs: BTreeMap::new(),
             set_elsewhere: BTreeSet::new(),
             missing: None,
@@ -73,7 +79,9 @@ impl Deployment {
 
     /// Required variables without a value. Secrets are left out: they never come from a file in the repository.
     pub fn unset<'a>(&'a self, root: &'a Module) -> impl Iterator<Item = (&'a str, Decl<'a>)> {
-        let required = root.variables().filter(|(_, decl)| decl.value("default").is_none() && decl.flag("sensitive") != Some(true));
+        let required = root
+            .variables()
+            .filter(|(_, decl)| decl.value("default").is_none() && decl.flag("sensitive") != Some(true));
         required.filter(|(name, _)| !self.inputs.contains_key(*name))
     }
 
@@ -91,7 +99,11 @@ impl Deployment {
         let ty = variable_type(variable);
         match (self.inputs.get(name), &self.audience) {
             (Some(Input::Value(value)), _) => value.clone(),
-            (Some(Input::Raw(text)), _) if variable.value("type").is_none() || ty.as_ref().is_some_and(Type::is_primitive) => text.as_str().into(),
+            (Some(Input::Raw(text)), _)
+                if variable.value("type").is_none() || ty.as_ref().is_some_and(Type::is_primitive) =>
+            {
+                text.as_str().into()
+            }
             (Some(Input::Raw(text)), _) => match parse_expr(text) {
                 Ok(expr) => constant(&expr),
                 Err(_) => Value::unsupported(format!("the value given for `{name}`, which is no valid expression")),

@@ -103,7 +103,10 @@ impl Workspace {
         let mut open = vec![Route { root: id, calls: Vec::new() }];
         while let Some(route) = open.pop() {
             for call in self.callers(route.root).iter().rev() {
-                if call.caller == id || route.calls.iter().any(|known| known.caller == call.caller) || routes.len() > MAX_ROUTES {
+                if call.caller == id
+                    || route.calls.iter().any(|known| known.caller == call.caller)
+                    || routes.len() > MAX_ROUTES
+                {
                     return None;
                 }
                 open.push(Route { root: call.caller, calls: [std::slice::from_ref(call), &route.calls].concat() });

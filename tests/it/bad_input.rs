@@ -13,7 +13,8 @@ fn a_file_that_is_not_utf8_is_named_and_its_module_left_whole() {
 #[test]
 fn cycles_and_extremes_are_refused() {
     let chain: String = (0..5000).map(|index| format!("l{index} = concat(local.l{}, [])\n", index + 1)).collect();
-    let doubling: String = (0..60).map(|index| format!("l{index} = [local.l{next}, local.l{next}]\n", next = index + 1)).collect();
+    let doubling: String =
+        (0..60).map(|index| format!("l{index} = [local.l{next}, local.l{next}]\n", next = index + 1)).collect();
     for locals in [
         "l0 = local.l1\nl1 = local.l0\n".to_owned(),
         "l0 = terraform_data.user[*].id\n".to_owned(),
@@ -22,7 +23,9 @@ fn cycles_and_extremes_are_refused() {
         "l0 = setproduct(range(1000), range(1000), range(1000))\n".to_owned(),
         "l0 = flatten([for a in range(1000) : [for b in range(1000) : [for c in range(1000) : c]]])\n".to_owned(),
     ] {
-        let text = format!("locals {{\n{locals}}}\n\nresource \"terraform_data\" \"user\" {{\n  count = length(local.l0)\n}}\n");
+        let text = format!(
+            "locals {{\n{locals}}}\n\nresource \"terraform_data\" \"user\" {{\n  count = length(local.l0)\n}}\n"
+        );
         let project = Project::new(&[("main.tf", &text)]);
         project.run(&["fix", "--unsafe"]).exits(0);
         assert_eq!(project.read("main.tf"), text);
@@ -43,8 +46,16 @@ fn no_case_with_a_line_cut_or_dropped_causes_a_fault() {
         let lines: Vec<&[u8]> = bytes.split_inclusive(|byte| *byte == b'\n').collect();
         for (index, line) in lines.iter().enumerate().filter(|(index, _)| (index + number) % 3 == 0) {
             let kept = if index % 2 == 0 { &line[..0] } else { &line[line.len() / 2..] };
-            project.write(&format!("m{number}-{index}/main.tf"), [&lines[..index], &[kept], &lines[index + 1..]].concat().concat());
+            project.write(
+                &format!("m{number}-{index}/main.tf"),
+                [&lines[..index], &[kept], &lines[index + 1..]].concat().concat(),
+            );
         }
     }
-    project.run(&["diff", "--unsafe", "--positions", "pin"]).exits(2).says("Would convert").never_says("panicked").never_says("fault in tfcodemod");
+    project
+        .run(&["diff", "--unsafe", "--positions", "pin"])
+        .exits(2)
+        .says("Would convert")
+        .never_says("panicked")
+        .never_says("fault in tfcodemod");
 }

@@ -14,7 +14,8 @@ resource "terraform_data" "user" {
 
 #[test]
 fn it_is_found_upward_and_flags_win() {
-    let config = "version = 1\npositions = \"skip\"\nexclude = [\"old\"]\n\n[keys]\n\"terraform_data.user\" = \"email\"\n";
+    let config =
+        "version = 1\npositions = \"skip\"\nexclude = [\"old\"]\n\n[keys]\n\"terraform_data.user\" = \"email\"\n";
     let project = Project::new(&[(".tfcodemod.toml", config), ("a/b/main.tf", OBJECTS), ("old/main.tf", USERS)]);
     assert_eq!(project.codes(&[]), ["position-needed terraform_data.user"]);
     Ran::of(project.command(&["check"]).current_dir(project.root.join("a/b")), b"").says("position-needed");
@@ -24,7 +25,8 @@ fn it_is_found_upward_and_flags_win() {
 
 #[test]
 fn it_chooses_codemods() {
-    let joined = "resource \"a\" \"b\" {\n  count = var.on ? 1 : 0\n}\n\noutput \"id\" {\n  value = join(\"\", a.b.*.id)\n}\n";
+    let joined =
+        "resource \"a\" \"b\" {\n  count = var.on ? 1 : 0\n}\n\noutput \"id\" {\n  value = join(\"\", a.b.*.id)\n}\n";
     let project = Project::new(&[("main.tf", USERS), ("out.tf", joined)]);
     assert_eq!(project.codes(&[]), ["converted terraform_data.user"]);
     project.write(".tfcodemod.toml", "enable = [\"join-to-one\"]\nskip = [\"count-to-for-each\"]\n");
@@ -46,11 +48,15 @@ name      = "prod"
 workspace = "live"
 vars      = { users = ["kim", "ada"] }
 "#;
-    let project = Project::new(&[("app/main.tf", USERS_FROM_INPUT), ("app/dev.tfvars", "users = [\"kim\"]\n"), ("app/old.tfvars", "users = [\"bo\"]\n")]);
+    let project = Project::new(&[
+        ("app/main.tf", USERS_FROM_INPUT),
+        ("app/dev.tfvars", "users = [\"kim\"]\n"),
+        ("app/old.tfvars", "users = [\"bo\"]\n"),
+    ]);
     assert_eq!(project.codes(&[]), ["deployments-disagree terraform_data.user"]);
     project.write(".tfcodemod.toml", config);
     assert_eq!(project.keys(&[]), ["kim", "ada"]);
-    project.run(&["check", "-v"]).says("app (prod): deployment prod + workspace live").never_says("old");
+    project.run(&["check", "-v"]).says("app (prod): deployment prod + workspace live").never_says("old.tfvars");
 }
 
 #[test]
@@ -60,6 +66,8 @@ fn a_mistake_is_an_error_with_a_suggestion() {
         ("positions = \"pinn\"", "did you mean `pin`?"),
         ("skip = [\"stable-key\"]", "did you mean `stable-keys`?"),
         ("[[deployment]]\nname = \"a\"\nvar_files = []", "did you mean `var-files`?"),
+        ("[[deployment]]\nname = \"a\"\nvars = { user = [] }", "sets `user`, which its root does not declare"),
+        ("[[deployment]]\nname = \"a\"\nvars = \"s3cret\"", "wrong type; expected a map"),
         ("version = 2\nnovel = true", "needs a newer tfcodemod"),
     ] {
         let project = Project::new(&[(".tfcodemod.toml", config), ("main.tf", USERS)]);

@@ -11,7 +11,8 @@ fn with_default(default: &str) -> String {
 
 #[test]
 fn inputs_have_the_precedence_of_the_engine() {
-    let project = Project::new(&[("main.tf", &with_default("[\"default\"]")), ("../given.tfvars", "users = [\"file\"]")]);
+    let project =
+        Project::new(&[("main.tf", &with_default("[\"default\"]")), ("../given.tfvars", "users = [\"file\"]")]);
     let from_environment = || Ran::of(project.command(&["check"]).env("TF_VAR_users", "[\"environment\"]"), b"");
     from_environment().says("keys: \"environment\"").says("TF_VAR_users");
     project.write("terraform.tfvars", "users = [\"automatic\"]");
@@ -22,15 +23,62 @@ fn inputs_have_the_precedence_of_the_engine() {
 }
 
 #[test]
+fn text_for_a_variable_without_a_type_is_a_string() {
+    let project = Project::new(&[("main.tf", &USERS_FROM_INPUT.replace("type = list(string)", ""))]);
+    project.run(&["check", "--var", "users=[\"kim\"]"]).says("count-not-a-length").says("give the variable a type");
+}
+
+#[test]
+fn variable_files_are_found_behind_a_link() {
+    let project =
+        Project::new(&[("app/main.tf", &with_default("[\"kim\"]")), ("../elsewhere/prod.tfvars", "users = [\"ada\"]")]);
+    project.link("app/envs", "../../elsewhere");
+    assert_eq!(project.codes(&[]), DISAGREE);
+}
+
+#[test]
+fn a_folder_of_shared_files_is_no_root() {
+    let project = Project::new(&[("common/main.tf", USERS_FROM_INPUT), ("dev/terraform.tfvars", "users = [\"kim\"]")]);
+    project.link("dev/main.tf", "../common/main.tf");
+    assert_eq!(project.keys(&[]), ["kim"]);
+}
+
+#[test]
+fn an_included_file_is_no_unit_and_what_it_generates_can_block_the_change() {
+    let project = Project::new(&[
+        ("users/main.tf", USERS_FROM_INPUT),
+        ("live/terragrunt.hcl", "terraform {\n  source = \"${get_parent_terragrunt_dir()}/../users\"\n}\n"),
+        (
+            "live/prod/terragrunt.hcl",
+            "include {\n  path = find_in_parent_folders()\n}\n\ninputs = { users = [\"kim\"] }\n",
+        ),
+    ]);
+    assert_eq!(project.keys(&[]), ["kim"]);
+    project.run(&["check", "live"]).exits(2).says("name that as the path: users");
+    let generated = "generate \"a\" {\n  path     = \"a.tf\"\n  contents = \"output \\\"a\\\" { value = terraform_data.user[0].id }\"\n}\n";
+    project.replace("live/terragrunt.hcl", "terraform {", &format!("{generated}terraform {{"));
+    assert_eq!(project.codes(&[]), ["fixed-reference terraform_data.user"]);
+}
+
+#[test]
 fn naming_one_variable_file_does_not_hide_the_others() {
-    let project = Project::new(&[("main.tf", USERS_FROM_INPUT), ("dev.tfvars", "users = [\"ada\"]"), ("prod.tfvars", "users = [\"kim\"]")]);
+    let project = Project::new(&[
+        ("main.tf", USERS_FROM_INPUT),
+        ("dev.tfvars", "users = [\"ada\"]"),
+        ("prod.tfvars", "users = [\"kim\"]"),
+    ]);
     assert_eq!(project.codes(&["--var-file", "prod.tfvars"]), DISAGREE);
 }
 
 #[test]
 fn a_common_file_lies_under_the_others() {
     let region = "variable \"region\" {}\n";
-    let files = [("main.tf", USERS_FROM_INPUT), ("region.tf", region), ("env/common.tfvars", "region = \"a\""), ("env/prod.tfvars", "users = [\"kim\"]")];
+    let files = [
+        ("main.tf", USERS_FROM_INPUT),
+        ("region.tf", region),
+        ("env/common.tfvars", "region = \"a\""),
+        ("env/prod.tfvars", "users = [\"kim\"]"),
+    ];
     assert_eq!(Project::new(&files).keys(&[]), ["kim"]);
 }
 
@@ -56,7 +104,9 @@ fn local_workspaces_are_deployments() {
     let project = Project::new(&[("main.tf", text)]);
     assert_eq!(project.codes(&[]), ["workspace-unknown terraform_data.user"]);
     assert_eq!(project.keys(&["--workspace", "prod"]), ["prod"]);
-    ["dev", "prod"].iter().for_each(|name| project.write(&format!("terraform.tfstate.d/{name}/terraform.tfstate"), "{}"));
+    ["dev", "prod"]
+        .iter()
+        .for_each(|name| project.write(&format!("terraform.tfstate.d/{name}/terraform.tfstate"), "{}"));
     assert_eq!(project.codes(&["--workspace", "prod"]), DISAGREE);
     project.run(&["fix", "--moves-script", "out"]).exits(0);
     assert!(project.read("out/dev.sh").contains("move 'terraform_data.user[0]' 'terraform_data.user[\"dev\"]'"));
@@ -65,7 +115,11 @@ fn local_workspaces_are_deployments() {
 #[test]
 fn a_caller_or_a_variable_file_that_does_not_parse_blocks_the_change() {
     let caller = "module \"a\" {\n  source = \"../users\"\n  users  = [\"kim\"]\n}\n";
-    let project = Project::new(&[("users/main.tf", USERS_FROM_INPUT), ("dev/main.tf", caller), ("prod/main.tf", &caller.replace(']', ""))]);
+    let project = Project::new(&[
+        ("users/main.tf", USERS_FROM_INPUT),
+        ("dev/main.tf", caller),
+        ("prod/main.tf", &caller.replace(']', "")),
+    ]);
     assert_eq!(project.codes(&["--unsafe"]), ["unreadable-input terraform_data.user"]);
     let project = Project::new(&[("main.tf", &with_default("[\"kim\"]")), ("prod.tfvars", "users = [\"ada\"")]);
     project.run(&["fix"]).exits(2).says("prod.tfvars:1").says("unreadable-input");
@@ -74,7 +128,10 @@ fn a_caller_or_a_variable_file_that_does_not_parse_blocks_the_change() {
 #[test]
 fn a_module_is_published_if_a_remote_source_or_a_unit_may_point_at_it() {
     let remote = "git::https://example.com/infra.git//stacks/users?ref=v1";
-    let project = Project::new(&[("stacks/users/main.tf", &with_default("[\"kim\"]")), ("app/main.tf", &format!("module \"a\" {{\n  source = \"{remote}\"\n}}\n"))]);
+    let project = Project::new(&[
+        ("stacks/users/main.tf", &with_default("[\"kim\"]")),
+        ("app/main.tf", &format!("module \"a\" {{\n  source = \"{remote}\"\n}}\n")),
+    ]);
     assert_eq!(project.codes(&[]), ["published-module terraform_data.user"]);
     project.write("app/main.tf", "");
     project.write("live/terragrunt.hcl", format!("terraform {{\n  source = \"{remote}\"\n}}\n"));
@@ -83,9 +140,16 @@ fn a_module_is_published_if_a_remote_source_or_a_unit_may_point_at_it() {
 
 #[test]
 fn what_a_unit_cannot_show_is_unknown() {
-    let project = Project::new(&[("main.tf", &with_default("[\"kim\"]")), ("terragrunt.hcl", "inputs = { users = [\"ada\"] }\n")]);
+    let project = Project::new(&[
+        ("main.tf", &with_default("[\"kim\"]")),
+        ("terragrunt.hcl", "inputs = { users = [\"ada\"] }\n"),
+    ]);
     assert_eq!(project.keys(&[]), ["ada"]);
-    for unit in ["inputs = { users = dependency.a.outputs.users }", "inputs = yamldecode(sops_decrypt_file(\"a\"))", "include {\n  path = get_env(\"A\")\n}"] {
+    for unit in [
+        "inputs = { users = dependency.a.outputs.users }",
+        "inputs = yamldecode(sops_decrypt_file(\"a\"))",
+        "include {\n  path = get_env(\"A\")\n}",
+    ] {
         project.write("terragrunt.hcl", format!("{unit}\n"));
         assert!(!project.run(&["check"]).exits(1).stdout.contains("fixable"), "{unit}");
     }

@@ -5,7 +5,12 @@ use crate::project::{Project, Ran, USERS, USERS_FROM_INPUT};
 fn project() -> Project {
     let awkward = USERS.replace("\"ada\"", r#""a`d<b>|%0A::x\n{0}""#);
     let switch = "resource \"a\" \"b\" {\n  count = var.on ? 1 : 0\n}\n\noutput \"id\" {\n  value = a.b[0].id\n}\n";
-    Project::new(&[("my app,1/main.tf", &awkward), ("other/main.tf", USERS_FROM_INPUT), ("other/switch.tf", switch), ("broken/main.tf", "a = = 1\n")])
+    Project::new(&[
+        ("my app,1/main.tf", &awkward),
+        ("other/main.tf", USERS_FROM_INPUT),
+        ("other/switch.tf", switch),
+        ("broken/main.tf", "a = = 1\n"),
+    ])
 }
 
 #[test]
@@ -28,7 +33,11 @@ fn json_holds_keys_as_they_are_and_the_patch_of_diff() {
 
 #[test]
 fn statistics_count_by_codemod_and_code() {
-    project().run(&["check", "--statistics", "other"]).exits(1).says("      1  count-to-for-each  left alone  input-unknown\n").never_says("-->");
+    project()
+        .run(&["check", "--statistics", "other"])
+        .exits(1)
+        .says("      1  count-to-for-each  left alone  input-unknown\n")
+        .never_says("-->");
 }
 
 #[test]

@@ -46,7 +46,11 @@ fn every_flag_is_in_the_manual() {
 
 #[test]
 fn the_sample_configuration_is_valid() {
-    let project = Project::new(&[("stacks/network/main.tf", ""), ("stacks/network/env/dev.tfvars", ""), ("stacks/network/prod.json", r#"{"format_version": "1.0"}"#)]);
+    let project = Project::new(&[
+        ("stacks/network/main.tf", ""),
+        ("stacks/network/env/dev.tfvars", ""),
+        ("stacks/network/prod.json", r#"{"format_version": "1.0"}"#),
+    ]);
     project.write(".tfcodemod.toml", code_blocks(&page("docs/config.md"), "toml").next().unwrap());
     project.run(&["check", "-v"]).exits(0).says("stacks/network (prod)");
 }

@@ -84,7 +84,8 @@ pub fn in_repository(path: &str) -> PathBuf {
 }
 
 pub fn read_tree(root: &Path) -> Tree {
-    let files = ignore::WalkBuilder::new(root).standard_filters(false).build().flatten().filter(|entry| entry.path().is_file());
+    let files =
+        ignore::WalkBuilder::new(root).standard_filters(false).build().flatten().filter(|entry| entry.path().is_file());
     let name = |path: &Path| path.strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/");
     files.map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap())).collect()
 }
@@ -162,7 +163,9 @@ impl Project {
     /// The code of each finding of `check`, with its address.
     pub fn codes(&self, args: &[&str]) -> Vec<String> {
         let report = self.run(&[&["check", "--format", "json"], args].concat()).json();
-        let line = |finding: &serde_json::Value| format!("{} {}", finding["code"].as_str().unwrap(), finding["address"].as_str().unwrap());
+        let line = |finding: &serde_json::Value| {
+            format!("{} {}", finding["code"].as_str().unwrap(), finding["address"].as_str().unwrap())
+        };
         report["findings"].as_array().unwrap().iter().map(line).collect()
     }
 

@@ -36,9 +36,12 @@ fn exit_code_tells_whether_anything_would_change() {
 fn interactive_answers_choose_whole_changes() {
     for (answers, converted) in [("y\nn\ny\n", "ac"), ("n\na\n", "bc"), ("what\nyes\nq\n", "a"), ("", "")] {
         let project = Project::new(&[("a/main.tf", USERS), ("b/main.tf", USERS), ("c/main.tf", USERS)]);
-        Ran::of(&mut project.command(&["fix", "--interactive"]), answers.as_bytes()).exits(0).says("terraform_data.user[\"kim\"]");
+        Ran::of(&mut project.command(&["fix", "--interactive"]), answers.as_bytes())
+            .exits(0)
+            .says("terraform_data.user[\"kim\"]");
         for folder in ["a", "b", "c"] {
-            let outcome = (project.read(&format!("{folder}/main.tf")) != USERS, project.has(&format!("{folder}/moved.tf")));
+            let outcome =
+                (project.read(&format!("{folder}/main.tf")) != USERS, project.has(&format!("{folder}/moved.tf")));
             assert_eq!(outcome, (converted.contains(folder), converted.contains(folder)), "{folder} after {answers:?}");
         }
     }
@@ -47,7 +50,11 @@ fn interactive_answers_choose_whole_changes() {
 #[test]
 fn the_contents_of_a_declined_call_move_under_its_index() {
     let call = "module \"team\" {\n  source = \"./users\"\n  count  = length(local.teams)\n  users  = [local.teams[count.index]]\n}\n";
-    let project = Project::new(&[("main.tf", call), ("teams.tf", "locals {\n  teams = [\"red\"]\n}\n"), ("users/main.tf", USERS_FROM_INPUT)]);
+    let project = Project::new(&[
+        ("main.tf", call),
+        ("teams.tf", "locals {\n  teams = [\"red\"]\n}\n"),
+        ("users/main.tf", USERS_FROM_INPUT),
+    ]);
     Ran::of(&mut project.command(&["fix", "-i"]), b"n\ny\n").exits(0);
     assert_eq!(project.read("main.tf"), call);
     assert!(project.read("moved.tf").contains("to   = module.team[0].terraform_data.user[\"red\"]"));

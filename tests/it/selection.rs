@@ -66,9 +66,13 @@ fn an_ignore_comment_covers_a_block_or_a_line_for_the_codemods_that_it_names() {
 
 #[test]
 fn a_reference_from_a_test_or_an_excluded_file_blocks_the_change() {
-    let project = Project::new(&[("main.tf", USERS), ("out.tf", "output \"first\" {\n  value = terraform_data.user[0].id\n}\n")]);
+    let project =
+        Project::new(&[("main.tf", USERS), ("out.tf", "output \"first\" {\n  value = terraform_data.user[0].id\n}\n")]);
     assert_eq!(project.codes(&["--exclude", "out.tf"]), ["outside-paths terraform_data.user"]);
-    project.write("tests/a.tftest.hcl", "run \"a\" {\n  assert {\n    condition = length(terraform_data.user) == 2\n  }\n}\n");
+    project.write(
+        "tests/a.tftest.hcl",
+        "run \"a\" {\n  assert {\n    condition = length(terraform_data.user) == 2\n  }\n}\n",
+    );
     assert_eq!(project.codes(&[]), ["converted terraform_data.user"]);
     project.replace("tests/a.tftest.hcl", "length(terraform_data.user)", "terraform_data.user[0].input");
     assert_eq!(project.codes(&[]), ["fixed-reference terraform_data.user"]);

@@ -62,7 +62,11 @@ fn a_secret_in_the_state_is_never_a_key() {
 
 #[test]
 fn a_state_that_fits_two_roots_is_not_guessed_at() {
-    let project = Project::new(&[("dev/main.tf", USERS_FROM_INPUT), ("prod/main.tf", USERS_FROM_INPUT), ("state", &state(&["kim"], false))]);
+    let project = Project::new(&[
+        ("dev/main.tf", USERS_FROM_INPUT),
+        ("prod/main.tf", USERS_FROM_INPUT),
+        ("state", &state(&["kim"], false)),
+    ]);
     project.run(&["fix", "--state", "state"]).exits(2).says("fits both dev and prod");
     assert_eq!(project.keys(&["prod", "--state", "state"]), ["kim"]);
 }

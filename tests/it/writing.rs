@@ -12,8 +12,14 @@ fn modes_and_hard_links_are_kept() {
     std::fs::hard_link(project.root.join("a/main.tf"), project.root.join("b/main.tf")).unwrap();
     project.run(&["fix"]).exits(0);
     assert!(project.read("b/main.tf").contains("for_each"));
-    assert_eq!((metadata("a/main.tf").mode() & 0o777, metadata("a/main.tf").ino()), (0o640, metadata("b/main.tf").ino()));
-    assert_eq!(project.tree().into_keys().collect::<Vec<_>>(), ["a/main.tf", "a/moved.tf", "b/main.tf", "b/moved.tf", "b/other.tf"]);
+    assert_eq!(
+        (metadata("a/main.tf").mode() & 0o777, metadata("a/main.tf").ino()),
+        (0o640, metadata("b/main.tf").ino())
+    );
+    assert_eq!(
+        project.tree().into_keys().collect::<Vec<_>>(),
+        ["a/main.tf", "a/moved.tf", "b/main.tf", "b/moved.tf", "b/other.tf"]
+    );
 }
 
 #[test]
@@ -35,7 +41,11 @@ fn a_run_that_stopped_after_the_moves_can_be_repeated() {
 
 #[test]
 fn a_linked_file_changes_for_all_its_folders_or_for_none() {
-    let project = Project::new(&[("dev/main.tf", USERS_FROM_INPUT), ("dev/terraform.tfvars", "users = [\"kim\"]"), ("prod/other.tf", "")]);
+    let project = Project::new(&[
+        ("dev/main.tf", USERS_FROM_INPUT),
+        ("dev/terraform.tfvars", "users = [\"kim\"]"),
+        ("prod/other.tf", ""),
+    ]);
     project.link("prod/main.tf", "../dev/main.tf");
     project.run(&["fix"]).exits(0).says("linked-file").says("input-unknown");
     project.run(&["fix", "dev"]).exits(0).says("add to the paths: prod");

@@ -98,7 +98,8 @@ pub fn distinct(args: &[Value]) -> Evaluated {
 pub fn element(args: &[Value]) -> Evaluated {
     let [list, position] = exactly(args)?;
     let list = ordered(list)?;
-    let position = usize::try_from(position.to_integer()?).map_err(|_| Failure::Unsure("a negative position, which only newer engines take"))?;
+    let position = usize::try_from(position.to_integer()?)
+        .map_err(|_| Failure::Unsure("a negative position, which only newer engines take"))?;
     position.checked_rem(list.len()).map(|position| list[position].clone()).ok_or(Failure::Error("the list is empty"))
 }
 
@@ -156,8 +157,10 @@ pub fn length(args: &[Value]) -> Evaluated {
 
 pub fn lookup(args: &[Value]) -> Evaluated {
     let [map, key, default @ ..] = args else { return Err(BAD_ARGUMENTS) };
-    let default = default.first().map(|default| convert(default, &map.ty().part(None)).map_err(|_| BAD_ARGUMENTS)).transpose()?;
-    let found = entries(map)?.get(&key.to_text()?).cloned().or(default).ok_or(Failure::Error("there is no such key"))?;
+    let default =
+        default.first().map(|default| convert(default, &map.ty().part(None)).map_err(|_| BAD_ARGUMENTS)).transpose()?;
+    let found =
+        entries(map)?.get(&key.to_text()?).cloned().or(default).ok_or(Failure::Error("there is no such key"))?;
     // Until every value of the map is known, the engine gives none of them.
     Ok(if map.deep_cause().is_some_and(|cause| cause.is_late()) { Value::unknown_from([map, &found]) } else { found })
 }
@@ -177,7 +180,9 @@ pub fn match_keys(args: &[Value]) -> Evaluated {
 pub fn merge(args: &[Value]) -> Evaluated {
     let maps = args.iter().filter(|arg| !arg.is_null()).map(entries).collect::<Evaluated<Vec<_>>>()?;
     let kind = match args.first().map(Value::ty) {
-        Some(Type::Map(element)) if args.iter().all(|arg| arg.ty() == Type::Map(element.clone())) => MapKind::Map(Type::clone(&element)),
+        Some(Type::Map(element)) if args.iter().all(|arg| arg.ty() == Type::Map(element.clone())) => {
+            MapKind::Map(Type::clone(&element))
+        }
         _ => MapKind::Object,
     };
     Ok(Value::keyed(kind, maps.into_iter().flat_map(Entries::clone)))
@@ -198,7 +203,10 @@ pub fn reverse(args: &[Value]) -> Evaluated {
 }
 
 fn combine_sets(args: &[Value], keep: fn(&Value, &[&[Value]]) -> bool) -> Evaluated {
-    let sets = args.iter().map(|arg| items(arg).and_then(|_| convert(arg, &Type::set(Type::Any)))).collect::<Evaluated<Vec<_>>>()?;
+    let sets = args
+        .iter()
+        .map(|arg| items(arg).and_then(|_| convert(arg, &Type::set(Type::Any))))
+        .collect::<Evaluated<Vec<_>>>()?;
     let sets = in_one_type(&sets)?;
     let members = sets.iter().map(items).collect::<Evaluated<Vec<_>>>()?;
     let kept = members.iter().copied().flatten().filter(|item| keep(item, &members)).cloned();
@@ -220,11 +228,15 @@ pub fn subtract(args: &[Value]) -> Evaluated {
 pub fn product(args: &[Value]) -> Evaluated {
     let lists = args.iter().map(as_list).collect::<Evaluated<Vec<_>>>()?;
     let factors = lists.iter().map(items).collect::<Evaluated<Vec<_>>>()?;
-    if args.len() < 2 || factors.iter().fold(1usize, |size, factor| size.saturating_mul(factor.len().max(1))) > MAX_ITEMS {
+    if args.len() < 2
+        || factors.iter().fold(1usize, |size, factor| size.saturating_mul(factor.len().max(1))) > MAX_ITEMS
+    {
         return Err(BAD_ARGUMENTS);
     }
     let rows = factors.iter().fold(vec![Vec::new()], |rows: Vec<Vec<Value>>, factor| {
-        rows.iter().flat_map(|row| factor.iter().map(move |item| [row.as_slice(), std::slice::from_ref(item)].concat())).collect()
+        rows.iter()
+            .flat_map(|row| factor.iter().map(move |item| [row.as_slice(), std::slice::from_ref(item)].concat()))
+            .collect()
     });
     let row_type = Type::Tuple(lists.iter().map(|list| list.ty().part(None)).collect());
     let product = Value::list(row_type.clone(), rows.into_iter().map(Value::tuple));
@@ -233,7 +245,8 @@ pub fn product(args: &[Value]) -> Evaluated {
 
 pub fn slice(args: &[Value]) -> Evaluated {
     let [list, from, to] = exactly(args)?;
-    let part = ordered(list)?.get(from.to_index()?..to.to_index()?).ok_or(Failure::Error("the slice is out of range"))?;
+    let part =
+        ordered(list)?.get(from.to_index()?..to.to_index()?).ok_or(Failure::Error("the slice is out of range"))?;
     Ok(like(list, part.to_vec()))
 }
 
@@ -250,7 +263,10 @@ pub fn transpose(args: &[Value]) -> Evaluated {
             swapped.entry(item).or_default().push(key);
         }
     }
-    Ok(Value::keyed(MapKind::Map(Type::list(Type::String)), swapped.into_iter().map(|(key, list)| (key, Value::strings(list)))))
+    Ok(Value::keyed(
+        MapKind::Map(Type::list(Type::String)),
+        swapped.into_iter().map(|(key, list)| (key, Value::strings(list))),
+    ))
 }
 
 pub fn zip(args: &[Value]) -> Evaluated {

@@ -55,7 +55,8 @@ fn json_string(text: &str) -> Evaluated<String> {
         return Err(Failure::Unsure("a control character that engines encode differently"));
     }
     let plain = serde_json::Value::from(text).to_string();
-    let escape = |c: char| if "<>&\u{2028}\u{2029}".contains(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    let escape =
+        |c: char| if "<>&\u{2028}\u{2029}".contains(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
     Ok(plain.chars().map(escape).collect())
 }
 
@@ -86,7 +87,8 @@ fn quotes_enclose_fields(text: &str) -> bool {
     let stretches: Vec<&str> = text.split('"').collect();
     let last = stretches.len() - 1;
     let fits = |(index, outside): (usize, &&str)| {
-        outside.is_empty() || ((index == 0 || outside.starts_with([',', '\n'])) && (index == last || outside.ends_with([',', '\n'])))
+        outside.is_empty()
+            || ((index == 0 || outside.starts_with([',', '\n'])) && (index == last || outside.ends_with([',', '\n'])))
     };
-    last % 2 == 0 && stretches.iter().enumerate().step_by(2).all(fits)
+    last.is_multiple_of(2) && stretches.iter().enumerate().step_by(2).all(fits)
 }

@@ -21,14 +21,16 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope) -> Evaluated {
         (path, Some(dir)) if !path.starts_with('~') => dir.join(path),
         _ => return Err(Failure::Unsure("a path that depends on where the engine runs")),
     };
-    let text = || String::from_utf8(files.read(&path).ok_or(MISSING)?).map_err(|_| Failure::Error("the file is not UTF-8"));
+    let text =
+        || String::from_utf8(files.read(&path).ok_or(MISSING)?).map_err(|_| Failure::Error("the file is not UTF-8"));
     let result = match (name, rest) {
         ("file", []) => text()?.into(),
         ("filebase64", []) => BASE64_STANDARD.encode(files.read(&path).ok_or(MISSING)?).into(),
         ("fileexists", []) => files.is_file(&path).into(),
         ("fileset", [pattern]) => file_set(files, &path, &pattern.to_text()?)?,
         ("templatefile", [variables]) => {
-            let template = syntax::parse_template(&text()?).map_err(|_| Failure::Unsure("a template that we cannot parse"))?;
+            let template =
+                syntax::parse_template(&text()?).map_err(|_| Failure::Unsure("a template that we cannot parse"))?;
             Interpreter::new(&TemplateScope(variables.as_entries().ok_or(BAD_ARGUMENTS)?)).eval(&template)?
         }
         _ => return Err(BAD_ARGUMENTS),
@@ -55,9 +57,11 @@ fn file_set(files: &dyn Files, folder: &Path, pattern: &str) -> Evaluated {
     let globs = globs.iter().map(|glob| glob::Pattern::new(glob)).collect::<Result<Vec<_>, _>>().map_err(|_| UNSURE)?;
     let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
     let depth = (!pattern.contains("**")).then(|| pattern.split('/').count());
-    let names = files.list(folder, depth).ok_or(MISSING)?.into_iter().map(|path| {
-        path.components().map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
-    });
+    let names = files
+        .list(folder, depth)
+        .ok_or(MISSING)?
+        .into_iter()
+        .map(|path| path.components().map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/"));
     let matching = names.filter(|name| globs.iter().any(|glob| glob.matches_with(name, options)));
     convert(&Value::strings(matching), &Type::set(Type::String))
 }
@@ -65,16 +69,24 @@ fn file_set(files: &dyn Files, folder: &Path, pattern: &str) -> Evaluated {
 /// Expands `{a,b}`, where the braces do not nest.
 fn alternatives(pattern: &str) -> Option<Vec<String>> {
     let Some((before, rest)) = pattern.split_once('{') else { return Some(vec![pattern.to_owned()]) };
-    let (choices, after) = rest.split_once('}').filter(|(choices, _)| !choices.contains('{') && pattern.matches('{').count() <= 4)?;
+    let (choices, after) =
+        rest.split_once('}').filter(|(choices, _)| !choices.contains('{') && pattern.matches('{').count() <= 4)?;
     let endings = alternatives(after)?;
-    Some(choices.split(',').flat_map(|choice| endings.iter().map(move |ending| format!("{before}{choice}{ending}"))).collect())
+    Some(
+        choices
+            .split(',')
+            .flat_map(|choice| endings.iter().map(move |ending| format!("{before}{choice}{ending}")))
+            .collect(),
+    )
 }
 
 /// The parts of a path that is already clean, since the engine would clean any other.
 fn split_path(args: &[Value]) -> Evaluated<(String, String)> {
     let path = only(args)?.to_text()?;
     let relative = path.strip_prefix("./").unwrap_or(&path);
-    if relative.contains('\\') || relative.strip_prefix('/').unwrap_or(relative).split('/').any(|part| matches!(part, "" | "." | "..")) {
+    if relative.contains('\\')
+        || relative.strip_prefix('/').unwrap_or(relative).split('/').any(|part| matches!(part, "" | "." | ".."))
+    {
         return Err(Failure::Unsure("a path that is not plain"));
     }
     let (folder, name) = relative.rsplit_once('/').unwrap_or((".", relative));

@@ -8,8 +8,9 @@ use unicode_segmentation::UnicodeSegmentation;
 
 const UNSURE: Failure = Failure::Unsure("this `format` verb");
 
-static VERB: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"^%(?<flag>[-0]?)(?<width>[1-9][0-9]{0,2})?(?:\[(?<argument>[1-9][0-9]?)\])?(?<verb>[sdvqtxXob])").ok());
+static VERB: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"^%(?<flag>[-0]?)(?<width>[1-9][0-9]{0,2})?(?:\[(?<argument>[1-9][0-9]?)\])?(?<verb>[sdvqtxXob])").ok()
+});
 
 pub fn format(args: &[Value]) -> Evaluated {
     let [template, values @ ..] = args else { return Err(BAD_ARGUMENTS) };
@@ -44,7 +45,9 @@ fn render(verb: &Captures<'_>, value: &Value) -> Evaluated<String> {
     let text = match (&verb["verb"], &value.data) {
         // Some engines give an unknown value for a null.
         (_, Data::Null(_)) => return Err(UNSURE),
-        ("v", Data::Number(number)) if number.integer().is_some_and(|whole| whole.abs() < 100_000) => number.to_string(),
+        ("v", Data::Number(number)) if number.integer().is_some_and(|whole| whole.abs() < 100_000) => {
+            number.to_string()
+        }
         ("v", Data::Number(_)) => return Err(UNSURE),
         ("v", Data::String(_)) | ("s", _) => value.to_text()?,
         ("v", _) => encoding::json(value)?,
@@ -72,6 +75,8 @@ pub fn format_list(args: &[Value]) -> Evaluated {
     if lengths.any(|other| other != length) {
         return Err(Failure::Error("the lists differ in length"));
     }
-    let row = |index: usize| args.iter().map(|arg| arg.as_items().map_or(arg, |items| &items[index]).clone()).collect::<Vec<_>>();
+    let row = |index: usize| {
+        args.iter().map(|arg| arg.as_items().map_or(arg, |items| &items[index]).clone()).collect::<Vec<_>>()
+    };
     Ok(Value::strings((0..length).map(|index| format(&row(index))).collect::<Evaluated<Vec<_>>>()?))
 }

@@ -110,9 +110,13 @@ fn signature(name: &str) -> Option<(Run, Reach, Gives)> {
         "substr" => (string::substring, Deep, Text),
         "title" => (string::title, Deep, Text),
         "trim" => (|args| string::map(args, |[text, cut]| text.trim_matches(|c| cut.contains(c)).into()), Deep, Text),
-        "trimprefix" => (|args| string::map(args, |[text, cut]| text.strip_prefix(&cut).unwrap_or(&text).into()), Deep, Text),
+        "trimprefix" => {
+            (|args| string::map(args, |[text, cut]| text.strip_prefix(&cut).unwrap_or(&text).into()), Deep, Text)
+        }
         "trimspace" => (|args| string::map(args, |[text]| text.trim().into()), Deep, Text),
-        "trimsuffix" => (|args| string::map(args, |[text, cut]| text.strip_suffix(&cut).unwrap_or(&text).into()), Deep, Text),
+        "trimsuffix" => {
+            (|args| string::map(args, |[text, cut]| text.strip_suffix(&cut).unwrap_or(&text).into()), Deep, Text)
+        }
         "upper" => (|args| string::recase(args, true), Deep, Text),
 
         "base64decode" => (encoding::base64_decode, Deep, Text),
@@ -162,7 +166,9 @@ pub(super) fn call(name: &str, args: &[Value], scope: &dyn Scope) -> Evaluated {
     let depending_on_arguments = |value: Value| Value::unknown_from(args.iter().chain([&value]));
     match (name, args) {
         ("sensitive", [value]) => return Ok(value.clone().marked(Marks::SENSITIVE)),
-        ("nonsensitive", [value]) => return Ok(Value { marks: value.marks - Marks::SENSITIVE, data: value.data.clone() }),
+        ("nonsensitive", [value]) => {
+            return Ok(Value { marks: value.marks - Marks::SENSITIVE, data: value.data.clone() });
+        }
         ("uuid" | "timestamp" | "plantimestamp" | "bcrypt", _) => {
             return Ok(depending_on_arguments(Value::unknown(Cause::Apply(format!("{name}()")))).typed(Type::String));
         }
@@ -181,7 +187,8 @@ pub(super) fn call(name: &str, args: &[Value], scope: &dyn Scope) -> Evaluated {
     }
     let result = match reach {
         Reach::Shallow => run(args)?.marked(args.iter().map(|arg| arg.marks).collect()),
-        _ => run(&args.iter().map(Value::without_marks).collect::<Vec<_>>())?.marked(args.iter().map(Value::deep_marks).collect()),
+        _ => run(&args.iter().map(Value::without_marks).collect::<Vec<_>>())?
+            .marked(args.iter().map(Value::deep_marks).collect()),
     };
     let size = result.as_items().map(<[Value]>::len).or(result.as_str().map(|text| text.len() / 16));
     if size.is_some_and(|size| size > MAX_ITEMS) { Err(Failure::Unsure("a very large value")) } else { Ok(result) }

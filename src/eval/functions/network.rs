@@ -17,9 +17,15 @@ struct Network {
 impl Network {
     fn parse(value: &Value) -> Evaluated<Self> {
         let text = value.to_text()?;
-        let failure = if text.contains('/') { Failure::Unsure("an unusual address range") } else { Failure::Error("this is no address range") };
+        let failure = if text.contains('/') {
+            Failure::Unsure("an unusual address range")
+        } else {
+            Failure::Error("this is no address range")
+        };
         match text.parse::<IpNet>().map_err(|_| failure.clone())?.trunc() {
-            IpNet::V4(net) => Ok(Self { first: net.addr().to_bits().into(), prefix: net.prefix_len().into(), width: 32 }),
+            IpNet::V4(net) => {
+                Ok(Self { first: net.addr().to_bits().into(), prefix: net.prefix_len().into(), width: 32 })
+            }
             IpNet::V6(net) if net.addr().to_bits() >> 48 == 0 => Err(failure),
             IpNet::V6(net) => Ok(Self { first: net.addr().to_bits(), prefix: net.prefix_len().into(), width: 128 }),
         }
@@ -51,13 +57,16 @@ pub fn host(args: &[Value]) -> Evaluated {
     let [range, number] = exactly(args)?;
     let (network, number) = (Network::parse(range)?, number.to_integer()?);
     let distance = u128::from(number.unsigned_abs());
-    let offset = if number < 0 { network.size(network.prefix)?.checked_sub(distance).ok_or(NO_ROOM)? } else { distance };
+    let offset =
+        if number < 0 { network.size(network.prefix)?.checked_sub(distance).ok_or(NO_ROOM)? } else { distance };
     Ok(network.address(offset)?.to_string().into())
 }
 
 pub fn netmask(args: &[Value]) -> Evaluated {
     match Network::parse(only(args)?)? {
-        Network { width: 32, prefix, .. } => Ok(Ipv4Addr::from_bits(u32::MAX.checked_shl(32 - prefix).unwrap_or(0)).to_string().into()),
+        Network { width: 32, prefix, .. } => {
+            Ok(Ipv4Addr::from_bits(u32::MAX.checked_shl(32 - prefix).unwrap_or(0)).to_string().into())
+        }
         _ => Err(Failure::Error("only IPv4 has netmasks")),
     }
 }

@@ -16,13 +16,17 @@ pub fn map<const N: usize>(args: &[Value], apply: fn([String; N]) -> Value) -> E
 
 /// The engine maps each character to exactly one other.
 pub fn recase(args: &[Value], to_upper: bool) -> Evaluated {
-    let recased = only(args)?.to_text()?.chars().map(|c| {
-        let mapped: Vec<char> = if to_upper { c.to_uppercase().collect() } else { c.to_lowercase().collect() };
-        match mapped[..] {
-            [single] => Ok(single),
-            _ => Err(Failure::Unsure("a letter whose other case is longer")),
-        }
-    }).collect::<Evaluated<String>>()?;
+    let recased = only(args)?
+        .to_text()?
+        .chars()
+        .map(|c| {
+            let mapped: Vec<char> = if to_upper { c.to_uppercase().collect() } else { c.to_lowercase().collect() };
+            match mapped[..] {
+                [single] => Ok(single),
+                _ => Err(Failure::Unsure("a letter whose other case is longer")),
+            }
+        })
+        .collect::<Evaluated<String>>()?;
     Ok(recased.into())
 }
 
@@ -78,7 +82,8 @@ pub fn substring(args: &[Value]) -> Evaluated {
 fn pattern(source: &str, subject: &str) -> Evaluated<Regex> {
     const UNSURE: Failure = Failure::Unsure("a regular expression that the engine may read differently");
     let has_any = |parts: &[&str]| parts.iter().any(|part| source.contains(part));
-    let unicode_classes = has_any(&["\\d", "\\D", "\\w", "\\W", "\\s", "\\S", "\\b", "\\B"]) && (!subject.is_ascii() || subject.contains('\u{b}'));
+    let unicode_classes = has_any(&["\\d", "\\D", "\\w", "\\W", "\\s", "\\S", "\\b", "\\B"])
+        && (!subject.is_ascii() || subject.contains('\u{b}'));
     let mut in_class = false;
     let mut rest = source;
     while let Some(c) = rest.chars().next() {
@@ -90,24 +95,31 @@ fn pattern(source: &str, subject: &str) -> Evaluated<Regex> {
                 in_class = c == '[';
                 1
             }
-            _ if in_class && ["&&", "--", "~~"].iter().any(|operator| rest.starts_with(operator)) => return Err(UNSURE),
+            _ if in_class && ["&&", "--", "~~"].iter().any(|operator| rest.starts_with(operator)) => {
+                return Err(UNSURE);
+            }
             _ => c.len_utf8(),
         };
         rest = &rest[length..];
     }
-    if unicode_classes || has_any(&["\\<", "\\>", "(?x", "\\u", "\\U", "\\b{", ", ", "{ ", " }"]) && has_any(&["\\", "{", "(?x"]) {
+    if unicode_classes
+        || has_any(&["\\<", "\\>", "(?x", "\\u", "\\U", "\\b{", ", ", "{ ", " }"]) && has_any(&["\\", "{", "(?x"])
+    {
         return Err(UNSURE);
     }
     Regex::new(source).map_err(|_| UNSURE)
 }
 
 fn captured(regex: &Regex, captures: &Captures<'_>) -> Evaluated {
-    let group = |index: usize| captures.get(index).map_or(Data::Null(Type::String).into(), |found| Value::from(found.as_str()));
+    let group =
+        |index: usize| captures.get(index).map_or(Data::Null(Type::String).into(), |found| Value::from(found.as_str()));
     let names: Vec<Option<&str>> = regex.capture_names().skip(1).collect();
     match names.iter().flatten().count() {
         _ if names.is_empty() => Ok(group(0)),
         0 => Ok(Value::tuple((1..=names.len()).map(group))),
-        named if named == names.len() => Ok(Value::object(names.iter().flatten().zip(1..).map(|(name, index)| ((*name).to_owned(), group(index))))),
+        named if named == names.len() => {
+            Ok(Value::object(names.iter().flatten().zip(1..).map(|(name, index)| ((*name).to_owned(), group(index)))))
+        }
         _ => Err(Failure::Error("named and unnamed groups are mixed")),
     }
 }
@@ -121,7 +133,8 @@ pub fn regex(args: &[Value]) -> Evaluated {
 pub fn regex_all(args: &[Value]) -> Evaluated {
     let [source, subject] = strings(args)?;
     let regex = pattern(&source, &subject)?;
-    let matches = regex.captures_iter(&subject).map(|captures| captured(&regex, &captures)).collect::<Evaluated<Vec<_>>>()?;
+    let matches =
+        regex.captures_iter(&subject).map(|captures| captured(&regex, &captures)).collect::<Evaluated<Vec<_>>>()?;
     Ok(Value::list(matches.first().map_or(Type::String, Value::ty), matches))
 }
 

@@ -18,9 +18,12 @@ struct Reader<'a> {
 }
 
 pub fn decode(text: &str) -> Evaluated {
-    let events = Parser::new_from_str(text.trim_start_matches(BYTE_ORDER_MARK)).map(|event| event.map(|(event, _)| event));
+    let events =
+        Parser::new_from_str(text.trim_start_matches(BYTE_ORDER_MARK)).map(|event| event.map(|(event, _)| event));
     let mut events = events.collect::<Result<Vec<_>, _>>().map_err(|_| UNSURE)?;
-    events.retain(|event| !matches!(event, Event::StreamStart | Event::StreamEnd | Event::DocumentStart(_) | Event::DocumentEnd));
+    events.retain(|event| {
+        !matches!(event, Event::StreamStart | Event::StreamEnd | Event::DocumentStart(_) | Event::DocumentEnd)
+    });
     let mut reader = Reader { events: events.into_iter(), anchors: HashMap::new(), nodes: 0 };
     let document = reader.node(0)?.ok_or(UNSURE)?;
     if reader.events.len() > 0 { Err(Failure::Error("there is more than one document")) } else { Ok(document) }
@@ -72,7 +75,9 @@ fn plain_scalar(text: &str) -> Value {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
-    let may_be_a_date = text.split_once('-').is_some_and(|(year, rest)| year.len() == 4 && is_digits(year) && rest.starts_with(|c: char| c.is_ascii_digit()));
+    let may_be_a_date = text.split_once('-').is_some_and(|(year, rest)| {
+        year.len() == 4 && is_digits(year) && rest.starts_with(|c: char| c.is_ascii_digit())
+    });
     let may_be_a_number = unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.')
         && (text.replace('_', "").parse::<f64>().is_ok()
             || ["0x", "0o", "0b", ".inf", ".nan"].iter().any(|start| unsigned.to_ascii_lowercase().starts_with(start)));
@@ -80,7 +85,9 @@ fn plain_scalar(text: &str) -> Value {
         "" | "~" | "null" | "Null" | "NULL" => Value::null(),
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true.into(),
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => false.into(),
-        _ if is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0')) => Value::number_literal(text),
+        _ if is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0')) => {
+            Value::number_literal(text)
+        }
         _ if may_be_a_date || may_be_a_number => Value::unsupported("a YAML date or unusual number"),
         _ => text.into(),
     }

@@ -4,6 +4,7 @@ use super::Root;
 use crate::project::Project;
 
 const TIERS: &str = r#"variable "tiers" {
+  type    = list(string)
   default = ["web", "app", "db", "cache", "mgmt"]
 }
 
@@ -44,7 +45,9 @@ fn predicts_how_many_other_instances_change() {
         assert_eq!(findings.len(), 4);
         for finding in findings {
             let block = format!(" {}[", finding["address"].as_str().unwrap());
-            let others = |changes: &[String]| changes.iter().filter(|line| line.contains(&block) && !line.starts_with("delete ")).count();
+            let others = |changes: &[String]| {
+                changes.iter().filter(|line| line.contains(&block) && !line.starts_with("delete ")).count()
+            };
             let expected = serde_json::json!({ "removed": "\"app\"", "changed_today": others(&today), "changed_after_fix": others(&after) });
             assert_eq!(finding["blast_radius"], expected, "{block} with {positions}");
         }

@@ -20,7 +20,8 @@ impl Deployed {
         let copy = Project::copy_of(&tree.root);
         let workspace = spec.workspace.clone().unwrap_or("default".to_owned());
         let root = Root { dir: copy.root.join(&spec.root), inputs: spec.inputs.clone(), workspace };
-        let folder = spec.workspace.as_ref().map_or(root.dir.clone(), |name| root.dir.join("terraform.tfstate.d").join(name));
+        let folder =
+            spec.workspace.as_ref().map_or(root.dir.clone(), |name| root.dir.join("terraform.tfstate.d").join(name));
         std::fs::create_dir_all(&folder).unwrap();
         Self { copy, root, state: folder.join("terraform.tfstate") }
     }
@@ -40,13 +41,15 @@ fn judge(case: &Case) {
         case.apply_first.iter().for_each(|target| deployed.root.apply_with(&["-target", target]));
         deployed.root.apply();
     }
-    let old_plans: Vec<Plan> = old.iter().filter(|_| !case.kept.is_empty()).map(|deployed| deployed.root.plan()).collect();
+    let old_plans: Vec<Plan> =
+        old.iter().filter(|_| !case.kept.is_empty()).map(|deployed| deployed.root.plan()).collect();
     let untidy_before = untidy_files(&project);
     let scripts = project.root.with_file_name("scripts");
     case.rewrite(&project, &case.args.iter().map(|arg| expand(arg, &old, &scripts)).collect::<Vec<_>>());
     assert!(untidy_files(&project).is_subset(&untidy_before), "{}: fmt would now rewrite a file", case.name);
 
-    let new: Vec<Deployed> = specs.iter().zip(&old).map(|(spec, old)| migrate(case, &project, spec, old, &scripts)).collect();
+    let new: Vec<Deployed> =
+        specs.iter().zip(&old).map(|(spec, old)| migrate(case, &project, spec, old, &scripts)).collect();
     let plans: Vec<Plan> = new.iter().map(|deployed| deployed.root.plan()).collect();
     plans.iter().for_each(|plan| assert_eq!(plan.changes(), Vec::<String>::new(), "{}", case.name));
     check_keys(case, &old_plans, &plans);
@@ -55,13 +58,18 @@ fn judge(case: &Case) {
         new[0].root.apply();
         strings(&drill.remove).into_iter().for_each(|item| new[0].copy.replace(&drill.file, item, ""));
         let changes = new[0].root.plan().changes();
-        let (destroys, others): (Vec<_>, Vec<_>) = changes.iter().filter(|line| !line.contains(" output.")).partition(|line| line.starts_with("delete "));
+        let (destroys, others): (Vec<_>, Vec<_>) =
+            changes.iter().filter(|line| !line.contains(" output.")).partition(|line| line.starts_with("delete "));
         assert_eq!((destroys.len(), others.len()), (drill.destroys, 0), "{}: {changes:?}", case.name);
     }
 }
 
 fn untidy_files(project: &Project) -> BTreeSet<String> {
-    Ran::of(isolated(&engine_name(), &project.root).args(["fmt", "-check", "-recursive"]), b"").stdout.lines().map(str::to_owned).collect()
+    Ran::of(isolated(&engine_name(), &project.root).args(["fmt", "-check", "-recursive"]), b"")
+        .stdout
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 fn expand(arg: &str, old: &[Deployed], scripts: &Path) -> String {
@@ -86,7 +94,10 @@ fn migrate(case: &Case, project: &Project, spec: &DeploymentSpec, old: &Deployed
         std::fs::copy(&old.state, &new.state).unwrap();
     }
     if let Some(name) = &spec.script {
-        let mut found = std::fs::read_dir(scripts).unwrap().flatten().filter(|entry| entry.file_name().to_string_lossy().contains(name));
+        let mut found = std::fs::read_dir(scripts)
+            .unwrap()
+            .flatten()
+            .filter(|entry| entry.file_name().to_string_lossy().contains(name));
         new.root.call(&["get"]);
         Ran::of(new.root.command("sh").arg(found.next().unwrap().path()), b"").exits(0);
     }
@@ -100,9 +111,15 @@ fn keys_of(block: &str, plans: &[Plan]) -> BTreeSet<String> {
     let mut keys = BTreeSet::new();
     while let Some(module) = modules.pop() {
         modules.extend(module["child_modules"].as_array().into_iter().flatten());
-        for address in module["resources"].as_array().into_iter().flatten().filter_map(|resource| resource["address"].as_str()) {
-            let own = key.captures_iter(address).filter(|found| key.replace_all(&address[..found.get(0).unwrap().start()], "") == block);
-            keys.extend(own.map(|found| serde_json::from_str::<Json>(&found[1].replace("$${", "${").replace("%%{", "%{")).unwrap().to_string()));
+        for address in
+            module["resources"].as_array().into_iter().flatten().filter_map(|resource| resource["address"].as_str())
+        {
+            let own = key
+                .captures_iter(address)
+                .filter(|found| key.replace_all(&address[..found.get(0).unwrap().start()], "") == block);
+            keys.extend(own.map(|found| {
+                serde_json::from_str::<Json>(&found[1].replace("$${", "${").replace("%%{", "%{")).unwrap().to_string()
+            }));
         }
     }
     keys
@@ -114,7 +131,11 @@ fn check_keys(case: &Case, old_plans: &[Plan], plans: &[Plan]) {
         let keys = keys_of(block, plans);
         if wanted.is_bool() {
             let is_positional = keys == (0..keys.len()).map(|position| quoted(&position.to_string())).collect();
-            assert!(!is_positional && keys.iter().all(|key| key.starts_with('"')), "{}: {block} has the keys {keys:?}", case.name);
+            assert!(
+                !is_positional && keys.iter().all(|key| key.starts_with('"')),
+                "{}: {block} has the keys {keys:?}",
+                case.name
+            );
         } else {
             assert_eq!(keys, strings(wanted).into_iter().map(quoted).collect(), "{}: {block}", case.name);
         }

@@ -27,7 +27,11 @@ pub struct Plan(pub Json);
 
 impl Root {
     pub fn at(project: &Project, root: &str, inputs: &[&str]) -> Self {
-        Self { dir: project.root.join(root), inputs: inputs.iter().map(ToString::to_string).collect(), workspace: "default".to_owned() }
+        Self {
+            dir: project.root.join(root),
+            inputs: inputs.iter().map(ToString::to_string).collect(),
+            workspace: "default".to_owned(),
+        }
     }
 
     pub fn command(&self, program: &str) -> Command {
@@ -72,10 +76,20 @@ impl Plan {
 
     /// Such as `delete terraform_data.a["x"]` and `update output.ids`.
     pub fn changes(&self) -> Vec<String> {
-        let resources = self.resources().map(|resource| (resource["address"].as_str().unwrap().to_owned(), &resource["change"]));
-        let outputs = self.0["output_changes"].as_object().into_iter().flatten().map(|(name, change)| (format!("output.{name}"), change));
-        let actions = |change: &Json| serde_json::from_value::<Vec<String>>(change["actions"].clone()).unwrap().join("+");
-        resources.chain(outputs).map(|(address, change)| format!("{} {address}", actions(change))).filter(|line| !line.starts_with("no-op")).collect()
+        let resources =
+            self.resources().map(|resource| (resource["address"].as_str().unwrap().to_owned(), &resource["change"]));
+        let outputs = self.0["output_changes"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, change)| (format!("output.{name}"), change));
+        let actions =
+            |change: &Json| serde_json::from_value::<Vec<String>>(change["actions"].clone()).unwrap().join("+");
+        resources
+            .chain(outputs)
+            .map(|(address, change)| format!("{} {address}", actions(change)))
+            .filter(|line| !line.starts_with("no-op"))
+            .collect()
     }
 
     pub fn moves(&self) -> usize {

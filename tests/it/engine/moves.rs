@@ -43,6 +43,7 @@ fn follows_the_release_of_a_module_from_git() {
     root.apply();
     library.run(&["fix", "--unsafe"]).exits(0);
     project.write("main.tf", release("v2"));
+    repair(&project, &root, &[]).says("terraform init -upgrade");
     assert_eq!(root.plan().changes().len(), 6);
     repair(&project, &root, &[]).exits(0);
     root.plan().assert_only_moves(3);
@@ -82,4 +83,33 @@ fn pairs_a_module_call_and_its_contents_in_one_run() {
     std::fs::remove_file(project.root.join("moved.tf")).unwrap();
     repair(&project, &root, &[]).exits(0);
     root.plan().assert_only_moves(4);
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn takes_the_order_from_a_sibling_where_the_list_was_sorted_since() {
+    let follower = "resource \"terraform_data\" \"key\" {\n  count = length(local.users)\n  input = terraform_data.user[count.index].id\n}\n";
+    let project = Project::new(&[("main.tf", USERS), ("key.tf", follower)]);
+    let root = Root::at(&project, ".", &[]);
+    root.apply();
+    project.run(&["fix"]).exits(0);
+    std::fs::remove_file(project.root.join("moved.tf")).unwrap();
+    project.replace("main.tf", r#"["kim", "ada"]"#, r#"["ada", "kim"]"#);
+    repair(&project, &root, &[]).exits(0);
+    root.plan().assert_only_moves(4);
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn writes_no_blocks_that_would_harm_another_deployment() {
+    let project = Project::new(&[
+        ("main.tf", USERS_FROM_INPUT),
+        ("dev.tfvars", "users = [\"bo\"]\n"),
+        ("prod.tfvars", "users = [\"kim\"]\n"),
+    ]);
+    let root = Root::at(&project, ".", &["-var-file=prod.tfvars"]);
+    root.apply();
+    project.run(&["fix", "--moves-script", "unused"]).exits(0);
+    repair(&project, &root, &["--var-file", "prod.tfvars"]).says("deployments-disagree");
+    assert!(!project.has("moved.tf"));
 }

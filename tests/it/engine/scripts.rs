@@ -21,14 +21,34 @@ fn a_script_finishes_after_failing_halfway() {
 #[test]
 #[ignore = "needs sh, and terraform or tofu"]
 fn a_script_refuses_another_workspace_or_a_longer_state() {
-    let files = [("main.tf", USERS_FROM_INPUT), ("dev.tfvars", "users = [\"ada\"]\n"), ("prod.tfvars", "users = [\"kim\", \"ada\"]\n")];
+    let files = [
+        ("main.tf", USERS_FROM_INPUT),
+        ("dev.tfvars", "users = [\"ada\"]\n"),
+        ("prod.tfvars", "users = [\"kim\", \"ada\"]\n"),
+    ];
     let project = Project::new(&files);
     std::fs::create_dir_all(project.root.join("terraform.tfstate.d/prod")).unwrap();
     let prod = Root { workspace: "prod".to_owned(), ..Root::at(&project, ".", &["-var-file=prod.tfvars"]) };
     prod.apply();
     project.run(&["fix", "--moves-script", "scripts"]).exits(0);
     Ran::of(prod.command("sh").arg("scripts/dev.sh"), b"").exits(1).says("not for the workspace \"prod\"");
-    Ran::of(prod.command("sh").arg("scripts/dev.sh").env("TFCODEMOD_WORKSPACE", "prod"), b"").exits(1).says("for which there is no move");
+    Ran::of(prod.command("sh").arg("scripts/dev.sh").env("TFCODEMOD_WORKSPACE", "prod"), b"")
+        .exits(1)
+        .says("for which there is no move");
     Ran::of(prod.command("sh").arg("scripts/prod.sh"), b"").exits(0);
     prod.plan().assert_only_moves(0);
+}
+
+#[test]
+#[ignore = "needs sh, and terraform or tofu"]
+fn a_script_refuses_while_an_earlier_move_is_pending() {
+    let project = Project::new(&[("main.tf", &USERS.replace("\"user\"", "\"old\""))]);
+    let root = Root::at(&project, ".", &[]);
+    root.apply();
+    project.write(
+        "main.tf",
+        format!("{USERS}\nmoved {{\n  from = terraform_data.old\n  to   = terraform_data.user\n}}\n"),
+    );
+    project.run(&["fix", "--moves-script", "scripts"]).exits(0);
+    Ran::of(root.command("sh").arg("scripts/default.sh"), b"").exits(1).says("an earlier moved block is pending");
 }

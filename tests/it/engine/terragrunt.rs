@@ -46,11 +46,17 @@ fn migrate(project: &Project, fix: &[&str], run_scripts: bool) {
     project.run(fix).exits(0).says("Converted 1 block");
     for environment in ["dev", "prod"] {
         if run_scripts {
-            Ran::of(in_unit(project, environment, "sh").arg(project.root.join(format!("scripts/live-{environment}-users.sh"))), b"").exits(0);
+            Ran::of(
+                in_unit(project, environment, "sh")
+                    .arg(project.root.join(format!("scripts/live-{environment}-users.sh"))),
+                b"",
+            )
+            .exits(0);
         }
         let plan = project.root.join("plan.bin");
         Ran::of(in_unit(project, environment, "terragrunt").args(["plan", "-out"]).arg(&plan), b"").exits(0);
-        let shown = Ran::of(in_unit(project, environment, "terragrunt").args(["show", "-json"]).arg(&plan), b"").exits(0);
+        let shown =
+            Ran::of(in_unit(project, environment, "terragrunt").args(["show", "-json"]).arg(&plan), b"").exits(0);
         let plan = super::Plan(shown.json());
         assert_eq!(plan.changes(), Vec::<String>::new());
         assert_eq!(plan.moves() == 0, run_scripts);

@@ -5,7 +5,10 @@ use crate::project::{Project, Ran, USERS};
 
 /// Applied with `count`, and then converted.
 fn migrated() -> Project {
-    let project = Project::new(&[("main.tf", USERS), ("outputs.tf", "output \"names\" {\n  value = terraform_data.user[*].input\n}\n")]);
+    let project = Project::new(&[
+        ("main.tf", USERS),
+        ("outputs.tf", "output \"names\" {\n  value = terraform_data.user[*].input\n}\n"),
+    ]);
     Root::at(&project, ".", &[]).apply();
     project.run(&["fix"]).exits(0);
     project
@@ -20,7 +23,10 @@ fn verify(project: &Project, args: &[&str]) -> Ran {
 fn passes_a_good_migration_and_applies_nothing() {
     let project = migrated();
     let before = project.tree();
-    verify(&project, &[]).exits(0).says("terraform_data.user[0] -> terraform_data.user[\"kim\"]").says("2 moves and nothing else");
+    verify(&project, &[])
+        .exits(0)
+        .says("terraform_data.user[0] -> terraform_data.user[\"kim\"]")
+        .says("2 moves and nothing else");
     assert!(project.tree() == before);
 }
 
@@ -59,8 +65,12 @@ fn a_baseline_excuses_only_what_was_pending() {
     project.write("before.json", Root::at(&project, ".", &["-var=token=new-s3cret"]).plan().0.to_string());
     project.run(&["fix"]).exits(0);
     verify(&project, &["--", "-var=token=new-s3cret"]).exits(1).never_says("s3cret");
-    verify(&project, &["--baseline", "before.json", "--", "-var=token=new-s3cret"]).exits(0).says("create terraform_data.user[\"bo\"]");
-    verify(&project, &["--baseline", "before.json", "--", "-var=token=other"]).exits(1).says("update terraform_data.login");
+    verify(&project, &["--baseline", "before.json", "--", "-var=token=new-s3cret"])
+        .exits(0)
+        .says("create terraform_data.user[\"bo\"]");
+    verify(&project, &["--baseline", "before.json", "--", "-var=token=other"])
+        .exits(1)
+        .says("update terraform_data.login");
 }
 
 #[test]

@@ -1,0 +1,235 @@
+//! Which modules are roots, which are published, and which files and units belong to each.
+
+use super::estate::Estate;
+use super::inputs::Given;
+use super::modules::computed_sources;
+use super::paths::{relative, slashed};
+use super::scan::Folder;
+use super::terragrunt::{Unit, UnitSource};
+use super::var_files::VarFile;
+use crate::workspace::{Audience, Deployment, ModuleId, Workspace};
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+pub(super) const EXAMPLE_FOLDERS: [&str; 7] =
+    ["example", "examples", "test", "tests", "fixtures", "testdata", "wrappers"];
+const ENVIRONMENT_FOLDERS: [&str; 7] = ["env", "envs", "environments", "live", "stages", "accounts", "variables"];
+const LIBRARY_FOLDERS: [&str; 2] = ["modules", "wrappers"];
+
+pub(super) struct Survey<'a> {
+    pub estate: &'a Estate<'a>,
+    pub workspace: &'a Workspace,
+    var_files: HashMap<&'a Path, Vec<&'a VarFile>>,
+    units: &'a [Unit],
+    /// The folder part of each remote source, with the whole source.
+    remote_parts: Vec<(&'a str, &'a str)>,
+    /// Folders that are called from where we cannot evaluate, each with whether all below it may be.
+    unreadable_calls: Vec<(PathBuf, bool, String)>,
+}
+
+impl Estate<'_> {
+    /// The repository that holds the folder, or the top of what was searched.
+    fn top_of<'d>(&self, dir: &'d Path) -> &'d Path {
+        let searched = || dir.ancestors().take_while(|dir| self.folders.contains_key(*dir));
+        searched().find(|dir| self.folders[*dir].is_repository).or(searched().last()).unwrap_or(dir)
+    }
+
+    pub(super) fn is_within(&self, dir: &Path, kinds: &[&str]) -> bool {
+        names_below(self.top_of(dir), dir).any(|name| kinds.contains(&name))
+    }
+}
+
+impl<'a> Survey<'a> {
+    pub(super) fn new(
+        estate: &'a Estate<'a>,
+        workspace: &'a Workspace,
+        files: &'a [VarFile],
+        units: &'a [Unit],
+    ) -> Self {
+        let mut roots: HashMap<&Path, Vec<&Folder>> = HashMap::new();
+        for folder in
+            estate.folders.values().filter(|folder| folder.is_module() && !estate.callers.contains_key(&folder.dir))
+        {
+            roots.entry(estate.top_of(&folder.dir)).or_default().push(folder);
+        }
+        let mut var_files: HashMap<&Path, Vec<&VarFile>> = HashMap::new();
+        for file in files {
+            let Some(folder) = file.path.ancestors().find_map(|dir| estate.folders.get(dir)) else { continue };
+            let owners = match folder.is_module() || folder.has_unit {
+                true => vec![folder],
+                false => {
+                    // `test` is as often the name of an environment.
+                    let is_for_tests = estate.is_within(&folder.dir, &["examples", "tests", "fixtures", "testdata"]);
+                    file.owners(
+                        estate.folders,
+                        roots.get(estate.top_of(&folder.dir)).map_or(&[], Vec::as_slice),
+                        is_for_tests,
+                    )
+                }
+            };
+            owners.into_iter().for_each(|owner| var_files.entry(&owner.dir).or_default().push(file));
+        }
+        let sources: BTreeSet<&str> = estate
+            .folders
+            .values()
+            .flat_map(|folder| &folder.sources)
+            .map(String::as_str)
+            .filter(|source| source.contains([':', '@']))
+            .collect();
+        let remote_parts = sources.into_iter().filter_map(|source| Some((folder_part(source)?, source))).collect();
+        let mut unreadable_calls = Vec::new();
+        for module in workspace.ids().map(|id| workspace.module(id)) {
+            let shown = |path: &Path| relative(path, estate.cwd);
+            if let Some((problem, folder)) = module.problems.first().zip(estate.folders.get(&module.dir)) {
+                unreadable_calls.extend(folder.local_callees().map(|callee| (callee, false, shown(&problem.path))));
+            }
+            unreadable_calls.extend(
+                computed_sources(module)
+                    .map(|dir| (dir, true, format!("a computed `source` in {}", shown(&module.dir)))),
+            );
+        }
+        Self { estate, workspace, var_files, units, remote_parts, unreadable_calls }
+    }
+
+    pub(super) fn files_of(&self, dir: &Path) -> (Vec<&'a VarFile>, Vec<&'a VarFile>) {
+        let files = self.var_files.get(dir).into_iter().flatten().copied();
+        let (mut automatic, named): (Vec<_>, Vec<_>) =
+            files.partition(|file| file.path.parent() == Some(dir) && file.automatic_rank().is_some());
+        automatic.sort_by_key(|file| file.automatic_rank());
+        (automatic, named)
+    }
+
+    pub(super) fn units_of(&self, dir: &Path) -> impl Iterator<Item = &'a Unit> {
+        self.units.iter().filter(move |unit| matches!(&unit.source, UnitSource::Local(source) if source == dir))
+    }
+
+    /// Whether something shows that the folder is deployed itself.
+    fn is_run_directly(&self, id: ModuleId) -> bool {
+        let module = self.workspace.module(id);
+        let (automatic, named) = self.files_of(&module.dir);
+        let is_sample = |file: &&VarFile| {
+            self.estate.is_within(file.path.parent().unwrap_or(&file.path), &EXAMPLE_FOLDERS)
+                || ["example", "sample"].iter().any(|word| file.stem().contains(word))
+        };
+        let has_real_caller = self.workspace.callers(id).iter().any(|call| !self.is_example_of(call.caller, id));
+        module.backend().is_some()
+            || self.estate.folders.get(&module.dir).is_some_and(|folder| folder.has_state)
+            || (!has_real_caller && (!automatic.is_empty() || !named.iter().all(is_sample)))
+    }
+
+    fn is_example_of(&self, caller: ModuleId, callee: ModuleId) -> bool {
+        let (caller, callee) = (self.workspace.module(caller), self.workspace.module(callee));
+        let shared = caller.dir.ancestors().find(|dir| callee.dir.starts_with(dir)).unwrap_or(&caller.dir);
+        names_below(shared, &caller.dir).any(|name| EXAMPLE_FOLDERS.contains(&name))
+    }
+
+    /// Whether it has callers that nobody can see from here.
+    fn is_published(&self, id: ModuleId, depth: usize) -> bool {
+        let module = self.workspace.module(id);
+        let is_declared = self.estate.declared.iter().any(|declared| declared.root == module.dir);
+        if module.backend().is_some() || is_declared || depth > crate::module::MAX_ALIASES {
+            return false;
+        }
+        let top = self.estate.top_of(&module.dir);
+        let inner = slashed(module.dir.strip_prefix(top).unwrap_or(&module.dir));
+        let repository = top.file_name().unwrap_or_default().to_string_lossy();
+        if self.remote_parts.iter().any(|(part, source)| {
+            *part == inner && (source.contains(repository.as_ref()) || self.workspace.callers(id).is_empty())
+        }) {
+            return true;
+        }
+        let (examples, others): (Vec<_>, Vec<_>) =
+            self.workspace.callers(id).iter().partition(|call| self.is_example_of(call.caller, id));
+        let is_described = self.estate.selected.contains(&module.dir)
+            && (self.estate.overrides.state.is_some()
+                || self.estate.overrides.given.iter().any(|given| self.sets_variable_of(given, id)));
+        let looks_like_a_library = || {
+            self.estate.is_within(&module.dir, &LIBRARY_FOLDERS)
+                && module.top_level("provider").next().is_none()
+                && !self.is_run_directly(id)
+                && !(is_described && self.estate.selected.len() == 1)
+        };
+        self.units_of(&module.dir).next().is_none()
+            && match examples.is_empty() {
+                true => others.is_empty() && looks_like_a_library(),
+                false => others.iter().all(|call| self.is_published(call.caller, depth + 1)),
+            }
+    }
+
+    pub(super) fn sets_variable_of(&self, given: &Given, id: ModuleId) -> bool {
+        self.workspace.module(id).variables().any(|(name, _)| given.sets(name))
+    }
+
+    pub(super) fn is_root(&self, id: ModuleId) -> bool {
+        let dir = &self.workspace.module(id).dir;
+        if let Some(only) = self.estate.only_root {
+            return only == dir;
+        }
+        let is_uncalled = self.workspace.callers(id).is_empty()
+            && !self.unreadable_calls.iter().any(|(callee, below, _)| callee == dir && !below);
+        let by_terragrunt = self.units_of(dir).next().is_some();
+        self.estate.declared.iter().any(|declared| declared.root == *dir)
+            || (!by_terragrunt && (self.is_run_directly(id) || (is_uncalled && !self.is_published(id, 0))))
+    }
+
+    pub(super) fn stand_ins(&self, id: ModuleId, is_declared: bool) -> Vec<Deployment> {
+        let module = self.workspace.module(id);
+        let calls = self.unreadable_calls.iter().filter(|(dir, below, _)| {
+            *dir == module.dir
+                || (*below
+                    && module.dir.starts_with(dir)
+                    && self.workspace.callers(id).is_empty()
+                    && module.backend().is_none())
+        });
+        let may_deploy_it = |unit: &&Unit| match &unit.source {
+            UnitSource::Elsewhere(end) if end.is_empty() => {
+                self.workspace.callers(id).is_empty()
+                    && unit
+                        .inputs
+                        .as_ref()
+                        .is_none_or(|inputs| module.variables().any(|(name, _)| inputs.contains_key(name)))
+            }
+            UnitSource::Elsewhere(end) => {
+                module.dir.ends_with(folder_part(end).unwrap_or(end).trim_start_matches(['/', '.']))
+                    && !end.trim_matches(['/', '.']).is_empty()
+            }
+            UnitSource::Local(_) => false,
+        };
+        let units = self
+            .units
+            .iter()
+            .filter(|_| !is_declared)
+            .filter(may_deploy_it)
+            .map(|unit| format!("the `source` of the Terragrunt unit {}", relative(&unit.dir, self.estate.cwd)));
+        let unreadable = calls.map(|(.., what)| what.clone()).chain(units).next().map(Audience::Unreadable);
+        let public = self.is_published(id, 0).then_some(Audience::Public);
+        let stand_in = |audience: Audience| {
+            let source = if let Audience::Unreadable(what) = &audience {
+                format!("whatever {what} passes")
+            } else {
+                "the inputs of callers elsewhere".to_owned()
+            };
+            Deployment { sources: vec![source], ..Deployment::new(id, "unseen", audience) }
+        };
+        unreadable.into_iter().chain(public).map(stand_in).collect()
+    }
+}
+
+/// The folders that lead from `top` to `dir`, except those that name an environment, as in `envs/test`.
+fn names_below<'d>(top: &'d Path, dir: &'d Path) -> impl Iterator<Item = &'d str> {
+    let is_environment = |folder: &Path| {
+        let parent = folder.parent().and_then(Path::file_name).and_then(|name| name.to_str());
+        parent.is_some_and(|parent| ENVIRONMENT_FOLDERS.contains(&parent)) || folder.with_file_name("prod").is_dir()
+    };
+    let folders = dir
+        .ancestors()
+        .take_while(move |folder| *folder != top)
+        .filter(move |folder| !(folder.ends_with("test") && is_environment(folder)));
+    folders.filter_map(|folder| folder.file_name()?.to_str())
+}
+
+/// `modules/vpc` in `git::https://host/repo.git//modules/vpc?ref=v1`.
+fn folder_part(source: &str) -> Option<&str> {
+    let path = source.split_once("://").map_or(source, |(_, rest)| rest).split('?').next()?;
+    path.split_once("//").map(|(_, folder)| folder.trim_matches('/'))
+}

@@ -1,0 +1,8 @@
+locals {
+  tiers = ["web", "db"]
+}
+
+resource "terraform_data" "tier" {
+  count = length(local.tiers)
+  input = local.tiers[count.index]
+}

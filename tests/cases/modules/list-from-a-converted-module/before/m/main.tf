@@ -1,0 +1,4 @@
+variable "n" {}
+output "users" {
+  value = [{ name = "b${var.n}" }, { name = "a${var.n}" }]
+}

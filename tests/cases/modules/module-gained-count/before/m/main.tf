@@ -1,0 +1,10 @@
+variable "l" {}
+resource "terraform_data" "x" {
+  count = length(var.l)
+  input = var.l[count.index]
+}
+
+moved {
+  from = terraform_data.x
+  to   = terraform_data.x[0]
+}

@@ -1,0 +1,10 @@
+variable "names" {
+  type    = list(string)
+  default = ["b", "a"]
+}
+
+module "m" {
+  source = "./m"
+  count  = length(var.names)
+  l      = [var.names[count.index], "z"]
+}

@@ -1,0 +1,14 @@
+variable "names" {
+  type    = list(string)
+  default = ["b", "a"]
+}
+
+module "m" {
+  source = "./m"
+  count  = length(var.names)
+  l      = [var.names[count.index], "z"]
+}
+
+output "o" {
+  value = module.m[*].ids
+}

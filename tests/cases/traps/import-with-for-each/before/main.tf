@@ -1,0 +1,14 @@
+variable "names" {
+  type    = list(string)
+  default = ["b", "a"]
+}
+
+resource "terraform_data" "a" {
+  count = length(var.names)
+}
+
+import {
+  for_each = var.names
+  to       = terraform_data.a[each.key]
+  id       = each.value
+}

@@ -1,0 +1,3 @@
+output "users" {
+  value = [{ name = "b" }, { name = "a" }]
+}

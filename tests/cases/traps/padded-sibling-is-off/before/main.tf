@@ -1,0 +1,19 @@
+variable "names" {
+  type    = list(string)
+  default = ["b", "a"]
+}
+
+variable "on" {
+  type    = bool
+  default = false
+}
+
+resource "terraform_data" "a" {
+  count = var.on ? length(var.names) : 0
+  input = var.names[count.index]
+}
+
+resource "terraform_data" "b" {
+  count = length(var.names)
+  input = [var.names[count.index], element(concat(terraform_data.a[*].id, [""]), count.index)]
+}
