@@ -110,11 +110,11 @@ impl<'a> Context<'a> {
         self.workspace.sources.slice(span)
     }
 
-    /// The source text on one line, for a message. Literals stay out, since they may be secrets.
-    pub fn quote(&self, span: Span) -> String {
+    /// A list's source text on one line, for a message. Literals stay out, since they may be secrets.
+    pub fn quote_list(&self, span: Span) -> String {
         let text = self.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
         if text.len() > 70 || text.contains(['"', '<']) || text.contains("sensitive") {
-            "the expression".to_owned()
+            "the list".to_owned()
         } else {
             format!("`{text}`")
         }

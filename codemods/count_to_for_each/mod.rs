@@ -56,9 +56,8 @@ fn guarded_count<'a>(module: &'a Module, count: &'a Expr) -> (Vec<Guard<'a>>, &'
     let mut inner = module.resolve(inner);
     if let ExprKind::Binary(left, Operator::Mul, right) = &inner.kind {
         for (factor, other) in [(left, right), (right, left)] {
-            if let (more, one) = peel_guards(module, factor)
-                && one.whole_number() == Some(1)
-            {
+            let (more, one) = peel_guards(module, factor);
+            if one.whole_number() == Some(1) {
                 guards.extend(more);
                 inner = module.resolve(other);
                 break;

@@ -145,7 +145,7 @@ impl Evidence {
     /// Refuses unless the member's `max(…)` or arithmetic gives the list's length everywhere.
     pub fn check_count(&self, cx: &Context<'_>, member: &Member<'_>, assumptions: &mut Assumptions) -> Decided<()> {
         let Some((count, list)) = member.walk.assumed_count else { return Ok(()) };
-        let (count_text, list_text) = (cx.quote(count.span), cx.quote(list.span));
+        let list_text = cx.quote_list(list.span);
         let mismatch = |why: String| {
             Refusal::new(
                 Code::CountNotALength,
@@ -178,7 +178,7 @@ impl Evidence {
         }
         let why = format!("the count equals the length of {list_text} only for today's inputs");
         let refusal = Refusal::new(Code::CountAssumed, why, "pass `--unsafe` if it always will");
-        assumptions.add(refusal, format!("the count, {count_text}, always equals the length of {list_text}"));
+        assumptions.add(refusal, format!("the count always equals the length of {list_text}"));
         Ok(())
     }
 }

@@ -22,6 +22,7 @@ struct Written {
     enable: Vec<String>,
     skip: Vec<String>,
     exclude: Vec<String>,
+    published: Vec<PathBuf>,
     positions: Option<Positions>,
     keep_guarded: bool,
     terraform_version: Option<String>,
@@ -57,6 +58,8 @@ pub struct Declared {
 pub struct Config {
     pub codemods: Choice,
     pub exclude: Vec<Exclude>,
+    /// Folders of modules that have callers elsewhere.
+    pub published: Vec<PathBuf>,
     pub positions: Option<Positions>,
     pub keep_guarded: bool,
     pub terraform_version: Option<Version>,
@@ -164,7 +167,12 @@ impl Config {
                 .for_each(|path| *path = super::paths::normalize(&declared.root.join(&*path)));
             deployments.push(Declared { file: dir.join(CONFIG_FILE), ..declared });
         }
+        let published = |folder: &PathBuf| {
+            dunce::canonicalize(dir.join(folder))
+                .map_err(|error| format!("the published module `{}`: {error}", folder.display()))
+        };
         Ok(Self {
+            published: written.published.iter().map(published).collect::<Result<_, _>>()?,
             codemods: Choice {
                 only: names(&written.only)?,
                 enable: names(&written.enable)?,

@@ -22,6 +22,7 @@ pub struct Estate<'a> {
     pub selected: &'a BTreeSet<PathBuf>,
     pub is_in_paths: &'a (dyn Fn(&Path) -> bool + Sync),
     pub declared: Vec<&'a Declared>,
+    pub published: Vec<&'a PathBuf>,
     pub environment: BTreeMap<String, String>,
     pub overrides: Overrides<'a>,
     /// For `moves`, whose root is a root whatever it looks like.

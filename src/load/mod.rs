@@ -86,7 +86,7 @@ pub fn load(request: &Request, cwd: &Path, progress: &dyn Progress) -> Result<Lo
         .map_err(fatal)?;
     let state = request.state.as_deref().map(|path| read_state(path, cwd)).transpose().map_err(fatal)?;
     let arguments = request.paths.iter().map(|path| PathArgument::expand(path)).collect::<Result<Vec<_>>>()?;
-    let (mut folders, mut problems) = scan_around(&arguments, cwd);
+    let (mut folders, mut problems) = scan_around(&arguments, cwd, progress);
     let configs = read_configs(&folders, &arguments).map_err(fatal)?;
     let excludes = request.exclude.iter().map(|glob| Exclude::new(cwd, glob)).collect::<Result<Vec<_>>>()?;
     let config_of = |path: &Path| path.ancestors().find_map(|dir| configs.get(dir));
@@ -137,6 +137,7 @@ pub fn load(request: &Request, cwd: &Path, progress: &dyn Progress) -> Result<Lo
         selected: &selected,
         is_in_paths: &is_in_paths,
         declared,
+        published: configs.values().flat_map(|config| &config.published).collect(),
         environment,
         overrides,
         only_root,
@@ -190,14 +191,14 @@ fn read_state(path: &Path, cwd: &Path) -> Result<StateFile, Problem> {
     })
 }
 
-fn scan_around(arguments: &[PathArgument], cwd: &Path) -> (Folders, Vec<Problem>) {
+fn scan_around(arguments: &[PathArgument], cwd: &Path, progress: &dyn Progress) -> (Folders, Vec<Problem>) {
     let around: BTreeSet<&Path> =
         arguments.iter().flat_map(PathArgument::places).map(|dir| paths::search_root(dir, cwd)).collect();
     let named =
         arguments.iter().filter(|argument| argument.is_literal).flat_map(PathArgument::places).map(PathBuf::as_path);
     let (mut folders, mut problems) = (Folders::new(), Vec::new());
     for root in around.into_iter().chain(named) {
-        for found in if folders.contains_key(root) { Vec::new() } else { scan::scan(root) } {
+        for found in if folders.contains_key(root) { Vec::new() } else { scan::scan(root, progress) } {
             match found {
                 Ok(folder) => _ = folders.insert(folder.dir.clone(), folder),
                 Err(problem) if arguments.iter().any(|argument| argument.selects(&problem.path)) => {

@@ -135,7 +135,7 @@ pub fn local_source(caller: &Path, source: &str) -> Option<PathBuf> {
 }
 
 /// Every folder at or below `root` that is not ignored.
-pub fn scan(root: &Path) -> Vec<Result<Folder, Problem>> {
+pub fn scan(root: &Path, progress: &dyn super::Progress) -> Vec<Result<Folder, Problem>> {
     let walk = ignore::WalkBuilder::new(root)
         .hidden(false)
         .ignore(false)
@@ -148,5 +148,7 @@ pub fn scan(root: &Path) -> Vec<Result<Folder, Problem>> {
         })
         .build();
     // A folder that the walk cannot enter is reported when it is read.
-    walk.flatten().map(ignore::DirEntry::into_path).par_bridge().map(|dir| Folder::read(&dir)).collect()
+    let dirs: Vec<PathBuf> = walk.flatten().map(ignore::DirEntry::into_path).collect();
+    progress.begin("Reading", dirs.len());
+    dirs.par_iter().map(|dir| Folder::read(dir)).inspect(|_| progress.step()).collect()
 }

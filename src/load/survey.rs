@@ -126,6 +126,9 @@ impl<'a> Survey<'a> {
     /// Whether it has callers that nobody can see from here.
     fn is_published(&self, id: ModuleId, depth: usize) -> bool {
         let module = self.workspace.module(id);
+        if self.estate.published.contains(&&module.dir) {
+            return true;
+        }
         let is_declared = self.estate.declared.iter().any(|declared| declared.root == module.dir);
         if module.backend().is_some() || is_declared || depth > crate::module::MAX_ALIASES {
             return false;

@@ -254,25 +254,23 @@ impl Report<'_> {
 
     pub fn summary(&self) -> String {
         let Totals { blocks, moves, references, left_alone } = self.totals();
-        let (blocks, moves, references, files) = (
-            counted(blocks, "block"),
-            counted(moves, "move"),
-            counted(references, "reference"),
-            counted(self.files.len(), "file"),
-        );
+        let (convert, rewrite) = if self.mode == Mode::Fix { ("converted", "rewrote") } else { ("convert", "rewrite") };
+        let deeds = [
+            (blocks > 0).then(|| format!("{convert} {} with {}", counted(blocks, "block"), counted(moves, "move"))),
+            (references > 0).then(|| format!("{rewrite} {}", counted(references, "reference"))),
+        ];
+        let deeds = deeds.into_iter().flatten().collect::<Vec<_>>().join(" and ");
+        let rest = format!(", in {}; {left_alone} left alone.", counted(self.files.len(), "file"));
         match self.mode {
             _ if self.entries.is_empty() && !self.problems.is_empty() => "Nothing was changed.".to_owned(),
             Mode::Moves if self.entries.is_empty() => {
                 "No moves are needed: no `for_each` block has indexes in the state.".to_owned()
             }
             _ if self.entries.is_empty() => format!("Nothing to do in {}.", counted(self.modules, "module")),
-            Mode::Moves => format!("Wrote {moves} for {blocks}; {left_alone} left alone."),
-            Mode::Fix => format!(
-                "Converted {blocks} with {moves} and rewrote {references}, in {files}; {left_alone} left alone."
-            ),
-            Mode::Check | Mode::Diff => format!(
-                "Would convert {blocks} with {moves} and rewrite {references}, in {files}; {left_alone} left alone."
-            ),
+            _ if deeds.is_empty() => format!("Nothing can be changed yet; {left_alone} left alone."),
+            Mode::Moves => format!("Wrote {} for {}{rest}", counted(moves, "move"), counted(blocks, "block")),
+            Mode::Fix => format!("{}{}{rest}", deeds[..1].to_uppercase(), &deeds[1..]),
+            Mode::Check | Mode::Diff => format!("Would {deeds}{rest}"),
         }
     }
 

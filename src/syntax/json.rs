@@ -64,8 +64,15 @@ pub fn parse_json_variables(text: &str) -> Result<Body, SyntaxError> {
 fn read(text: &str, lower: impl FnOnce(Vec<(String, &RawValue)>) -> Read<Body>) -> Result<Body, SyntaxError> {
     let json = text.trim_start_matches(BYTE_ORDER_MARK);
     let members = serde_json::from_str::<Members<'_>>(json).map_err(|error| {
-        let offset = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        SyntaxError::new(offset, "this is not a valid JSON object")
+        let offset: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let at =
+            (0..error.column()).map(|back| offset + error.column() - 1 - back).find(|at| text.is_char_boundary(*at));
+        // Only a message about the type would quote a value, which may be a secret.
+        let why = if error.is_data() { "expected an object".to_owned() } else { error.to_string() };
+        SyntaxError::new(
+            at.unwrap_or(offset),
+            format!("invalid JSON: {}", why.split(" at line").next().unwrap_or_default()),
+        )
     })?;
     lower(members.0).map_err(|_| SyntaxError::new(0, "a block or a template in this JSON file is not valid"))
 }

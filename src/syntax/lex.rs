@@ -129,6 +129,7 @@ impl<'a> Scanner<'a> {
             [b' ' | b'\t', ..] => self.at += rest.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count(),
             [b'\n', ..] => self.emit(Newline, 1),
             [b'\r', b'\n', ..] => self.emit(Newline, 2),
+            [b'\r', ..] => return self.fail("a carriage return alone ends no line; save the file with LF or CRLF"),
             [b'#', ..] | [b'/', b'/', ..] => self.emit(LineComment, first_line(rest).len()),
             [b'/', b'*', ..] => match rest[2..].find("*/") {
                 Some(length) => self.emit(BlockComment, length + 4),

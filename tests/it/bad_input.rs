@@ -11,6 +11,13 @@ fn a_file_that_is_not_utf8_is_named_and_its_module_left_whole() {
 }
 
 #[test]
+fn a_syntax_error_names_its_cause() {
+    Project::new(&[("main.tf", "a = 1\rb = 2")]).run(&["check"]).exits(2).says("main.tf:1:6").says("LF or CRLF");
+    let project = Project::new(&[("main.tf", USERS), ("terraform.tfvars.json", "{\n  \"a\": \"s3cret\",\n}")]);
+    project.run(&["check"]).exits(2).says("json:3:1: syntax error: invalid JSON: trailing comma").never_says("s3cret");
+}
+
+#[test]
 fn cycles_and_extremes_are_refused() {
     let chain: String = (0..5000).map(|index| format!("l{index} = concat(local.l{}, [])\n", index + 1)).collect();
     let doubling: String =

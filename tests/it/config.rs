@@ -60,6 +60,13 @@ vars      = { users = ["kim", "ada"] }
 }
 
 #[test]
+fn a_module_can_be_declared_published() {
+    let project = Project::new(&[("main.tf", USERS_FROM_INPUT), (".tfcodemod.toml", "published = [\".\"]\n")]);
+    assert_eq!(project.codes(&[]), ["published-module terraform_data.user"]);
+    project.run(&["fix", "--unsafe"]).says("Converted 1 block with 0 moves").says("breaking release");
+}
+
+#[test]
 fn a_mistake_is_an_error_with_a_suggestion() {
     for (config, complaint) in [
         ("postions = \"pin\"", ".tfcodemod.toml:1:1: unknown key `postions`; did you mean `positions`?"),
