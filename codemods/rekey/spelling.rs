@@ -13,7 +13,7 @@ use crate::finding::{Code, Decided, Refusal};
 use crate::module::Name;
 use crate::refs::Use;
 use crate::source::Span;
-use crate::syntax::{Expr, ExprKind, For};
+use crate::syntax::{Attribute, Expr, ExprKind, For};
 use crate::value::{Data, MapKind, SeqKind, Type};
 
 const RESERVED: [&str; 18] = [
@@ -102,6 +102,13 @@ pub fn replace(place: &Use<'_>, text: Text) -> Vec<Edit> {
         .into_iter()
         .flat_map(|key| [Edit::new(key.span.at_start(), "("), Edit::new(key.span.at_end(), ")")]);
     parentheses.chain([Edit::new(place.node.span, text)]).collect()
+}
+
+/// Takes the room for the longer name from the padding, so that columns aligned by hand stay so.
+fn rename(cx: &Context<'_>, count: &Attribute) -> Edit {
+    let (name, growth) = (count.name_span(), "for_each".len() - "count".len());
+    let has_room = cx.text(count.span.after(name)).starts_with(&" ".repeat(growth + 1));
+    Edit::new(Span { end: name.end + if has_room { growth } else { 0 }, ..name }, "for_each")
 }
 
 /// A copy that may stand outside all brackets, where a line end would end it.
@@ -246,8 +253,8 @@ impl<'a> Speller<'_, 'a> {
             },
             Numbering::Plain => (self.over_collection(member, false), item),
         };
-        let rename = walk.numbering.is_count().then(|| Edit::new(walk.attribute.name_span(), "for_each"));
-        Ok((rename.into_iter().chain([Edit::new(walk.attribute.value.span, text)]).collect(), each_value))
+        let renamed = walk.numbering.is_count().then(|| rename(cx, walk.attribute));
+        Ok((renamed.into_iter().chain([Edit::new(walk.attribute.value.span, text)]).collect(), each_value))
     }
 
     fn over_collection(&self, member: &Member<'a>, by_filter: bool) -> Text {

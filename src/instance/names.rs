@@ -5,7 +5,7 @@ use crate::addr::{BlockAddr, Key, Mode};
 use crate::eval::{Files, Scope, constant};
 use crate::module::{Decl, Name, meta_reference};
 use crate::syntax::Expr;
-use crate::value::{Cause, Evaluated, Marks, Type, Value, convert};
+use crate::value::{Cause, Evaluated, Marks, Type, Value, convert, marks_by_name};
 use crate::workspace::variable_type;
 use std::path::Path;
 use std::rc::Rc;
@@ -15,9 +15,6 @@ const MAX_DEPTH: usize = 200;
 
 /// Locals that each use the last one twice describe a value of any size.
 const MAX_PARTS: usize = 1 << 20;
-
-/// Providers mark what such data sources hold, and we have no schemas to say so.
-const SECRET_STORES: [&str; 5] = ["secret", "password", "credential", "ssm_parameter", "private_key"];
 
 pub(super) struct InstanceScope<'a, 'w> {
     pub evaluator: &'a Evaluator<'w>,
@@ -31,7 +28,7 @@ impl Scope for InstanceScope<'_, '_> {
             return Some(Ok(removal.shorter.clone()));
         }
         let by_name = || Some(self.evaluator.named(self.instance, &Name::of(expr)?));
-        self.meta(expr).or_else(by_name).or_else(|| self.single_output(expr)).or_else(|| self.secret(expr)).map(Ok)
+        self.meta(expr).or_else(by_name).or_else(|| self.single_output(expr)).map(Ok)
     }
 
     fn files(&self) -> Option<&dyn Files> {
@@ -99,22 +96,6 @@ impl InstanceScope<'_, '_> {
         let output = Name::Output(output.to_owned());
         self.evaluator.workspace.module(child.module).get(&output)?;
         Some(self.evaluator.named(&child, &output))
-    }
-
-    fn secret(&self, expr: &Expr) -> Option<Value> {
-        let (object, attribute) = expr.member()?;
-        let BlockAddr::Resource { kind, .. } = Name::block_of(object.lookup().map_or(object, |(block, _)| block))?
-        else {
-            return None;
-        };
-        let is_payload = matches!(attribute, "value" | "values" | "data" | "data_json" | "result")
-            || attribute.starts_with("secret_") && attribute != "secret_id";
-        (is_payload && SECRET_STORES.iter().any(|word| kind.contains(word))).then(|| {
-            let whole = self.evaluator.value_in(self.instance, self.repetition, object);
-            crate::eval::index(&whole, &attribute.into())
-                .unwrap_or_else(|failure| Value::failed(&failure))
-                .marked(Marks::SENSITIVE)
-        })
     }
 }
 
@@ -194,7 +175,7 @@ impl Evaluator<'_> {
                     Value::unknown(Cause::Apply(format!("{block}, which waits for other resources")))
                 }
                 _ => match deployed.as_ref().and_then(|deployed| deployed.get(&repetition.key())) {
-                    Some(attributes) => attributes.clone().marked(Marks::FROM_STATE),
+                    Some(attributes) => with_secrets_marked(block, attributes).marked(Marks::FROM_STATE),
                     None => Value::unknown(Cause::Data(block.to_string())),
                 },
             };
@@ -250,6 +231,13 @@ fn identity(instance: &Instance, block: &BlockAddr, repetition: &Repetition) -> 
         }
         _ => repetition.key(),
     }
+}
+
+fn with_secrets_marked(block: &BlockAddr, attributes: &Value) -> Value {
+    let address = block.to_string();
+    let entries = attributes.as_entries().into_iter().flatten();
+    Value::object(entries.map(|(name, value)| (name.clone(), value.clone().marked(marks_by_name(&address, name)))))
+        .marked(attributes.marks)
 }
 
 fn conform(value: &Value, decl: Decl<'_>) -> Value {

@@ -9,7 +9,7 @@ mod unknown;
 pub use convert::convert;
 pub use number::Number;
 pub use types::{Field, Type, unify};
-pub use unknown::{Cause, Unknown};
+pub use unknown::{Cause, Unknown, marks_by_name};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

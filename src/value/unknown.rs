@@ -43,6 +43,16 @@ pub struct Unknown {
     identity: u64,
 }
 
+/// Providers mark what a secret store holds, and we have no schemas to say so.
+pub fn marks_by_name(block: &str, attribute: &str) -> Marks {
+    let kind = block.trim_start_matches("data.").split('.').next().unwrap_or_default();
+    let is_store =
+        ["secret", "password", "credential", "ssm_parameter", "private_key"].iter().any(|word| kind.contains(word));
+    let is_payload =
+        matches!(attribute, "value" | "values" | "data" | "data_json" | "result" | "secret_string" | "secret_data");
+    if is_store && is_payload { Marks::SENSITIVE } else { Marks::empty() }
+}
+
 fn digest(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
@@ -96,7 +106,13 @@ impl Value {
 
     /// An attribute or item of an unknown value.
     pub fn unknown_part(&self, name: Option<&str>) -> Self {
-        self.clone().identified_by(name).with_unknown(|unknown| {
+        let marks = match (self.cause(), name) {
+            (Some(Cause::Data(block) | Cause::Resource(block) | Cause::Apply(block)), Some(name)) => {
+                marks_by_name(block, name)
+            }
+            _ => Marks::empty(),
+        };
+        self.clone().marked(marks).identified_by(name).with_unknown(|unknown| {
             unknown.ty = unknown.ty.part(name);
             if let (Cause::Resource(address), Some(name)) = (&unknown.cause, name) {
                 unknown.cause = Cause::Apply(format!("{address}.{name}"));

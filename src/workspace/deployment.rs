@@ -130,8 +130,10 @@ impl Deployment {
     }
 }
 
+/// `[""]` is as much a placeholder as `[]`.
 fn is_empty_collection(value: &Value) -> bool {
-    (value.as_items().is_some() || value.as_entries().is_some()) && value.children().next().is_none()
+    value.as_items().is_some_and(|items| items.iter().all(|item| item.as_str() == Some("")))
+        || value.as_entries().is_some_and(BTreeMap::is_empty)
 }
 
 /// Nothing if the constraint cannot be read.

@@ -1,6 +1,6 @@
 //! Which inputs count as evidence of what is deployed.
 
-use crate::project::{Project, Ran, USERS_FROM_INPUT};
+use crate::project::{Project, Ran, USERS, USERS_FROM_INPUT};
 
 const REFUSED: [&str; 1] = ["input-unknown terraform_data.user"];
 const DISAGREE: [&str; 1] = ["deployments-disagree terraform_data.user"];
@@ -96,6 +96,23 @@ fn a_default_is_doubted_where_other_inputs_must_come_from_somewhere() {
 fn a_list_that_a_blank_default_empties_is_no_evidence() {
     let text = "variable \"csv\" {\n  default = \"\"\n}\n\nresource \"terraform_data\" \"user\" {\n  count = length(compact(split(\",\", var.csv)))\n}\n";
     assert_eq!(Project::new(&[("main.tf", text)]).codes(&["--unsafe"]), REFUSED);
+}
+
+#[test]
+fn a_default_of_one_empty_string_is_no_evidence() {
+    assert_eq!(Project::new(&[("main.tf", &with_default("[\"\"]"))]).codes(&["--unsafe"]), REFUSED);
+}
+
+#[test]
+fn what_a_secret_store_holds_is_sensitive_however_it_is_read() {
+    for secret in ["data.a_secret.s[0].value", "one(data.a_secret.s[*].value)", "local.whole.value"] {
+        let store = "data \"a_secret\" \"s\" {\n  count = 1\n}\n\nlocals {\n  whole = data.a_secret.s[0]\n}\n";
+        let guarded = USERS.replace("length(local.users)", &format!("{secret} == \"\" ? 0 : length(local.users)"));
+        assert_eq!(
+            Project::new(&[("main.tf", &guarded), ("data.tf", store)]).codes(&[]),
+            ["sensitive-key terraform_data.user"]
+        );
+    }
 }
 
 #[test]

@@ -23,6 +23,14 @@ fn modes_and_hard_links_are_kept() {
 }
 
 #[test]
+fn columns_that_were_aligned_by_hand_stay_so() {
+    let project =
+        Project::new(&[("main.tf", &USERS.replace("count =", "count       =").replace("input =", "input       ="))]);
+    project.run(&["fix"]).exits(0);
+    assert!(project.read("main.tf").contains("  for_each    = toset(local.users)\n  input       = each.value\n"));
+}
+
+#[test]
 fn nothing_changes_if_the_moves_cannot_be_written() {
     let project = Project::new(&[("a/main.tf", USERS), ("a/moved.tf/in-the-way", ""), ("b/main.tf", USERS)]);
     project.run(&["fix"]).exits(2).says("a/moved.tf: cannot be written").says("Converted 1 block");
