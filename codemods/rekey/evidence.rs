@@ -16,8 +16,10 @@ use std::rc::Rc;
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub is_map: bool,
-    /// In some deployment, so that it has no positions until it is made a list.
+    /// In every deployment.
     pub is_set: bool,
+    /// So that it may have no positions until it is made a list.
+    pub may_be_set: bool,
     pub all_strings: bool,
     /// No conversion to a list can change an item.
     pub has_one_type: bool,
@@ -62,13 +64,18 @@ pub fn items_of(value: &Value) -> Option<Vec<Value>> {
 }
 
 impl Shape {
-    fn of(values: &[&Value], is_map: bool) -> Self {
+    fn of(values: &[&Value], is_map: bool, is_indexed: bool) -> Self {
         let types: Vec<Type> = values.iter().filter(|value| !value.is_null()).map(|value| value.ty()).collect();
         let has_one_type =
             |ty: &Type| *ty != Type::Any && ty.parts().iter().all(|part| part.is_exact() && *part == ty.parts()[0]);
         Self {
             is_map: is_map || types.iter().any(Type::is_keyed),
-            is_set: types.iter().any(|ty| matches!(ty, Type::Set(_))),
+            is_set: !types.is_empty() && types.iter().all(|ty| matches!(ty, Type::Set(_))),
+            may_be_set: !is_indexed
+                && values.iter().any(|value| {
+                    !value.is_null()
+                        && (value.marks.contains(Marks::FROM_STATE) || matches!(value.ty(), Type::Set(_) | Type::Any))
+                }),
             all_strings: types
                 .iter()
                 .all(|ty| *ty != Type::Any && ty.parts().iter().all(|part| **part == Type::String)),
@@ -81,7 +88,8 @@ impl Evidence {
     pub fn gather<'a>(cx: &Context<'a>, family: &Family<'a>) -> Decided<Self> {
         let values: Vec<(Rc<Instance>, Value)> =
             cx.sites().iter().map(|site| (Rc::clone(site), cx.eval.value(site, family.collection))).collect();
-        let shape = Shape::of(&values.iter().map(|(_, value)| value).collect::<Vec<_>>(), family.is_map);
+        let shape =
+            Shape::of(&values.iter().map(|(_, value)| value).collect::<Vec<_>>(), family.is_map, family.is_indexed(cx));
         if values.iter().any(|(_, value)| value.is_secret()) {
             return Err(sensitive("the list"));
         }
@@ -161,7 +169,7 @@ impl Evidence {
                 (Ok(number), _) if number == items.len() => is_shown |= number > 0,
                 // That an empty default stays empty is just what is being assumed.
                 (_, Some(Cause::EmptyDefault(_))) => {}
-                (_, Some(_)) if sample.is_from_state => {}
+                (_, Some(_)) if sample.is_from_state && count.call("max").is_some() => {}
                 (_, Some(cause)) => {
                     assumptions.excuse(cx, &sample.site, refusal_for(cx, &sample.site, "the count depends", cause))?
                 }

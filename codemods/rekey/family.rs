@@ -117,6 +117,15 @@ impl<'a> Family<'a> {
         self.members.iter().find(|member| member.block() == block)
     }
 
+    /// Whether some member indexes the collection as it is, which a set does not allow.
+    pub fn is_indexed(&self, cx: &Context<'a>) -> bool {
+        let mut positions = self.members.iter().flat_map(|member| cx.uses.repetition_in(member.block()));
+        positions.any(|place| {
+            !place.in_try()
+                && place.parent().and_then(Expr::lookup).is_some_and(|(list, _)| cx.module.same(list, self.collection))
+        })
+    }
+
     /// Runs `step` for each member, and blames the first that it refuses.
     fn each<T>(&self, mut step: impl FnMut(usize, &Member<'a>) -> Decided<T>) -> Result<Vec<T>, Setback> {
         self.members

@@ -3,6 +3,7 @@
 //! Blocks over one list, or over each other, are a family. It gets one key, and is one change.
 
 mod blast;
+mod compare;
 mod doubt;
 mod evidence;
 mod family;

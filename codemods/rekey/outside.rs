@@ -94,7 +94,7 @@ impl<'a> Speller<'_, 'a> {
         walks_the_list
             && meta_reference(position) == Some(("each", "key"))
             && !self.evidence.shape.is_map
-            && !self.evidence.shape.is_set
+            && !self.evidence.shape.may_be_set
     }
 
     /// `[for x in block : x.id]` walks the list in place of the block, and finds each instance by its key.
@@ -106,7 +106,7 @@ impl<'a> Speller<'_, 'a> {
             && member.walk.numbering.is_count()
             && member.guards.is_empty()
             && !shape.is_map
-            && !shape.is_set;
+            && !shape.may_be_set;
         let (mut mentions, mut is_rebound) = (Vec::new(), false);
         for part in [&body.value].into_iter().chain(&body.filter) {
             part.walk(&mut |_, node| {

@@ -1,8 +1,8 @@
 //! For `tfcodemod moves`: pairing the indexes in a state with the keys of a block that already has `for_each`.
 
+use super::compare::contradicts;
 use super::doubt::{Assumptions, refusal_for};
 use super::placement::{Pairs, place};
-use super::state_check::contradicts;
 use crate::addr::{BlockAddr, Key};
 use crate::codemods::switch::peel_guards;
 use crate::codemods::{Context, Outcome};

@@ -154,7 +154,7 @@ impl<'a> Speller<'_, 'a> {
     fn indexable(&self) -> Text {
         match self.evidence.shape {
             shape if shape.is_map => text!["keys(", self.collection(), ")"],
-            shape if shape.is_set => text!["tolist(", self.collection(), ")"],
+            shape if shape.may_be_set => text!["tolist(", self.collection(), ")"],
             _ => Text::operand(self.collection()),
         }
     }
@@ -261,13 +261,7 @@ impl<'a> Speller<'_, 'a> {
         let (cx, guards, collection) = (self.cx, &member.guards[..], self.collection());
         let (around, filter) = if by_filter { (&[][..], filter_clause(cx, guards)) } else { (guards, Text::default()) };
         match self.keying() {
-            Keying::Item
-                if guards.is_empty()
-                    && self.evidence.samples.iter().all(|sample| matches!(sample.value.ty(), Type::Set(_)))
-                    && self.evidence.shape.is_set =>
-            {
-                enclosed(cx, collection)
-            }
+            Keying::Item if guards.is_empty() && self.evidence.shape.is_set => enclosed(cx, collection),
             Keying::Item if guards.is_empty() => text!["toset(", collection, ")"],
             Keying::Item => text!["toset(", conditional(cx, guards, Text::term(collection), "[]"), ")"],
             Keying::MapKey if by_filter => {

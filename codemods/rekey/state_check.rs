@@ -1,5 +1,6 @@
 //! Reading a list from the instances in a state, and checking a list against them.
 
+use super::compare::{attribute_at, contradicts, plainly_contradicts};
 use super::evidence::{Evidence, Shape, is_off};
 use super::family::{Family, Member};
 use super::lookup::Base;
@@ -10,15 +11,35 @@ use crate::eval::index;
 use crate::finding::{Code, Decided, Refusal, counted};
 use crate::instance::Instance;
 use crate::module::meta_reference;
-use crate::syntax::Expr;
-use crate::value::{Data, Entries, Marks, Value};
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{Entries, Marks, Value};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// An argument that is exactly the item, or the part of it at `field`.
 struct Echo<'a> {
-    argument: &'a str,
+    /// Its name, and the keys within it, as for `tags = { Name = … }`.
+    argument: Vec<&'a str>,
     field: Vec<&'a str>,
+}
+
+fn part(value: &Value, path: &[&str]) -> Option<Value> {
+    path.iter().try_fold(value.clone(), |value, name| index(&value, &(*name).into()).ok())
+}
+
+/// The expression, and the values of the object that it is or that it merges last.
+fn with_entries<'a>(path: Vec<&'a str>, expr: &'a Expr) -> Vec<(Vec<&'a str>, &'a Expr)> {
+    let ExprKind::Object(entries) = &expr.call("merge").and_then(<[Expr]>::last).unwrap_or(expr).bare().kind else {
+        return vec![(path, expr)];
+    };
+    let last_of_each = entries
+        .iter()
+        .enumerate()
+        .filter(|(at, (key, _))| entries[at + 1..].iter().all(|(later, _)| later.string().is_some() && later != key));
+    last_of_each
+        .filter_map(|(_, (key, value))| Some(with_entries([&path[..], &[key.string()?]].concat(), value)))
+        .flatten()
+        .collect()
 }
 
 fn echoes<'a>(cx: &Context<'a>, family: &Family<'a>, shape: Shape, member: &Member<'a>) -> Vec<Echo<'a>> {
@@ -30,7 +51,7 @@ fn echoes<'a>(cx: &Context<'a>, family: &Family<'a>, shape: Shape, member: &Memb
         }
         _ => matches!(member.walk.numbering, Numbering::Plain) && meta_reference(expr) == Some(("each", "value")),
     };
-    let echo = |argument: &'a str, mut expr: &'a Expr| {
+    let echo = |argument: Vec<&'a str>, mut expr: &'a Expr| {
         let mut field = Vec::new();
         while !is_item(expr.bare()) {
             let (object, name) = expr.bare().member()?;
@@ -45,7 +66,8 @@ fn echoes<'a>(cx: &Context<'a>, family: &Family<'a>, shape: Shape, member: &Memb
         .into_iter()
         .filter(|(nested, attribute)| nested.is_empty() && !decl.ignores_changes_to(&attribute.name));
     own.filter(|_| !member.block().is_module())
-        .filter_map(|(_, attribute)| echo(&attribute.name, &attribute.value))
+        .flat_map(|(_, attribute)| with_entries(vec![&attribute.name], &attribute.value))
+        .filter_map(|(argument, expr)| echo(argument, expr))
         .collect()
 }
 
@@ -73,16 +95,23 @@ pub fn recorded_items<'a>(
         let echoes = echoes(cx, family, shape, member);
         for (position, attributes) in by_position(cx, site, member) {
             for echo in &echoes {
-                let Some(recorded) = attributes.as_entries()?.get(echo.argument).filter(|value| !value.is_null())
-                else {
+                let Some(recorded) = part(&attributes, &echo.argument).filter(|value| !value.is_null()) else {
                     continue;
                 };
                 let item = items.entry(position).or_insert_with(|| Value::object([]));
-                *item = with_field(item, &echo.field, recorded);
+                *item = with_field(item, &echo.field, &recorded);
             }
         }
     }
-    let is_complete = !items.is_empty() && items.keys().copied().eq(0..items.len());
+    // No instance at all may mean the wrong state, unless the same state has some under another module instance.
+    let has_instances =
+        |other: &Instance| family.members.iter().any(|member| !by_position(cx, other, member).is_empty());
+    let is_surely_empty = || {
+        !has_instances(site)
+            && site.unknown_path.is_none()
+            && cx.sites().iter().any(|other| other.deployment == site.deployment && has_instances(other))
+    };
+    let is_complete = (!items.is_empty() || is_surely_empty()) && items.keys().copied().eq(0..items.len());
     let fits = list.as_items().is_none_or(|known| known.len() == items.len());
     let is_sorted = !shape.is_map || items.values().map(Value::as_str).is_sorted();
     (is_complete && fits && is_sorted).then(|| items.into_values().map(|item| item.marked(Marks::FROM_STATE)).collect())
@@ -94,47 +123,6 @@ fn with_field(item: &Value, field: &[&str], recorded: &Value) -> Value {
     let inner = with_field(entries.get(*name).unwrap_or(&Value::null()), rest, recorded);
     entries.insert((*name).to_owned(), inner);
     Value::object(entries).marked(item.marks)
-}
-
-/// Whether a state's value cannot have come from this one.
-pub fn contradicts(expected: &Value, recorded: &Value) -> bool {
-    let sorted = |items: &[Value]| {
-        let mut texts: Vec<String> = items.iter().map(Value::to_text).collect::<Result<_, _>>().ok()?;
-        texts.sort();
-        Some(texts)
-    };
-    match (&expected.data, &recorded.data) {
-        (Data::Map(_, wanted), Data::Map(_, held)) => {
-            wanted.iter().any(|(name, value)| held.get(name).is_some_and(|other| contradicts(value, other)))
-        }
-        // A provider may keep a list as a set.
-        (Data::Seq(_, wanted), Data::Seq(_, held)) => {
-            sorted(wanted).zip(sorted(held)).is_some_and(|(wanted, held)| wanted != held)
-        }
-        _ => expected.to_text().ok().zip(recorded.to_text().ok()).is_some_and(|(wanted, held)| wanted != held),
-    }
-}
-
-/// The same for any argument, which a provider may have reformatted, completed or hashed.
-fn plainly_contradicts(expected: &Value, recorded: &Value) -> bool {
-    match (expected.as_str().map(str::to_lowercase), recorded.as_str().map(str::to_lowercase)) {
-        (Some(wanted), Some(held)) => {
-            let is_reformatted =
-                wanted.contains(['{', '\n']) || (held.len() >= 40 && held.bytes().all(|byte| byte.is_ascii_hexdigit()));
-            let is_completed = |long: &str, short: &str| {
-                long.trim_end_matches('.')
-                    .strip_suffix(short.trim_end_matches('.'))
-                    .is_some_and(|rest| rest.is_empty() || rest.ends_with(['/', ':']))
-            };
-            !is_reformatted && !is_completed(&held, &wanted) && !is_completed(&wanted, &held)
-        }
-        _ => match (expected.as_entries(), recorded.as_entries()) {
-            (Some(wanted), Some(held)) => {
-                wanted.iter().any(|(name, value)| held.get(name).is_some_and(|other| plainly_contradicts(value, other)))
-            }
-            _ => contradicts(expected, recorded),
-        },
-    }
 }
 
 pub fn check<'a>(cx: &Context<'a>, family: &Family<'a>, evidence: &Evidence, member: &Member<'a>) -> Decided<()> {
@@ -165,14 +153,11 @@ pub fn check<'a>(cx: &Context<'a>, family: &Family<'a>, evidence: &Evidence, mem
         }
         for (position, attributes) in &deployed {
             let differs = |echo: &&Echo<'_>| {
-                let wanted =
-                    echo.field.iter().try_fold(items[*position].clone(), |value, name| index(&value, &(*name).into()));
-                wanted
-                    .ok()
-                    .zip(index(attributes, &echo.argument.into()).ok())
+                part(&items[*position], &echo.field)
+                    .zip(part(attributes, &echo.argument))
                     .is_some_and(|(wanted, held)| contradicts(&wanted, &held))
             };
-            let exact = echoes.iter().find(differs).map(|echo| echo.argument.to_owned());
+            let exact = echoes.iter().find(differs).map(|echo| echo.argument.join("."));
             if let Some(argument) =
                 exact.or_else(|| derived_difference(cx, &sample.site, member, *position, attributes))
             {
@@ -197,7 +182,7 @@ fn derived_difference(
     let varies = |expr: &Expr| expr.any(&|node| matches!(meta_reference(node), Some(("count" | "each", _))));
     let arguments = super::pair::configured(cx, site, member.block(), repetition, &varies);
     let differs = |(name, wanted): &(&String, &Value)| {
-        attributes.as_entries().and_then(|held| held.get(*name)).is_some_and(|held| plainly_contradicts(wanted, held))
+        attribute_at(attributes, name).is_some_and(|held| plainly_contradicts(wanted, held))
     };
     arguments.as_entries()?.iter().find(differs).map(|(name, _)| name.clone())
 }

@@ -5,6 +5,8 @@ mod over_list;
 mod review;
 
 use super::{Codemod, Context, Outcome};
+use crate::edit::{Edit, Text, text};
+use crate::syntax::Attribute;
 
 pub const CODEMOD: Codemod = Codemod {
     name: "valid-for-each",
@@ -22,11 +24,16 @@ fn rewrite(cx: &Context<'_>, outcome: &mut Outcome) {
         if outcome.has_judged(&subject) || !cx.is_wanted(&subject) || !cx.is_targeted(block) {
             continue;
         }
-        let decision = over_ids::decide(cx, &subject, decl, &attribute.value)
-            .or_else(|| over_list::decide(cx, &subject, decl, &attribute.value))
+        let decision = over_ids::decide(cx, &subject, decl, attribute)
+            .or_else(|| over_list::decide(cx, &subject, decl, attribute))
             .or_else(|| review::flaw(cx, &attribute.value).map(Err));
         if let Some(decision) = decision {
             outcome.record(&subject, decision);
         }
     }
+}
+
+/// Spans the whole attribute, since another codemod may have an edit of exactly its value.
+fn with_value(attribute: &Attribute, value: Text) -> Edit {
+    Edit::new(attribute.span, text![attribute.span.before(attribute.value.span), value])
 }

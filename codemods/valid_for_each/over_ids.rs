@@ -14,7 +14,7 @@ use crate::instance::Instance;
 use crate::module::{Decl, meta_reference};
 use crate::refs::Use;
 use crate::state::EXPORT_COMMAND;
-use crate::syntax::{Expr, ExprKind, For};
+use crate::syntax::{Attribute, Expr, ExprKind, For};
 use crate::value::Value;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -30,8 +30,13 @@ struct Chain<'a> {
     ever_planned: bool,
 }
 
-pub fn decide<'a>(cx: &Context<'a>, subject: &Subject, decl: Decl<'a>, for_each: &'a Expr) -> Option<Decided<Change>> {
-    let chain = recognise(cx, for_each)?;
+pub fn decide<'a>(
+    cx: &Context<'a>,
+    subject: &Subject,
+    decl: Decl<'a>,
+    for_each: &'a Attribute,
+) -> Option<Decided<Change>> {
+    let chain = recognise(cx, &for_each.value)?;
     Some(ensure_declared_once(decl).and_then(|()| change(cx, subject, for_each, &chain)))
 }
 
@@ -70,7 +75,7 @@ impl Chain<'_> {
     }
 }
 
-fn change<'a>(cx: &Context<'a>, subject: &Subject, for_each: &Expr, chain: &Chain<'a>) -> Decided<Change> {
+fn change<'a>(cx: &Context<'a>, subject: &Subject, for_each: &Attribute, chain: &Chain<'a>) -> Decided<Change> {
     let (block, parent) = (&subject.block, &chain.parent);
     let taken: Vec<&Expr> =
         chain.guards.iter().map(|guard| guard.condition).chain(chain.map.map(|body| &body.value)).collect();
@@ -82,7 +87,7 @@ fn change<'a>(cx: &Context<'a>, subject: &Subject, for_each: &Expr, chain: &Chai
         filter_clause(cx, &chain.guards),
     );
     let value = chain.map.map_or(id.clone(), |body| Text::from(&body.value));
-    let mut edits = vec![Edit::new(for_each.span, text![head.as_str(), key, " => ", value, &filter, " }"])];
+    let mut edits = vec![super::with_value(for_each, text![head.as_str(), key, " => ", value, &filter, " }"])];
     let old_key = if chain.map.is_some() {
         text![format!("{parent}[each.key]"), steps_text(&chain.steps)]
     } else {
@@ -97,6 +102,13 @@ fn change<'a>(cx: &Context<'a>, subject: &Subject, for_each: &Expr, chain: &Chai
     for reference in cx.uses.of_block(block) {
         if reference.passed_to("length").is_none() && (!reference.is_address() || reference.next_step().is_some()) {
             ensure_evaluated(reference)?;
+            if let Some(heir) = reference.owner().filter(|_| reference.is_in("for_each")) {
+                let why = format!(
+                    "its keys are ids of {parent}, so a new environment cannot plan, and {heir} takes its own keys from them"
+                );
+                let next = format!("write the `for_each` of {heir} over the ids of {parent} too, and run again");
+                return Err(Refusal::new(Code::FixedReference, why, next).at(reference.span()));
+            }
             if cx.would_close_cycle(block, reference) {
                 let why = "a reference would have to wait for the whole module, which may close a cycle";
                 return Err(Refusal::new(Code::DependencyCycle, why, "rework that reference, and run again")

@@ -7,15 +7,23 @@ use crate::codemods::rekey::{
     sensitive,
 };
 use crate::edit::{Edit, Text, text};
-use crate::finding::{Change, Code, Decided, Subject};
+use crate::finding::{Change, Code, Decided, Refusal, Subject};
 use crate::instance::Instance;
 use crate::module::{Decl, meta_reference};
-use crate::syntax::{Expr, ExprKind};
+use crate::refs::Use;
+use crate::syntax::{Attribute, Expr, ExprKind, Operator};
 use crate::value::{Marks, Type, Value};
 use std::rc::Rc;
 
-pub fn decide<'a>(cx: &Context<'a>, subject: &Subject, decl: Decl<'a>, list: &'a Expr) -> Option<Decided<Change>> {
-    if is_surely_valid(cx, list, 0) {
+pub fn decide<'a>(
+    cx: &Context<'a>,
+    subject: &Subject,
+    decl: Decl<'a>,
+    for_each: &'a Attribute,
+) -> Option<Decided<Change>> {
+    let made_a_set = for_each.value.argument_of("toset");
+    let list = made_a_set.unwrap_or(&for_each.value);
+    if made_a_set.is_none() && is_surely_valid(cx, list, 0) {
         return None;
     }
     let values: Vec<(&Rc<Instance>, Value)> = cx.sites().iter().map(|site| (site, cx.eval.value(site, list))).collect();
@@ -26,8 +34,18 @@ pub fn decide<'a>(cx: &Context<'a>, subject: &Subject, decl: Decl<'a>, list: &'a
             && ![Type::Any, Type::Tuple([].into())].contains(&value.ty())
     };
     let mut telling = values.iter().map(|(_, value)| value).filter(tells_its_type).peekable();
-    (telling.peek().is_some() && telling.all(|value| value.ty().is_ordered()))
-        .then(|| change(cx, subject, decl, list, &values))
+    // A set of anything but strings is refused too, once it has an item.
+    let holds_no_strings = |value: &Value| {
+        value.as_items().is_some_and(|items| {
+            !items.is_empty()
+                && items.iter().all(|item| item.as_unknown().is_none() && item.as_str().is_none() && !item.is_null())
+        })
+    };
+    let is_refused = |value: &Value| {
+        if made_a_set.is_some() || value.is_set() { holds_no_strings(value) } else { value.ty().is_ordered() }
+    };
+    (telling.peek().is_some() && telling.all(is_refused))
+        .then(|| ensure_declared_once(decl).and_then(|()| change(cx, subject, for_each, list, &values)))
 }
 
 /// A set or a map by its spelling, which spares most blocks an evaluation.
@@ -46,11 +64,10 @@ fn is_surely_valid(cx: &Context<'_>, expr: &Expr, depth: usize) -> bool {
 fn change<'a>(
     cx: &Context<'a>,
     subject: &Subject,
-    decl: Decl<'a>,
+    for_each: &Attribute,
     list: &'a Expr,
     values: &[(&Rc<Instance>, Value)],
 ) -> Decided<Change> {
-    ensure_declared_once(decl)?;
     for (site, value) in values {
         match value.cause() {
             _ if value.is_secret() => return Err(sensitive("the list in its `for_each`")),
@@ -66,12 +83,32 @@ fn change<'a>(
     let declared =
         values.iter().map(|(_, value)| value.ty().part(None)).find(|ty| *ty != Type::Any).unwrap_or(Type::Any);
     let keying = Keying::choose(cx, &[&subject.block], &samples.collect::<Vec<_>>(), &declared)?;
+    let by_position = |step: &Use<'_>| {
+        matches!(&step.node.kind, ExprKind::Splat { .. })
+            || step.node.lookup().is_some_and(|(_, at)| matches!(at.kind, ExprKind::Number(_)) || at.mentions("count"))
+    };
+    if let Some(step) = cx
+        .uses
+        .of_block(&subject.block)
+        .iter()
+        .filter_map(Use::next_step)
+        .find(by_position)
+        .filter(|_| keying != Keying::ItemAsText)
+    {
+        let why = "`for_each` is given a list, and a reference still reads its instances by position";
+        return Err(Refusal::new(
+            Code::FixedReference,
+            why,
+            "go back to `count = length(…)` and run again, which rewrites such references too",
+        )
+        .at(step.span()));
+    }
     let item = Text::from(item_name(list, &[]));
     let text = match &keying {
         Keying::Item => text!["toset(", list.bare(), ")"],
         keying => text!["{ for ", &item, " in ", Text::term(list.bare()), " : ", keying.of(&item), " => ", &item, " }"],
     };
-    let mut edits = vec![Edit::new(list.span, text)];
+    let mut edits = vec![super::with_value(for_each, text)];
     for key in
         cx.uses.repetition_in(&subject.block).iter().filter(|key| meta_reference(key.node) == Some(("each", "key")))
     {
@@ -79,12 +116,16 @@ fn change<'a>(
             key.up().filter(|outer| outer.node.lookup().is_some_and(|(collection, _)| cx.module.same(collection, list)))
         {
             edits.extend(replace(&lookup, "each.value".into()));
+        } else if is_meant_as_position(cx, key) {
+            edits.push(Edit::new(key.node.span, text!["index(", list.bare(), ", each.value)"]));
         }
     }
     cx.permit(subject, &edits)?;
     let keys_at = |site: &Rc<Instance>| keying.keys(cx.eval.value(site, list).as_items()?).ok().map(|(keys, _)| keys);
-    let mut finding =
-        subject.fixed(Code::Converted, format!("`for_each` takes no list, so it is keyed by {}", keying.describe()));
+    let mut finding = subject.fixed(
+        Code::Converted,
+        format!("`for_each` takes only a map or a set of strings, so it is keyed by {}", keying.describe()),
+    );
     finding.keys = values.iter().filter_map(|(site, _)| keys_at(site)).max_by_key(Vec::len).unwrap_or_default();
     finding.next_step = Some(
         "if this block was deployed with `count` before, run `tfcodemod moves --state FILE` before the next apply"
@@ -108,4 +149,19 @@ fn change<'a>(
         finding.next_step = None;
     }
     Ok(Change { edits, findings: vec![finding] })
+}
+
+/// Whoever gives `for_each` a list may expect `each.key` to be the index.
+fn is_meant_as_position(cx: &Context<'_>, key: &Use<'_>) -> bool {
+    let Some(parent) = key.parent().filter(|_| !key.is_address() && !key.runs_on_destroy()) else { return false };
+    match (&parent.kind, parent.lookup()) {
+        (_, Some((list, at))) => {
+            at.is(key.node) && cx.sites().iter().all(|site| cx.eval.value(site, list).ty().is_ordered())
+        }
+        (ExprKind::Binary(_, operator, _), _) => !matches!(operator, Operator::Eq | Operator::NotEq),
+        (ExprKind::Call { name, args, .. }, _) => {
+            name.starts_with("cidr") && !args.first().is_some_and(|range| range.is(key.node))
+        }
+        _ => false,
+    }
 }

@@ -1,5 +1,6 @@
 //! Lazy evaluation within one instance of a module.
 
+mod blocks;
 mod deployed;
 mod expand;
 mod names;

@@ -1,12 +1,12 @@
 //! The values of variables, locals, outputs and blocks.
 
 use super::{Evaluator, Instance, Repetition};
-use crate::addr::{BlockAddr, Key, Mode};
-use crate::eval::{Files, Scope, constant};
+use crate::addr::{BlockAddr, Key};
+use crate::eval::{Files, Scope};
 use crate::module::{Decl, Name, meta_reference};
 use crate::syntax::Expr;
-use crate::value::{Cause, Evaluated, Marks, Type, Value, convert, marks_by_name};
-use crate::workspace::variable_type;
+use crate::value::{Cause, Evaluated, Marks, Type, Value, convert};
+use crate::workspace::{default_of, variable_type};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -143,8 +143,8 @@ impl Evaluator<'_> {
 
     fn variable(&self, instance: &Instance, name: &str, decl: Decl<'_>) -> Value {
         let default = || {
-            decl.value("default")
-                .map_or_else(|| Value::unsupported(format!("`var.{name}`, which its caller does not set")), constant)
+            default_of(decl)
+                .unwrap_or_else(|| Value::unsupported(format!("`var.{name}`, which its caller does not set")))
         };
         let given = match (&instance.called_by, self.deployment_of(instance)) {
             (Some(call), _) => {
@@ -160,84 +160,6 @@ impl Evaluator<'_> {
             if given.is_null() && decl.flag("nullable") == Some(false) { default().marked(given.marks) } else { given };
         conform(&chosen, decl)
     }
-
-    fn block(&self, instance: &Rc<Instance>, block: &BlockAddr, decl: Decl<'_>) -> Value {
-        let expansion = self.expand(instance, block);
-        let deployed = if block.has_mode(Mode::Data) { self.deployed(instance, block) } else { None };
-        let one = |repetition: &Repetition| {
-            let value = match block {
-                BlockAddr::Module(_) => return self.outputs(instance, block, repetition),
-                _ if block.has_mode(Mode::Managed) => Value::unknown(Cause::Resource(block.to_string())),
-                _ if block.has_mode(Mode::Ephemeral) => {
-                    Value::unknown(Cause::Apply(block.to_string())).marked(Marks::EPHEMERAL)
-                }
-                _ if self.is_read_at_apply(instance, repetition, decl) => {
-                    Value::unknown(Cause::Apply(format!("{block}, which waits for other resources")))
-                }
-                _ => match deployed.as_ref().and_then(|deployed| deployed.get(&repetition.key())) {
-                    Some(attributes) => with_secrets_marked(block, attributes).marked(Marks::FROM_STATE),
-                    None => Value::unknown(Cause::Data(block.to_string())),
-                },
-            };
-            value.identified_by(identity(instance, block, repetition))
-        };
-        let doubts = expansion.marks - Marks::SECRET;
-        match &expansion.instances[..] {
-            [Repetition::Single] => one(&Repetition::Single),
-            [any @ Repetition::Unknown(count)] => {
-                let ty = if decl.value("count").is_some() { Type::list(Type::Any) } else { Type::map(Type::Any) };
-                Value::unknown_from([count, &one(any)]).typed(ty)
-            }
-            all if decl.value("count").is_some() => Value::tuple(all.iter().map(one)).marked(doubts),
-            all => Value::object(all.iter().filter_map(|repetition| match repetition {
-                Repetition::Each(key, _) => Some((key.clone(), one(repetition))),
-                _ => None,
-            }))
-            .marked(doubts),
-        }
-    }
-
-    fn outputs(&self, instance: &Rc<Instance>, block: &BlockAddr, repetition: &Repetition) -> Value {
-        let Some(child) = self.child(instance, block, repetition) else {
-            return Value::unknown(Cause::RemoteModule(block.to_string()))
-                .identified_by(identity(instance, block, repetition));
-        };
-        let module = self.workspace.module(child.module);
-        if !module.problems.is_empty() {
-            return Value::unknown(Cause::Unreadable(block.to_string()));
-        }
-        Value::object(module.declarations().filter_map(|decl| match decl.name {
-            Name::Output(output) => Some((output.clone(), self.named(&child, decl.name))),
-            _ => None,
-        }))
-    }
-
-    /// In a new environment, a data source that depends on a resource is not read until apply.
-    fn is_read_at_apply(&self, instance: &Rc<Instance>, repetition: &Repetition, decl: Decl<'_>) -> bool {
-        let waits = |decl: Decl<'_>| decl.value("depends_on").is_some_and(|list| !list.is_empty_collection());
-        let mut calls = std::iter::successors(instance.called_by.as_ref(), |call| call.parent.called_by.as_ref());
-        let is_late = |expr: &Expr| self.value_in(instance, repetition, expr).deep_cause().is_some_and(Cause::is_late);
-        waits(decl)
-            || calls.any(|call| self.workspace.module(call.parent.module).block(&call.block).is_some_and(waits))
-            || decl.arguments().into_iter().any(|(_, expr)| is_late(expr))
-    }
-}
-
-/// What tells an instance from its siblings: after a removal, the place that its item had before.
-fn identity(instance: &Instance, block: &BlockAddr, repetition: &Repetition) -> Option<Key> {
-    match (repetition, &instance.removal) {
-        (Repetition::Index(index), Some(removal)) if *index >= removal.position && removal.family.contains(block) => {
-            Some(Key::Index(index + 1))
-        }
-        _ => repetition.key(),
-    }
-}
-
-fn with_secrets_marked(block: &BlockAddr, attributes: &Value) -> Value {
-    let address = block.to_string();
-    let entries = attributes.as_entries().into_iter().flatten();
-    Value::object(entries.map(|(name, value)| (name.clone(), value.clone().marked(marks_by_name(&address, name)))))
-        .marked(attributes.marks)
 }
 
 fn conform(value: &Value, decl: Decl<'_>) -> Value {

@@ -39,6 +39,8 @@ impl Cause {
 pub struct Unknown {
     pub cause: Cause,
     pub ty: Type,
+    /// The attributes, of it or of its items, that the configuration sets to something sensitive.
+    secret_attributes: Vec<String>,
     /// Equal for values that are computed alike from the same things.
     identity: u64,
 }
@@ -61,7 +63,13 @@ fn digest(value: impl Hash) -> u64 {
 
 impl Value {
     pub fn unknown(cause: Cause) -> Self {
-        Data::Unknown(Arc::new(Unknown { identity: digest(&cause), cause, ty: Type::Any })).into()
+        Data::Unknown(Arc::new(Unknown {
+            identity: digest(&cause),
+            cause,
+            ty: Type::Any,
+            secret_attributes: Vec::new(),
+        }))
+        .into()
     }
 
     pub fn unsupported(what: impl Into<String>) -> Self {
@@ -84,7 +92,8 @@ impl Value {
             None => Cause::Unsupported("a value that is not known".to_owned()),
         };
         let marks = inputs.iter().fold(Marks::empty(), |marks, input| marks | input.deep_marks());
-        Self::unknown(cause).identified_by(&inputs).marked(marks)
+        let secrets = inputs.iter().flat_map(|input| input.secret_attributes()).collect();
+        Self::unknown(cause).identified_by(&inputs).marked(marks).with_secret_attributes(secrets)
     }
 
     fn with_unknown(mut self, change: impl FnOnce(&mut Unknown)) -> Self {
@@ -92,6 +101,19 @@ impl Value {
             change(Arc::make_mut(unknown));
         }
         self
+    }
+
+    fn secret_attributes(&self) -> Vec<String> {
+        self.as_unknown().map_or_else(
+            || self.children().flat_map(Self::secret_attributes).collect(),
+            |unknown| unknown.secret_attributes.clone(),
+        )
+    }
+
+    pub fn with_secret_attributes(self, mut names: Vec<String>) -> Self {
+        names.sort();
+        names.dedup();
+        self.with_unknown(|unknown| unknown.secret_attributes = names)
     }
 
     /// Gives an unknown value its type.
@@ -107,6 +129,7 @@ impl Value {
     /// An attribute or item of an unknown value.
     pub fn unknown_part(&self, name: Option<&str>) -> Self {
         let marks = match (self.cause(), name) {
+            (_, Some(name)) if self.secret_attributes().iter().any(|secret| secret == name) => Marks::SENSITIVE,
             (Some(Cause::Data(block) | Cause::Resource(block) | Cause::Apply(block)), Some(name)) => {
                 marks_by_name(block, name)
             }
@@ -116,6 +139,7 @@ impl Value {
             unknown.ty = unknown.ty.part(name);
             if let (Cause::Resource(address), Some(name)) = (&unknown.cause, name) {
                 unknown.cause = Cause::Apply(format!("{address}.{name}"));
+                unknown.secret_attributes.clear();
                 unknown.ty = if name == "id" || name == "arn" { Type::String } else { Type::Any };
             }
         })

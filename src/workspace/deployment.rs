@@ -5,7 +5,7 @@ use crate::eval::{constant, type_constraint};
 use crate::module::{Decl, Module};
 use crate::state::State;
 use crate::syntax::parse_expr;
-use crate::value::{Cause, Marks, Type, Value};
+use crate::value::{Cause, Marks, Type, Value, convert};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -110,7 +110,7 @@ impl Deployment {
             },
             (None, Audience::Public) => Value::unknown(Cause::Caller(name.to_owned())),
             (None, Audience::Unreadable(what)) => Value::unknown(Cause::Unreadable(what.clone())),
-            (None, _) => match variable.value("default").map(constant) {
+            (None, _) => match default_of(variable) {
                 None => Value::unknown(Cause::Input(name.to_owned())),
                 Some(default) => self.as_evidence(name, default, ty.is_some_and(|ty| ty.is_primitive())),
             },
@@ -139,4 +139,14 @@ fn is_empty_collection(value: &Value) -> bool {
 /// Nothing if the constraint cannot be read.
 pub fn variable_type(variable: Decl<'_>) -> Option<Type> {
     variable.value("type").map_or(Some(Type::Any), type_constraint)
+}
+
+/// The engine converts a default to the type beside it, and again to that of each override.
+pub fn default_of(variable: Decl<'_>) -> Option<Value> {
+    variable.parts().fold(None, |default, (_, block)| {
+        let default = block.body.value("default").map(constant).or(default)?;
+        let ty = block.body.value("type").and_then(type_constraint);
+        // The last conversion reports a value that does not fit.
+        Some(ty.and_then(|ty| convert(&default, &ty).ok()).unwrap_or(default))
+    })
 }

@@ -2,7 +2,7 @@
 
 mod deployment;
 
-pub use deployment::{Audience, Deployment, Input, variable_type};
+pub use deployment::{Audience, Deployment, Input, default_of, variable_type};
 
 use crate::addr::BlockAddr;
 use crate::module::Module;

@@ -65,6 +65,20 @@ fn an_ignore_comment_covers_a_block_or_a_line_for_the_codemods_that_it_names() {
 }
 
 #[test]
+fn a_for_each_is_not_mended_under_references_that_rely_on_its_old_keys() {
+    let by_hand = USERS
+        .replace("count = length(local.users)", "for_each = local.users")
+        .replace("local.users[count.index]", "each.value");
+    let project = Project::new(&[
+        ("main.tf", &by_hand),
+        ("out.tf", "output \"first\" {\n  value = terraform_data.user[0].id\n}\n"),
+    ]);
+    assert_eq!(project.codes(&[]), ["fixed-reference terraform_data.user"]);
+    let chained = "resource \"a\" \"b\" {\n  count = 2\n}\n\nresource \"a\" \"c\" {\n  for_each = toset(a.b[*].id)\n}\n\nresource \"a\" \"d\" {\n  for_each = a.c\n}\n";
+    assert_eq!(Project::new(&[("main.tf", chained)]).codes(&[]), ["fixed-reference a.c"]);
+}
+
+#[test]
 fn a_reference_from_a_test_or_an_excluded_file_blocks_the_change() {
     let project =
         Project::new(&[("main.tf", USERS), ("out.tf", "output \"first\" {\n  value = terraform_data.user[0].id\n}\n")]);

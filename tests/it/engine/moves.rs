@@ -8,8 +8,7 @@ fn caller(source: &str) -> String {
 }
 
 fn repair(project: &Project, root: &Root, args: &[&str]) -> Ran {
-    std::fs::write(root.dir.join("state.json"), root.call(&["state", "pull"])).unwrap();
-    let state = root.dir.join("state.json");
+    let state = root.dir.join("terraform.tfstate");
     project.run(&[&["moves", &root.dir.to_string_lossy(), "--state", &state.to_string_lossy()], args].concat())
 }
 

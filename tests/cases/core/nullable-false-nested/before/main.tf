@@ -1,0 +1,5 @@
+module "m" {
+  source = "./m"
+  n      = null
+  c      = { a = null }
+}

@@ -1,0 +1,3 @@
+variable "names" {
+  default = ["q", "r"]
+}

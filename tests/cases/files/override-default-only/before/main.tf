@@ -1,0 +1,9 @@
+variable "names" {
+  type    = list(string)
+  default = ["web", "api", "db"]
+}
+
+resource "terraform_data" "x" {
+  count = length(var.names)
+  input = var.names[count.index]
+}

@@ -1,0 +1,7 @@
+variable "n" {
+}
+
+resource "terraform_data" "x" {
+  count = length(var.n)
+  input = var.n[count.index]
+}

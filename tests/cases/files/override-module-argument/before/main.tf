@@ -1,0 +1,4 @@
+module "m" {
+  source = "./m"
+  n      = ["a", "b"]
+}

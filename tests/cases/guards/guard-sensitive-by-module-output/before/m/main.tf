@@ -1,0 +1,10 @@
+variable "s" {
+}
+
+resource "terraform_data" "p" {
+  input = var.s
+}
+
+output "on" {
+  value = terraform_data.p.input != ""
+}

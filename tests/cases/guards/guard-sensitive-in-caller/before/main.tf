@@ -1,0 +1,9 @@
+variable "s" {
+  default   = "zz"
+  sensitive = true
+}
+
+module "t" {
+  source = "./m"
+  on     = var.s != ""
+}

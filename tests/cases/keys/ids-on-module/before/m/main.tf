@@ -1,0 +1,16 @@
+variable "i" {
+}
+
+variable "names" {
+  type    = list(string)
+  default = ["web", "api", "db"]
+}
+
+resource "terraform_data" "x" {
+  count = length(var.names)
+  input = var.names[count.index]
+}
+
+output "i" {
+  value = var.i
+}

@@ -1,0 +1,18 @@
+variable "names" {
+  type    = list(string)
+  default = ["web", "api", "db"]
+}
+
+resource "terraform_data" "p" {
+  count = length(var.names)
+  input = var.names[count.index]
+}
+
+resource "terraform_data" "x" {
+  for_each = toset(terraform_data.p[*].id)
+  input    = each.key
+}
+
+output "o" {
+  value = values(terraform_data.x)[*].id
+}

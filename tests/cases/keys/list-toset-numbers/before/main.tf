@@ -1,0 +1,3 @@
+resource "terraform_data" "x" {
+  for_each = toset([80, 443])
+}

@@ -1,0 +1,6 @@
+variable "n" {
+}
+
+resource "terraform_data" "x" {
+  input = var.n
+}

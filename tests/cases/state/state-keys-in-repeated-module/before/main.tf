@@ -1,0 +1,9 @@
+variable "teams" {
+  type = map(list(string))
+}
+
+module "t" {
+  source   = "./m"
+  for_each = var.teams
+  names    = each.value
+}

@@ -1,0 +1,10 @@
+data "terraform_remote_state" "net" {
+  backend = "local"
+  config  = { path = "net.json" }
+}
+
+resource "terraform_data" "x" {
+  count            = length(data.terraform_remote_state.net.outputs.l)
+  input            = tolist(data.terraform_remote_state.net.outputs.l)[count.index]
+  triggers_replace = count.index
+}
