@@ -234,9 +234,8 @@ impl Root<'_> {
                 && layers.is_empty()
         };
         let own = files.iter().filter(|file| {
-            !is_given(file)
-                && !is_anothers(file)
-                && !(file.is_shared_layer() && files.iter().any(|other| lies_under(file, other)))
+            let is_a_layer = file.is_shared_layer() && files.iter().any(|other| lies_under(file, other));
+            !(is_given(file) || is_anothers(file) || is_a_layer)
         });
         let own: Vec<&VarFile> = own.copied().collect();
         let under = |file: &VarFile| layers.iter().copied().filter(|layer| lies_under(layer, file)).collect::<Vec<_>>();
