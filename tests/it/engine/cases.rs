@@ -38,7 +38,7 @@ fn judge(case: &Case) {
     let project = case.project();
     let old: Vec<Deployed> = specs.iter().map(|spec| Deployed::new(&project, spec)).collect();
     for deployed in old.iter().filter(|_| !case.never_planned) {
-        case.apply_first.iter().for_each(|target| deployed.root.apply_with(&["-target", target]));
+        case.apply_first.iter().for_each(|target| deployed.root.create_only(target));
         deployed.root.apply();
     }
     let old_plans: Vec<Plan> =

@@ -54,12 +54,18 @@ impl Root {
 
     #[track_caller]
     pub fn apply(&self) {
-        self.apply_with(&[]);
+        self.with_inputs(&["apply", "-auto-approve"]);
     }
 
+    /// Judged by the state, since OpenTofu goes on to fail on outputs that need more than the target.
     #[track_caller]
-    pub fn apply_with(&self, more: &[&str]) {
-        self.with_inputs(&[&["apply", "-auto-approve"], more].concat());
+    pub fn create_only(&self, target: &str) {
+        self.call(&["get", "-no-color"]);
+        Ran::of(
+            self.command(&engine_name()).args(["apply", "-auto-approve", "-target", target]).args(&self.inputs),
+            b"",
+        );
+        assert!(self.call(&["state", "list"]).contains(target), "{target} was not created");
     }
 
     #[track_caller]

@@ -1,5 +1,4 @@
 variable "names" {
-  type    = list(string)
   default = ["b", "a"]
 }
 
