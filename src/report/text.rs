@@ -136,6 +136,16 @@ fn closing(out: &mut String, report: &Report<'_>) {
         out.push_str("`tfcodemod explain CODE` says more about each code in brackets.\n");
     }
     let scripts: Vec<&String> = report.files.iter().filter(|(_, file)| file.is_script).map(|(path, _)| path).collect();
+    let created: Vec<String> = report
+        .files
+        .iter()
+        .filter(|(_, file)| file.old.is_none() && !file.is_script)
+        .map(|(path, _)| printable(path))
+        .collect();
+    if matches!(report.mode, Mode::Fix | Mode::Moves) && !created.is_empty() {
+        // `git commit -a` would leave them behind, and the next plan would destroy.
+        let _ = writeln!(out, "Commit the new files with the rest: {}.", listed(&created, 6));
+    }
     let check_the_plan = "check that each deployment's plan holds moves only, as `tfcodemod verify` does";
     let _ = match report.mode {
         _ if report.files.is_empty() => Ok(()),

@@ -31,6 +31,14 @@ fn columns_that_were_aligned_by_hand_stay_so() {
 }
 
 #[test]
+fn a_local_that_becomes_unused_is_reported_and_kept() {
+    let text = USERS.replace("length(local.users)", "local.total") + "\nlocals {\n  total = length(local.users)\n}\n";
+    let project = Project::new(&[("main.tf", &text)]);
+    project.run(&["fix"]).exits(0).says("`local.total` is now unused").never_says("`local.users` is now unused");
+    assert!(project.read("main.tf").contains("total = length(local.users)"));
+}
+
+#[test]
 fn nothing_changes_if_the_moves_cannot_be_written() {
     let project = Project::new(&[("a/main.tf", USERS), ("a/moved.tf/in-the-way", ""), ("b/main.tf", USERS)]);
     project.run(&["fix"]).exits(2).says("a/moved.tf: cannot be written").says("Converted 1 block");
@@ -40,7 +48,7 @@ fn nothing_changes_if_the_moves_cannot_be_written() {
 #[test]
 fn a_run_that_stopped_after_the_moves_can_be_repeated() {
     let project = Project::new(&[("main.tf", USERS)]);
-    project.run(&["fix"]).exits(0);
+    project.run(&["fix"]).exits(0).says("Commit the new files with the rest: moved.tf.");
     let finished = project.tree();
     project.write("main.tf", USERS);
     project.run(&["fix"]).exits(0);
