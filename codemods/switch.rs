@@ -101,14 +101,13 @@ pub struct Guard<'a> {
 
 /// The guards, outermost first, and the expression within them.
 pub fn peel_guards<'a>(module: &'a Module, mut expr: &'a Expr) -> (Vec<Guard<'a>>, &'a Expr) {
-    let is_nothing = |branch: &Expr| branch.whole_number() == Some(0) || branch.is_empty_collection();
     let mut guards = Vec::new();
     while guards.len() < MAX_DEPTH
         && let ExprKind::Conditional { condition, then, otherwise } = &module.resolve(expr).kind
-        && (is_nothing(then) || is_nothing(otherwise))
+        && (then.gives_no_instances() || otherwise.gives_no_instances())
     {
-        guards.push(Guard { condition, on_when: is_nothing(otherwise) });
-        expr = if is_nothing(otherwise) { then } else { otherwise };
+        guards.push(Guard { condition, on_when: otherwise.gives_no_instances() });
+        expr = if otherwise.gives_no_instances() { then } else { otherwise };
     }
     (guards, expr)
 }

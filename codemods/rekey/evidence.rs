@@ -6,6 +6,7 @@ use super::keying::{Flaw, KeySample, Keying, Need, names_ids, sensitive};
 use super::state_check;
 use crate::codemods::Context;
 use crate::codemods::switch::Guard;
+use crate::eval::part_at;
 use crate::finding::{Code, Decided, Refusal};
 use crate::instance::Instance;
 use crate::value::{Cause, Marks, Type, Value};
@@ -282,12 +283,7 @@ fn key_is_text(keying: &Keying, samples: &[Sample]) -> bool {
         Keying::Fields(fields) if fields.len() == 1 => &fields[0],
         other => return *other != Keying::ItemAsText,
     };
-    let is_text = |item: Value| {
-        field
-            .iter()
-            .try_fold(item, |value, name| crate::eval::index(&value, &name.as_str().into()))
-            .is_ok_and(|key| key.ty() == Type::String)
-    };
+    let is_text = |item: Value| part_at(&item, field).is_ok_and(|key| key.ty() == Type::String);
     samples.iter().all(|sample| match sample.value.as_unknown() {
         Some(_) => is_text(sample.value.unknown_part(None)),
         None => sample.value.children().cloned().all(is_text),

@@ -4,7 +4,7 @@ use super::doubt::refusal_for;
 use crate::addr::{BlockAddr, is_identifier, quote};
 use crate::codemods::Context;
 use crate::edit::{Text, text};
-use crate::eval::index;
+use crate::eval::part_at;
 use crate::finding::{Code, Decided, Refusal};
 use crate::instance::Instance;
 use crate::value::{Cause, Marks, Type, Value};
@@ -95,11 +95,9 @@ impl Keying {
     /// The key of each item, with the marks of all of them.
     pub fn keys(&self, items: &[Value]) -> Result<(Vec<String>, Marks), Flaw> {
         let fields = if let Self::Fields(fields) = self { fields.clone() } else { vec![Field::new()] };
-        let part = |item: &Value, field: &Field| {
-            field.iter().try_fold(item.clone(), |value, name| index(&value, &name.as_str().into()))
-        };
+
         let rows: Result<Vec<Vec<Value>>, _> =
-            items.iter().map(|item| fields.iter().map(|field| part(item, field)).collect()).collect();
+            items.iter().map(|item| fields.iter().map(|field| part_at(item, field)).collect()).collect();
         let rows = rows.map_err(|_| Flaw::Unfit)?;
         let marks: Marks = rows.iter().flatten().map(|value| value.marks).collect();
         if marks.intersects(Marks::SECRET) {

@@ -57,7 +57,7 @@ fn not_installed(cx: &Context<'_>, call: &BlockAddr) -> Option<Refusal> {
 /// `moved` blocks reach the root's other deployments too, so those must be no worse off.
 fn pairs_without_state(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, known: &Pairs) -> Decided<Pairs> {
     let expansion = cx.eval.expand(site, block);
-    let keys: Vec<Key> = expansion.instances.iter().filter_map(Repetition::key).collect();
+    let keys = expansion.keys();
     let same_keys = keys.len() == known.len() && known.iter().all(|(_, new)| keys.contains(new));
     let old_key = |position: usize| {
         if matches!(known.first(), Some((Key::Name(_), _))) {
@@ -138,7 +138,7 @@ pub fn configured(
 
 fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, depth: usize) -> Decided<Pairs> {
     let expansion = cx.eval.expand(site, block);
-    let keys: Vec<Key> = expansion.instances.iter().filter_map(Repetition::key).collect();
+    let keys = expansion.keys();
     let deployed = cx.eval.deployed(site, block).unwrap_or_default();
     let position = |key: &Key| match key {
         Key::Index(position) => Some(*position),
@@ -215,10 +215,7 @@ fn order_of_a_sibling(
     keys: &[Key],
     depth: usize,
 ) -> Option<Vec<Key>> {
-    let has_same_keys = |other: &&BlockAddr| {
-        *other != block
-            && cx.eval.expand(site, other).instances.iter().filter_map(Repetition::key).eq(keys.iter().cloned())
-    };
+    let has_same_keys = |other: &&BlockAddr| *other != block && cx.eval.expand(site, other).keys() == keys;
     let siblings = cx
         .module
         .blocks()

@@ -7,7 +7,7 @@ use super::lookup::Base;
 use super::walk::Numbering;
 use crate::addr::Key;
 use crate::codemods::Context;
-use crate::eval::index;
+use crate::eval::part_at;
 use crate::finding::{Code, Decided, Refusal, counted};
 use crate::instance::Instance;
 use crate::module::meta_reference;
@@ -21,10 +21,6 @@ struct Echo<'a> {
     /// Its name, and the keys within it, as for `tags = { Name = … }`.
     argument: Vec<&'a str>,
     field: Vec<&'a str>,
-}
-
-fn part(value: &Value, path: &[&str]) -> Option<Value> {
-    path.iter().try_fold(value.clone(), |value, name| index(&value, &(*name).into()).ok())
 }
 
 /// The expression, and the values of the object that it is or that it merges last.
@@ -95,7 +91,7 @@ pub fn recorded_items<'a>(
         let echoes = echoes(cx, family, shape, member);
         for (position, attributes) in by_position(cx, site, member) {
             for echo in &echoes {
-                let Some(recorded) = part(&attributes, &echo.argument).filter(|value| !value.is_null()) else {
+                let Some(recorded) = part_at(&attributes, &echo.argument).ok().filter(|value| !value.is_null()) else {
                     continue;
                 };
                 let item = items.entry(position).or_insert_with(|| Value::object([]));
@@ -153,8 +149,9 @@ pub fn check<'a>(cx: &Context<'a>, family: &Family<'a>, evidence: &Evidence, mem
         }
         for (position, attributes) in &deployed {
             let differs = |echo: &&Echo<'_>| {
-                part(&items[*position], &echo.field)
-                    .zip(part(attributes, &echo.argument))
+                part_at(&items[*position], &echo.field)
+                    .ok()
+                    .zip(part_at(attributes, &echo.argument).ok())
                     .is_some_and(|(wanted, held)| contradicts(&wanted, &held))
             };
             let exact = echoes.iter().find(differs).map(|echo| echo.argument.join("."));

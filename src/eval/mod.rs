@@ -8,7 +8,7 @@ mod tests;
 mod type_expr;
 
 pub use interpreter::Interpreter;
-pub use operators::index;
+pub use operators::{index, part_at};
 pub use type_expr::type_constraint;
 
 use crate::syntax::Expr;

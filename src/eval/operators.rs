@@ -20,6 +20,11 @@ pub fn index(collection: &Value, key: &Value) -> Evaluated {
     Ok(found.marked(collection.marks | key.marks))
 }
 
+/// What these attribute names lead to, one after the other.
+pub fn part_at(value: &Value, names: &[impl AsRef<str>]) -> Evaluated {
+    names.iter().try_fold(value.clone(), |value, name| index(&value, &name.as_ref().into()))
+}
+
 pub(super) fn binary(left: &Value, operator: Operator, right: &Value) -> Evaluated {
     use Operator::*;
     let marks = left.deep_marks() | right.deep_marks();

@@ -42,6 +42,10 @@ impl Expansion {
         Self { marks: value.marks, instances: Rc::new([Repetition::Unknown(value)]) }
     }
 
+    pub fn keys(&self) -> Vec<Key> {
+        self.instances.iter().filter_map(Repetition::key).collect()
+    }
+
     pub fn unknown_value(&self) -> Option<&Value> {
         match &self.instances[..] {
             [Repetition::Unknown(value)] => Some(value),
@@ -163,11 +167,10 @@ fn repeated_by(decl: Decl<'_>) -> Option<(&Expr, bool)> {
 }
 
 fn switched_on<'a>(module: &'a Module, mut expr: &'a Expr) -> &'a Expr {
-    let is_nothing = |branch: &Expr| branch.whole_number() == Some(0) || branch.is_empty_collection();
     for _ in 0..crate::module::MAX_ALIASES {
         expr = match &module.resolve(expr).kind {
-            ExprKind::Conditional { then, otherwise, .. } if is_nothing(otherwise) => then,
-            ExprKind::Conditional { then, otherwise, .. } if is_nothing(then) => otherwise,
+            ExprKind::Conditional { then, otherwise, .. } if otherwise.gives_no_instances() => then,
+            ExprKind::Conditional { then, otherwise, .. } if then.gives_no_instances() => otherwise,
             _ => break,
         };
     }

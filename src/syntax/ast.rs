@@ -200,6 +200,11 @@ impl Expr {
         }
     }
 
+    /// Whether this, as a `count` or a `for_each`, plainly gives no instances.
+    pub fn gives_no_instances(&self) -> bool {
+        self.whole_number() == Some(0) || self.is_empty_collection()
+    }
+
     /// The arguments, if this is a plain call of `function`.
     pub fn call(&self, function: &str) -> Option<&[Self]> {
         match &self.bare().kind {
