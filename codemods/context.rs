@@ -87,7 +87,7 @@ impl<'a> Context<'a> {
     pub fn new(run: &'a Run<'a>, id: ModuleId, settings: &'a Settings, routes: &'a [Route]) -> Self {
         let workspace = run.eval.workspace;
         let module = workspace.module(id);
-        let uses = Uses::collect(module);
+        let uses = Uses::new(module);
         Self {
             run,
             eval: &run.eval,

@@ -46,7 +46,7 @@ pub fn named(name: &str) -> Option<&'static Codemod> {
 pub fn run(cx: &Context<'_>) -> Outcome {
     let enabled = || ALL.iter().filter(|codemod| cx.settings.codemods.contains(&codemod.name));
     let recognisers = || enabled().filter_map(|codemod| codemod.recognise);
-    let blocks = cx.module.blocks().into_iter();
+    let blocks = cx.module.blocks();
     let mut outcome = Outcome::default();
     rekey::convert(
         cx,

@@ -19,7 +19,6 @@ pub fn switch_references<'c, 'a>(cx: &'c Context<'a>) -> impl Iterator<Item = (&
     let switches = cx
         .module
         .blocks()
-        .into_iter()
         .filter(|(block, _)| count_of(cx.module, block).is_some_and(|count| is_switch(cx.module, count)));
     let references = switches.flat_map(|(block, _)| cx.uses.of_block(block).iter().map(move |place| (block, place)));
     references.filter(|(_, place)| !place.is_address() && !place.file.dialect.is_json)

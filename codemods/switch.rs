@@ -133,7 +133,7 @@ pub fn is_guarded<'a>(module: &'a Module, block: &BlockAddr, place: &Use<'a>) ->
         .nested
         .iter()
         .filter_map(|block| block.body.value("for_each"))
-        .filter(|each| !each.is(&place.attribute.value));
+        .filter(|each| !each.is(place.attribute.value()));
     let mut known: Vec<Fact<'a>> =
         around.into_iter().chain(dynamic).flat_map(|repetition| facts_when_on(module, repetition).0).collect();
     for (outer, inner) in place.ancestors.iter().zip(place.ancestors.iter().skip(1).chain([&place.node])) {

@@ -4,6 +4,7 @@
 
 // Each layer uses only those above it.
 mod addr;
+mod limits;
 mod source;
 mod value;
 

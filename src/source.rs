@@ -7,6 +7,9 @@ use std::sync::Arc;
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+/// A file's content, shared by all that refer to it.
+pub type Content = Arc<String>;
+
 /// A file on disk. Links to one file share an id. The number has no meaningful order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileId(pub u32);
@@ -73,7 +76,7 @@ pub struct SourceFile {
     pub path: PathBuf,
     /// Its other names among the files that were found.
     pub hard_links: Vec<PathBuf>,
-    pub text: String,
+    pub text: Content,
 }
 
 impl SourceFile {

@@ -10,6 +10,8 @@ use tempfile::{Builder, NamedTempFile};
 /// The engine ignores files whose names start with a dot.
 const STAGING_PREFIX: &str = ".tfcodemod-";
 
+pub fn is_leftover(name: &str) -> bool { name.starts_with(STAGING_PREFIX) }
+
 pub fn write_all(files: &[FileChange]) -> Result<(), Problem> {
     let failed = |file: &FileChange, error: io::Error, outcome: &str| {
         Problem::new(&file.path, format!("cannot be written: {error}; {outcome}"))

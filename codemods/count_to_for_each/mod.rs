@@ -20,9 +20,9 @@ pub const CODEMOD: Codemod = Codemod {
 const MAX_DEPTH: usize = 8;
 
 fn recognise<'a>(cx: &Context<'a>, block: &BlockAddr, decl: Decl<'a>) -> Option<Recognised<'a>> {
-    let attribute = decl.attribute("count").filter(|count| !is_switch(cx.module, &count.value))?;
+    let attribute = decl.attribute("count").filter(|count| !is_switch(cx.module, count.value()))?;
     let subject = cx.subject(CODEMOD.name, block, attribute.span);
-    let (mut guards, count) = guarded_count(cx.module, &attribute.value);
+    let (mut guards, count) = guarded_count(cx.module, attribute.value());
     let exact = count.argument_of("length");
     let mut lists = Vec::new();
     let has_other_branch = measured_lists(cx.module, count, 0, &mut lists);

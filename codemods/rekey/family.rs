@@ -83,7 +83,7 @@ pub fn group<'a>(cx: &Context<'a>, walks: &[Walk<'a>]) -> Vec<Family<'a>> {
         let has_filter = |walk: &&Walk<'_>| {
             matches!(walk.numbering, Numbering::Custom(..) | Numbering::Inherited)
                 && matches!(
-            &cx.module.resolve(crate::codemods::switch::peel_guards(cx.module, &walk.attribute.value).1).kind, ExprKind::For(body) if body.filter.is_some())
+            &cx.module.resolve(crate::codemods::switch::peel_guards(cx.module, walk.attribute.value()).1).kind, ExprKind::For(body) if body.filter.is_some())
         };
         let member = Member {
             walk: walk.clone(),
@@ -330,7 +330,7 @@ impl<'a> Family<'a> {
 
 /// Whether `reference` is the very block that `heir` takes its keys from.
 fn is_walked_by(cx: &Context<'_>, heir: &Member<'_>, reference: &Expr) -> bool {
-    let inner = crate::codemods::switch::peel_guards(cx.module, &heir.walk.attribute.value).1.bare();
+    let inner = crate::codemods::switch::peel_guards(cx.module, heir.walk.attribute.value()).1.bare();
     match &inner.kind {
         ExprKind::For(body) => body.collection.bare().is(reference),
         _ => inner.is(reference),

@@ -27,7 +27,7 @@ impl<'a> Speller<'_, 'a> {
             let wanted = blocks.map(ToString::to_string).collect::<Vec<_>>().join(".");
             for file in &self.cx.workspace.module(route.root).files {
                 for target in file.body.blocks_of("import").filter_map(|import| import.body.attribute("to")) {
-                    let mut steps = std::iter::successors(Some(&target.value), |node| node.traversed());
+                    let mut steps = std::iter::successors(Some(target.value()), |node| node.traversed());
                     let Some(instance) = steps.find(|node| node.lookup().is_some() && words(node) == wanted) else {
                         continue;
                     };

@@ -22,7 +22,7 @@ const BY_ARGUMENTS_ONLY: usize = usize::MAX;
 pub fn pair_with_state(cx: &Context<'_>) -> Outcome {
     let mut outcome = Outcome::default();
     for (block, decl) in
-        cx.module.blocks().into_iter().filter(|(block, _)| block.needs_moves() && cx.is_targeted(block))
+        cx.module.blocks().filter(|(block, _)| block.needs_moves() && cx.is_targeted(block))
     {
         if let Some((source, refusal)) = decl.attribute("source").zip(not_installed(cx, block)) {
             outcome.record(&cx.subject(NAME, block, source.span), Err(refusal));
@@ -123,7 +123,7 @@ pub fn configured(
             cx.eval.children(site, block).into_iter().find(|child| child.path.last_key() == repetition.key().as_ref());
         let contents = child.iter().flat_map(|child| {
             let module = cx.workspace.module(child.module);
-            let single = module.blocks().into_iter().filter(|(inner, decl)| !inner.is_module() && !decl.is_repeated());
+            let single = module.blocks().filter(|(inner, decl)| !inner.is_module() && !decl.is_repeated());
             let is_passed_in = |expr: &Expr| expr.mentions("var");
             single.map(move |(inner, _)| {
                 (inner.to_string(), configured(cx, child, inner, &Repetition::Single, &is_passed_in))
@@ -219,7 +219,6 @@ fn order_of_a_sibling(
     let siblings = cx
         .module
         .blocks()
-        .into_iter()
         .map(|(other, _)| other)
         .filter(|_| depth != BY_ARGUMENTS_ONLY)
         .filter(has_same_keys);

@@ -254,7 +254,7 @@ impl<'a> Speller<'_, 'a> {
             Numbering::Plain => (self.over_collection(member, false), item),
         };
         let renamed = walk.numbering.is_count().then(|| rename(cx, walk.attribute));
-        Ok((renamed.into_iter().chain([Edit::new(walk.attribute.value.span, text)]).collect(), each_value))
+        Ok((renamed.into_iter().chain([Edit::new(walk.attribute.value().span, text)]).collect(), each_value))
     }
 
     fn over_collection(&self, member: &Member<'a>, by_filter: bool) -> Text {

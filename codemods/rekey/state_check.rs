@@ -62,7 +62,7 @@ fn echoes<'a>(cx: &Context<'a>, family: &Family<'a>, shape: Shape, member: &Memb
         .into_iter()
         .filter(|(nested, attribute)| nested.is_empty() && !decl.ignores_changes_to(&attribute.name));
     own.filter(|_| !member.block().is_module())
-        .flat_map(|(_, attribute)| with_entries(vec![&attribute.name], &attribute.value))
+        .flat_map(|(_, attribute)| with_entries(vec![&attribute.name], attribute.value()))
         .filter_map(|(argument, expr)| echo(argument, expr))
         .collect()
 }

@@ -23,7 +23,7 @@ pub const CODEMOD: Codemod = Codemod {
 fn recognise<'a>(cx: &Context<'a>, block: &BlockAddr, decl: Decl<'a>) -> Option<Recognised<'a>> {
     let attribute = decl.attribute("for_each")?;
     let subject = cx.subject(CODEMOD.name, block, attribute.span);
-    let (guards, inner) = peel_guards(cx.module, &attribute.value);
+    let (guards, inner) = peel_guards(cx.module, attribute.value());
     let whole = cx.module.resolve(inner);
     let shape = match &whole.kind {
         ExprKind::For(body) if !body.grouped => of_loop(cx, whole, body)?,

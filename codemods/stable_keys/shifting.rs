@@ -15,6 +15,7 @@ use crate::value::Marks;
 pub fn review(cx: &Context<'_>, outcome: &mut Outcome) {
     for (block, decl) in cx.module.blocks() {
         let Some(attribute) = decl.attribute("for_each") else { continue };
+        if !decl.attributes().iter().any(|(_, own)| own.may_mention("index")) { continue; }
         let subject = cx.subject(CODEMOD.name, block, attribute.span);
         let lookups = position_lookups(cx, block);
         if lookups.is_empty() || outcome.has_judged(&subject) || !cx.is_wanted(&subject) || !cx.is_targeted(block) {

@@ -26,7 +26,7 @@ fn rewrite(cx: &Context<'_>, outcome: &mut Outcome) {
         }
         let decision = over_ids::decide(cx, &subject, decl, attribute)
             .or_else(|| over_list::decide(cx, &subject, decl, attribute))
-            .or_else(|| review::flaw(cx, &attribute.value).map(Err));
+            .or_else(|| review::flaw(cx, attribute.value()).map(Err));
         if let Some(decision) = decision {
             outcome.record(&subject, decision);
         }
@@ -35,5 +35,5 @@ fn rewrite(cx: &Context<'_>, outcome: &mut Outcome) {
 
 /// Spans the whole attribute, since another codemod may have an edit of exactly its value.
 fn with_value(attribute: &Attribute, value: Text) -> Edit {
-    Edit::new(attribute.span, text![attribute.span.before(attribute.value.span), value])
+    Edit::new(attribute.span, text![attribute.span.before(attribute.value().span), value])
 }

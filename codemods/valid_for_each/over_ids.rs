@@ -36,7 +36,7 @@ pub fn decide<'a>(
     decl: Decl<'a>,
     for_each: &'a Attribute,
 ) -> Option<Decided<Change>> {
-    let chain = recognise(cx, &for_each.value)?;
+    let chain = recognise(cx, for_each.value())?;
     Some(ensure_declared_once(decl).and_then(|()| change(cx, subject, for_each, &chain)))
 }
 

@@ -21,8 +21,8 @@ pub fn decide<'a>(
     decl: Decl<'a>,
     for_each: &'a Attribute,
 ) -> Option<Decided<Change>> {
-    let made_a_set = for_each.value.argument_of("toset");
-    let list = made_a_set.unwrap_or(&for_each.value);
+    let made_a_set = for_each.value().argument_of("toset");
+    let list = made_a_set.unwrap_or(for_each.value());
     if made_a_set.is_none() && is_surely_valid(cx, list, 0) {
         return None;
     }

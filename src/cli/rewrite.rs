@@ -29,8 +29,8 @@ impl Rewrite {
             bail!("`--interactive` reads its answers from stdin, so give `--state` a file");
         }
         let cwd = std::env::current_dir().and_then(dunce::canonicalize).context("cannot find the working directory")?;
-        let bar = Bar::new();
-        let Loaded { workspace, selection, mut problems } = load::load(&self.request, &cwd, &bar)?;
+        let (bar, disk) = (Bar::new(), Disk::new(&cwd));
+        let Loaded { workspace, selection, mut problems } = load::load(&self.request, &cwd, &disk, &bar)?;
         let deployments = || {
             workspace
                 .ids()
@@ -42,7 +42,7 @@ impl Rewrite {
         }
         let show = |path: &Path| relative(path, &cwd);
         let job = if self.mode == Mode::Moves { Job::Moves } else { Job::Codemods };
-        let engine = Engine { workspace: &workspace, selection: &selection, files: &Disk, show: &show, job };
+        let engine = Engine { workspace: &workspace, selection: &selection, files: &disk, show: &show, job };
         let script_dir = self.script_dir.as_ref().map(|dir| normalize(&cwd.join(dir)));
         let output = Output::new(&engine, script_dir.as_deref());
         let places = Places { workspace: &workspace, output: &output, cwd: &cwd };

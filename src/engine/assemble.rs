@@ -4,7 +4,7 @@ use super::Engine;
 use crate::addr::Move;
 use crate::edit::EditSet;
 use crate::finding::{Change, Destination};
-use crate::module::Dialect;
+use crate::syntax::{Document, outline};
 use crate::moves::{ExistingMoves, SCRIPT_MARKER, moved_block, script_header, script_lines};
 use crate::source::{FileId, Problem, SourceFile, line_end};
 use crate::workspace::{DeploymentId, ModuleId};
@@ -113,7 +113,7 @@ impl<'a> Output<'a> {
                 FileChange {
                     path: source.path.clone(),
                     hard_links,
-                    old: Some(source.text.clone()),
+                    old: Some(source.text.to_string()),
                     new,
                     is_script: false,
                     stage,
@@ -132,9 +132,7 @@ impl<'a> Output<'a> {
         let mut files: Vec<FileChange> =
             files.into_values().filter(|file| file.old.as_ref() != Some(&file.new)).collect();
         for file in files.iter().filter(|file| !file.is_script) {
-            let dialect = Dialect { is_json: false, is_tofu: false, is_override: false };
-            dialect
-                .parse(FileId::DETACHED, &file.new)
+outline(&Document::new(FileId::DETACHED, file.new.clone().into()))
                 .map_err(|error| bug(&file.path, &format!("the result would not parse ({})", error.message)))?;
         }
         files.sort_by_key(|file| file.stage);
@@ -149,7 +147,7 @@ impl<'a> Output<'a> {
             .chain(neighbours)
             .find(|file| file.text.contains('\n'))
             .map_or("\n", |file| line_end(&file.text));
-        let file = entry(files, path, existing.map(|file| file.text.clone()), false);
+        let file = entry(files, path, existing.map(|file| file.text.to_string()), false);
         for own in moves {
             let content = file.new.trim_start_matches(crate::source::BYTE_ORDER_MARK);
             let line_ends =
@@ -169,7 +167,7 @@ impl<'a> Output<'a> {
         let (workspace, path) = (self.engine.workspace, self.path_of(Destination::Script(id)));
         let deployment = workspace.deployment(id);
         let header = script_header(deployment, &(self.engine.show)(&workspace.module(deployment.root).dir));
-        let existing = self.engine.files.read(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let existing = self.engine.files.read(&path, &[path.parent().unwrap_or(&path)]).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         let title = |script: &str| script.lines().find(|line| line.starts_with(SCRIPT_MARKER)).map(str::to_owned);
         if existing.as_ref().is_some_and(|script| title(script) != title(&header)) {
             return Err(Problem::new(

@@ -15,12 +15,12 @@ use crate::syntax::Expr;
 use crate::value::{Evaluated, Value};
 use std::path::{Path, PathBuf};
 
-/// Read-only access to the files that a configuration names.
+/// Read-only access to the files that a configuration names, within the repositories of the folders in `readers`.
 pub trait Files: Sync {
-    fn read(&self, path: &Path) -> Option<Vec<u8>>;
-    fn is_file(&self, path: &Path) -> bool;
-    /// The files at most `depth` levels below `folder`, relative to it, if all of them can be listed.
-    fn list(&self, folder: &Path, depth: Option<usize>) -> Option<Vec<PathBuf>>;
+    fn read(&self, path: &Path, readers: &[&Path]) -> Evaluated<Vec<u8>>;
+    fn is_file(&self, path: &Path, readers: &[&Path]) -> Evaluated<bool>;
+    /// The files at most `depth` levels below `folder`, relative to it.
+    fn list(&self, folder: &Path, depth: Option<usize>, readers: &[&Path]) -> Evaluated<Vec<PathBuf>>;
 }
 
 /// What names mean where an expression stands.
@@ -33,7 +33,8 @@ pub trait Scope {
         None
     }
 
-    fn files(&self) -> Option<&dyn Files> {
+    /// The disk, and the folder of the configuration that reads it.
+ fn files(&self) -> Option<(&dyn Files, &Path)> {
         None
     }
 

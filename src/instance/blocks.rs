@@ -91,7 +91,7 @@ impl Evaluator<'_> {
         let module = self.workspace.module(instance.module);
         decl.attributes()
             .into_iter()
-            .any(|(_, attribute)| names_a_resource(module, &attribute.value, attribute.name == "depends_on", 0))
+            .any(|(_, attribute)| names_a_resource(module, attribute.value(), attribute.name == "depends_on", 0))
             || std::iter::successors(instance.called_by.as_ref(), |call| call.parent.called_by.as_ref()).any(call_waits)
             || decl.arguments().into_iter().any(|(_, expr)| is_late(expr))
     }
@@ -108,7 +108,7 @@ fn names_a_resource(module: &Module, expr: &Expr, is_dependency: bool, depth: us
             {
                 decl.attributes()
                     .into_iter()
-                    .any(|(_, attribute)| names_a_resource(module, &attribute.value, true, depth + 1))
+                    .any(|(_, attribute)| names_a_resource(module, attribute.value(), true, depth + 1))
             }
             _ => true,
         },

@@ -31,8 +31,7 @@ impl Scope for InstanceScope<'_, '_> {
         self.meta(expr).or_else(by_name).or_else(|| self.single_output(expr)).map(Ok)
     }
 
-    fn files(&self) -> Option<&dyn Files> {
-        Some(self.evaluator.files)
+    fn files(&self) -> Option<(&dyn Files, &Path)> { Some((self.evaluator.files, &self.evaluator.workspace.module(self.instance.module).dir))
     }
 
     fn working_dir(&self) -> Option<&Path> {

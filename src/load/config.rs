@@ -1,8 +1,8 @@
 //! `.tfcodemod.toml`.
 
-use super::disk::read_text;
+use super::disk::Disk;
 use super::paths::Exclude;
-use super::scan::CONFIG_FILE;
+use super::folder::CONFIG_FILE;
 use crate::codemods;
 use crate::module::parse_version;
 use crate::settings::{KeyChoice, Positions};
@@ -120,9 +120,9 @@ pub fn engine_version(given: &str) -> Result<Version, String> {
 }
 
 impl Config {
-    pub fn read(dir: &Path) -> Result<Self, Problem> {
+    pub fn read(disk: &Disk, dir: &Path) -> Result<Self, Problem> {
         let path = dir.join(CONFIG_FILE);
-        let text = read_text(&path)?;
+        let text = disk.text(&path).map_err(|unreadable| unreadable.problem)?;
         let version = toml::from_str::<toml::Table>(&text).ok().and_then(|table| table.get("version")?.as_integer());
         if let Some(version) = version.filter(|version| *version > FORMAT_VERSION.into()) {
             return Err(Problem::new(path, format!("this is format version {version}, which needs a newer tfcodemod")));

@@ -1,10 +1,11 @@
 //! The deployments of every root, and which of them the command line describes.
 
 use super::config::Declared;
+use super::disk::Disk;
 use super::inputs::{Given, Overrides, Root, StateFile};
 use super::modules::Folders;
 use super::paths::relative;
-use super::scan::UNIT_FILE;
+use super::folder::UNIT_FILE;
 use super::survey::{EXAMPLE_FOLDERS, Survey};
 use super::terragrunt::{Unit, UnitSource};
 use super::var_files::VarFile;
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 /// Everything found beside the modules themselves.
 pub struct Estate<'a> {
     pub cwd: &'a Path,
+ pub disk: &'a Disk,
     pub folders: &'a Folders,
     pub callers: &'a HashMap<PathBuf, Vec<PathBuf>>,
     pub selected: &'a BTreeSet<PathBuf>,
@@ -37,14 +39,14 @@ impl Estate<'_> {
         read_state: &dyn Fn(&Path) -> Result<StateFile, Problem>,
     ) -> Result<Vec<Problem>, Problem> {
         let paths: Vec<&PathBuf> = self.folders.values().flat_map(|folder| &folder.var_files).collect();
-        let var_files: Vec<VarFile> = paths.par_iter().map(|path| VarFile::read(path)).collect();
+        let var_files: Vec<VarFile> = paths.par_iter().map(|path| VarFile::parse(path, self.disk.text(path))).collect();
         let unit_dirs: Vec<&PathBuf> = self
             .folders
             .values()
             .filter(|folder| folder.has_unit && self.only_root.is_none())
             .map(|folder| &folder.dir)
             .collect();
-        let mut units: Vec<Unit> = unit_dirs.par_iter().map(|dir| Unit::read(dir)).collect();
+        let mut units: Vec<Unit> = unit_dirs.par_iter().map(|dir| Unit::read(self.disk, dir)).collect();
         let included: BTreeSet<PathBuf> = units.iter().flat_map(|unit| unit.included.clone()).collect();
         units.retain(|unit| !included.contains(&unit.dir.join(UNIT_FILE)));
         let deployed_from_paths =
@@ -180,7 +182,7 @@ impl Survey<'_> {
         let declared: Vec<&&Declared> = estate.declared.iter().filter(|declared| declared.root == module.dir).collect();
         let is_only = declared.len() == 1;
         for declared in &declared {
-            let mut deployment = root.declared(declared, is_only)?;
+            let mut deployment = root.declared(estate.disk, declared, is_only)?;
             if let Some(path) = declared.state.as_ref().filter(|_| !has_state || estate.declared.len() > 1) {
                 root.attach(&mut deployment, &read_state(path)?);
             }

@@ -1,8 +1,9 @@
 //! The deployments of one root, from its variable files, its workspaces and the command line.
 
 use super::config::{Declared, suggestion};
+use super::disk::Disk;
 use super::paths::relative;
-use super::scan::WORKSPACES_FOLDER;
+use super::folder::WORKSPACES_FOLDER;
 use super::var_files::VarFile;
 use crate::module::{Module, Name};
 use crate::source::Problem;
@@ -109,7 +110,7 @@ impl Root<'_> {
     fn fill_gaps(&self, deployment: &mut Deployment) {
         let mut given = self.bare();
         self.apply_given(&mut given);
-        for (name, _) in self.module.variables().filter(|(_, decl)| decl.value("default").is_none()) {
+        for (name, _) in self.module.variables().filter(|(_, decl)| decl.attribute("default").is_none()) {
             if let Some(input) = given.inputs.remove(name) {
                 deployment.inputs.entry(name.to_owned()).or_insert(input);
             }
@@ -132,14 +133,14 @@ impl Root<'_> {
     }
 
     /// The command line overrides the only deployment, or the one whose file or workspace it names.
-    pub fn declared(&self, declared: &Declared, is_only: bool) -> Result<Deployment, Problem> {
+    pub fn declared(&self, disk: &Disk, declared: &Declared, is_only: bool) -> Result<Deployment, Problem> {
         let mut deployment = Deployment {
             name: declared.name.clone(),
             workspace: declared.workspace.clone(),
             is_declared: true,
             ..self.bare()
         };
-        for file in declared.var_files.iter().map(|path| VarFile::read(path)) {
+        for file in declared.var_files.iter().map(|path| VarFile::parse(path, disk.text(path))) {
             file.values.as_ref().map_err(Problem::clone)?;
             self.apply_file(&mut deployment, &file);
         }

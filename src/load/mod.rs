@@ -6,7 +6,9 @@ mod estate;
 mod inputs;
 mod modules;
 mod paths;
-mod scan;
+mod search;
+mod folder;
+mod text;
 mod survey;
 mod terragrunt;
 mod unit_inputs;
@@ -16,6 +18,7 @@ pub use config::{codemod_name, engine_version, suggestion};
 pub use disk::Disk;
 pub use paths::{normalize, relative};
 
+use crate::limits::MAX_STATE_BYTES;
 use crate::settings::{KeyChoice, Positions, Selection, Settings, Target};
 use crate::source::Problem;
 use crate::state::State;
@@ -28,14 +31,16 @@ use modules::Folders;
 use paths::{Exclude, PathArgument};
 use semver::Version;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Read;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use var_files::VarFile;
 
 pub trait Progress: Sync {
     fn begin(&self, phase: &'static str, total: usize);
-    fn step(&self);
+    /// More of the phase has come into view.
+ fn grow(&self, more: usize);
+ fn step(&self);
 }
 
 pub enum VariableArgument {
@@ -76,18 +81,18 @@ pub fn describe(problem: &Problem, cwd: &Path) -> String {
     format!("{}{at}: {}", relative(&cwd.join(&problem.path), cwd), problem.message)
 }
 
-pub fn load(request: &Request, cwd: &Path, progress: &dyn Progress) -> Result<Loaded> {
+pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress) -> Result<Loaded> {
     let fatal = |problem: Problem| anyhow!(describe(&problem, cwd));
     let given = request
         .variables
         .iter()
-        .map(|argument| read_variable(argument, cwd))
+        .map(|argument| read_variable(argument, cwd, disk))
         .collect::<Result<Vec<_>, _>>()
         .map_err(fatal)?;
     let state = request.state.as_deref().map(|path| read_state(path, cwd)).transpose().map_err(fatal)?;
     let arguments = request.paths.iter().map(|path| PathArgument::expand(path)).collect::<Result<Vec<_>>>()?;
     let (mut folders, mut problems) = scan_around(&arguments, cwd, progress);
-    let configs = read_configs(&folders, &arguments).map_err(fatal)?;
+    let configs = read_configs(disk, &folders, &arguments).map_err(fatal)?;
     let excludes = request.exclude.iter().map(|glob| Exclude::new(cwd, glob)).collect::<Result<Vec<_>>>()?;
     let config_of = |path: &Path| path.ancestors().find_map(|dir| configs.get(dir));
     let is_excluded = |path: &Path| {
@@ -101,17 +106,17 @@ pub fn load(request: &Request, cwd: &Path, progress: &dyn Progress) -> Result<Lo
         .and_then(|argument| argument.places().next())
         .filter(|_| request.is_one_root)
         .map(PathBuf::as_path);
-    let installed = only_root.map(modules::read_installed).transpose().map_err(fatal)?.unwrap_or_default();
+    let installed = only_root.map(|root| modules::read_installed(disk, root)).transpose().map_err(fatal)?.unwrap_or_default();
     let mut selected = select(&folders, &arguments, only_root)?;
     selected
         .retain(|dir| only_root.is_some() || !folders[dir].configuration.iter().all(|file| is_excluded(&file.path)));
     for dir in installed.values().map(|copy| &copy.dir) {
-        folders.extend(scan::Folder::read(dir).map(|folder| (dir.clone(), folder)));
+        folders.extend(folder::Folder::read(dir).map(|folder| (dir.clone(), folder)));
         selected.insert(dir.clone());
     }
     let callers = if only_root.is_some() { Default::default() } else { modules::callers_by_outline(&folders) };
     modules::drop_link_pools(&mut folders, &callers);
-    selected.retain(|dir| folders.get(dir).is_some_and(scan::Folder::is_module));
+    selected.retain(|dir| folders.get(dir).is_some_and(folder::Folder::is_module));
     let needed = modules::needed(&mut folders, &selected, &callers);
     let (mut workspace, ids) = modules::build(&folders, &needed, only_root.is_none(), progress);
     if let Some(root) = only_root.and_then(|dir| ids.get(dir)) {
@@ -130,8 +135,7 @@ pub fn load(request: &Request, cwd: &Path, progress: &dyn Progress) -> Result<Lo
         .filter(|declared| only_root.is_none_or(|root| declared.root == root))
         .collect();
     let is_in_paths = |dir: &Path| arguments.iter().any(|argument| argument.selects(dir));
-    let estate = Estate {
-        cwd,
+    let estate = Estate { cwd, disk,
         folders: &folders,
         callers: &callers,
         selected: &selected,
@@ -162,11 +166,12 @@ pub fn load(request: &Request, cwd: &Path, progress: &dyn Progress) -> Result<Lo
     Ok(Loaded { workspace, selection, problems })
 }
 
-fn read_variable(argument: &VariableArgument, cwd: &Path) -> Result<Given, Problem> {
+fn read_variable(argument: &VariableArgument, cwd: &Path, disk: &Disk) -> Result<Given, Problem> {
     match argument {
         VariableArgument::Value(name, text) => Ok(Given::Variable(name.clone(), text.clone())),
         VariableArgument::File(path) => {
-            let file = VarFile::read(&normalize(&cwd.join(path)));
+            let path = normalize(&cwd.join(path));
+ let file = VarFile::parse(&path, disk.named_text(&path));
             file.values.as_ref().map_err(Problem::clone)?;
             Ok(Given::File(file))
         }
@@ -175,8 +180,10 @@ fn read_variable(argument: &VariableArgument, cwd: &Path) -> Result<Given, Probl
 
 /// The bytes of a file, or of stdin for `-`.
 pub fn read_input(path: &Path) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if path == Path::new("-") { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) }
+    match path == Path::new("-") {
+        true => text::read_at_most(std::io::stdin().lock(), 0, MAX_STATE_BYTES),
+        false => text::read_file(path, MAX_STATE_BYTES).map(|(bytes, _)| bytes),
+    }
 }
 
 fn read_state(path: &Path, cwd: &Path) -> Result<StateFile, Problem> {
@@ -198,7 +205,7 @@ fn scan_around(arguments: &[PathArgument], cwd: &Path, progress: &dyn Progress) 
         arguments.iter().filter(|argument| argument.is_literal).flat_map(PathArgument::places).map(PathBuf::as_path);
     let (mut folders, mut problems) = (Folders::new(), Vec::new());
     for root in around.into_iter().chain(named) {
-        for found in if folders.contains_key(root) { Vec::new() } else { scan::scan(root, progress) } {
+        for found in if folders.contains_key(root) { Vec::new() } else { search::search(root, progress) } {
             match found {
                 Ok(folder) => _ = folders.insert(folder.dir.clone(), folder),
                 Err(problem) if arguments.iter().any(|argument| argument.selects(&problem.path)) => {
@@ -212,17 +219,17 @@ fn scan_around(arguments: &[PathArgument], cwd: &Path, progress: &dyn Progress) 
 }
 
 /// Those in the folders that were searched, and the nearest one above each path.
-fn read_configs(folders: &Folders, arguments: &[PathArgument]) -> Result<BTreeMap<PathBuf, Config>, Problem> {
+fn read_configs(disk: &Disk, folders: &Folders, arguments: &[PathArgument]) -> Result<BTreeMap<PathBuf, Config>, Problem> {
     let found = folders.values().filter(|folder| folder.has_config).map(|folder| folder.dir.as_path());
     let above = arguments
         .iter()
         .flat_map(PathArgument::places)
-        .filter_map(|dir| dir.ancestors().find(|dir| dir.join(scan::CONFIG_FILE).is_file()));
+        .filter_map(|dir| dir.ancestors().find(|dir| dir.join(folder::CONFIG_FILE).is_file()));
     found
         .chain(above)
         .collect::<BTreeSet<_>>()
         .into_iter()
-        .map(|dir| Ok((dir.to_owned(), Config::read(dir)?)))
+        .map(|dir| Ok((dir.to_owned(), Config::read(disk, dir)?)))
         .collect()
 }
 
@@ -277,10 +284,10 @@ fn check_names(request: &Request, workspace: &Workspace, selection: &Selection) 
         .chain(request.keys.iter().map(|key| ("--key", &key.target)));
     for (flag, target) in flags {
         let blocks =
-            || selected().flat_map(|id| workspace.module(id).blocks().into_iter().map(move |(block, _)| (id, block)));
+            || selected().flat_map(|id| workspace.module(id).blocks().map(move |(block, _)| (id, block)));
         let is_named = selected().any(|id| {
             let routes = workspace.routes(id).unwrap_or_default();
-            workspace.module(id).blocks().iter().any(|(block, _)| target.covers(&routes, block))
+            workspace.module(id).blocks().any(|(block, _)| target.covers(&routes, block))
         });
         if !is_named {
             let names: BTreeSet<String> = blocks().map(|(_, block)| block.to_string()).collect();

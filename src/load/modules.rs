@@ -1,7 +1,7 @@
 //! Parsing the modules that a run needs, and tying them into a workspace.
 
 use super::Progress;
-use super::scan::{Folder, FoundFile, local_source};
+use super::folder::{Folder, FoundFile, is_local_source, local_source};
 use crate::addr::BlockAddr;
 use crate::module::{ConfigFile, Dialect, Module};
 use crate::source::{FileId, Problem, SourceFile};
@@ -29,26 +29,22 @@ enum Identity<'a> {
 }
 
 fn identity(file: &FoundFile) -> Identity<'_> {
-    file.inode.map_or(Identity::Path(&file.real), Identity::Inode)
+    file.inode.map_or(Identity::Path(file.real()), Identity::Inode)
 }
 
 /// Who seems to call each folder.
 pub fn callers_by_outline(folders: &Folders) -> HashMap<PathBuf, Vec<PathBuf>> {
-    let calls: Vec<(PathBuf, &PathBuf)> = folders
-        .par_iter()
-        .flat_map_iter(|(dir, folder)| folder.local_callees().map(move |callee| (callee, dir)))
-        .collect();
     let mut callers: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
-    for (callee, caller) in calls {
-        callers.entry(callee).or_default().push(caller.clone());
+    for (caller, folder) in folders {
+        folder.local_callees().for_each(|callee| callers.entry(callee.clone()).or_default().push(caller.clone()));
     }
     callers
 }
 
 /// Drops folders such as `common/` that only hold the files which roots link to, and are no modules themselves.
 pub fn drop_link_pools(folders: &mut Folders, callers: &HashMap<PathBuf, Vec<PathBuf>>) {
-    let links = folders.values().flat_map(|folder| &folder.configuration).filter(|file| file.path != file.real);
-    let linked: BTreeSet<PathBuf> = links.map(|file| file.real.clone()).collect();
+    let files = folders.values().flat_map(|folder| &folder.configuration);
+    let linked: BTreeSet<PathBuf> = files.filter_map(|file| file.target.clone()).collect();
     for folder in folders
         .values_mut()
         .filter(|folder| !callers.contains_key(&folder.dir) && folder.var_files.is_empty() && !folder.has_state)
@@ -85,7 +81,7 @@ pub fn needed(
             folders.extend(Folder::read(&dir).map(|folder| (dir.clone(), folder)));
         }
         if let Some(folder) = folders.get(&dir).filter(|folder| folder.is_module() && needed.insert(dir.clone())) {
-            open.extend(folder.local_callees());
+            open.extend(folder.local_callees().cloned());
         }
     }
     needed
@@ -108,7 +104,7 @@ pub fn build(
     let mut names: HashMap<Identity<'_>, (FileId, BTreeSet<&PathBuf>)> = HashMap::new();
     for file in wanted.iter().flat_map(|folder| folder.configuration.iter().chain(tests_of(&folder.dir))) {
         let next = FileId(u32::try_from(names.len()).unwrap_or(u32::MAX));
-        names.entry(identity(file)).or_insert((next, BTreeSet::new())).1.insert(&file.real);
+        names.entry(identity(file)).or_insert((next, BTreeSet::new())).1.insert(file.real());
     }
     let source = |file: &FoundFile| {
         let (id, paths) = &names[&identity(file)];
@@ -120,7 +116,7 @@ pub fn build(
             text: file.text.clone()?,
         }))
     };
-    let called: BTreeSet<PathBuf> = wanted.par_iter().flat_map_iter(|folder| folder.local_callees()).collect();
+    let called: BTreeSet<&PathBuf> = wanted.iter().flat_map(|folder| folder.local_callees()).collect();
     progress.begin("Parsing", wanted.len());
     let parse = |folder: &&Folder| {
         let parsed: Vec<Result<ConfigFile, Problem>> = folder
@@ -156,11 +152,10 @@ pub fn build(
 /// Whether the module holds nothing to change, and passes nothing to a module that might. Most are so.
 fn is_inert(module: &Module) -> bool {
     let is_remote = |source: Option<&Expr>| {
-        source.and_then(Expr::string).is_some_and(|source| local_source(&module.dir, source).is_none())
+        source.and_then(Expr::string).is_some_and(|source| !is_local_source(source))
     };
     module
         .blocks()
-        .into_iter()
         .all(|(block, decl)| !decl.is_repeated() && (!block.is_module() || is_remote(decl.value("source"))))
 }
 
@@ -176,7 +171,7 @@ fn parse_file(
 
 /// Each call, with its source unless that is computed.
 fn calls_of(module: &Module) -> impl Iterator<Item = (&BlockAddr, Option<&str>)> {
-    let calls = module.blocks().into_iter().filter(|(block, _)| block.is_module());
+    let calls = module.blocks().filter(|(block, _)| block.is_module());
     calls.map(|(block, decl)| (block, decl.value("source").and_then(|source| module.resolve(source).string())))
 }
 
@@ -219,13 +214,13 @@ fn revision(source: &str) -> Option<String> {
     Some(percent_encoding::percent_decode_str(encoded).decode_utf8_lossy().into_owned())
 }
 
-pub fn read_installed(root: &Path) -> Result<Installed, Problem> {
+pub fn read_installed(disk: &super::Disk, root: &Path) -> Result<Installed, Problem> {
     let data_dir = std::env::var_os("TF_DATA_DIR").unwrap_or(".terraform".into());
     let path = root.join(data_dir).join("modules").join("modules.json");
     if !path.exists() {
         return Ok(Installed::new());
     }
-    let manifest: serde_json::Value = serde_json::from_str(&super::disk::read_text(&path)?)
+    let manifest: serde_json::Value = serde_json::from_str(&disk.text(&path).map_err(|unreadable| unreadable.problem)?)
         .map_err(|_| Problem::new(&path, "this is not valid JSON; run `terraform init` again"))?;
     let entry = |entry: &serde_json::Value| {
         let key = entry["Key"].as_str().filter(|key| !key.is_empty())?;

@@ -4,9 +4,9 @@ use super::estate::Estate;
 use super::inputs::Given;
 use super::modules::computed_sources;
 use super::paths::{relative, slashed};
-use super::scan::Folder;
+
 use super::terragrunt::{Unit, UnitSource};
-use super::var_files::VarFile;
+use super::var_files::{Uncalled, VarFile};
 use crate::workspace::{Audience, Deployment, ModuleId, Workspace};
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -46,11 +46,12 @@ impl<'a> Survey<'a> {
         files: &'a [VarFile],
         units: &'a [Unit],
     ) -> Self {
-        let mut roots: HashMap<&Path, Vec<&Folder>> = HashMap::new();
+        let mut roots: HashMap<&Path, Uncalled<'_>> = HashMap::new();
+ let none = Uncalled::default();
         for folder in
             estate.folders.values().filter(|folder| folder.is_module() && !estate.callers.contains_key(&folder.dir))
         {
-            roots.entry(estate.top_of(&folder.dir)).or_default().push(folder);
+            roots.entry(estate.top_of(&folder.dir)).or_default().add(folder);
         }
         let mut var_files: HashMap<&Path, Vec<&VarFile>> = HashMap::new();
         for file in files {
@@ -62,8 +63,7 @@ impl<'a> Survey<'a> {
                     let is_for_tests = estate.is_within(&folder.dir, &["examples", "tests", "fixtures", "testdata"]);
                     file.owners(
                         estate.folders,
-                        roots.get(estate.top_of(&folder.dir)).map_or(&[], Vec::as_slice),
-                        is_for_tests,
+                        roots.get(estate.top_of(&folder.dir)).unwrap_or(&none), is_for_tests,
                     )
                 }
             };
@@ -72,7 +72,7 @@ impl<'a> Survey<'a> {
         let sources: BTreeSet<&str> = estate
             .folders
             .values()
-            .flat_map(|folder| &folder.sources)
+            .flat_map(|folder| &folder.remote_sources)
             .map(String::as_str)
             .filter(|source| source.contains([':', '@']))
             .collect();
@@ -81,7 +81,7 @@ impl<'a> Survey<'a> {
         for module in workspace.ids().map(|id| workspace.module(id)) {
             let shown = |path: &Path| relative(path, estate.cwd);
             if let Some((problem, folder)) = module.problems.first().zip(estate.folders.get(&module.dir)) {
-                unreadable_calls.extend(folder.local_callees().map(|callee| (callee, false, shown(&problem.path))));
+                unreadable_calls.extend(folder.local_callees().map(|callee| (callee.clone(), false, shown(&problem.path))));
             }
             unreadable_calls.extend(
                 computed_sources(module)

@@ -1,19 +1,21 @@
 //! Terragrunt units: which module each deploys, and with what inputs.
 
-use super::disk::{Disk, read_text};
+use super::disk::Disk;
 use super::paths::{normalize, relative, repository_of, slashed};
-use super::scan::{JSON_UNIT_FILE, UNIT_FILE, local_source};
+use super::folder::{JSON_UNIT_FILE, UNIT_FILE, local_source};
 use crate::eval::{Files, Interpreter, Scope, index};
 use crate::module::meta_reference;
-use crate::source::{FileId, Problem};
+use crate::source::{BYTE_ORDER_MARK, FileId, Problem};
 use crate::syntax::{Block, Body, Expr, ExprKind, Part, parse_body};
 use crate::value::{Cause, Entries, Evaluated, Failure, Value};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 /// Files that read each other more deeply than this are taken to do so in a circle.
 const MAX_DEPTH: usize = 8;
+/// Each file may read several others, so the depth alone bounds too little.
+const MAX_FILES_READ: usize = 500;
 const MAX_LOCALS_IN_A_CHAIN: usize = 100;
 
 pub enum UnitSource {
@@ -34,8 +36,15 @@ pub struct Unit {
     pub generated: String,
 }
 
+/// What the files of one unit share.
+struct Reading<'a> {
+    disk: &'a Disk,
+    files_read: Cell<usize>,
+}
+
 /// One file, evaluated for a unit.
 struct Config<'a> {
+ reading: &'a Reading<'a>,
     body: Body,
     generated: String,
     path: PathBuf,
@@ -55,7 +64,8 @@ struct Include<'a> {
 }
 
 impl Unit {
-    pub fn read(dir: &Path) -> Self {
+    pub fn read(disk: &Disk, dir: &Path) -> Self {
+ let reading = Reading { disk, files_read: Cell::new(0) };
         let path = dir.join(UNIT_FILE);
         let opaque = |source: Option<&str>, problem| {
             let source = source.map_or(UnitSource::Local(dir.to_owned()), |source| classify(dir, source));
@@ -63,13 +73,13 @@ impl Unit {
         };
         if !path.exists() {
             let json: serde_json::Value =
-                serde_json::from_str(&read_text(&dir.join(JSON_UNIT_FILE)).unwrap_or_default()).unwrap_or_default();
+                serde_json::from_str(disk.text(&dir.join(JSON_UNIT_FILE)).unwrap_or_default().trim_start_matches(BYTE_ORDER_MARK)).unwrap_or_default();
             return opaque(json["terraform"]["source"].as_str(), None);
         }
-        let config = match Config::read(&path, dir, 0) {
+        let config = match Config::read(&reading, &path, dir, 0) {
             Ok(config) => config,
             Err(problem) => {
-                let text = read_text(&path).unwrap_or_default();
+                let text = disk.text(&path).unwrap_or_else(|unreadable| unreadable.rough_text);
                 let written = text
                     .lines()
                     .find(|line| line.trim_start().starts_with("source"))
@@ -110,16 +120,15 @@ fn unknown(what: &str) -> Value {
 }
 
 impl<'a> Config<'a> {
-    fn read(path: &Path, unit: &'a Path, depth: usize) -> Result<Self, Problem> {
-        let text = if path.is_file() && depth <= MAX_DEPTH {
-            read_text(path)?
-        } else {
-            return Err(Problem::new(path, "cannot be read"));
-        };
-        let body = parse_body(FileId::DETACHED, &text).map_err(|error| error.in_file(path, &text))?;
+    fn read(reading: &'a Reading<'a>, path: &Path, unit: &'a Path, depth: usize) -> Result<Self, Problem> {
+        if depth > MAX_DEPTH || reading.files_read.replace(reading.files_read.get() + 1) > MAX_FILES_READ {
+            return Err(Problem::new(path, "too many files lead here"));
+        }
+        let text = reading.disk.text(path).map_err(|unreadable| unreadable.problem)?;
+        let body = parse_body(FileId::DETACHED, text.clone()).map_err(|error| error.in_file(path, &text))?;
         let dir = path.parent().unwrap_or(unit).to_owned();
         let generated = body.blocks_of("generate").filter_map(|block| text.get(block.span.range())).collect();
-        let mut config = Self {
+        let mut config = Self { reading,
             body,
             generated,
             path: path.to_owned(),
@@ -132,7 +141,7 @@ impl<'a> Config<'a> {
         let include = |block: &Block| {
             let text = |name: &str| block.body.value(name).map(|expr| config.value(expr).to_text());
             let included = text("path")
-                .and_then(|path| Self::read(&normalize(&config.dir.join(path.ok()?)), unit, depth + 1).ok());
+                .and_then(|path| Self::read(reading, &normalize(&config.dir.join(path.ok()?)), unit, depth + 1).ok());
             Include {
                 label: block.label().to_owned(),
                 strategy: text("merge_strategy").unwrap_or(Ok("shallow".to_owned())).unwrap_or_default(),
@@ -190,7 +199,7 @@ impl<'a> Config<'a> {
             .flat_map(|block| &block.body.attributes);
         let mut generated =
             self.body.blocks_of("generate").filter_map(|block| block.body.value("path")).map(|path| self.value(path));
-        extras.any(|attribute| attribute.name.ends_with("_var_files") || mentions_variables(&attribute.value))
+        extras.any(|attribute| attribute.name.ends_with("_var_files") || mentions_variables(attribute.value()))
             || generated.any(|path| {
                 path.as_str().is_none_or(|path| {
                     path.contains(".tfvars")
@@ -272,7 +281,7 @@ impl<'a> Config<'a> {
     fn read_other(&self, args: &[Value]) -> Evaluated {
         let path = normalize(&self.unit.join(args.first().ok_or(Failure::Unsure("a call without a path"))?.to_text()?));
         let dir = path.parent().unwrap_or(self.unit);
-        match (Config::read(&path, dir, self.depth + 1), args.get(1)) {
+        match (Config::read(self.reading, &path, dir, self.depth + 1), args.get(1)) {
             (Ok(config), _) => Ok(config.as_value()),
             (Err(_), Some(fallback)) if !path.exists() => Ok(fallback.clone()),
             _ => Err(Failure::Unsure("a Terragrunt file that cannot be read")),
@@ -322,8 +331,7 @@ impl Scope for Config<'_> {
         }
     }
 
-    fn files(&self) -> Option<&dyn Files> {
-        Some(&Disk)
+    fn files(&self) -> Option<(&dyn Files, &Path)> { Some((self.reading.disk, self.unit))
     }
 
     fn working_dir(&self) -> Option<&Path> {

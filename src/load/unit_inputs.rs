@@ -2,7 +2,7 @@
 
 use super::inputs::Root;
 use super::paths::relative;
-use super::scan::UNIT_FILE;
+use super::folder::UNIT_FILE;
 use super::survey::Survey;
 use super::terragrunt::Unit;
 use super::var_files::VarFile;
@@ -53,7 +53,7 @@ impl Survey<'_> {
             .flat_map(|folder| &folder.configuration)
             .collect();
         deployment.added_text =
-            copied.iter().filter_map(|file| file.text.as_deref().ok()).chain([unit.generated.as_str()]).collect();
+            copied.iter().filter_map(|file| Some(file.text.as_ref().ok()?.as_str())).chain([unit.generated.as_str()]).collect();
         if unit.inputs.is_none() || !copied.is_empty() {
             root.forget(&mut deployment, |_| {
                 Some(Cause::Unsupported(format!("the inputs of the Terragrunt unit {shown}")))

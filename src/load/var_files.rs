@@ -1,14 +1,17 @@
 //! Reading variable files, and telling which root a stray one belongs to.
 
-use super::disk::read_text;
+use super::folder::Folder;
 use super::modules::Folders;
-use super::scan::Folder;
+use super::text::Unreadable;
 use crate::eval::constant;
 use crate::source::{FileId, Problem};
 use crate::syntax::{parse_body, parse_json_variables};
 use crate::value::Entries;
+use foldhash::HashMap;
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub struct VarFile {
     pub path: PathBuf,
@@ -17,32 +20,44 @@ pub struct VarFile {
     pub names: BTreeSet<String>,
 }
 
+/// The modules of one repository that nothing calls.
+#[derive(Default)]
+pub struct Uncalled<'a> {
+    by_name: HashMap<String, Vec<&'a Folder>>,
+    by_variable: HashMap<&'a str, Vec<&'a Folder>>,
+}
+
+impl<'a> Uncalled<'a> {
+    pub fn add(&mut self, root: &'a Folder) {
+        self.by_name.entry(plain(root.dir.file_name().unwrap_or_default())).or_default().push(root);
+        root.variables.iter().for_each(|variable| self.by_variable.entry(variable).or_default().push(root));
+    }
+}
+
+fn plain(name: &OsStr) -> String {
+    name.to_string_lossy().replace('_', "-")
+}
+
+fn names_in_broken(text: &str) -> BTreeSet<String> {
+    let starts = text.lines().filter_map(|line| line.split_once(['=', ':']));
+    starts.map(|(name, _)| name.trim_matches([' ', '\t', '"', '{', '\u{feff}', '\u{fffd}']).to_owned()).collect()
+}
+
 impl VarFile {
-    pub fn read(path: &Path) -> Self {
-        let text = read_text(path);
-        let values = text.clone().and_then(|text| {
-            let is_json = path.extension().is_some_and(|extension| extension == "json");
-            let body = if is_json { parse_json_variables(&text) } else { parse_body(FileId::DETACHED, &text) };
-            let attributes = body.map_err(|error| error.in_file(path, &text))?.attributes;
-            Ok(attributes
-                .iter()
-                .map(|attribute| (attribute.name.clone(), constant(&attribute.value)))
-                .collect::<Entries>())
-        });
-        let names = match &values {
-            Ok(values) => values.keys().cloned().collect(),
-            Err(_) => {
-                let text = text.unwrap_or_else(|_| {
-                    encoding_rs::UTF_8.decode(&std::fs::read(path).unwrap_or_default()).0.into_owned()
-                });
-                let starts = text
-                    .lines()
-                    .filter_map(|line| line.split_once(['=', ':']))
-                    .map(|(name, _)| name.trim_matches([' ', '\t', '"', '{', '\u{feff}']));
-                starts.map(str::to_owned).collect()
-            }
+    pub fn parse(path: &Path, text: Result<String, Unreadable>) -> Self {
+        let broken = |problem, text: &str| Self { path: path.to_owned(), values: Err(problem), names: names_in_broken(text) };
+        let text = match text {
+            Ok(text) => Arc::new(text),
+            Err(Unreadable { problem, rough_text }) => return broken(problem, &rough_text),
         };
-        Self { path: path.to_owned(), values, names }
+        let is_json = path.extension().is_some_and(|extension| extension == "json");
+        match if is_json { parse_json_variables(&text) } else { parse_body(FileId::DETACHED, Arc::clone(&text)) } {
+            Ok(body) => {
+                let values: Entries = body.attributes.iter().map(|own| (own.name.clone(), constant(own.value()))).collect();
+                Self { path: path.to_owned(), names: values.keys().cloned().collect(), values: Ok(values) }
+            }
+            Err(error) => broken(error.in_file(path, &text), &text),
+        }
     }
 
     fn file_name(&self) -> String {
@@ -66,10 +81,10 @@ impl VarFile {
         matches!(self.stem().as_str(), "common" | "shared" | "global" | "globals" | "base" | "defaults" | "secrets")
     }
 
-    /// The roots of a file in a folder with no configuration. `roots` are the uncalled modules of its repository.
+    /// The roots of a file in a folder with no configuration.
     /// A test's file serves only the root that it lies in or is named after.
-    pub fn owners<'a>(&self, folders: &'a Folders, roots: &[&'a Folder], is_for_tests: bool) -> Vec<&'a Folder> {
-        let sets_some = |root: &&Folder| !self.names.is_disjoint(&root.variables);
+    pub fn owners<'a>(&self, folders: &'a Folders, roots: &Uncalled<'a>, is_for_tests: bool) -> Vec<&'a Folder> {
+        let sets_some = |root: &&Folder| self.names.iter().any(|name| root.declares(name));
         let above = self
             .path
             .ancestors()
@@ -77,22 +92,16 @@ impl VarFile {
             .filter_map(|dir| folders.get(dir))
             .find(|folder| folder.is_module() || folder.is_repository)
             .filter(|folder| folder.is_module());
-        let others = roots
-            .iter()
-            .copied()
-            .filter(sets_some)
-            .filter(|root| above.is_none_or(|above| root.dir != above.dir && root.dir.starts_with(&above.dir)));
+        let is_near = |root: &&Folder| above.is_none_or(|above| root.dir != above.dir && root.dir.starts_with(&above.dir));
         let folder_name = self.path.parent().and_then(Path::file_name);
-        let plain = |name: &std::ffi::OsStr| name.to_string_lossy().replace('_', "-");
         let own_names = [plain(self.stem().as_ref()), plain(folder_name.unwrap_or_default())];
-        let is_named = |root: &&Folder| root.dir.file_name().is_some_and(|name| own_names.contains(&plain(name)));
-        let (named, unnamed): (Vec<&Folder>, Vec<&Folder>) = others.partition(is_named);
-        let is_claimed = named.iter().chain(&above).any(|root| self.names.is_subset(&root.variables));
-        above
-            .into_iter()
-            .filter(sets_some)
-            .chain(named)
-            .chain(unnamed.into_iter().filter(|_| !is_claimed && !is_for_tests))
-            .collect()
+        let named = own_names.iter().filter_map(|name| roots.by_name.get(name)).flatten().copied();
+        let mut owners: Vec<&Folder> = named.filter(is_near).chain(above).filter(sets_some).collect();
+        let is_claimed = owners.iter().any(|root| self.names.iter().all(|name| root.declares(name)));
+        let others = self.names.iter().filter(|_| !is_claimed && !is_for_tests);
+        owners.extend(others.filter_map(|name| roots.by_variable.get(name.as_str())).flatten().copied().filter(is_near));
+        owners.sort_by_key(|root| std::ptr::from_ref(*root));
+        owners.dedup_by(|a, b| std::ptr::eq(*a, *b));
+        owners
     }
 }

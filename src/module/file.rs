@@ -1,8 +1,8 @@
 //! One configuration file.
 
 use super::ignore::{self, Ignore};
-use crate::source::SourceFile;
-use crate::syntax::{self, Body, SyntaxError};
+use crate::source::{Problem, SourceFile};
+use crate::syntax::{self, Body, Document, SyntaxError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -26,9 +26,6 @@ impl Dialect {
         })
     }
 
-    pub fn parse(self, file: crate::source::FileId, text: &str) -> Result<Body, SyntaxError> {
-        if self.is_json { syntax::parse_json_config(file, text) } else { syntax::parse_body(file, text) }
-    }
 }
 
 #[derive(Debug)]
@@ -39,11 +36,19 @@ pub struct ConfigFile {
     pub dialect: Dialect,
     pub body: Body,
     pub(super) ignores: Vec<Ignore>,
+ document: Arc<Document>,
 }
 
 impl ConfigFile {
     pub fn parse(path: PathBuf, dialect: Dialect, source: Arc<SourceFile>) -> Result<Self, SyntaxError> {
-        let body = dialect.parse(source.id, &source.text)?;
-        Ok(Self { ignores: ignore::find(&source), path, source, dialect, body })
+        let document = Document::new(source.id, Arc::clone(&source.text));
+        let body =
+            if dialect.is_json { syntax::parse_json_config(source.id, &source.text) } else { syntax::outline(&document) }?;
+        Ok(Self { ignores: ignore::find(&source), path, source, dialect, body, document })
+    }
+
+    /// A value that could not be parsed when it was read, though the file had passed the check.
+    pub fn late_problem(&self) -> Option<Problem> {
+        self.document.fault().map(|error| error.in_file(&self.path, &self.source.text))
     }
 }

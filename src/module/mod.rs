@@ -12,7 +12,7 @@ pub use version::{Floor, parse_version};
 use crate::addr::{BlockAddr, Move};
 use crate::source::{Problem, SourceFile, Span};
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
-use std::collections::BTreeMap;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -27,8 +27,10 @@ pub struct Module {
     pub tests: Vec<Arc<SourceFile>>,
     /// Why some files are missing from `files`. Such a module is never changed.
     pub problems: Vec<Problem>,
-    /// The file and block of each part of a declaration, overrides last.
-    index: BTreeMap<Name, Vec<(usize, usize)>>,
+    /// The file and block of each part of a declaration, overrides last. Sorted by name.
+    index: Vec<(Name, Vec<(usize, usize)>)>,
+    /// The positions in `index` of resources, data sources and module calls, in the order in which they are written.
+    written_blocks: Vec<usize>,
 }
 
 /// A declaration, which override files and `.tofu` twins can spread over several blocks.
@@ -42,15 +44,28 @@ pub struct Decl<'a> {
 impl Module {
     pub fn new(dir: PathBuf, mut files: Vec<ConfigFile>) -> Self {
         files.sort_by(|a, b| (a.dialect.is_override, &a.path).cmp(&(b.dialect.is_override, &b.path)));
-        let mut index: BTreeMap<Name, Vec<(usize, usize)>> = BTreeMap::new();
+        let mut parts: Vec<(Name, (usize, usize))> = Vec::new();
         for (file_number, file) in files.iter().enumerate() {
             for (block_number, block) in file.body.blocks.iter().enumerate() {
-                for name in Name::declared_by(block) {
-                    index.entry(name).or_default().push((file_number, block_number));
-                }
+                parts.extend(Name::declared_by(block).into_iter().map(|name| (name, (file_number, block_number))));
             }
         }
-        Self { dir, files, index, ..Self::default() }
+        parts.sort_unstable();
+        let mut index: Vec<(Name, Vec<(usize, usize)>)> = Vec::with_capacity(parts.len());
+        for (name, place) in parts {
+            match index.last_mut() {
+                Some((last, places)) if *last == name => places.push(place),
+                _ => index.push((name, vec![place])),
+            }
+        }
+        let mut written_blocks: Vec<usize> = (0..index.len()).filter(|at| index[*at].0.as_block().is_some()).collect();
+        written_blocks.sort_unstable_by_key(|at| index[*at].1.first());
+        Self { dir, files, index, written_blocks, ..Self::default() }
+    }
+
+    fn declaration(&self, at: usize) -> Decl<'_> {
+        let (name, places) = &self.index[at];
+        Decl { module: self, places, name }
     }
 
     /// Frees the bodies that no evaluation will reach. Names, variables and settings stay.
@@ -62,26 +77,25 @@ impl Module {
     }
 
     pub fn get(&self, name: &Name) -> Option<Decl<'_>> {
-        self.index.get_key_value(name).map(|(name, places)| Decl { module: self, places, name })
+        self.index.binary_search_by(|(known, _)| known.cmp(name)).ok().map(|at| self.declaration(at))
     }
 
     pub fn block(&self, addr: &BlockAddr) -> Option<Decl<'_>> {
-        self.get(&Name::Block(addr.clone()))
+        let found = self.index.binary_search_by(|(known, _)| known.as_block().cmp(&Some(addr)));
+        found.ok().map(|at| self.declaration(at))
     }
 
     pub fn declarations(&self) -> impl Iterator<Item = Decl<'_>> {
-        self.index.iter().map(|(name, places)| Decl { module: self, places, name })
+        (0..self.index.len()).map(|at| self.declaration(at))
     }
 
     /// Resources, data sources and module calls, in the order in which they are written.
-    pub fn blocks(&self) -> Vec<(&BlockAddr, Decl<'_>)> {
-        let mut blocks: Vec<_> = self.declarations().filter_map(|decl| Some((decl.name.as_block()?, decl))).collect();
-        blocks.sort_by_key(|(_, decl)| decl.places.first());
-        blocks
+    pub fn blocks(&self) -> impl Iterator<Item = (&BlockAddr, Decl<'_>)> {
+        self.written_blocks.iter().map(|at| self.declaration(*at)).filter_map(|decl| Some((decl.name.as_block()?, decl)))
     }
 
     pub fn variables(&self) -> impl Iterator<Item = (&str, Decl<'_>)> {
-        self.declarations().filter_map(|decl| match decl.name {
+        self.declarations().map_while(|decl| match decl.name {
             Name::Variable(name) => Some((name.as_str(), decl)),
             _ => None,
         })
@@ -167,7 +181,7 @@ impl<'a> Decl<'a> {
     }
 
     pub fn value(self, name: &str) -> Option<&'a Expr> {
-        self.attribute(name).map(|attribute| &attribute.value)
+        self.attribute(name).map(|attribute| attribute.value())
     }
 
     pub fn local_value(self) -> Option<&'a Expr> {
@@ -216,7 +230,7 @@ impl<'a> Decl<'a> {
             Some(block) => !matches!(block.kind.as_str(), "lifecycle" | "provisioner" | "connection"),
             None => !matches!(attribute.name.as_str(), "count" | "for_each" | "depends_on" | "provider" | "providers"),
         });
-        planned.map(|(nested, attribute)| (argument_path(&nested, attribute), &attribute.value)).collect()
+        planned.map(|(nested, attribute)| (argument_path(&nested, attribute), attribute.value())).collect()
     }
 
     /// Whether the state may hold something other than what the argument says.

@@ -3,6 +3,7 @@
 use crate::addr::{Address, BlockAddr, Key, Mode};
 use crate::syntax::{Block, Expr, ExprKind};
 
+/// A module relies on this order: variables first, and blocks last.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Name {
     Variable(String),
@@ -56,6 +57,13 @@ impl Name {
         match Self::of(expr)? {
             Self::Block(addr) => Some(addr),
             _ => None,
+        }
+    }
+
+    pub fn last_word(&self) -> &str {
+        match self {
+            Self::Variable(name) | Self::Local(name) | Self::Output(name) | Self::Provider(name) => name,
+            Self::Block(block) => block.name(),
         }
     }
 

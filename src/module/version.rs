@@ -30,7 +30,7 @@ impl Module {
         let constraints =
             self.top_level("terraform").filter_map(|settings| settings.body.attribute("required_version"));
         let judged = constraints.filter_map(|attribute| {
-            let text = attribute.value.string()?;
+            let text = attribute.value().string()?;
             Some((judge(text, needed), text, attribute.span))
         });
         judged.max_by_key(|(floor, ..)| *floor)

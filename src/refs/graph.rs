@@ -109,7 +109,7 @@ impl<'w> Search<'w> {
         if *place == self.start {
             self.reached.push(attribute);
         }
-        attribute.value.walk(&mut |_, node| {
+        attribute.value().walk(&mut |_, node| {
             let found = self.single_output(place, node).filter(|_| attribute.name != "depends_on");
             let found = found.or_else(|| Some((place.clone(), Name::of(node)?)));
             let descend = found.is_none();

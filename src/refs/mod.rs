@@ -5,10 +5,11 @@ mod graph;
 pub use graph::inputs_of_whole_module;
 
 use crate::addr::BlockAddr;
-use crate::module::{ConfigFile, Module, Name, argument_path, meta_reference};
+use crate::module::{ConfigFile, Decl, Module, Name, argument_path, meta_reference};
 use crate::source::Span;
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
-use std::collections::HashMap;
+use foldhash::{HashMap, HashSet};
+use std::cell::OnceCell;
 
 /// One reference, with everything around it.
 #[derive(Clone)]
@@ -22,55 +23,32 @@ pub struct Use<'a> {
     pub file: &'a ConfigFile,
 }
 
-/// The references to locals and to blocks with `count` or `for_each`, and the uses of `count.*` and `each.*`.
-#[derive(Default)]
+type ByName<'a> = HashMap<Name, Vec<Use<'a>>>;
+
+/// The references in a module. Each kind is collected when it is first asked for, from the values that may hold one.
 pub struct Uses<'a> {
-    named: HashMap<Name, Vec<Use<'a>>>,
-    repetition: HashMap<BlockAddr, Vec<Use<'a>>>,
+    module: &'a Module,
+    of_counted: OnceCell<ByName<'a>>,
+    /// Of locals, and of blocks with `for_each`.
+    of_others: OnceCell<ByName<'a>>,
+    repetition: HashMap<&'a BlockAddr, (Decl<'a>, OnceCell<Vec<Use<'a>>>)>,
 }
 
 impl<'a> Uses<'a> {
-    pub fn collect(module: &'a Module) -> Self {
-        let mut uses = Self::default();
-        for file in &module.files {
-            for top in file
-                .body
-                .blocks
-                .iter()
-                .filter(|block| !matches!(block.kind.as_str(), "moved" | "removed" | "terraform"))
-            {
-                top.body.walk(&mut |nested, attribute| {
-                    attribute.value.walk(&mut |ancestors, node| {
-                        let found = || Use {
-                            node,
-                            ancestors: ancestors.to_vec(),
-                            attribute,
-                            nested: nested.to_vec(),
-                            top,
-                            file,
-                        };
-                        match (Name::of(node), meta_reference(node)) {
-                            (Some(name @ Name::Local(_)), _) => uses.named.entry(name).or_default().push(found()),
-                            (Some(name), _) if module.get(&name).is_some_and(|decl| decl.is_repeated()) => {
-                                uses.named.entry(name).or_default().push(found());
-                            }
-                            (_, Some(("count" | "each", _))) => {
-                                if let Some(owner) = owner_of(top) {
-                                    uses.repetition.entry(owner).or_default().push(found());
-                                }
-                            }
-                            _ => {}
-                        }
-                        true
-                    });
-                });
-            }
-        }
-        uses
+    pub fn new(module: &'a Module) -> Self {
+        let repeated = module.blocks().filter(|(_, decl)| decl.is_repeated());
+        let repetition = repeated.map(|(block, decl)| (block, (decl, OnceCell::new()))).collect();
+        Self { module, of_counted: OnceCell::new(), of_others: OnceCell::new(), repetition }
     }
 
     pub fn of(&self, name: &Name) -> &[Use<'a>] {
-        self.named.get(name).map_or(&[], Vec::as_slice)
+        let is_counted = |decl: Decl<'_>| decl.name.as_block().is_some() && decl.attribute("count").is_some();
+        let is_other = |decl: Decl<'_>| matches!(decl.name, Name::Local(_)) || (decl.is_repeated() && !is_counted(decl));
+        let by_name = match self.module.get(name).is_some_and(is_counted) {
+            true => self.of_counted.get_or_init(|| collect(self.module, is_counted)),
+            false => self.of_others.get_or_init(|| collect(self.module, is_other)),
+        };
+        by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
     pub fn of_block(&self, addr: &BlockAddr) -> &[Use<'a>] {
@@ -79,8 +57,61 @@ impl<'a> Uses<'a> {
 
     /// The uses of `count.index`, `each.key` and `each.value` within a block.
     pub fn repetition_in(&self, addr: &BlockAddr) -> &[Use<'a>] {
-        self.repetition.get(addr).map_or(&[], Vec::as_slice)
+        let Some((decl, found)) = self.repetition.get(addr) else { return &[] };
+        found.get_or_init(|| {
+            let mut found = Vec::new();
+            let may_hold = |attribute: &Attribute| attribute.may_mention("count") || attribute.may_mention("each");
+            let pick = |node: &Expr| matches!(meta_reference(node), Some(("count" | "each", _))).then_some(());
+            decl.parts().for_each(|part| find_in(part, &may_hold, &pick, &mut |(), place| found.push(place)));
+            found
+        })
     }
+}
+
+fn collect<'a>(module: &'a Module, is_wanted: impl Fn(Decl<'_>) -> bool) -> ByName<'a> {
+    let wanted: HashSet<&Name> = module.declarations().filter(|decl| is_wanted(*decl)).map(|decl| decl.name).collect();
+    let last_words: HashSet<&str> = wanted.iter().map(|name| name.last_word()).collect();
+    let may_hold = |attribute: &Attribute| attribute.text().is_none_or(|text| may_follow_a_dot(text, &last_words));
+    let pick = |node: &Expr| {
+        node.member().filter(|(_, word)| last_words.contains(word))?;
+        Name::of(node).filter(|name| wanted.contains(name))
+    };
+    let mut by_name = ByName::default();
+    for file in &module.files {
+        let evaluated = file.body.blocks.iter().filter(|top| !matches!(top.kind.as_str(), "moved" | "removed" | "terraform"));
+        for top in evaluated {
+            find_in((file, top), &may_hold, &pick, &mut |name, place| by_name.entry(name).or_default().push(place));
+        }
+    }
+    by_name
+}
+
+/// False only if no attribute access in the text has one of these names.
+fn may_follow_a_dot(text: &str, names: &HashSet<&str>) -> bool {
+    memchr::memchr_iter(b'.', text.as_bytes()).any(|dot| {
+        let rest = text[dot + 1..].trim_ascii_start();
+        let length = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..));
+        names.contains(&rest[..length.count()]) || ["#", "//", "/*"].iter().any(|comment| rest.starts_with(comment))
+    })
+}
+
+/// Reports each node that `pick` takes, in the attributes that may hold one.
+fn find_in<'a, T>(
+    (file, top): (&'a ConfigFile, &'a Block),
+    may_hold: &impl Fn(&Attribute) -> bool,
+    pick: &impl Fn(&Expr) -> Option<T>,
+    report: &mut impl FnMut(T, Use<'a>),
+) {
+    top.body.walk(&mut |nested, attribute| {
+        if may_hold(attribute) {
+            attribute.value().walk(&mut |ancestors, node| {
+                if let Some(picked) = pick(node) {
+                    report(picked, Use { node, ancestors: ancestors.to_vec(), attribute, nested: nested.to_vec(), top, file });
+                }
+                true
+            });
+        }
+    });
 }
 
 fn owner_of(top: &Block) -> Option<BlockAddr> {

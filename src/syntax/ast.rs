@@ -1,20 +1,42 @@
 //! The tree that the rest of the program reads. Equality ignores where a node stands.
 
+use super::deferred::Deferred;
 use crate::source::Span;
+
+/// With more attributes, a body finds them through a sorted index.
+const MOST_SEARCHED: usize = 24;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Body {
     pub attributes: Vec<Attribute>,
     pub blocks: Vec<Block>,
+    /// Positions in `attributes`, in the order of the names.
+    by_name: Box<[usize]>,
 }
 
 impl Body {
+    pub fn new(attributes: Vec<Attribute>, blocks: Vec<Block>) -> Self {
+        let mut by_name: Box<[usize]> = (0..attributes.len()).filter(|_| attributes.len() > MOST_SEARCHED).collect();
+        by_name.sort_by_key(|position| &attributes[*position].name);
+        Self { attributes, blocks, by_name }
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
-        self.attributes.iter().find(|attribute| attribute.name == name)
+        let first = self.by_name.partition_point(|position| self.attributes[*position].name.as_str() < name);
+        let candidates = match self.by_name.get(first) {
+            _ if self.by_name.is_empty() => &self.attributes[..],
+            found => std::slice::from_ref(&self.attributes[*found?]),
+        };
+        candidates.iter().find(|attribute| attribute.name == name)
+    }
+
+    /// An attribute whose name an earlier one has.
+    pub(super) fn repeated_attribute(&self) -> Option<&Attribute> {
+        self.attributes.iter().find(|own| self.attribute(&own.name).is_some_and(|first| !std::ptr::eq(first, *own)))
     }
 
     pub fn value(&self, name: &str) -> Option<&Expr> {
-        self.attribute(name).map(|attribute| &attribute.value)
+        self.attribute(name).map(Attribute::value)
     }
 
     pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
@@ -38,11 +60,25 @@ impl Body {
 #[derive(Clone, Debug)]
 pub struct Attribute {
     pub name: String,
-    pub value: Expr,
+    pub(super) value: Deferred,
     pub span: Span,
 }
 
 impl Attribute {
+    pub fn value(&self) -> &Expr {
+        self.value.get()
+    }
+
+    /// The value as it is written, which can rule things out without parsing it. Nothing in JSON.
+    pub fn text(&self) -> Option<&str> {
+        self.value.text()
+    }
+
+    /// False only if the value cannot hold this name.
+    pub fn may_mention(&self, name: &str) -> bool {
+        self.text().is_none_or(|text| text.contains(name))
+    }
+
     pub fn name_span(&self) -> Span {
         Span { end: (self.span.start + self.name.len()).min(self.span.end), ..self.span }
     }
@@ -50,7 +86,7 @@ impl Attribute {
 
 impl PartialEq for Attribute {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name && self.value == other.value
+        self.name == other.name && self.value() == other.value()
     }
 }
 
@@ -254,26 +290,18 @@ impl Expr {
         self.traversed().map_or(self, Self::origin)
     }
 
-    pub fn children(&self) -> Vec<&Self> {
+    /// Whether `test` holds for some child. It is tried on them in order.
+    fn any_child<'a>(&'a self, test: &mut dyn FnMut(&'a Self) -> bool) -> bool {
         use ExprKind::*;
         match &self.kind {
-            Null | Bool(_) | Number(_) | String(_) | Root(_) | Bound(_) | Element => Vec::new(),
-            Template(parts) => parts
-                .iter()
-                .filter_map(|part| match part {
-                    Part::Value(expr) | Part::Loop(expr) => Some(expr),
-                    Part::Text(_) | Part::UnsureText => None,
-                })
-                .collect(),
-            Tuple(items) | Call { args: items, .. } => items.iter().collect(),
-            Object(items) => items.iter().flat_map(|(key, value)| [key, value]).collect(),
-            Wrapped(inner) | Attr(inner, _) | Not(inner) | Negate(inner) => vec![inner],
-            Index(left, right) | Binary(left, _, right) | Splat { source: left, each: right } => vec![left, right],
-            Conditional { condition, then, otherwise } => vec![condition, then, otherwise],
-            For(body) => [Some(&body.collection), body.key.as_ref(), Some(&body.value), body.filter.as_ref()]
-                .into_iter()
-                .flatten()
-                .collect(),
+            Null | Bool(_) | Number(_) | String(_) | Root(_) | Bound(_) | Element => false,
+            Template(parts) => parts.iter().any(|part| matches!(part, Part::Value(expr) | Part::Loop(expr) if test(expr))),
+            Tuple(items) | Call { args: items, .. } => items.iter().any(test),
+            Object(items) => items.iter().any(|(key, value)| test(key) || test(value)),
+            Wrapped(inner) | Attr(inner, _) | Not(inner) | Negate(inner) => test(inner),
+            Index(left, right) | Binary(left, _, right) | Splat { source: left, each: right } => test(left) || test(right),
+            Conditional { condition, then, otherwise } => test(condition) || test(then) || test(otherwise),
+            For(body) => [&body.collection].into_iter().chain(&body.key).chain([&body.value]).chain(&body.filter).any(test),
         }
     }
 
@@ -286,7 +314,7 @@ impl Expr {
         ) {
             if visit(ancestors, node) {
                 ancestors.push(node);
-                node.children().into_iter().for_each(|child| descend(child, ancestors, visit));
+                node.any_child(&mut |child| { descend(child, ancestors, visit); false });
                 ancestors.pop();
             }
         }
@@ -294,7 +322,7 @@ impl Expr {
     }
 
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        test(self) || self.children().into_iter().any(|child| child.any(test))
+        test(self) || self.any_child(&mut |child| child.any(test))
     }
 
     pub fn mentions(&self, name: &str) -> bool {

@@ -1,6 +1,7 @@
 //! The JSON syntax, read into the same tree. It is never edited, so all spans are the file's start.
 
 use super::ast::*;
+use super::deferred::Deferred;
 use super::{SyntaxError, parse_expr, parse_template};
 use crate::source::{BYTE_ORDER_MARK, FileId, Span};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
@@ -107,8 +108,8 @@ fn attributes(members: Vec<(String, &RawValue)>, span: Span, strings: impl Fn(&s
     let attributes = members
         .into_iter()
         .filter(|(name, _)| name != "//")
-        .map(|(name, json)| Ok(Attribute { value: expr(json, strings(&name), 0)?, name, span }));
-    Ok(Body { attributes: attributes.collect::<Read<_>>()?, blocks: Vec::new() })
+        .map(|(name, json)| Ok(Attribute { value: Deferred::Built(Box::new(expr(json, strings(&name), 0)?)), name, span }));
+    Ok(Body::new(attributes.collect::<Read<_>>()?, Vec::new()))
 }
 
 fn expr(json: &RawValue, strings: Strings, depth: usize) -> Read<Expr> {

@@ -1,11 +1,9 @@
-//! A quick scan into tokens, for masking, layout and comments. It refuses unbalanced text.
+//! A quick scan into tokens, for the grammar, masking, layout and comments. It refuses unbalanced text.
 
 use super::SyntaxError;
+use crate::limits::{MAX_NESTING, MAX_TOKENS};
 use crate::source::BYTE_ORDER_MARK;
 use std::ops::Range;
-
-/// Far beyond what the parser takes, and small enough for any recursion over the tree.
-const MAX_DEPTH: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
@@ -69,21 +67,40 @@ struct Scanner<'a> {
 }
 
 pub fn tokens(source: &str) -> Result<Vec<Token>, SyntaxError> {
-    let at = if source.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
-    Scanner { source, at, open: Vec::new(), tokens: Vec::with_capacity(source.len() / 6) }.run()
+    let start = if source.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+    tokens_within(source, start..source.len())
+}
+
+/// The range must start outside all quotes.
+pub(super) fn tokens_within(source: &str, range: Range<usize>) -> Result<Vec<Token>, SyntaxError> {
+    let tokens = Vec::with_capacity((range.len() / 4 + 4).min(MAX_TOKENS));
+    Scanner { source, at: range.start, open: Vec::new(), tokens }.run(range.end)
 }
 
 pub(super) fn template_tokens(source: &str) -> Result<Vec<Token>, SyntaxError> {
-    Scanner { source, at: 0, open: vec![(Inside::BareTemplate, 0)], tokens: Vec::new() }.run()
+    Scanner { source, at: 0, open: vec![(Inside::BareTemplate, 0)], tokens: Vec::new() }.run(source.len())
+}
+
+/// Why the scan stops at the current place.
+#[derive(Clone, Copy)]
+enum Stop {
+    Invalid(&'static str),
+    TooDeep,
 }
 
 impl<'a> Scanner<'a> {
-    fn run(mut self) -> Result<Vec<Token>, SyntaxError> {
-        while self.at < self.source.len() {
-            match self.open.last() {
-                None | Some((Inside::Bracket { .. } | Inside::Sequence, _)) => self.code()?,
-                Some(&(inside, _)) => self.template(inside)?,
-            }
+    fn run(mut self, end: usize) -> Result<Vec<Token>, SyntaxError> {
+        while self.at < end {
+            let step = match self.open.last() {
+                None | Some((Inside::Bracket { .. } | Inside::Sequence, _)) => self.code(),
+                Some(&(inside, _)) => self.template(inside),
+            };
+            return Err(match step {
+                Ok(()) if self.tokens.len() <= MAX_TOKENS => continue,
+                Ok(()) => SyntaxError::past_limit(self.at, &format!("a file of more than {MAX_TOKENS} words and signs")),
+                Err(Stop::Invalid(message)) => SyntaxError::new(self.at, message),
+                Err(Stop::TooDeep) => SyntaxError::too_deep(self.at),
+            });
         }
         match self.open.last() {
             None | Some((Inside::BareTemplate, _)) => Ok(self.tokens),
@@ -94,80 +111,85 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    #[inline]
+    fn bytes(&self) -> &'a [u8] {
+        self.source.as_bytes().get(self.at..).unwrap_or_default()
+    }
+
     fn rest(&self) -> &'a str {
         self.source.get(self.at..).unwrap_or_default()
     }
 
-    fn fail<T>(&self, message: &str) -> Result<T, SyntaxError> {
-        Err(SyntaxError::new(self.at, message))
-    }
-
+    #[inline]
     fn emit(&mut self, kind: TokenKind, length: usize) {
         self.tokens.push(Token { kind, start: self.at, end: self.at + length });
         self.at += length;
     }
 
-    fn enter(&mut self, inside: Inside<'a>, kind: TokenKind, length: usize) -> Result<(), SyntaxError> {
-        if self.open.len() >= MAX_DEPTH {
-            return self.fail("nested too deeply");
+    #[inline]
+    fn enter(&mut self, inside: Inside<'a>, kind: TokenKind, length: usize) -> Result<(), Stop> {
+        // Blocks nest apart from values, and a template takes two steps for each level.
+        if self.open.len() > 4 * MAX_NESTING {
+            return Err(Stop::TooDeep);
         }
         self.open.push((inside, self.at));
         self.emit(kind, length);
         Ok(())
     }
 
+    #[inline]
     fn leave(&mut self, kind: TokenKind, length: usize) {
         self.open.pop();
         self.emit(kind, length);
     }
 
-    fn code(&mut self) -> Result<(), SyntaxError> {
+    #[inline]
+    fn code(&mut self) -> Result<(), Stop> {
         use TokenKind::*;
-        let rest = self.rest();
-        let inside = self.open.last().map(|(inside, _)| *inside);
-        match rest.as_bytes() {
-            [b' ' | b'\t', ..] => self.at += rest.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count(),
+        self.at += self.bytes().iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let in_sequence = |this: &Self| matches!(this.open.last(), Some((Inside::Sequence, _)));
+        match self.bytes() {
+            [] => {}
+            [b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => match name_length(self.rest()) {
+                0 => return Err(Stop::Invalid("this character cannot stand here")),
+                length => self.emit(Name, length),
+            },
             [b'\n', ..] => self.emit(Newline, 1),
             [b'\r', b'\n', ..] => self.emit(Newline, 2),
-            [b'\r', ..] => return self.fail("a carriage return alone ends no line; save the file with LF or CRLF"),
-            [b'#', ..] | [b'/', b'/', ..] => self.emit(LineComment, first_line(rest).len()),
-            [b'/', b'*', ..] => match rest[2..].find("*/") {
-                Some(length) => self.emit(BlockComment, length + 4),
-                None => return self.fail("this comment is never closed"),
-            },
+            [b'\r', ..] => return Err(Stop::Invalid("a carriage return alone ends no line; save the file with LF or CRLF")),
+            [b'#', ..] | [b'/', b'/', ..] => self.emit(LineComment, first_line(self.rest()).len()),
+            [b'/', b'*', rest @ ..] => {
+                let length = memchr::memmem::find(rest, b"*/").ok_or(Stop::Invalid("this comment is never closed"))?;
+                self.emit(BlockComment, length + 4);
+            }
             [b'"', ..] => self.enter(Inside::Quotes, QuoteOpen, 1)?,
-            [b'<', b'<', ..] => self.heredoc(rest)?,
-            [b'}', ..] if matches!(inside, Some(Inside::Sequence)) => self.leave(SequenceClose, 1),
-            [b'~', b'}', ..] if matches!(inside, Some(Inside::Sequence)) => self.leave(SequenceClose, 2),
+            [b'<', b'<', ..] => self.heredoc()?,
+            [b'}', ..] if in_sequence(self) => self.leave(SequenceClose, 1),
+            [b'~', b'}', ..] if in_sequence(self) => self.leave(SequenceClose, 2),
             [b'(', ..] => self.enter(Inside::Bracket { closer: b')' }, Open(b'('), 1)?,
             [b'[', ..] => self.enter(Inside::Bracket { closer: b']' }, Open(b'['), 1)?,
             [b'{', ..] => self.enter(Inside::Bracket { closer: b'}' }, Open(b'{'), 1)?,
-            &[byte @ (b')' | b']' | b'}'), ..] => match inside {
-                Some(Inside::Bracket { closer }) if closer == byte => self.leave(Close(byte), 1),
-                _ => return self.fail("this bracket closes nothing that is open"),
+            &[byte @ (b')' | b']' | b'}'), ..] => match self.open.last() {
+                Some((Inside::Bracket { closer }, _)) if *closer == byte => self.leave(Close(byte), 1),
+                _ => return Err(Stop::Invalid("this bracket closes nothing that is open")),
             },
-            [b'0'..=b'9', ..] => self.emit(Number, self.number_length(rest)),
+            [b'0'..=b'9', ..] => self.emit(Number, self.number_length()),
             [b'.', b'.', b'.', ..] => self.emit(Symbol, 3),
             [b'=' | b'!' | b'<' | b'>', b'=', ..]
             | [b'=', b'>', ..]
             | [b'&', b'&', ..]
             | [b'|', b'|', ..]
-            | [b':', b':', ..] => {
-                self.emit(Symbol, 2);
-            }
+            | [b':', b':', ..] => self.emit(Symbol, 2),
             [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'?' | b':' | b',' | b'.', ..] => {
                 self.emit(Symbol, 1)
             }
-            _ => match name_length(rest) {
-                0 => return self.fail("this character cannot stand here"),
-                length => self.emit(Name, length),
-            },
+            _ => return Err(Stop::Invalid("this character cannot stand here")),
         }
         Ok(())
     }
 
-    fn number_length(&self, rest: &str) -> usize {
-        let bytes = rest.as_bytes();
+    fn number_length(&self) -> usize {
+        let bytes = self.bytes();
         let digits_from = |from: usize| from + bytes.iter().skip(from).take_while(|byte| byte.is_ascii_digit()).count();
         let mut end = digits_from(0);
         if self.tokens.last().is_some_and(|token| token.text(self.source) == ".") {
@@ -183,50 +205,64 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn heredoc(&mut self, rest: &'a str) -> Result<(), SyntaxError> {
+    fn heredoc(&mut self) -> Result<(), Stop> {
+        let rest = self.rest();
         let marker = &first_line(rest)[2..];
         let delimiter = marker.strip_prefix('-').unwrap_or(marker);
         match rest.find('\n') {
             Some(newline) if !delimiter.is_empty() && name_length(delimiter) == delimiter.len() => {
                 self.enter(Inside::Heredoc { delimiter }, TokenKind::HeredocOpen, newline + 1)
             }
-            _ => self.fail("a heredoc starts with `<<NAME` and a line end"),
+            _ => Err(Stop::Invalid("a heredoc starts with `<<NAME` and a line end")),
         }
     }
 
-    fn template(&mut self, inside: Inside<'a>) -> Result<(), SyntaxError> {
-        let rest = self.rest();
-        let quoted = matches!(inside, Inside::Quotes);
+    #[inline]
+    fn template(&mut self, inside: Inside<'a>) -> Result<(), Stop> {
         if let Inside::Heredoc { delimiter } = inside
             && self.source.as_bytes()[..self.at].ends_with(b"\n")
-            && first_line(rest).trim() == delimiter
-            && rest.contains('\n')
+            && first_line(self.rest()).trim() == delimiter
+            && self.bytes().contains(&b'\n')
         {
-            self.leave(TokenKind::HeredocClose, first_line(rest).len());
+            self.leave(TokenKind::HeredocClose, first_line(self.rest()).len());
             return Ok(());
         }
-        match (text_length(rest.as_bytes(), quoted), rest.as_bytes()) {
+        match (text_length(self.bytes(), matches!(inside, Inside::Quotes)), self.bytes()) {
             (0, [b'"', ..]) => self.leave(TokenKind::QuoteClose, 1),
-            (0, [_, b'{', b'~', ..]) if !rest.starts_with('\n') => {
-                self.enter(Inside::Sequence, TokenKind::SequenceOpen, 3)?
-            }
+            (0, [b'$' | b'%', b'{', b'~', ..]) => self.enter(Inside::Sequence, TokenKind::SequenceOpen, 3)?,
             (0, [b'$' | b'%', ..]) => self.enter(Inside::Sequence, TokenKind::SequenceOpen, 2)?,
-            (0, _) => return self.fail("a quoted string must end on its own line"),
+            (0, _) => return Err(Stop::Invalid("a quoted string must end on its own line")),
             (length, _) => self.emit(TokenKind::Text, length),
         }
         Ok(())
     }
 }
 
+/// A table of the bytes that pass `test`, since one look-up is quicker than several comparisons.
+macro_rules! byte_table {
+    ($pattern:pat) => {{
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < table.len() {
+            table[byte] = matches!(byte as u8, $pattern);
+            byte += 1;
+        }
+        table
+    }};
+}
+
+static IS_IN_NAME: [bool; 256] = byte_table!(b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-');
+static MAY_END_TEXT: [bool; 256] = byte_table!(b'$' | b'%' | b'"' | b'\\' | b'\n');
+
 /// Literal text runs to a sequence, the closing quote, or the end of the line.
+#[inline]
 fn text_length(bytes: &[u8], quoted: bool) -> usize {
     let mut at = 0;
     loop {
-        match bytes.get(at..).unwrap_or_default() {
-            [] => return bytes.len(),
-            [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => at += 3,
-            [b'$' | b'%', b'{', ..] => return at,
+        at += bytes[at..].iter().take_while(|byte| !MAY_END_TEXT[usize::from(**byte)]).count();
+        match bytes[at..] {
+            [] | [b'$' | b'%', b'{', ..] => return at,
             [b'"' | b'\n', ..] if quoted => return at,
+            [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => at += 3,
             [b'\\', b'"' | b'\\', ..] if quoted => at += 2,
             [b'\n', ..] => return at + 1,
             _ => at += 1,
@@ -235,11 +271,21 @@ fn text_length(bytes: &[u8], quoted: bool) -> usize {
 }
 
 fn first_line(text: &str) -> &str {
-    let line = text.split('\n').next().unwrap_or_default();
+    let line = &text[..memchr::memchr(b'\n', text.as_bytes()).unwrap_or(text.len())];
     line.strip_suffix('\r').unwrap_or(line)
 }
 
-/// The parser judges which characters beyond ASCII may stand in a name.
+#[inline]
 fn name_length(text: &str) -> usize {
-    text.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..)).count()
+    let ascii = text.bytes().take_while(|byte| IS_IN_NAME[usize::from(*byte)]).count();
+    if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) { ascii } else { unicode_name_length(text) }
+}
+
+#[cold]
+fn unicode_name_length(text: &str) -> usize {
+    let fits = |(at, c): &(usize, char)| match at {
+        0 => *c == '_' || unicode_ident::is_xid_start(*c),
+        _ => *c == '-' || unicode_ident::is_xid_continue(*c),
+    };
+    text.char_indices().find(|letter| !fits(letter)).map_or(text.len(), |(at, _)| at)
 }

@@ -2,72 +2,34 @@
 
 use super::SyntaxError;
 use super::ast::*;
-use crate::source::{FileId, Span};
+use crate::source::Span;
 use hcl_edit::expr::{self as hcl, Expression, TraversalOperator};
-use hcl_edit::structure::{self, BlockLabel, Structure};
+
 use hcl_edit::{Decorated, Ident};
 
-const MAX_TRAVERSAL_STEPS: usize = 256;
+
 
 pub(super) type Lowered<T> = Result<T, SyntaxError>;
 
 pub(super) struct Lowering<'a> {
-    file: FileId,
-    pub(super) source: &'a str,
+    /// What the parser was given.
+    pub(super) whole: Span,
+ source: &'a str,
     bound: Vec<String>,
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn new(file: FileId, source: &'a str) -> Self {
-        Self { file, source, bound: Vec::new() }
+    pub(super) fn new(source: &'a str, whole: Span, bound: Vec<String>) -> Self {
+        Self { whole, source, bound }
     }
 
     pub(super) fn span(&self, node: &impl hcl_edit::Span) -> Span {
-        Span::new(self.file, node.span().unwrap_or_default())
+        let within = node.span().unwrap_or_default();
+        Span::new(self.whole.file, self.whole.start + within.start..self.whole.start + within.end)
     }
 
     pub(super) fn text(&self, span: Span) -> &'a str {
         self.source.get(span.range()).unwrap_or_default()
-    }
-
-    pub(super) fn body(&mut self, body: &structure::Body) -> Lowered<Body> {
-        let mut lowered = Body::default();
-        for structure in body.iter() {
-            match structure {
-                Structure::Attribute(attribute) => {
-                    let value = self.expr(&attribute.value)?;
-                    let span = Span { end: value.span.end, ..self.span(&attribute.key) };
-                    lowered.attributes.push(Attribute { name: name_of(&attribute.key), value, span });
-                }
-                Structure::Block(block) => lowered.blocks.push(self.block(block)?),
-            }
-        }
-        lowered.attributes.shrink_to_fit();
-        lowered.blocks.shrink_to_fit();
-        Ok(lowered)
-    }
-
-    fn block(&mut self, block: &structure::Block) -> Lowered<Block> {
-        let labels = block.labels.iter().map(|label| match label {
-            BlockLabel::Ident(name) => Ok(name_of(name)),
-            BlockLabel::String(quoted) => self.quoted_text(self.span(quoted)),
-        });
-        let labels = labels.collect::<Lowered<_>>()?;
-        let mut lowered = Block { kind: name_of(&block.ident), labels, body: Body::default(), span: self.span(block) };
-        if lowered.kind != "dynamic" {
-            lowered.body = self.body(&block.body)?;
-            return Ok(lowered);
-        }
-        let named = block.body.get_attribute("iterator").and_then(|iterator| iterator.value.as_variable());
-        self.bound.push(named.map_or(lowered.label(), |name| name.as_str()).to_owned());
-        lowered.body = self.body(&block.body)?;
-        self.bound.pop();
-        // The iterator is not in scope in the collection that it walks.
-        let collection = lowered.body.attributes.iter_mut().find(|attribute| attribute.name == "for_each");
-        if let (Some(collection), Some(original)) = (collection, block.body.get_attribute("for_each")) {
-            collection.value = self.expr(&original.value)?;
-        }
-        Ok(lowered)
     }
 
     pub(super) fn boxed(&mut self, expr: &Expression) -> Lowered<Box<Expr>> {
@@ -103,9 +65,6 @@ impl<'a> Lowering<'a> {
                     call.name.namespace.iter().chain([&call.name.name]).map(|part| part.as_str()).collect();
                 let args = call.args.iter().map(|arg| self.expr(arg)).collect::<Lowered<_>>()?;
                 ExprKind::Call { name: path.join("::"), args, expand: call.args.expand_final() }
-            }
-            Expression::Traversal(traversal) if traversal.operators.len() > MAX_TRAVERSAL_STEPS => {
-                return Err(SyntaxError::new(span.start, "this traversal is too long"));
             }
             Expression::Traversal(traversal) => {
                 let start = self.expr(&traversal.expr)?;

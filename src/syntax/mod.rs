@@ -1,62 +1,101 @@
-//! Parsing. hcl-edit reads a masked copy of the source, and its tree is lowered to our own.
+//! Parsing. A quick pass checks a file and outlines it. When a value is first read, hcl-edit parses a masked copy
+//! of it, and that tree is lowered to our own.
 
 mod ast;
+mod cursor;
+mod deferred;
+mod grammar;
 mod json;
 mod lex;
 mod lower;
 mod mask;
+mod outline;
 mod template;
 #[cfg(test)]
 mod tests;
 
 pub use ast::*;
+pub use deferred::Document;
 pub use json::{parse_json_config, parse_json_variables};
 pub use lex::{Token, TokenKind, tokens};
 
-use crate::source::{self, FileId, Problem};
+use crate::source::{self, FileId, Problem, Span, Content};
+use cursor::Cursor;
+use deferred::Scope;
 use lower::Lowering;
 use std::path::Path;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
     pub offset: usize,
     pub message: String,
+    /// The text may well be valid.
+    pub is_past_limit: bool,
 }
 
 impl SyntaxError {
     fn new(offset: usize, message: impl Into<String>) -> Self {
-        Self { offset, message: message.into() }
+        Self { offset, message: message.into(), is_past_limit: false }
+    }
+
+    fn past_limit(offset: usize, what: &str) -> Self {
+        Self { is_past_limit: true, ..Self::new(offset, format!("{what} is past tfcodemod's limit; split this up")) }
+    }
+
+    fn too_deep(offset: usize) -> Self {
+        Self::past_limit(offset, &format!("more than {} levels of nesting", crate::limits::MAX_NESTING))
     }
 
     pub fn in_file(&self, path: &Path, text: &str) -> Problem {
+        let kind = if self.is_past_limit { "" } else { "syntax error: " };
         Problem {
             position: Some(source::position(text, self.offset)),
-            ..Problem::new(path, format!("syntax error: {}", self.message))
+            ..Problem::new(path, format!("{kind}{}", self.message))
         }
     }
 }
 
-impl From<hcl_edit::parser::Error> for SyntaxError {
-    fn from(error: hcl_edit::parser::Error) -> Self {
-        // What the parser expected describes the masked copy, and would mislead.
-        let summary = error.message().split("; expected").next().unwrap_or_default();
-        Self::new(error.location().offset(), summary.replace("array", "list or object"))
-    }
+/// The blocks and arguments of a file whose syntax is right. A value is parsed when it is first read.
+pub fn outline(document: &Arc<Document>) -> Result<Body, SyntaxError> {
+    Cursor::new(document.text(), &tokens(document.text())?, false).file(&Scope::of(document))
 }
 
-pub fn parse_body(file: FileId, text: &str) -> Result<Body, SyntaxError> {
-    let masked = mask::mask(text, mask::Start::Body)?;
-    Lowering::new(file, text).body(&hcl_edit::parser::parse_body(&masked)?)
+/// The same with every value parsed.
+pub fn parse_body(file: FileId, text: impl Into<Content>) -> Result<Body, SyntaxError> {
+    let document = Document::new(file, text.into());
+    let body = outline(&document)?;
+    body.walk(&mut |_, attribute| _ = attribute.value());
+    document.fault().cloned().map_or(Ok(body), Err)
 }
 
 pub fn parse_expr(text: &str) -> Result<Expr, SyntaxError> {
-    let text = text.trim_start();
-    let masked = mask::mask(text, mask::Start::Expression)?;
-    Lowering::new(FileId::DETACHED, text).expr(&hcl_edit::parser::parse_expr(masked.trim_end())?)
+    let tokens = tokens(text)?;
+    let mut cursor = Cursor::new(text, &tokens, true);
+    let start = cursor.offset();
+    cursor.expression(0)?;
+    if cursor.peek().is_some() {
+        return Err(cursor.expected("an operator"));
+    }
+    parse_checked_value(text, Span::new(FileId::DETACHED, start..cursor.end), Vec::new())
 }
 
 /// Parses the text of a JSON string or a template file.
 pub fn parse_template(text: &str) -> Result<Expr, SyntaxError> {
-    let masked = mask::mask(text, mask::Start::Template)?;
-    Lowering::new(FileId::DETACHED, text).bare_template(&hcl_edit::parser::parse_template(&masked)?)
+    let (tokens, span) = (lex::template_tokens(text)?, Span::new(FileId::DETACHED, 0..text.len()));
+    Cursor::new(text, &tokens, true).bare_template()?;
+    let template = hcl_edit::parser::parse_template(&mask::mask(text, span.range(), &tokens));
+    Lowering::new(text, span, Vec::new()).bare_template(&template.map_err(|error| refused(span, &error))?)
+}
+
+/// `bound` are the names that `dynamic` blocks bind there.
+fn parse_checked_value(text: &str, span: Span, bound: Vec<String>) -> Result<Expr, SyntaxError> {
+    let masked = mask::mask(text, span.range(), &lex::tokens_within(text, span.range())?);
+    let expr = hcl_edit::parser::parse_expr(&masked).map_err(|error| refused(span, &error))?;
+    Lowering::new(text, span, bound).expr(&expr)
+}
+
+/// What the parser expected describes the masked copy, and would mislead.
+fn refused(span: Span, error: &hcl_edit::parser::Error) -> SyntaxError {
+    SyntaxError::new(span.start + error.location().offset(), "the parser cannot read this value")
 }

@@ -11,6 +11,8 @@ struct Content {
     /// Without the quotes, or a heredoc's first and last lines.
     span: Span,
     style: Style,
+    /// An indented heredoc with directives or `~`.
+    is_unsure: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,11 +31,8 @@ impl Lowering<'_> {
             (Some(first), Some(last)) if text.starts_with("<<") => (Style::Raw, first + 1, last + 1),
             _ => (Style::Quoted, 1, text.len().saturating_sub(1)),
         };
-        Content { span: Span::new(span.file, span.start + start..span.start + end), style }
-    }
-
-    pub(super) fn quoted_text(&self, span: Span) -> Lowered<String> {
-        unescape(self.text(self.content(span).span), true).ok_or_else(|| bad_escape(span))
+        let is_unsure = style == Style::Indented && ["%{", "${~", "~}"].iter().any(|marker| text.contains(marker));
+        Content { span: Span::new(span.file, span.start + start..span.start + end), style, is_unsure }
     }
 
     pub(super) fn plain_string(&self, span: Span) -> Lowered<ExprKind> {
@@ -42,15 +41,15 @@ impl Lowering<'_> {
     }
 
     pub(super) fn string_template(&mut self, template: &StringTemplate, span: Span) -> Lowered<ExprKind> {
-        self.whole(template.iter().collect(), self.content(span))
+        self.joined(template.iter().collect(), self.content(span))
     }
 
     pub(super) fn bare_template(&mut self, template: &Template) -> Lowered<Expr> {
-        let span = Span { start: 0, end: self.source.len(), ..self.span(template) };
-        Ok(Expr { kind: self.whole(template.iter().collect(), Content { span, style: Style::Raw })?, span })
+        let span = self.whole;
+        Ok(Expr { kind: self.joined(template.iter().collect(), Content { span, style: Style::Raw, is_unsure: false })?, span })
     }
 
-    fn whole(&mut self, elements: Vec<&Element>, content: Content) -> Lowered<ExprKind> {
+    fn joined(&mut self, elements: Vec<&Element>, content: Content) -> Lowered<ExprKind> {
         if let [Element::Interpolation(only)] = elements[..] {
             return Ok(ExprKind::Wrapped(self.boxed(&only.expr)?));
         }
@@ -110,9 +109,7 @@ impl Lowering<'_> {
         if trim_end {
             text.truncate(text.trim_end().len());
         }
-        if content.style == Style::Indented
-            && ["%{", "${~", "~}"].iter().any(|marker| self.text(content.span).contains(marker))
-        {
+        if content.is_unsure {
             return Ok(Part::UnsureText);
         }
         Ok(Part::Text(text))
@@ -162,7 +159,7 @@ fn dedent(parts: &mut [Part]) {
     }
 }
 
-fn unescape(mut rest: &str, backslashes: bool) -> Option<String> {
+pub(super) fn unescape(mut rest: &str, backslashes: bool) -> Option<String> {
     let mut text = String::with_capacity(rest.len());
     while let Some(special) = rest.find(['$', '%', '\\']) {
         text.push_str(&rest[..special]);

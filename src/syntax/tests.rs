@@ -120,7 +120,7 @@ proptest! {
     #[test]
     fn no_text_causes_a_panic(text in r#"a = (\[|\]|\{|\}|\(|\)|"|\$\{|%\{|~|<<-?E\n|\nE\n|\n|\r|for x in |if |endif|endfor|[xé1.*,:?=!\\# -]|=>|\.\.\.){0,24}\n"#) {
         let parsed = parse_body(FileId(0), &text);
-        let values: Vec<Value> = parsed.iter().flat_map(|body| &body.attributes).map(|attribute| constant(&attribute.value)).collect();
+        let values: Vec<Value> = parsed.iter().flat_map(|body| &body.attributes).map(|attribute| constant(attribute.value())).collect();
         prop_assert_eq!(parsed.is_ok(), !values.is_empty());
     }
 

@@ -81,7 +81,7 @@ impl Deployment {
     pub fn unset<'a>(&'a self, root: &'a Module) -> impl Iterator<Item = (&'a str, Decl<'a>)> {
         let required = root
             .variables()
-            .filter(|(_, decl)| decl.value("default").is_none() && decl.flag("sensitive") != Some(true));
+            .filter(|(_, decl)| decl.attribute("default").is_none() && decl.flag("sensitive") != Some(true));
         required.filter(|(name, _)| !self.inputs.contains_key(*name))
     }
 

@@ -1,33 +1,31 @@
 //! Functions on files and their names.
 
 use super::{BAD_ARGUMENTS, only};
-use crate::eval::{Files, Interpreter, Scope};
+use crate::eval::{Interpreter, Scope};
 use crate::syntax::{self, Expr, ExprKind};
 use crate::value::{Entries, Evaluated, Failure, Marks, Type, Value, convert};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use std::path::Path;
-
-/// A pipeline may write the file before it plans, so its absence here proves nothing.
-const MISSING: Failure = Failure::Unsure("a file that is not there");
+use std::path::{Path, PathBuf};
 
 pub fn call(name: &str, args: &[Value], scope: &dyn Scope) -> Evaluated {
     let [path, rest @ ..] = args else { return Err(BAD_ARGUMENTS) };
     if args.iter().any(|arg| arg.deep_cause().is_some()) {
         return Ok(Value::unknown_from(args));
     }
-    let files = scope.files().ok_or(MISSING)?;
+    let (files, home) = scope.files().ok_or(Failure::Unsure("a file that is read from here"))?;
+    let readers = [home, scope.working_dir().unwrap_or(home)];
     let path = match (path.to_text()?, scope.working_dir()) {
         (path, _) if Path::new(&path).is_absolute() => path.into(),
         (path, Some(dir)) if !path.starts_with('~') => dir.join(path),
         _ => return Err(Failure::Unsure("a path that depends on where the engine runs")),
     };
     let text =
-        || String::from_utf8(files.read(&path).ok_or(MISSING)?).map_err(|_| Failure::Error("the file is not UTF-8"));
+        || String::from_utf8(files.read(&path, &readers)?).map_err(|_| Failure::Error("the file is not UTF-8"));
     let result = match (name, rest) {
         ("file", []) => text()?.into(),
-        ("filebase64", []) => BASE64_STANDARD.encode(files.read(&path).ok_or(MISSING)?).into(),
-        ("fileexists", []) => files.is_file(&path).into(),
-        ("fileset", [pattern]) => file_set(files, &path, &pattern.to_text()?)?,
+        ("filebase64", []) => BASE64_STANDARD.encode(files.read(&path, &readers)?).into(),
+        ("fileexists", []) => files.is_file(&path, &readers)?.into(),
+        ("fileset", [pattern]) => file_set(&pattern.to_text()?, |depth| files.list(&path, depth, &readers))?,
         ("templatefile", [variables]) => {
             let template =
                 syntax::parse_template(&text()?).map_err(|_| Failure::Unsure("a template that we cannot parse"))?;
@@ -47,7 +45,7 @@ impl Scope for TemplateScope<'_> {
     }
 }
 
-fn file_set(files: &dyn Files, folder: &Path, pattern: &str) -> Evaluated {
+fn file_set(pattern: &str, list: impl Fn(Option<usize>) -> Evaluated<Vec<PathBuf>>) -> Evaluated {
     const UNSURE: Failure = Failure::Unsure("this `fileset` pattern");
     let pattern = pattern.trim_start_matches("./");
     if pattern.contains(['\\', '^', '!']) || pattern.split('/').any(|part| matches!(part, "" | "." | "..")) {
@@ -57,9 +55,7 @@ fn file_set(files: &dyn Files, folder: &Path, pattern: &str) -> Evaluated {
     let globs = globs.iter().map(|glob| glob::Pattern::new(glob)).collect::<Result<Vec<_>, _>>().map_err(|_| UNSURE)?;
     let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
     let depth = (!pattern.contains("**")).then(|| pattern.split('/').count());
-    let names = files
-        .list(folder, depth)
-        .ok_or(MISSING)?
+    let names = list(depth)?
         .into_iter()
         .map(|path| path.components().map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/"));
     let matching = names.filter(|name| globs.iter().any(|glob| glob.matches_with(name, options)));

@@ -1,0 +1,189 @@
+//! The files of one folder that matter, and what its text seems to call and declare.
+
+use super::paths::normalize;
+use super::text::{decode, read_file};
+use crate::limits::MAX_FILE_BYTES;
+use crate::module::Dialect;
+use crate::source::{Content, Problem};
+use memchr::memmem::Finder;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::fs::{self, FileType};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+pub const CONFIG_FILE: &str = ".tfcodemod.toml";
+pub const UNIT_FILE: &str = "terragrunt.hcl";
+pub const JSON_UNIT_FILE: &str = "terragrunt.hcl.json";
+pub const WORKSPACES_FOLDER: &str = "terraform.tfstate.d";
+
+static SOURCE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("source"));
+static VARIABLE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("variable"));
+
+pub struct FoundFile {
+    pub path: PathBuf,
+    /// Where a symbolic link leads.
+    pub target: Option<PathBuf>,
+    /// The device and number of a file that has several names.
+    pub inode: Option<(u64, u64)>,
+    pub text: Result<Content, Problem>,
+}
+
+impl FoundFile {
+    pub fn real(&self) -> &PathBuf {
+        self.target.as_ref().unwrap_or(&self.path)
+    }
+}
+
+#[derive(Default)]
+pub struct Folder {
+    pub dir: PathBuf,
+    pub configuration: Vec<FoundFile>,
+    pub tests: Vec<FoundFile>,
+    pub var_files: Vec<PathBuf>,
+    /// Without those behind links.
+    pub subfolders: Vec<OsString>,
+    pub has_config: bool,
+    pub has_unit: bool,
+    pub has_state: bool,
+    pub has_workspaces: bool,
+    pub has_gitignore: bool,
+    pub has_leftovers: bool,
+    pub is_repository: bool,
+    /// This and the next two are read from the bare text, so they are known even where it does not parse.
+    pub local_sources: BTreeMap<String, PathBuf>,
+    pub remote_sources: BTreeSet<String>,
+    pub variables: Vec<String>,
+}
+
+impl Folder {
+    pub fn is_module(&self) -> bool {
+        !self.configuration.is_empty()
+    }
+
+    pub fn local_callees(&self) -> impl Iterator<Item = &PathBuf> {
+        self.local_sources.values()
+    }
+
+    /// Files that git ignores count here, as they do for the engine.
+    pub fn read(dir: &Path) -> Result<Self, Problem> {
+        let named = |entry: std::io::Result<fs::DirEntry>| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)));
+        let entries = fs::read_dir(dir).and_then(|entries| entries.map(named).collect::<Result<Vec<_>, _>>());
+        let mut entries = entries.map_err(|error| Problem::new(dir, format!("cannot be read: {error}")))?;
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let mut folder = Self { dir: dir.to_owned(), ..Self::default() };
+        for (name, kind) in entries {
+            let path = || dir.join(&name);
+            match name.to_string_lossy().as_ref() {
+                CONFIG_FILE => folder.has_config = true,
+                UNIT_FILE | JSON_UNIT_FILE => folder.has_unit = true,
+                WORKSPACES_FOLDER => folder.has_workspaces = true,
+                "terraform.tfstate" => folder.has_state = true,
+                ".git" => folder.is_repository = true,
+                ".gitignore" => folder.has_gitignore = true,
+                _ if kind.is_dir() => folder.subfolders.push(name),
+                own if crate::write::is_leftover(own) => folder.has_leftovers = true,
+                own if is_var_file(own) => folder.var_files.extend(Some(path()).filter(|path| path.is_file())),
+                own if own.contains(".tftest") || own.contains(".tofutest") => {
+                    folder.tests.extend(found(path(), kind, &mut |_| {}))
+                }
+                own if Dialect::of(Path::new(own)).is_some() => {
+                    let file = found(path(), kind, &mut |text| folder.note(text));
+                    folder.configuration.extend(file);
+                }
+                _ if kind.is_symlink() => folder.var_files.extend(linked_var_files(&path())),
+                _ => {}
+            }
+        }
+        folder.variables.sort_unstable();
+        folder.variables.dedup();
+        Ok(folder)
+    }
+
+    fn note(&mut self, text: &str) {
+        let after = |word: &'static Finder<'_>| {
+            word.find_iter(text.as_bytes()).filter_map(move |start| text.get(start + word.needle().len()..))
+        };
+        for source in after(&SOURCE).filter_map(quoted_value) {
+            if !self.local_sources.contains_key(source) {
+                match local_source(&self.dir, source) {
+                    Some(callee) => _ = self.local_sources.insert(source.to_owned(), callee),
+                    None if source.matches("//").count() > usize::from(source.contains("://")) => {
+                        self.remote_sources.insert(source.to_owned());
+                    }
+                    None => {}
+                }
+            }
+        }
+        self.variables.extend(after(&VARIABLE).filter_map(label).map(str::to_owned));
+    }
+
+    pub fn declares(&self, variable: &str) -> bool {
+        self.variables.binary_search_by(|known| known.as_str().cmp(variable)).is_ok()
+    }
+}
+
+/// The `value` in ` = "value"`, or in JSON's `": "value"`.
+fn quoted_value(rest: &str) -> Option<&str> {
+    let rest = rest.strip_prefix('"').unwrap_or(rest).trim_start_matches([' ', '\t']).strip_prefix(['=', ':'])?;
+    let rest = rest.trim_start_matches([' ', '\t']).strip_prefix('"')?;
+    let (value, after) = rest.split_at(memchr::memchr2(b'"', b'\n', rest.as_bytes())?);
+    after.starts_with('"').then_some(value)
+}
+
+fn label(rest: &str) -> Option<&str> {
+    let rest = rest.strip_prefix([' ', '\t'])?.trim_start_matches([' ', '\t']);
+    let mut words = rest.strip_prefix('"').unwrap_or(rest).split(|c: char| c.is_whitespace() || c == '"' || c == '{');
+    words.next().filter(|name| !name.is_empty())
+}
+
+fn is_var_file(name: &str) -> bool {
+    name.ends_with(".tfvars") || name.ends_with(".tfvars.json")
+}
+
+/// The search follows no link, but a root's variable files may lie behind one.
+fn linked_var_files(link: &Path) -> Vec<PathBuf> {
+    let listed = link.is_dir().then(|| super::disk::list(link, Some(2), &|_| Ok(())).ok());
+    let mut files = listed.flatten().unwrap_or_default();
+    files.sort();
+    let is_module = files.iter().any(|file| Dialect::of(file).is_some());
+    files
+        .into_iter()
+        .filter(|file| !is_module && is_var_file(&file.to_string_lossy()))
+        .map(|file| link.join(file))
+        .collect()
+}
+
+/// Nothing for a folder, a device or a pipe. `glance` sees the text, even where it is not UTF-8.
+fn found(path: PathBuf, kind: FileType, glance: &mut dyn FnMut(&str)) -> Option<FoundFile> {
+    let target = kind.is_symlink().then(|| dunce::canonicalize(&path).ok()).flatten();
+    if !target.as_ref().map_or(kind.is_file() || kind.is_symlink(), |target| target.is_file()) {
+        return None;
+    }
+    let read = read_file(&path, MAX_FILE_BYTES);
+    #[cfg(unix)]
+    let inode = {
+        use std::os::unix::fs::MetadataExt;
+        let metadata = read.as_ref().ok().map(|(_, metadata)| metadata);
+        metadata.filter(|metadata| metadata.nlink() > 1).map(|metadata| (metadata.dev(), metadata.ino()))
+    };
+    #[cfg(not(unix))]
+    let inode = None;
+    let text = decode(&path, read.map(|(bytes, _)| bytes));
+    glance(text.as_ref().unwrap_or_else(|unreadable| &unreadable.rough_text));
+    Some(FoundFile { text: text.map(Arc::new).map_err(|unreadable| unreadable.problem), path, target, inode })
+}
+
+pub fn is_local_source(source: &str) -> bool {
+    ["./", "../", ".\\", "..\\"].iter().any(|start| source.starts_with(start))
+        || matches!(source, "." | "..")
+        || Path::new(source).is_absolute()
+}
+
+/// The folder that a module's `source` names, unless it is remote.
+pub fn local_source(caller: &Path, source: &str) -> Option<PathBuf> {
+    let dir = is_local_source(source).then(|| normalize(&caller.join(source.replace('\\', "/"))))?;
+    // The caller's own path has no links, so only the rest needs a look.
+    let has_link = dir.ancestors().take_while(|step| !caller.starts_with(step)).any(Path::is_symlink);
+    Some(if has_link || cfg!(not(target_os = "linux")) { dunce::canonicalize(&dir).unwrap_or(dir) } else { dir })
+}

@@ -1,0 +1,103 @@
+//! A place in a file's tokens, for the checks of [`super::grammar`] and [`super::outline`].
+
+use super::SyntaxError;
+use super::lex::{Token, TokenKind};
+
+pub(super) type Checked<T> = Result<T, SyntaxError>;
+
+pub(super) struct Cursor<'a> {
+    pub source: &'a str,
+    rest: &'a [Token],
+    /// Where the last token that was taken ends.
+    pub end: usize,
+    /// Inside most brackets a line end means nothing.
+    skips_newlines: bool,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(source: &'a str, tokens: &'a [Token], skips_newlines: bool) -> Self {
+        Self { source, rest: tokens, end: 0, skips_newlines }
+    }
+
+    /// The next token that matters here.
+    #[inline]
+    pub fn peek(&mut self) -> Option<Token> {
+        loop {
+            let (token, rest) = self.rest.split_first()?;
+            if !(token.is_comment() || (self.skips_newlines && token.kind == TokenKind::Newline)) {
+                return Some(*token);
+            }
+            self.rest = rest;
+        }
+    }
+
+    #[inline]
+    pub fn kind(&mut self) -> Option<TokenKind> {
+        self.peek().map(|token| token.kind)
+    }
+
+    /// The text of the next token, if that is of this kind.
+    #[inline]
+    pub fn text_of(&mut self, kind: TokenKind) -> &'a [u8] {
+        let token = self.peek().filter(|token| token.kind == kind);
+        token.and_then(|token| self.source.as_bytes().get(token.range())).unwrap_or_default()
+    }
+
+    pub fn offset(&mut self) -> usize {
+        self.peek().map_or(self.source.len(), |token| token.start)
+    }
+
+    /// Takes the token that was peeked at.
+    #[inline]
+    pub fn advance(&mut self) {
+        if let Some((token, rest)) = self.rest.split_first() {
+            (self.end, self.rest) = (token.end, rest);
+        }
+    }
+
+    #[inline]
+    pub fn take(&mut self, kind: TokenKind) -> Option<Token> {
+        self.peek().filter(|token| token.kind == kind).inspect(|_| self.advance())
+    }
+
+    #[inline]
+    pub fn take_text(&mut self, kind: TokenKind, text: &str) -> bool {
+        let is_next = self.text_of(kind) == text.as_bytes();
+        if is_next {
+            self.advance();
+        }
+        is_next
+    }
+
+    #[inline]
+    pub fn take_symbol(&mut self, symbol: &str) -> bool {
+        self.take_text(TokenKind::Symbol, symbol)
+    }
+
+    pub fn take_keyword(&mut self, keyword: &str) -> bool {
+        self.take_text(TokenKind::Name, keyword)
+    }
+
+    #[inline]
+    pub fn expect(&mut self, kind: TokenKind, what: &str) -> Checked<Token> {
+        self.take(kind).ok_or_else(|| self.expected(what))
+    }
+
+    pub fn expect_symbol(&mut self, symbol: &str) -> Checked<()> {
+        if self.take_symbol(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
+    }
+
+    #[cold]
+    pub fn expected(&mut self, what: &str) -> SyntaxError {
+        SyntaxError::new(self.offset(), format!("expected {what}"))
+    }
+
+    /// Runs `inner` where line ends are skipped, or where they are not.
+    #[inline]
+    pub fn with_newlines<T>(&mut self, skipped: bool, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.skips_newlines, skipped);
+        let result = inner(self);
+        self.skips_newlines = outer;
+        result
+    }
+}

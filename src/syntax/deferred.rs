@@ -1,0 +1,102 @@
+//! An argument's value, which is parsed when it is first read. Most never are.
+
+use super::ast::{Expr, ExprKind};
+use super::{SyntaxError, parse_checked_value};
+use crate::source::{FileId, Span, Content};
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// A file whose syntax has been checked.
+#[derive(Debug)]
+pub struct Document {
+    file: FileId,
+    text: Content,
+    fault: OnceLock<SyntaxError>,
+}
+
+impl Document {
+    pub fn new(file: FileId, text: Content) -> Arc<Self> {
+        Arc::new(Self { file, text, fault: OnceLock::new() })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Set if the parser has refused a value that passed the check. Nothing read from this file can then be trusted.
+    pub fn fault(&self) -> Option<&SyntaxError> {
+        self.fault.get()
+    }
+}
+
+/// The top of a file, or the inside of a `dynamic` block.
+#[derive(Debug)]
+pub(super) struct Scope {
+    document: Arc<Document>,
+    outer: Option<Arc<Scope>>,
+    /// Known only at the end of the block, since `iterator` may come last.
+    iterator: OnceLock<String>,
+}
+
+impl Scope {
+    pub fn of(document: &Arc<Document>) -> Arc<Self> {
+        Arc::new(Self { document: Arc::clone(document), outer: None, iterator: OnceLock::new() })
+    }
+
+    pub fn within(outer: &Arc<Self>) -> Arc<Self> {
+        let document = Arc::clone(&outer.document);
+        Arc::new(Self { document, outer: Some(Arc::clone(outer)), iterator: OnceLock::new() })
+    }
+
+    pub fn bind(&self, iterator: &str) {
+        self.iterator.get_or_init(|| iterator.to_owned());
+    }
+
+    pub fn file(&self) -> FileId {
+        self.document.file
+    }
+
+    fn bound_names(&self) -> Vec<String> {
+        let scopes = std::iter::successors(Some(self), |scope| scope.outer.as_deref());
+        scopes.filter_map(|scope| scope.iterator.get().cloned()).collect()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Deferred {
+    Written { scope: Arc<Scope>, range: Range<usize>, parsed: OnceLock<Box<Expr>> },
+    /// From JSON, whose text is not the expression's.
+    Built(Box<Expr>),
+}
+
+impl Deferred {
+    pub fn new(scope: &Arc<Scope>, range: Range<usize>) -> Self {
+        Self::Written { scope: Arc::clone(scope), range, parsed: OnceLock::new() }
+    }
+
+    pub fn move_to(&mut self, other: &Arc<Scope>) {
+        if let Self::Written { scope, .. } = self {
+            *scope = Arc::clone(other);
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Written { scope, range, .. } => scope.document.text.get(range.clone()),
+            Self::Built(_) => None,
+        }
+    }
+
+    pub fn get(&self) -> &Expr {
+        match self {
+            Self::Built(expr) => expr,
+            Self::Written { scope, range, parsed } => parsed.get_or_init(|| {
+                let (document, span) = (&scope.document, Span::new(scope.file(), range.clone()));
+                Box::new(parse_checked_value(&document.text, span, scope.bound_names()).unwrap_or_else(|error| {
+                    document.fault.get_or_init(|| error);
+                    Expr { kind: ExprKind::Root(String::new()), span }
+                }))
+            }),
+        }
+    }
+}
