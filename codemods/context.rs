@@ -2,18 +2,18 @@
 
 use super::Renamings;
 use crate::addr::BlockAddr;
-use crate::edit::Edit;
+use crate::edit::{Edit, Removed};
 use crate::finding::{Change, Code, Decided, Finding, Refusal, Subject};
 use crate::instance::{Evaluator, Instance};
-use crate::module::{Floor, Module};
-use crate::refs::{Use, Uses, inputs_of_whole_module};
+use crate::module::{ConfigFile, Floor, Module};
+use crate::refs::{Dependencies, Inputs, Use, Uses};
 use crate::settings::{Selection, Settings};
 use crate::source::Span;
 use crate::syntax::Attribute;
 use crate::workspace::{ModuleId, Route, Workspace};
+use foldhash::{HashMap, HashSet};
 use semver::Version;
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -50,25 +50,25 @@ impl Outcome {
         }
     }
 
-    /// Whether another codemod has already changed or refused this.
-    pub fn has_judged(&self, subject: &Subject) -> bool {
-        self.changes
-            .iter()
-            .flat_map(|change| &change.findings)
-            .chain(&self.refusals)
-            .any(|finding| finding.subject.span == subject.span)
+    /// What has been changed or refused so far.
+    pub fn judged(&self) -> HashSet<Span> {
+        let findings = self.changes.iter().flat_map(|change| &change.findings).chain(&self.refusals);
+        findings.map(|finding| finding.subject.span).collect()
     }
 
-    /// Whether a change that is already planned does away with this text.
-    pub fn removes(&self, span: Span) -> bool {
-        self.changes.iter().any(|change| removes(&change.edits, span))
+    /// The text that the changes planned so far do away with.
+    pub fn removed(&self) -> Removed {
+        Removed::by(self.changes.iter().flat_map(|change| &change.edits))
+    }
+
+    pub fn withdraw_changes(&mut self, refusal: &Refusal) {
+        let findings = self.changes.drain(..).flat_map(|change| change.findings);
+        self.refusals.extend(findings.map(|finding| finding.subject.refused(refusal.clone())));
     }
 }
 
-pub fn removes(edits: &[Edit], span: Span) -> bool {
-    edits.iter().any(|edit| edit.removes(span))
-        && !edits.iter().any(|edit| edit.copies(span) && !edit.span.contains(span))
-}
+/// The `to` of an `import` block.
+pub type Import<'a> = (&'a ConfigFile, &'a Attribute);
 
 pub struct Context<'a> {
     pub run: &'a Run<'a>,
@@ -80,7 +80,11 @@ pub struct Context<'a> {
     pub uses: Uses<'a>,
     pub routes: &'a [Route],
     sites: OnceCell<Vec<Rc<Instance>>>,
-    module_inputs: RefCell<HashMap<BlockAddr, Vec<&'a Attribute>>>,
+    dependencies: Dependencies<'a>,
+    module_inputs: RefCell<HashMap<BlockAddr, Inputs>>,
+    engine_verdicts: RefCell<HashMap<(&'static str, Version), Decided<Option<String>>>>,
+    new_locals: RefCell<HashSet<String>>,
+    imports: OnceCell<HashMap<ModuleId, Vec<Import<'a>>>>,
 }
 
 impl<'a> Context<'a> {
@@ -98,7 +102,11 @@ impl<'a> Context<'a> {
             uses,
             routes,
             sites: OnceCell::new(),
+            dependencies: Dependencies::new(workspace),
             module_inputs: RefCell::default(),
+            engine_verdicts: RefCell::default(),
+            new_locals: RefCell::default(),
+            imports: OnceCell::new(),
         }
     }
 
@@ -208,7 +216,12 @@ impl<'a> Context<'a> {
     }
 
     /// Refuses if an engine with the feature is ruled out, and gives a note if older ones are merely allowed.
-    pub fn require_engine(&self, feature: &str, needed: &Version) -> Decided<Option<String>> {
+    pub fn require_engine(&self, feature: &'static str, needed: &Version) -> Decided<Option<String>> {
+        let mut known = self.engine_verdicts.borrow_mut();
+        known.entry((feature, needed.clone())).or_insert_with(|| self.judge_engine(feature, needed)).clone()
+    }
+
+    fn judge_engine(&self, feature: &str, needed: &Version) -> Decided<Option<String>> {
         let wanted = format!("{}.{}", needed.major, needed.minor);
         if let Some(oldest) = self.settings.oldest_engine.as_ref().filter(|oldest| *oldest < needed) {
             let why = format!("engine {wanted} is needed for {feature}, and the result must run on {oldest}");
@@ -218,7 +231,7 @@ impl<'a> Context<'a> {
                 "upgrade the engine first, then raise `--terraform-version`",
             ));
         }
-        let callers = self.routes.iter().flat_map(|route| &route.calls).map(|call| call.caller);
+        let callers = self.workspace.ancestors(self.id).into_iter();
         let floors: Vec<_> =
             callers.chain([self.id]).filter_map(|id| self.workspace.module(id).floor(needed)).collect();
         match floors.iter().max_by_key(|(floor, ..)| *floor) {
@@ -238,10 +251,31 @@ impl<'a> Context<'a> {
     pub fn would_close_cycle(&self, call: &BlockAddr, place: &Use<'_>) -> bool {
         call.is_module() && {
             let mut known = self.module_inputs.borrow_mut();
-            let inputs = known
-                .entry(call.clone())
-                .or_insert_with(|| inputs_of_whole_module(self.workspace, self.routes, self.id, call));
-            inputs.iter().any(|input| std::ptr::eq(*input, place.attribute))
+            let find = || self.dependencies.of_whole_module(self.routes, self.id, call);
+            self.is_crowded() || known.entry(call.clone()).or_insert_with(find).may_hold(place.attribute)
         }
+    }
+
+    pub fn add_new_local(&self, name: &str) {
+        self.new_locals.borrow_mut().insert(name.to_owned());
+    }
+
+    pub fn has_new_local(&self, name: &str) -> bool {
+        self.new_locals.borrow().contains(name)
+    }
+
+    /// Whether its callers are too many to follow, so that they may pass anything, secrets too.
+    pub fn is_crowded(&self) -> bool {
+        self.workspace.is_crowded(self.id)
+    }
+
+    /// Those of the modules above this one that have any.
+    pub fn callers_imports(&self) -> &HashMap<ModuleId, Vec<Import<'a>>> {
+        let in_file = |file: &'a ConfigFile| {
+            file.body.blocks_of("import").filter_map(move |import| Some((file, import.body.attribute("to")?)))
+        };
+        let of = |id: ModuleId| (id, self.workspace.module(id).files.iter().flat_map(in_file).collect::<Vec<_>>());
+        let all = || self.workspace.ancestors(self.id).into_iter().map(of);
+        self.imports.get_or_init(|| all().filter(|(_, imports)| !imports.is_empty()).collect())
     }
 }

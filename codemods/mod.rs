@@ -14,6 +14,7 @@ pub use context::{Context, Outcome, Run, Veto};
 pub use rekey::{Renamings, pair_with_state};
 
 use crate::addr::BlockAddr;
+use crate::finding::{Code, Refusal};
 use crate::module::Decl;
 
 /// In the order in which they run.
@@ -55,4 +56,16 @@ pub fn run(cx: &Context<'_>) -> Outcome {
     );
     enabled().filter_map(|codemod| codemod.rewrite).for_each(|rewrite| rewrite(cx, &mut outcome));
     outcome
+}
+
+/// Refuses everything in a module whose evaluation has gone past the limit, since marks may have been lost.
+pub fn give_up(cx: &Context<'_>, outcome: &mut Outcome, is_moves: bool) {
+    let why = "evaluating this module, with those tied to it, takes more work than tfcodemod's limit allows";
+    let next = "simplify the largest loops and products there, or leave their blocks out with `--target`";
+    let refusal = Refusal::new(Code::NotEvaluated, why, next);
+    outcome.withdraw_changes(&refusal);
+    outcome.refusals.iter_mut().for_each(|finding| *finding = finding.subject.refused(refusal.clone()));
+    if is_moves {
+        rekey::refuse_to_pair(cx, &refusal, outcome);
+    }
 }

@@ -10,7 +10,9 @@ use crate::module::Name;
 use crate::refs::Use;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Cause, Marks, Value};
+use foldhash::HashMap;
 use semver::Version;
+use std::cell::RefCell;
 
 const FIRST_ENGINE: Version = Version::new(0, 15, 0);
 
@@ -19,6 +21,7 @@ pub fn switch_references<'c, 'a>(cx: &'c Context<'a>) -> impl Iterator<Item = (&
     let switches = cx
         .module
         .blocks()
+        .filter(|(block, _)| !cx.uses.of_counted(block).is_empty())
         .filter(|(block, _)| count_of(cx.module, block).is_some_and(|count| is_switch(cx.module, count)));
     let references = switches.flat_map(|(block, _)| cx.uses.of_block(block).iter().map(move |place| (block, place)));
     references.filter(|(_, place)| !place.is_address() && !place.file.dialect.is_json)
@@ -43,18 +46,22 @@ pub fn steps_between(start: &Expr, end: &Expr) -> Vec<Value> {
     steps
 }
 
-/// Refuses where `one()` cannot take the part of `block` at `steps`, and gives a note on the engine's version.
-pub fn check(cx: &Context<'_>, block: &BlockAddr, steps: &[Value]) -> Decided<Option<String>> {
-    let note = cx.require_engine("`one()`", &FIRST_ENGINE)?;
-    if may_hold_a_secret_inside(cx, block, steps) {
-        let why = "this is an object that may hold a secret, and `one()` would make all of it sensitive";
-        return Err(Refusal::new(
-            Code::SpreadsSensitivity,
-            why,
-            "read the attributes that you need one by one, or leave it as it is",
-        ));
+/// Whether each part of a block may hold a secret, since many references read the same part.
+#[derive(Default)]
+pub struct Checks(RefCell<HashMap<(BlockAddr, Vec<Value>), bool>>);
+
+impl Checks {
+    /// Refuses where `one()` cannot take the part of `block` at `steps`, and gives a note on the engine's version.
+    pub fn check(&self, cx: &Context<'_>, block: &BlockAddr, steps: &[Value]) -> Decided<Option<String>> {
+        let note = cx.require_engine("`one()`", &FIRST_ENGINE)?;
+        let part = (block.clone(), steps.to_vec());
+        if *self.0.borrow_mut().entry(part).or_insert_with(|| may_hold_a_secret_inside(cx, block, steps)) {
+            let why = "this is an object that may hold a secret, and `one()` would make all of it sensitive";
+            let next = "read the attributes that you need one by one, or leave it as it is";
+            return Err(Refusal::new(Code::SpreadsSensitivity, why, next));
+        }
+        Ok(note)
     }
-    Ok(note)
 }
 
 /// The value of that part in each deployment, as far as the configuration tells.
@@ -104,6 +111,7 @@ fn may_hold_a_secret_inside(cx: &Context<'_>, block: &BlockAddr, steps: &[Value]
         first.as_str().is_some_and(is_nested_block) && rest.iter().all(|step| step.as_str().is_none());
     is_provider_object
         || values_at(cx, block, steps).iter().any(|value| match value.as_unknown() {
+            _ if cx.is_crowded() && !value.is_wholly_known() && !value.ty().is_primitive() => true,
             Some(unknown) => {
                 matches!(unknown.cause, Cause::Resource(_))
                     || (value.is_secret() && !unknown.ty.is_primitive() && !unknown.ty.parts().is_empty())
@@ -113,5 +121,6 @@ fn may_hold_a_secret_inside(cx: &Context<'_>, block: &BlockAddr, steps: &[Value]
 }
 
 fn holds_a_resource(value: &Value) -> bool {
-    matches!(value.cause(), Some(Cause::Resource(_))) || value.children().any(holds_a_resource)
+    matches!(value.cause(), Some(Cause::Resource(_)))
+        || (!value.is_wholly_known() && value.children().any(holds_a_resource))
 }

@@ -1,12 +1,12 @@
 //! Counts that are 0 or 1, and the conditions under which a reference to such a block is safe.
 
 use crate::addr::BlockAddr;
+use crate::limits::Patience;
 use crate::module::{Module, Name};
 use crate::refs::Use;
 use crate::syntax::{Expr, ExprKind, Operator};
 
-/// Enough for any real chain of locals, and few enough that a branching one stays cheap.
-const MAX_DEPTH: usize = 12;
+const MAX_GUARDS: usize = 12;
 
 pub fn count_of<'a>(module: &'a Module, block: &BlockAddr) -> Option<&'a Expr> {
     module.block(block).filter(|decl| !decl.is_ambiguous())?.value("count")
@@ -14,14 +14,14 @@ pub fn count_of<'a>(module: &'a Module, block: &BlockAddr) -> Option<&'a Expr> {
 
 /// Whether the count can be nothing but 0 or 1, and is not simply one of the two.
 pub fn is_switch(module: &Module, count: &Expr) -> bool {
-    count.whole_number().is_none() && at_most_one(module, count, 0)
+    count.whole_number().is_none() && at_most_one(module, count, &Patience::new())
 }
 
-fn at_most_one(module: &Module, count: &Expr, depth: usize) -> bool {
+fn at_most_one(module: &Module, count: &Expr, patience: &Patience) -> bool {
     let count = module.resolve(count);
-    let small = |part: &Expr| at_most_one(module, part, depth + 1);
+    let small = |part: &Expr| at_most_one(module, part, patience);
     match &count.kind {
-        _ if depth > MAX_DEPTH => false,
+        _ if !patience.lasts() => false,
         ExprKind::Conditional { then, otherwise, .. } | ExprKind::Binary(then, Operator::Mul, otherwise) => {
             small(then) && small(otherwise)
         }
@@ -29,24 +29,24 @@ fn at_most_one(module: &Module, count: &Expr, depth: usize) -> bool {
             ("min", _) => args.iter().any(small),
             ("max" | "tonumber", _) => args.iter().all(small),
             ("signum", _) => true,
-            ("length", [list]) => holds_at_most_one(module, list, depth + 1),
+            ("length", [list]) => holds_at_most_one(module, list, patience),
             _ => false,
         },
         _ => count.whole_number().is_some_and(|number| number <= 1),
     }
 }
 
-fn holds_at_most_one(module: &Module, list: &Expr, depth: usize) -> bool {
+fn holds_at_most_one(module: &Module, list: &Expr, patience: &Patience) -> bool {
     let list = module.resolve(list);
     let short = |branch: &Expr| matches!(&branch.bare().kind, ExprKind::Tuple(items) if items.len() <= 1 && items.iter().all(|item| item.whole_number().is_some()));
     match &list.kind {
         ExprKind::Conditional { then, otherwise, .. } => short(then) && short(otherwise),
         ExprKind::Splat { source, .. } => Name::block_of(source)
             .and_then(|block| count_of(module, &block))
-            .is_some_and(|count| at_most_one(module, count, depth)),
+            .is_some_and(|count| at_most_one(module, count, patience)),
         _ => Name::block_of(list)
             .and_then(|block| count_of(module, &block))
-            .is_some_and(|count| at_most_one(module, count, depth)),
+            .is_some_and(|count| at_most_one(module, count, patience)),
     }
 }
 
@@ -60,15 +60,15 @@ pub enum Fact<'a> {
 
 /// What follows if `condition` has the given truth.
 pub fn facts<'a>(module: &'a Module, condition: &'a Expr, truth: bool) -> Vec<Fact<'a>> {
-    facts_at(module, condition, truth, 0)
+    facts_at(module, condition, truth, &Patience::new())
 }
 
-fn facts_at<'a>(module: &'a Module, condition: &'a Expr, truth: bool, depth: usize) -> Vec<Fact<'a>> {
+fn facts_at<'a>(module: &'a Module, condition: &'a Expr, truth: bool, patience: &Patience) -> Vec<Fact<'a>> {
     use Operator::*;
     let condition = module.resolve(condition);
-    let of = |part: &'a Expr, truth: bool| facts_at(module, part, truth, depth + 1);
+    let of = |part: &'a Expr, truth: bool| facts_at(module, part, truth, patience);
     let fact = match &condition.kind {
-        _ if depth > MAX_DEPTH => Fact::Truth(condition, truth),
+        _ if !patience.lasts() => Fact::Truth(condition, truth),
         ExprKind::Not(inner) => return of(inner, !truth),
         ExprKind::Binary(left, operator, right) => {
             match (module.resolve(left).argument_of("length"), operator, right.whole_number()) {
@@ -102,7 +102,7 @@ pub struct Guard<'a> {
 /// The guards, outermost first, and the expression within them.
 pub fn peel_guards<'a>(module: &'a Module, mut expr: &'a Expr) -> (Vec<Guard<'a>>, &'a Expr) {
     let mut guards = Vec::new();
-    while guards.len() < MAX_DEPTH
+    while guards.len() < MAX_GUARDS
         && let ExprKind::Conditional { condition, then, otherwise } = &module.resolve(expr).kind
         && (then.gives_no_instances() || otherwise.gives_no_instances())
     {
@@ -154,4 +154,25 @@ pub fn is_guarded<'a>(module: &'a Module, block: &BlockAddr, place: &Use<'a>) ->
     around.is_some_and(|around| module.same(around, count))
         || known.iter().any(counts_the_block)
         || (is_enough && needed.iter().all(|fact| known.contains(fact)))
+}
+
+/// A set or a map by its spelling or its declared type, which spares most blocks an evaluation.
+pub fn is_surely_keyed(module: &Module, expr: &Expr) -> bool {
+    fn is_keyed(module: &Module, expr: &Expr, patience: &Patience) -> bool {
+        let expr = module.resolve(expr);
+        match (&expr.kind, Name::of(expr)) {
+            (ExprKind::Object(_), _) => true,
+            (ExprKind::For(body), _) => body.key.is_some(),
+            (ExprKind::Call { name, .. }, _) => matches!(name.as_str(), "toset" | "tomap" | "merge" | "zipmap"),
+            (ExprKind::Conditional { then, otherwise, .. }, _) => {
+                patience.lasts() && [then, otherwise].into_iter().any(|branch| is_keyed(module, branch, patience))
+            }
+            (_, Some(variable @ Name::Variable(_))) => {
+                let declared = module.get(&variable).and_then(|decl| decl.attribute("type")?.text());
+                declared.is_some_and(|ty| ty.starts_with("map(") || ty.starts_with("object("))
+            }
+            _ => false,
+        }
+    }
+    is_keyed(module, expr, &Patience::new())
 }

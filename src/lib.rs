@@ -29,10 +29,13 @@ mod finding;
 
 mod engine;
 
+mod files;
+
+mod write;
+
 mod load;
 mod report;
 mod verify;
-mod write;
 
 mod cli;
 

@@ -1,9 +1,9 @@
 //! Source text and positions in it.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -77,15 +77,34 @@ pub struct SourceFile {
     /// Its other names among the files that were found.
     pub hard_links: Vec<PathBuf>,
     pub text: Content,
+    line_starts: OnceLock<Vec<usize>>,
+    line_end: OnceLock<Option<&'static str>>,
 }
 
 impl SourceFile {
+    pub fn new(id: FileId, path: PathBuf, hard_links: Vec<PathBuf>, text: Content) -> Self {
+        Self { id, path, hard_links, text, line_starts: OnceLock::new(), line_end: OnceLock::new() }
+    }
+
+    /// The line end that most of its lines use, if it has any.
+    pub fn line_end(&self) -> Option<&'static str> {
+        *self.line_end.get_or_init(|| {
+            let ends = || memchr::memchr_iter(b'\n', self.text.as_bytes());
+            let with_return = ends().filter(|end| self.text.as_bytes()[..*end].ends_with(b"\r")).count();
+            ends().next().map(|_| if with_return * 2 > ends().count() { "\r\n" } else { "\n" })
+        })
+    }
+
     pub fn slice(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or_default()
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        position(&self.text, offset)
+        let ends = || memchr::memchr_iter(b'\n', self.text.as_bytes());
+        let starts = self.line_starts.get_or_init(|| [0].into_iter().chain(ends().map(|end| end + 1)).collect());
+        let line = starts.partition_point(|start| *start <= offset);
+        let before = self.text.get(starts[line - 1]..offset).unwrap_or_default();
+        Position { line, column: before.trim_start_matches(BYTE_ORDER_MARK).chars().count() + 1 }
     }
 }
 
@@ -103,11 +122,6 @@ pub fn line_range(text: &str, offset: usize) -> Range<usize> {
     let (before, after) = text.split_at_checked(offset).unwrap_or((text, ""));
     let rest = after.split('\n').next().unwrap_or_default().trim_end_matches('\r');
     before.rfind('\n').map_or(0, |newline| newline + 1)..before.len() + rest.len()
-}
-
-/// The line end that most lines of the text use.
-pub fn line_end(text: &str) -> &'static str {
-    if text.matches("\r\n").count() * 2 > text.matches('\n').count() { "\r\n" } else { "\n" }
 }
 
 #[derive(Debug, Default)]

@@ -5,6 +5,7 @@ use super::switch::{Fact, Guard, facts, is_switch, peel_guards};
 use super::{Codemod, Context};
 use crate::addr::BlockAddr;
 use crate::finding::{Code, Refusal};
+use crate::limits::Patience;
 use crate::module::{Decl, Module};
 use crate::syntax::{Expr, ExprKind, Operator};
 
@@ -17,15 +18,13 @@ pub const CODEMOD: Codemod = Codemod {
     rewrite: None,
 };
 
-const MAX_DEPTH: usize = 8;
-
 fn recognise<'a>(cx: &Context<'a>, block: &BlockAddr, decl: Decl<'a>) -> Option<Recognised<'a>> {
     let attribute = decl.attribute("count").filter(|count| !is_switch(cx.module, count.value()))?;
     let subject = cx.subject(CODEMOD.name, block, attribute.span);
     let (mut guards, count) = guarded_count(cx.module, attribute.value());
     let exact = count.argument_of("length");
     let mut lists = Vec::new();
-    let has_other_branch = measured_lists(cx.module, count, 0, &mut lists);
+    let has_other_branch = measured_lists(cx.module, count, &Patience::new(), &mut lists);
     lists.retain(|list| Source::of(cx, list).is_list_driven(cx));
     if has_other_branch && !lists.is_empty() {
         let why = "the count is a list's length only for some inputs, and `for_each` over that list would lose the other cases";
@@ -68,10 +67,10 @@ fn guarded_count<'a>(module: &'a Module, count: &'a Expr) -> (Vec<Guard<'a>>, &'
 }
 
 /// Collects the lists whose lengths make up the count, and tells whether a conditional chooses among them.
-fn measured_lists<'a>(module: &'a Module, count: &'a Expr, depth: usize, lists: &mut Vec<&'a Expr>) -> bool {
+fn measured_lists<'a>(module: &'a Module, count: &'a Expr, patience: &Patience, lists: &mut Vec<&'a Expr>) -> bool {
     let count = module.resolve(count);
     let (parts, chooses): (Vec<&Expr>, bool) = match &count.kind {
-        _ if depth > MAX_DEPTH => return false,
+        _ if !patience.lasts() => return false,
         ExprKind::Call { name, args, .. } if name == "length" => {
             lists.extend(args.first());
             return false;
@@ -86,7 +85,7 @@ fn measured_lists<'a>(module: &'a Module, count: &'a Expr, depth: usize, lists: 
         ExprKind::Conditional { then, otherwise, .. } => (vec![then, otherwise], true),
         _ => return false,
     };
-    let nested: Vec<bool> = parts.into_iter().map(|part| measured_lists(module, part, depth + 1, lists)).collect();
+    let nested: Vec<bool> = parts.into_iter().map(|part| measured_lists(module, part, patience, lists)).collect();
     chooses || nested.contains(&true)
 }
 

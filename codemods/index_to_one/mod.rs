@@ -17,28 +17,33 @@ pub const CODEMOD: Codemod = Codemod {
 };
 
 fn rewrite(cx: &Context<'_>, outcome: &mut Outcome) {
-    let mut found = Outcome::default();
+    let (removed, checks) = (outcome.removed(), one::Checks::default());
     for (block, reference) in one::switch_references(cx) {
         let is_first =
             |step: &Use<'_>| matches!(&step.node.kind, ExprKind::Index(_, key) if key.whole_number() == Some(0));
         let Some(first) = reference.next_step().filter(is_first) else { continue };
         let subject = cx.subject(CODEMOD.name, block, first.last_step().node.span);
         // `try` and `can` rely on the very error that `one()` removes.
-        if first.in_try() || !one::is_wanted(cx, &subject, &first) || outcome.removes(first.node.span) {
+        if first.in_try() || !one::is_wanted(cx, &subject, &first) || removed.holds(first.node.span) {
             continue;
         }
         let guarded = is_guarded(cx.module, block, &first);
         if !(guarded && cx.settings.keep_guarded) {
-            found.record(&subject, change(cx, &subject, reference, &first, guarded));
+            outcome.record(&subject, change(cx, &checks, &subject, reference, &first, guarded));
         }
     }
-    outcome.changes.append(&mut found.changes);
-    outcome.refusals.append(&mut found.refusals);
 }
 
-fn change(cx: &Context<'_>, subject: &Subject, reference: &Use<'_>, first: &Use<'_>, guarded: bool) -> Decided<Change> {
+fn change(
+    cx: &Context<'_>,
+    checks: &one::Checks,
+    subject: &Subject,
+    reference: &Use<'_>,
+    first: &Use<'_>,
+    guarded: bool,
+) -> Decided<Change> {
     let (block, whole) = (&subject.block, first.last_step().node);
-    let version_note = one::check(cx, block, &one::steps_between(first.node, whole))?;
+    let version_note = checks.check(cx, block, &one::steps_between(first.node, whole))?;
     if cx.would_close_cycle(block, first) {
         let why = format!("`{block}[*]` waits for the whole module, which may itself depend on this value");
         return Err(Refusal::new(

@@ -31,11 +31,12 @@ struct Idiom<'a> {
 }
 
 fn rewrite(cx: &Context<'_>, outcome: &mut Outcome) {
+    let (removed, checks) = (outcome.removed(), one::Checks::default());
     for (block, reference) in one::switch_references(cx) {
         let Some(idiom) = recognise(reference) else { continue };
         let subject = cx.subject(CODEMOD.name, block, idiom.whole.node.span);
-        if one::is_wanted(cx, &subject, reference) && !outcome.removes(subject.span) {
-            outcome.record(&subject, change(cx, &subject, &idiom));
+        if one::is_wanted(cx, &subject, reference) && !removed.holds(subject.span) {
+            outcome.record(&subject, change(cx, &checks, &subject, &idiom));
         }
     }
 }
@@ -57,10 +58,10 @@ fn recognise<'a>(reference: &Use<'a>) -> Option<Idiom<'a>> {
     (list.bare().is(splat.node) && pads_with_nothing && takes_first).then(|| idiom(whole, false))?
 }
 
-fn change<'a>(cx: &Context<'a>, subject: &Subject, idiom: &Idiom<'a>) -> Decided<Change> {
+fn change<'a>(cx: &Context<'a>, checks: &one::Checks, subject: &Subject, idiom: &Idiom<'a>) -> Decided<Change> {
     let steps = one::steps_between(idiom.each.origin(), idiom.each);
     let mut finding = subject.fixed(Code::Rewritten, "this way to read a switch becomes `one()`");
-    finding.notes.extend(one::check(cx, &subject.block, &steps)?);
+    finding.notes.extend(checks.check(cx, &subject.block, &steps)?);
     if let Some(doubt) = doubt(cx, &subject.block, idiom, &steps) {
         if !cx.settings.allow_assumptions {
             return Err(Refusal::new(

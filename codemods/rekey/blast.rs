@@ -46,25 +46,25 @@ fn compare(
     pinned: &[String],
 ) -> Option<(usize, usize, usize)> {
     let list = cx.eval.value(site, family.collection);
-    let length = list.children().count();
+    let length = list.width();
     if !(2..=MAX_ITEMS).contains(&length) || list.is_secret() || is_off(cx, site, &member.guards) {
         return None;
     }
     // An item from the middle is the usual case, where there is a middle.
     let position = usize::from(length > 2);
-    let blocks = family.members.iter().map(|member| member.block().clone()).collect();
+
     let removal = Removal {
         list: cx.module.canonical(family.collection).clone(),
         shorter: without(&list, position),
         position,
-        family: blocks,
+        family: family.blocks(),
     };
     let after = cx.eval.after(site, removal);
     let arguments = member.walk.decl.arguments();
     let rows = |instance: &Rc<Instance>| {
-        let instances = cx.eval.expand(instance, member.block()).instances;
+        let expansion = cx.eval.expand(instance, member.block());
         let row = |index: usize| {
-            let repetition = instances.iter().find(|repetition| repetition.key() == Some(member.old_key(index)))?;
+            let repetition = expansion.find(Some(&member.old_key(index)))?;
             Some(
                 arguments
                     .iter()

@@ -121,7 +121,7 @@ impl Assumptions {
                     "examples whose lists are not known are not deployed anywhere".to_owned(),
                 );
             }
-            Audience::Real | Audience::Unreadable(_) => return Err(refusal),
+            Audience::Real | Audience::Unreadable(_) | Audience::Crowd => return Err(refusal),
         }
         Ok(())
     }

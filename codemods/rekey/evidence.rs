@@ -11,6 +11,7 @@ use crate::finding::{Code, Decided, Refusal};
 use crate::instance::Instance;
 use crate::value::{Cause, Marks, Type, Value};
 use crate::workspace::Audience;
+use foldhash::HashMap;
 use std::rc::Rc;
 
 /// What the list's type allows.
@@ -43,6 +44,8 @@ pub struct Evidence {
     /// Whether the key's own type is string, so that it equals `each.key`.
     pub key_is_text: bool,
     pub assumptions: Assumptions,
+    /// The position in `samples` of each instance.
+    by_serial: HashMap<usize, usize>,
 }
 
 /// Whether the guards are sure to give no instances.
@@ -67,8 +70,10 @@ pub fn items_of(value: &Value) -> Option<Vec<Value>> {
 impl Shape {
     fn of(values: &[&Value], is_map: bool, is_indexed: bool) -> Self {
         let types: Vec<Type> = values.iter().filter(|value| !value.is_null()).map(|value| value.ty()).collect();
-        let has_one_type =
-            |ty: &Type| *ty != Type::Any && ty.parts().iter().all(|part| part.is_exact() && *part == ty.parts()[0]);
+        let has_one_type = |ty: &Type| {
+            let parts = ty.parts();
+            *ty != Type::Any && parts.iter().all(|part| part.is_exact() && *part == parts[0])
+        };
         Self {
             is_map: is_map || types.iter().any(Type::is_keyed),
             is_set: !types.is_empty() && types.iter().all(|ty| matches!(ty, Type::Set(_))),
@@ -123,13 +128,14 @@ impl Evidence {
             }
         }
         let key_is_text = key_is_text(&keying, &samples);
-        Ok(Self { shape, samples, keying, key_is_text, assumptions })
+        let by_serial = samples.iter().enumerate().map(|(at, sample)| (sample.site.serial, at)).collect();
+        Ok(Self { shape, samples, keying, key_is_text, assumptions, by_serial })
     }
 
     /// The keys in a deployment, or those that a module fixes for all its callers.
     pub fn keys_at(&self, cx: &Context<'_>, family: &Family<'_>, site: &Rc<Instance>) -> Option<Vec<String>> {
         if site.deployment.is_some() {
-            return self.samples.iter().find(|sample| sample.site.serial == site.serial)?.keys.clone();
+            return self.samples[*self.by_serial.get(&site.serial)?].keys.clone();
         }
         self.keying.keys(&items_of(&cx.eval.value(site, family.collection))?).ok().map(|(keys, _)| keys)
     }
@@ -204,7 +210,7 @@ fn sample<'a>(
         .eval
         .deployment_of(&site)
         .is_some_and(|deployment| !matches!(deployment.audience, Audience::Public | Audience::Example));
-    let need = match family.members.iter().all(|member| is_off(cx, &site, &member.guards)) {
+    let need = match family.members().iter().all(|member| is_off(cx, &site, &member.guards)) {
         true => Need::Optional,
         false if is_real => Need::Required,
         false => Need::Excusable,
@@ -264,9 +270,9 @@ fn choose_key(cx: &Context<'_>, family: &Family<'_>, shape: Shape, samples: &[Sa
         .iter()
         .map(|sample| &sample.value)
         .chain([&own])
-        .map(|value| value.ty().part(None))
+        .map(|value| value.item_type())
         .find(|ty| *ty != Type::Any);
-    let blocks: Vec<_> = family.members.iter().map(Member::block).collect();
+    let blocks: Vec<_> = family.members().iter().map(Member::block).collect();
     let keying = Keying::choose(cx, &blocks, &known, &declared.unwrap_or(Type::Any))?;
     if keying == Keying::Item && is_named_for_ids && known.iter().all(|sample| sample.items.is_empty()) {
         let why =

@@ -11,23 +11,28 @@ use super::spelling::Speller;
 use super::walk::{Numbering, Source, Walk, ensure_declared_once};
 use super::{blast, state_check};
 use crate::addr::{BlockAddr, Key};
-use crate::codemods::context::removes;
+
+use crate::codemods::Context;
 use crate::codemods::switch::Guard;
-use crate::codemods::{Context, Outcome};
-use crate::edit::Edit;
+use crate::edit::{Edit, Removed};
 use crate::finding::{Change, Code, Decided, Finding, Refusal, listed};
 use crate::instance::Instance;
 use crate::module::{MAX_ALIASES, Name, meta_reference};
 use crate::settings::Positions;
 use crate::syntax::{Expr, ExprKind};
+use foldhash::{HashMap, HashSet};
 use semver::Version;
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 pub struct Family<'a> {
     pub collection: &'a Expr,
     /// Walked through `keys()` or `values()`. A plain `length(map)` shows only in its value.
     pub is_map: bool,
-    pub members: Vec<Member<'a>>,
+    members: Vec<Member<'a>>,
+    positions: OnceCell<HashMap<BlockAddr, usize>>,
+    blocks: OnceCell<Rc<HashSet<BlockAddr>>>,
 }
 
 pub struct Member<'a> {
@@ -39,10 +44,10 @@ pub struct Member<'a> {
 }
 
 /// Why a family cannot be converted as it stands.
-pub struct Setback {
-    /// Nothing if it concerns them all.
-    pub member: Option<usize>,
-    pub refusal: Refusal,
+pub enum Setback {
+    All(Refusal),
+    /// Each with its position in the family.
+    Members(Vec<(usize, Refusal)>),
 }
 
 impl Member<'_> {
@@ -66,15 +71,21 @@ impl Member<'_> {
 /// A block that follows one which walks no list belongs to no family.
 pub fn group<'a>(cx: &Context<'a>, walks: &[Walk<'a>]) -> Vec<Family<'a>> {
     let mut families: Vec<Family<'a>> = Vec::new();
+    let by_block: HashMap<&BlockAddr, &Walk<'a>> = walks.iter().map(|walk| (&walk.subject.block, walk)).collect();
+    let mut counted: HashMap<u64, Vec<&'a Expr>> = HashMap::default();
+    for list in walks.iter().filter_map(|walk| if let Source::List(list) = walk.source { Some(list) } else { None }) {
+        counted.entry(cx.module.fingerprint(list)).or_default().push(list);
+    }
+    let mut by_fingerprint: HashMap<u64, Vec<usize>> = HashMap::default();
     for walk in walks {
         let parent_of = |walk: &&Walk<'a>| match &walk.source {
-            Source::Block(parent) => walks.iter().find(|other| other.subject.block == *parent),
+            Source::Block(parent) => by_block.get(parent).copied(),
             _ => None,
         };
         let line: Vec<&Walk<'a>> = std::iter::successors(Some(walk), parent_of).take(MAX_ALIASES).collect();
         let (collection, is_map) = match line.last().map(|first| &first.source) {
             Some(Source::List(list)) if line.last().is_some_and(|first| first.numbering.is_count()) => {
-                (shared_source(cx, walks, list), false)
+                (shared_source(cx, &counted, list), false)
             }
             Some(Source::List(list)) => (*list, false),
             Some(Source::Map(map)) => (*map, true),
@@ -90,23 +101,26 @@ pub fn group<'a>(cx: &Context<'a>, walks: &[Walk<'a>]) -> Vec<Family<'a>> {
             guards: line.iter().flat_map(|walk| walk.guards.clone()).collect(),
             is_filtered: line.iter().any(has_filter),
         };
-        match families.iter_mut().find(|family| cx.module.same(family.collection, collection)) {
-            Some(family) => {
-                family.is_map |= is_map;
-                family.members.push(member);
+        let alike = by_fingerprint.entry(cx.module.fingerprint(collection)).or_default();
+        match alike.iter().find(|known| cx.module.same(families[**known].collection, collection)) {
+            Some(&known) => {
+                families[known].is_map |= is_map;
+                families[known].members.push(member);
             }
-            None => families.push(Family { collection, is_map, members: vec![member] }),
+            None => {
+                alike.push(families.len());
+                let (positions, blocks) = Default::default();
+                families.push(Family { collection, is_map, members: vec![member], positions, blocks });
+            }
         }
     }
     families
 }
 
 /// A block that counts `users[*].team` joins those that count `users`, if there are any.
-fn shared_source<'a>(cx: &Context<'a>, walks: &[Walk<'a>], list: &'a Expr) -> &'a Expr {
+fn shared_source<'a>(cx: &Context<'a>, lists: &HashMap<u64, Vec<&'a Expr>>, list: &'a Expr) -> &'a Expr {
     let counted = |source: &Expr| {
-        walks.iter().find_map(|walk| {
-            if let Source::List(other) = walk.source { cx.module.same(other, source).then_some(other) } else { None }
-        })
+        lists.get(&cx.module.fingerprint(source))?.iter().copied().find(|other| cx.module.same(other, source))
     };
     let is_over_a_list = |source: &&Expr| cx.sites().iter().all(|site| cx.eval.value(site, source).ty().is_ordered());
     projected(cx.module.resolve(list)).and_then(|(source, _)| counted(source)).filter(is_over_a_list).unwrap_or(list)
@@ -114,7 +128,21 @@ fn shared_source<'a>(cx: &Context<'a>, walks: &[Walk<'a>], list: &'a Expr) -> &'
 
 impl<'a> Family<'a> {
     pub fn member(&self, block: &BlockAddr) -> Option<&Member<'a>> {
-        self.members.iter().find(|member| member.block() == block)
+        let index = || self.members.iter().enumerate().map(|(at, member)| (member.block().clone(), at)).collect();
+        self.members.get(*self.positions.get_or_init(index).get(block)?)
+    }
+
+    pub fn members(&self) -> &[Member<'a>] {
+        &self.members
+    }
+
+    pub fn blocks(&self) -> Rc<HashSet<BlockAddr>> {
+        Rc::clone(self.blocks.get_or_init(|| Rc::new(self.members.iter().map(Member::block).cloned().collect())))
+    }
+
+    pub fn retain(&mut self, keep: impl FnMut(&Member<'a>) -> bool) {
+        self.members.retain(keep);
+        (self.positions, self.blocks) = Default::default();
     }
 
     /// Whether some member indexes the collection as it is, which a set does not allow.
@@ -126,45 +154,48 @@ impl<'a> Family<'a> {
         })
     }
 
-    /// Runs `step` for each member, and blames the first that it refuses.
-    fn each<T>(&self, mut step: impl FnMut(usize, &Member<'a>) -> Decided<T>) -> Result<Vec<T>, Setback> {
-        self.members
-            .iter()
-            .enumerate()
-            .map(|(index, member)| step(index, member).map_err(|refusal| Setback { member: Some(index), refusal }))
-            .collect()
+    /// Runs `step` for each member, and blames all that it refuses.
+    pub fn each<T>(&self, mut step: impl FnMut(usize, &Member<'a>) -> Decided<T>) -> Result<Vec<T>, Setback> {
+        let mut refused = Vec::new();
+        let results = self.members.iter().enumerate();
+        let results = results.filter_map(|(at, member)| step(at, member).map_err(|why| refused.push((at, why))).ok());
+        let passed = results.collect();
+        if refused.is_empty() { Ok(passed) } else { Err(Setback::Members(refused)) }
     }
 
-    pub fn plan(&self, cx: &Context<'a>, outcome: &Outcome) -> Result<Change, Setback> {
-        let for_all = |refusal| Setback { member: None, refusal };
+    pub fn plan(&self, cx: &Context<'a>) -> Result<Change, Setback> {
         self.each(|_, member| {
             ensure_declared_once(member.walk.decl)?;
             let first_with_for_each =
                 if member.block().is_module() { Version::new(0, 13, 0) } else { Version::new(0, 12, 6) };
             cx.require_engine("`for_each`", &first_with_for_each)
         })?;
-        let evidence = Evidence::gather(cx, self).map_err(for_all)?;
+        let evidence = Evidence::gather(cx, self).map_err(Setback::All)?;
         let speller = Speller { cx, family: self, evidence: &evidence };
         let uses = self.each(|_, member| Ok(speller.position_uses(member)))?;
-        self.ensure_map_is_walked(&evidence, &uses).map_err(for_all)?;
-        let pins = self.pins(cx, &evidence, &uses, outcome)?;
+        self.ensure_map_is_walked(&evidence, &uses).map_err(Setback::All)?;
+        let pins = self.pins(cx, &evidence, &uses)?;
         let mut parts =
             self.each(|index, member| self.rewrite_member(&speller, member, &uses[index], pins.as_ref()))?;
-        if let Some(((pins, first), (_, block))) =
-            pins.zip(parts.first_mut()).zip(self.members.first().and_then(|member| member.walk.decl.parts().next()))
+        if let Some(((pins, first), (_, block))) = pins
+            .as_ref()
+            .zip(parts.first_mut())
+            .zip(self.members.first().and_then(|member| member.walk.decl.parts().next()))
         {
             first.edits.push(pins.table(cx, block));
         }
-        let inner_edits: Vec<Edit> = parts.iter().flat_map(|part| part.edits.clone()).collect();
+
+        let removed = Removed::by(parts.iter().flat_map(|part| &part.edits));
         let converted = self.each(|index, member| {
             let part = &mut parts[index];
-            part.edits.extend(self.rewrite_references(&speller, member, &inner_edits)?);
+            part.edits.extend(self.rewrite_references(&speller, member, &removed)?);
             let (finding, placed) = self.move_member(cx, &evidence, member, part)?;
             cx.permit(&member.walk.subject, &part.edits)?;
             Ok((finding, placed))
         })?;
         let (mut findings, placed): (Vec<Finding>, Vec<Placed>) = converted.into_iter().unzip();
         placed.into_iter().for_each(|placed| placed.record(cx));
+        pins.iter().for_each(|pins| pins.record(cx));
         let edits: Vec<Edit> = parts.into_iter().flat_map(|part| part.edits).collect();
         if let Some(first) = findings.first_mut() {
             first.notes.extend(unused_locals(cx, &edits));
@@ -203,7 +234,6 @@ impl<'a> Family<'a> {
         cx: &Context<'a>,
         evidence: &Evidence,
         uses: &[Vec<PositionUse<'a>>],
-        outcome: &Outcome,
     ) -> Result<Option<Pins>, Setback> {
         let is_pinnable =
             |found: &PositionUse<'a>| found.reads.is_none() && !stays_live(cx, &found.place, self.collection);
@@ -213,7 +243,7 @@ impl<'a> Family<'a> {
             return Ok(None);
         };
         let table = || {
-            let mut pins = Pins::new(cx, self.collection, outcome)?;
+            let mut pins = Pins::new(cx, self.collection)?;
             for sample in &evidence.samples {
                 sample
                     .keys
@@ -224,7 +254,7 @@ impl<'a> Family<'a> {
             }
             Ok(Some(pins))
         };
-        table().map_err(|refusal| Setback { member: Some(needy), refusal })
+        table().map_err(|refusal| Setback::Members(vec![(needy, refusal)]))
     }
 
     fn rewrite_member(
@@ -257,7 +287,7 @@ impl<'a> Family<'a> {
         &self,
         speller: &Speller<'_, 'a>,
         member: &Member<'a>,
-        inner_edits: &[Edit],
+        removed: &Removed,
     ) -> Decided<Vec<Edit>> {
         ensure_no_test_refers_to(speller.cx, member.block())?;
         let mut edits = speller.rewrite_callers_imports(member)?;
@@ -269,7 +299,7 @@ impl<'a> Family<'a> {
             let passes_keys_on = heir.is_some_and(|heir| {
                 heir.parent() == Some(member.block()) && is_walked_by(speller.cx, heir, reference.node)
             });
-            if !passes_keys_on && !removes(inner_edits, reference.node.span) {
+            if !passes_keys_on && !removed.holds(reference.node.span) {
                 edits.extend(speller.rewrite_reference(member, reference)?);
             }
         }
@@ -301,7 +331,7 @@ impl<'a> Family<'a> {
         finding.moves.clone_from(&placed.moves);
         finding.notes.extend(placed.version_note.clone());
         finding.deployments = evidence.samples.iter().filter_map(|sample| sample.site.deployment).collect();
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::default();
         finding.keys = evidence
             .samples
             .iter()
@@ -338,11 +368,12 @@ fn is_walked_by(cx: &Context<'_>, heir: &Member<'_>, reference: &Expr) -> bool {
 }
 
 fn unused_locals(cx: &Context<'_>, edits: &[Edit]) -> Vec<String> {
-    let unused = cx.module.declarations().filter_map(|decl| {
-        let Name::Local(name) = decl.name else { return None };
-        let uses = cx.uses.of(decl.name);
-        (!uses.is_empty() && uses.iter().all(|place| removes(edits, place.node.span)))
-            .then(|| format!("`local.{name}` is now unused, and can be deleted"))
+    let removed = Removed::by(edits);
+    let words =
+        edits.iter().flat_map(|edit| cx.text(edit.span).split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)));
+    let unused = words.collect::<BTreeSet<&str>>().into_iter().filter(|word| {
+        let uses = cx.module.get(&Name::Local((*word).to_owned())).map_or(&[][..], |decl| cx.uses.of(decl.name));
+        !uses.is_empty() && uses.iter().all(|place| removed.holds(place.node.span))
     });
-    unused.collect()
+    unused.map(|name| format!("`local.{name}` is now unused, and can be deleted")).collect()
 }

@@ -7,7 +7,7 @@ use crate::edit::Edit;
 use crate::finding::{Code, Decided, Refusal};
 use crate::instance::Instance;
 use crate::module::address_of;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Attribute, Expr, ExprKind};
 use crate::workspace::Route;
 
 /// The words of an address, without its keys.
@@ -22,25 +22,29 @@ fn words(expr: &Expr) -> String {
 impl<'a> Speller<'_, 'a> {
     pub fn rewrite_callers_imports(&self, member: &Member<'a>) -> Decided<Vec<Edit>> {
         let mut edits = Vec::new();
-        for route in self.cx.routes.iter().filter(|route| !route.calls.is_empty()) {
+        let imports = self.cx.callers_imports();
+        let refusal = |target: &Attribute| {
+            let why = "an `import` block in a caller names its instances, and no single key is right there";
+            Refusal::new(Code::FixedReference, why, "apply the import, delete that block, and run again")
+                .at(target.span)
+        };
+        if self.cx.is_crowded() {
+            let may_name_it = imports.values().flatten().filter(|(_, to)| to.may_mention(member.block().name()));
+            return may_name_it
+                .min_by_key(|(file, to)| (&file.path, to.span.start))
+                .map_or(Ok(edits), |(_, to)| Err(refusal(to)));
+        }
+        for route in self.cx.routes.iter().filter(|route| imports.contains_key(&route.root)) {
             let blocks = route.calls.iter().map(|call| &call.block).chain([member.block()]);
             let wanted = blocks.map(ToString::to_string).collect::<Vec<_>>().join(".");
-            for file in &self.cx.workspace.module(route.root).files {
-                for target in file.body.blocks_of("import").filter_map(|import| import.body.attribute("to")) {
-                    let mut steps = std::iter::successors(Some(target.value()), |node| node.traversed());
-                    let Some(instance) = steps.find(|node| node.lookup().is_some() && words(node) == wanted) else {
-                        continue;
-                    };
-                    let Some(edit) = self.follow(route, instance).filter(|_| !file.dialect.is_json) else {
-                        let why = "an `import` block in a caller names its instances, and no single key is right there";
-                        return Err(Refusal::new(
-                            Code::FixedReference,
-                            why,
-                            "apply the import, delete that block, and run again",
-                        )
-                        .at(target.span));
-                    };
-                    edits.push(edit);
+            for (file, target) in &imports[&route.root] {
+                let mut steps = std::iter::successors(Some(target.value()), |node| node.traversed());
+                if let Some(instance) = steps.find(|node| node.lookup().is_some() && words(node) == wanted) {
+                    edits.push(
+                        self.follow(route, instance)
+                            .filter(|_| !file.dialect.is_json)
+                            .ok_or_else(|| refusal(target))?,
+                    );
                 }
             }
         }

@@ -3,6 +3,7 @@
 //! Blocks over one list, or over each other, are a family. It gets one key, and is one change.
 
 mod blast;
+mod candidates;
 mod compare;
 mod doubt;
 mod evidence;
@@ -24,15 +25,16 @@ pub use evidence::is_off;
 pub use keying::{KeySample, Keying, Need, sensitive};
 pub use lookup::{projection_of_block, steps_text};
 pub use outside::{ensure_no_test_refers_to, uneditable};
-pub use pair::pair_with_state;
+pub use pair::{pair_with_state, refuse_to_pair};
 pub use pin::{Pins, stays_live};
 pub use placement::{Pairs, Renamings, place};
 pub use spelling::{filter_clause, instance_name, item_name, replace};
 pub use walk::{Numbering, Recognised, Source, Walk, ensure_declared_once};
 
 use super::{Context, Outcome};
-use crate::finding::{Code, Refusal};
+use crate::finding::{Code, Decided, Finding, Refusal};
 use family::{Family, Member, Setback};
+use foldhash::HashSet;
 
 pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &mut Outcome) {
     let mut walks = Vec::new();
@@ -46,44 +48,39 @@ pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &
         }
     }
     for mut family in family::group(cx, &walks) {
-        let (wanted, passed_over) = family
-            .members
-            .into_iter()
-            .partition(|member: &Member<'_>| cx.is_wanted(&member.walk.subject) && cx.is_targeted(member.block()));
-        family.members = wanted;
-        outcome.passed_over.extend(passed_over.into_iter().map(|member| member.walk.subject.clone()));
+        family.retain(|member| {
+            let is_wanted = cx.is_wanted(&member.walk.subject) && cx.is_targeted(member.block());
+            outcome.passed_over.extend((!is_wanted).then(|| member.walk.subject.clone()));
+            is_wanted
+        });
         convert_family(cx, family, outcome);
     }
 }
 
-/// Converts as much of the family as can be, by leaving out one refused member after another.
+/// Converts as much of the family as can be, by leaving out the members that are refused.
 fn convert_family<'a>(cx: &Context<'a>, mut family: Family<'a>, outcome: &mut Outcome) {
-    while !family.members.is_empty() {
-        let (refused, refusal) = match orphan(&family).map_or_else(|| family.plan(cx, outcome), Err) {
+    while !family.members().is_empty() {
+        let planned = family.each(|_, member| ensure_no_orphan(&family, member)).and_then(|_| family.plan(cx));
+        let refused = match planned {
             Ok(change) => return outcome.changes.push(change),
-            Err(Setback { member: Some(index), refusal }) => (index..index + 1, refusal),
-            Err(Setback { member: None, refusal }) => (0..family.members.len(), refusal),
+            Err(Setback::Members(refused)) => refused,
+            Err(Setback::All(refusal)) => (0..family.members().len()).map(|at| (at, refusal.clone())).collect(),
         };
-        for member in &family.members[refused.clone()] {
-            let mut finding = member.walk.subject.refused(refusal.clone());
-            finding.blast_radius = blast::today(cx, &family, member);
-            outcome.refusals.push(finding);
+        let mut gone = HashSet::default();
+        for (at, refusal) in refused {
+            let member = &family.members()[at];
+            outcome.refusals.push(Finding {
+                blast_radius: blast::today(cx, &family, member),
+                ..member.walk.subject.refused(refusal)
+            });
+            gone.insert(member.block().clone());
         }
-        family.members.drain(refused);
+        family.retain(|member| !gone.contains(member.block()));
     }
 }
 
-fn orphan(family: &Family<'_>) -> Option<Setback> {
-    family.members.iter().enumerate().find_map(|(index, member)| {
-        let parent = member.parent().filter(|parent| family.member(parent).is_none())?;
-        let why = format!("it follows the instances of {parent}, which keeps its positions");
-        Some(Setback {
-            member: Some(index),
-            refusal: Refusal::new(
-                Code::FamilyRefused,
-                why,
-                format!("clear the way for {parent}, and convert both in one run"),
-            ),
-        })
-    })
+fn ensure_no_orphan(family: &Family<'_>, member: &Member<'_>) -> Decided<()> {
+    let Some(parent) = member.parent().filter(|parent| family.member(parent).is_none()) else { return Ok(()) };
+    let why = format!("it follows the instances of {parent}, which keeps its positions");
+    Err(Refusal::new(Code::FamilyRefused, why, format!("clear the way for {parent}, and convert both in one run")))
 }

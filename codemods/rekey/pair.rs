@@ -1,6 +1,6 @@
 //! For `tfcodemod moves`: pairing the indexes in a state with the keys of a block that already has `for_each`.
 
-use super::compare::contradicts;
+use super::candidates::Candidates;
 use super::doubt::{Assumptions, refusal_for};
 use super::placement::{Pairs, place};
 use crate::addr::{BlockAddr, Key};
@@ -8,6 +8,7 @@ use crate::codemods::switch::peel_guards;
 use crate::codemods::{Context, Outcome};
 use crate::finding::{Change, Code, Decided, Refusal, Subject, counted};
 use crate::instance::{Instance, Repetition};
+use crate::limits::MAX_ROUTES;
 use crate::module::{MAX_ALIASES, Name};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Marks, Value};
@@ -21,9 +22,12 @@ const BY_ARGUMENTS_ONLY: usize = usize::MAX;
 
 pub fn pair_with_state(cx: &Context<'_>) -> Outcome {
     let mut outcome = Outcome::default();
-    for (block, decl) in
-        cx.module.blocks().filter(|(block, _)| block.needs_moves() && cx.is_targeted(block))
-    {
+    if cx.is_crowded() {
+        let why = format!("more than {MAX_ROUTES} chains of calls lead here, which is past tfcodemod's limit");
+        refuse_to_pair(cx, &Refusal::new(Code::NotEvaluated, why, "write these `moved` blocks by hand"), &mut outcome);
+        return outcome;
+    }
+    for (block, decl) in cx.module.blocks().filter(|(block, _)| block.needs_moves() && cx.is_targeted(block)) {
         if let Some((source, refusal)) = decl.attribute("source").zip(not_installed(cx, block)) {
             outcome.record(&cx.subject(NAME, block, source.span), Err(refusal));
         }
@@ -42,6 +46,16 @@ pub fn pair_with_state(cx: &Context<'_>) -> Outcome {
     outcome
 }
 
+/// For a module whose instances could not be looked at, where silence would read as no moves being needed.
+pub fn refuse_to_pair(cx: &Context<'_>, refusal: &Refusal, outcome: &mut Outcome) {
+    let judged = outcome.judged();
+    for (block, decl) in cx.module.blocks().filter(|(block, _)| block.needs_moves() && cx.is_targeted(block)) {
+        if let Some(attribute) = decl.attribute("for_each").filter(|attribute| !judged.contains(&attribute.span)) {
+            outcome.record(&cx.subject(NAME, block, attribute.span), Err(refusal.clone()));
+        }
+    }
+}
+
 fn not_installed(cx: &Context<'_>, call: &BlockAddr) -> Option<Refusal> {
     let is_deployed =
         cx.sites().iter().any(|site| cx.eval.deployed(site, call).is_some_and(|instances| !instances.is_empty()));
@@ -57,7 +71,7 @@ fn not_installed(cx: &Context<'_>, call: &BlockAddr) -> Option<Refusal> {
 /// `moved` blocks reach the root's other deployments too, so those must be no worse off.
 fn pairs_without_state(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, known: &Pairs) -> Decided<Pairs> {
     let expansion = cx.eval.expand(site, block);
-    let keys = expansion.keys();
+    let keys: HashSet<Key> = expansion.keys().into_iter().collect();
     let same_keys = keys.len() == known.len() && known.iter().all(|(_, new)| keys.contains(new));
     let old_key = |position: usize| {
         if matches!(known.first(), Some((Key::Name(_), _))) {
@@ -119,8 +133,7 @@ pub fn configured(
     wanted: &dyn Fn(&Expr) -> bool,
 ) -> Value {
     if block.is_module() {
-        let child =
-            cx.eval.children(site, block).into_iter().find(|child| child.path.last_key() == repetition.key().as_ref());
+        let child = cx.eval.child(site, block, repetition);
         let contents = child.iter().flat_map(|child| {
             let module = cx.workspace.module(child.module);
             let single = module.blocks().filter(|(inner, decl)| !inner.is_module() && !decl.is_repeated());
@@ -140,11 +153,12 @@ fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, depth: usi
     let expansion = cx.eval.expand(site, block);
     let keys = expansion.keys();
     let deployed = cx.eval.deployed(site, block).unwrap_or_default();
+    let declared: HashSet<&Key> = keys.iter().collect();
     let position = |key: &Key| match key {
         Key::Index(position) => Some(*position),
         Key::Name(name) => name.parse().ok().filter(|_| {
             expansion.unknown_value().is_none()
-                && !keys.contains(key)
+                && !declared.contains(key)
                 && deployed.contains_key(&Some(Key::Name("0".to_owned())))
         }),
     };
@@ -162,12 +176,9 @@ fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, depth: usi
     let free: Vec<&Repetition> =
         expansion.instances.iter().filter(|repetition| !deployed.contains_key(&repetition.key())).collect();
     let wanted: Vec<Value> = free.iter().map(|repetition| configured(cx, site, block, repetition, &|_| true)).collect();
-    let fits = |held: &Value| {
-        (0..free.len())
-            .filter(|candidate| !differs(&wanted, *candidate, held))
-            .filter_map(|candidate| free[candidate].key())
-            .collect::<Vec<Key>>()
-    };
+    let candidates = Candidates::new(&wanted);
+    let fits =
+        |held: &Value| candidates.fitting(held).filter_map(|candidate| free[candidate].key()).collect::<Vec<Key>>();
     let fitting: Vec<Vec<Key>> = old.values().map(|(_, held)| fits(held)).collect();
     let by_arguments = fitting
         .iter()
@@ -216,32 +227,12 @@ fn order_of_a_sibling(
     depth: usize,
 ) -> Option<Vec<Key>> {
     let has_same_keys = |other: &&BlockAddr| *other != block && cx.eval.expand(site, other).keys() == keys;
-    let siblings = cx
-        .module
-        .blocks()
-        .map(|(other, _)| other)
-        .filter(|_| depth != BY_ARGUMENTS_ONLY)
-        .filter(has_same_keys);
+    let siblings =
+        cx.module.blocks().map(|(other, _)| other).filter(|_| depth != BY_ARGUMENTS_ONLY).filter(has_same_keys);
     let mut paired = siblings
         .filter_map(|other| pairs_at(cx, site, other, BY_ARGUMENTS_ONLY).ok())
         .filter(|pairs| pairs.len() == keys.len());
     paired.next().map(|pairs| pairs.into_iter().map(|(_, new)| new).collect())
-}
-
-/// Whether the candidate's arguments rule it out. Those that all candidates share tell nothing, and may have drifted.
-fn differs(all: &[Value], candidate: usize, held: &Value) -> bool {
-    match (all[candidate].as_entries(), held.as_entries()) {
-        (Some(own), Some(held)) => own.keys().any(|name| {
-            let column: Vec<Value> = all
-                .iter()
-                .map(|other| {
-                    other.as_entries().and_then(|entries| entries.get(name)).cloned().unwrap_or_else(Value::null)
-                })
-                .collect();
-            held.get(name).is_some_and(|held| differs(&column, candidate, held))
-        }),
-        _ => (all.len() == 1 || all.iter().any(|other| *other != all[candidate])) && contradicts(&all[candidate], held),
-    }
 }
 
 /// The keys in the order of the list that `for_each` walks.

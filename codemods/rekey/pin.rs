@@ -2,7 +2,7 @@
 
 use super::spelling::item_name;
 use crate::addr::{is_identifier, quote};
-use crate::codemods::{Context, Outcome};
+use crate::codemods::Context;
 use crate::edit::{Edit, Text};
 use crate::finding::{Code, Decided, Refusal};
 use crate::instance::Instance;
@@ -10,6 +10,7 @@ use crate::module::{MAX_ALIASES, Name};
 use crate::refs::Use;
 use crate::source::{Span, line_range};
 use crate::syntax::{Block, Expr, ExprKind};
+use foldhash::HashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
 pub struct Pins {
@@ -17,11 +18,12 @@ pub struct Pins {
     noun: String,
     /// Each key with its number, and the deployment that gave it.
     rows: Vec<(String, usize, String)>,
+    row_of: HashMap<String, usize>,
 }
 
 impl Pins {
     /// Refuses where callers set the list, since one table in this module cannot serve them all.
-    pub fn new(cx: &Context<'_>, list: &Expr, outcome: &Outcome) -> Decided<Self> {
+    pub fn new(cx: &Context<'_>, list: &Expr) -> Decided<Self> {
         let is_own_root = cx.sites().iter().all(|site| {
             site.called_by.is_none() && cx.eval.deployment_of(site).is_some_and(|deployment| !deployment.is_stand_in())
         });
@@ -38,23 +40,14 @@ impl Pins {
             ));
         }
         let noun = item_name(list, &[]);
-        let planned: Vec<String> = outcome
-            .changes
-            .iter()
-            .flat_map(|change| &change.edits)
-            .map(|edit| edit.text.plain(&cx.workspace.sources))
-            .collect();
-        let is_free = |name: &String| {
-            cx.module.get(&Name::Local(name.clone())).is_none()
-                && !planned.iter().any(|text| text.contains(&format!("  {name} = {{")))
-        };
+        let is_free = |name: &String| cx.module.get(&Name::Local(name.clone())).is_none() && !cx.has_new_local(name);
         let names = (2..).map(|number| format!("{noun}_numbers_{number}"));
         let name = [format!("{noun}_numbers")].into_iter().chain(names).find(is_free).unwrap_or_default();
-        Ok(Self { name, noun, rows: Vec::new() })
+        Ok(Self { name, noun, rows: Vec::new(), row_of: HashMap::default() })
     }
 
     pub fn add(&mut self, cx: &Context<'_>, site: &Instance, key: &str, number: usize) -> Decided<()> {
-        match self.rows.iter().find(|(known, ..)| known == key) {
+        match self.row_of.get(key).map(|row| &self.rows[*row]) {
             Some((_, other, origin)) if *other != number => {
                 let why = format!(
                     "its positions cannot be pinned: {} is number {other} in {origin}, but {number} in {}",
@@ -68,9 +61,17 @@ impl Pins {
                 ));
             }
             Some(_) => {}
-            None => self.rows.push((key.to_owned(), number, cx.describe(site))),
+            None => {
+                self.row_of.insert(key.to_owned(), self.rows.len());
+                self.rows.push((key.to_owned(), number, cx.describe(site)));
+            }
         }
         Ok(())
+    }
+
+    /// Keeps later tables from taking the name, once the change is sure.
+    pub fn record(&self, cx: &Context<'_>) {
+        cx.add_new_local(&self.name);
     }
 
     pub fn lookup(&self) -> Text {

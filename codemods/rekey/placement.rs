@@ -21,16 +21,14 @@ type PairsAt<'f> = &'f dyn Fn(&Rc<Instance>) -> Option<Pairs>;
 
 /// The new keys of the blocks that this run has converted so far, by the instance that holds them.
 #[derive(Default)]
-pub struct Renamings(HashMap<(ModuleId, BlockAddr), HashMap<usize, Pairs>>);
+pub struct Renamings(HashMap<(ModuleId, BlockAddr), HashMap<usize, HashMap<Key, Key>>>);
 
 impl Renamings {
     /// Nothing if the block is converted, but we cannot tell this instance's new key.
     pub fn new_key(&self, holder: &Instance, block: &BlockAddr, old: Key) -> Option<Key> {
         match self.0.get(&(holder.module, block.clone())) {
             None => Some(old),
-            Some(by_instance) => {
-                by_instance.get(&holder.serial)?.iter().find(|(known, _)| *known == old).map(|(_, new)| new.clone())
-            }
+            Some(by_instance) => by_instance.get(&holder.serial)?.get(&old).cloned(),
         }
     }
 
@@ -63,7 +61,8 @@ impl Placed {
 
     /// Lets later changes, here and in the modules below, know the new keys.
     pub fn record(self, cx: &Context<'_>) {
-        cx.run.renamings.borrow_mut().0.insert((cx.id, self.block), self.by_instance);
+        let by_instance = self.by_instance.into_iter().map(|(serial, pairs)| (serial, pairs.into_iter().collect()));
+        cx.run.renamings.borrow_mut().0.insert((cx.id, self.block), by_instance.collect());
     }
 }
 
@@ -94,14 +93,23 @@ pub fn place(
         )
     };
     let mut batches = Vec::new();
+    // Routes that end alike share the instances below a module whose inputs are unknown.
+    let mut fixed_sites = HashSet::new();
     for route in cx.routes {
         let (deployed, anchors) = (cx.sites_on(route), anchors(cx, route));
         let all_sites = deployed.iter().chain(anchors.iter().flat_map(|(_, sites)| sites));
-        placed.by_instance.extend(all_sites.filter_map(|site| Some((site.serial, pairs_at(site)?))));
+        for site in all_sites {
+            if !placed.by_instance.contains_key(&site.serial) {
+                placed.by_instance.extend(pairs_at(site).map(|pairs| (site.serial, pairs)));
+            }
+        }
         if !block.needs_moves() {
             continue;
         }
         let fixed = anchors.iter().filter(|_| !cx.settings.writes_scripts).find_map(|(anchor, sites)| {
+            if sites.first().is_some_and(|site| fixed_sites.contains(&site.serial)) {
+                return Some(Vec::new());
+            }
             let batch = |site: &Rc<Instance>| {
                 Some(Batch {
                     destination: Destination::MovedFile(*anchor),
@@ -113,6 +121,7 @@ pub fn place(
             sites.iter().map(batch).collect::<Option<Vec<Batch>>>().filter(|batches| !batches.is_empty())
         });
         if let Some(fixed) = fixed {
+            fixed_sites.extend(fixed.first().map(|batch| batch.site.serial));
             batches.extend(fixed);
             continue;
         }
@@ -147,6 +156,7 @@ fn deployed_batch(
     let cause = match (&deployment.audience, moves) {
         (Audience::Public, _) => Cause::Caller(String::new()),
         (Audience::Unreadable(file), _) => Cause::Unreadable(file.clone()),
+        (Audience::Crowd, _) => crate::workspace::crowd(),
         (_, None) if is_optional => return Ok(None),
         (_, None) => {
             site.unknown_path.clone().unwrap_or_else(|| Cause::Unsupported("the new key of a module call".to_owned()))

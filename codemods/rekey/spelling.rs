@@ -167,11 +167,12 @@ impl<'a> Speller<'_, 'a> {
     /// A conditional unifies the types of mixed items, and a filter fails on a null list.
     pub fn needs_filter(&self, member: &Member<'a>) -> Decided<bool> {
         let samples = &self.evidence.samples;
-        if member
-            .guards
-            .iter()
-            .any(|guard| samples.iter().any(|sample| self.cx.eval.value(&sample.site, guard.condition).is_secret()))
-        {
+        if member.guards.iter().any(|guard| {
+            samples.iter().any(|sample| {
+                let condition = self.cx.eval.value(&sample.site, guard.condition);
+                condition.is_secret() || (self.cx.is_crowded() && !condition.is_wholly_known())
+            })
+        }) {
             return Err(sensitive("the condition in its count"));
         }
         if member.guards.is_empty() || self.evidence.shape.has_one_type || *self.keying() == Keying::Item {

@@ -87,7 +87,7 @@ pub fn recorded_items<'a>(
     list: &Value,
 ) -> Option<Vec<Value>> {
     let mut items: BTreeMap<usize, Value> = BTreeMap::new();
-    for member in &family.members {
+    for member in family.members() {
         let echoes = echoes(cx, family, shape, member);
         for (position, attributes) in by_position(cx, site, member) {
             for echo in &echoes {
@@ -101,7 +101,7 @@ pub fn recorded_items<'a>(
     }
     // No instance at all may mean the wrong state, unless the same state has some under another module instance.
     let has_instances =
-        |other: &Instance| family.members.iter().any(|member| !by_position(cx, other, member).is_empty());
+        |other: &Instance| family.members().iter().any(|member| !by_position(cx, other, member).is_empty());
     let is_surely_empty = || {
         !has_instances(site)
             && site.unknown_path.is_none()
@@ -174,8 +174,7 @@ fn derived_difference(
     attributes: &Value,
 ) -> Option<String> {
     let expansion = cx.eval.expand(site, member.block());
-    let repetition =
-        expansion.instances.iter().find(|repetition| repetition.key() == Some(member.old_key(position)))?;
+    let repetition = expansion.find(Some(&member.old_key(position)))?;
     let varies = |expr: &Expr| expr.any(&|node| matches!(meta_reference(node), Some(("count" | "each", _))));
     let arguments = super::pair::configured(cx, site, member.block(), repetition, &varies);
     let differs = |(name, wanted): &(&String, &Value)| {

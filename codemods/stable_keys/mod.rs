@@ -3,7 +3,7 @@
 mod shifting;
 
 use super::rekey::{Numbering, Recognised, Source, Walk};
-use super::switch::peel_guards;
+use super::switch::{is_surely_keyed, peel_guards};
 use super::{Codemod, Context};
 use crate::addr::BlockAddr;
 use crate::finding::{Code, Refusal};
@@ -65,6 +65,9 @@ fn of_loop<'a>(cx: &Context<'a>, whole: &'a Expr, body: &'a For) -> Option<Shape
     if let Some(parent) = Name::block_of(body.collection.bare()).filter(|_| is_key(position) && !uses_position) {
         return Some(Some((Source::Block(parent), Numbering::Inherited)));
     }
+    if is_surely_keyed(cx.module, &body.collection) {
+        return None;
+    }
     let source = Source::of(cx, &body.collection);
     if !source.is_list_driven(cx) || !is_ordered(cx, &body.collection, position) {
         return None;
@@ -119,7 +122,7 @@ fn is_ordered(cx: &Context<'_>, collection: &Expr, variable: &str) -> bool {
     // An empty default may be written `[]` for a map, and a state shows a set as a list.
     let telling = values
         .iter()
-        .filter(|value| value.ty() != Type::Tuple([].into()) && !value.marks.contains(crate::value::Marks::FROM_STATE));
+        .filter(|value| !value.ty().is_empty_tuple() && !value.marks.contains(crate::value::Marks::FROM_STATE));
     let types: Vec<Type> = telling.map(|value| value.ty()).filter(|ty| *ty != Type::Any).collect();
     let counts_copies = cx.module.resolve(collection).call("range").is_some();
     !counts_copies

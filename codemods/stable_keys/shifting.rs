@@ -13,19 +13,22 @@ use crate::syntax::{Expr, ExprKind};
 use crate::value::Marks;
 
 pub fn review(cx: &Context<'_>, outcome: &mut Outcome) {
+    let judged = outcome.judged();
     for (block, decl) in cx.module.blocks() {
         let Some(attribute) = decl.attribute("for_each") else { continue };
-        if !decl.attributes().iter().any(|(_, own)| own.may_mention("index")) { continue; }
+        if !decl.parts().any(|(_, part)| cx.text(part.span).contains("index")) {
+            continue;
+        }
         let subject = cx.subject(CODEMOD.name, block, attribute.span);
         let lookups = position_lookups(cx, block);
-        if lookups.is_empty() || outcome.has_judged(&subject) || !cx.is_wanted(&subject) || !cx.is_targeted(block) {
+        if lookups.is_empty() || judged.contains(&subject.span) || !cx.is_wanted(&subject) || !cx.is_targeted(block) {
             continue;
         }
         let mut shifting: Vec<String> = lookups.iter().map(|(place, _)| place.argument()).collect();
         shifting.dedup();
         let pinnable: Vec<_> = lookups.into_iter().filter(|(place, list)| !stays_live(cx, place, list)).collect();
         if cx.settings.positions == Positions::Pin && !pinnable.is_empty() {
-            let decision = pin(cx, &subject, &pinnable, outcome);
+            let decision = pin(cx, &subject, &pinnable);
             outcome.record(&subject, decision);
         } else {
             let why = format!(
@@ -63,7 +66,7 @@ fn position_lookups<'a>(cx: &Context<'a>, block: &BlockAddr) -> Vec<(Use<'a>, &'
     lookups.collect()
 }
 
-fn pin(cx: &Context<'_>, subject: &Subject, lookups: &[(Use<'_>, &Expr)], outcome: &Outcome) -> Decided<Change> {
+fn pin(cx: &Context<'_>, subject: &Subject, lookups: &[(Use<'_>, &Expr)]) -> Decided<Change> {
     let unknown = || {
         Refusal::new(
             Code::CannotPin,
@@ -72,7 +75,7 @@ fn pin(cx: &Context<'_>, subject: &Subject, lookups: &[(Use<'_>, &Expr)], outcom
         )
     };
     let Some((first, list)) = lookups.first() else { return Err(unknown()) };
-    let mut pins = Pins::new(cx, list, outcome)?;
+    let mut pins = Pins::new(cx, list)?;
     for site in cx.sites() {
         for repetition in cx.eval.expand(site, &subject.block).instances.iter() {
             let number = cx.eval.value_in(site, repetition, first.node);
@@ -96,6 +99,7 @@ fn pin(cx: &Context<'_>, subject: &Subject, lookups: &[(Use<'_>, &Expr)], outcom
     let mut edits: Vec<Edit> = lookups.iter().map(|(place, _)| Edit::new(place.node.span, pins.lookup())).collect();
     edits.push(pins.table(cx, first.top));
     cx.permit(subject, &edits)?;
+    pins.record(cx);
     Ok(Change {
         edits,
         findings: vec![subject.fixed(Code::Converted, format!("its positions are pinned in `local.{}`", pins.name))],

@@ -18,10 +18,11 @@ pub const CODEMOD: Codemod = Codemod {
 };
 
 fn rewrite(cx: &Context<'_>, outcome: &mut Outcome) {
+    let judged = outcome.judged();
     for (block, decl) in cx.module.blocks() {
         let Some(attribute) = decl.attribute("for_each") else { continue };
         let subject = cx.subject(CODEMOD.name, block, attribute.span);
-        if outcome.has_judged(&subject) || !cx.is_wanted(&subject) || !cx.is_targeted(block) {
+        if judged.contains(&subject.span) || !cx.is_wanted(&subject) || !cx.is_targeted(block) {
             continue;
         }
         let decision = over_ids::decide(cx, &subject, decl, attribute)

@@ -172,8 +172,10 @@ fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, chain: &Ch
             .filter(|id| !id.is_secret())?;
         id.to_text().ok().map(Key::Name)
     };
+    let by_id: HashMap<Key, &Option<Key>> =
+        parents.iter().rev().filter_map(|(key, held)| Some((id_of(held)?, key))).collect();
     let pair = |old: &Option<Key>| {
-        let (parent_key, _) = parents.iter().find(|(_, attributes)| old.is_some() && id_of(attributes) == *old)?;
+        let parent_key = *by_id.get(old.as_ref()?)?;
         let new = match cx.run.renamings.borrow().new_key(site, &chain.parent, parent_key.clone()?)? {
             Key::Index(position) => Key::Name(position.to_string()),
             name => name,

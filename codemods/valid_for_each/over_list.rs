@@ -6,6 +6,7 @@ use crate::codemods::rekey::{
     Assumptions, KeySample, Keying, Need, Pairs, ensure_declared_once, item_name, place, refusal_for, replace,
     sensitive,
 };
+use crate::codemods::switch::is_surely_keyed;
 use crate::edit::{Edit, Text, text};
 use crate::finding::{Change, Code, Decided, Refusal, Subject};
 use crate::instance::Instance;
@@ -23,7 +24,7 @@ pub fn decide<'a>(
 ) -> Option<Decided<Change>> {
     let made_a_set = for_each.value().argument_of("toset");
     let list = made_a_set.unwrap_or(for_each.value());
-    if made_a_set.is_none() && is_surely_valid(cx, list, 0) {
+    if made_a_set.is_none() && is_surely_keyed(cx.module, list) {
         return None;
     }
     let values: Vec<(&Rc<Instance>, Value)> = cx.sites().iter().map(|site| (site, cx.eval.value(site, list))).collect();
@@ -31,7 +32,7 @@ pub fn decide<'a>(
     let tells_its_type = |value: &&Value| {
         !value.is_null()
             && !value.marks.contains(Marks::FROM_STATE)
-            && ![Type::Any, Type::Tuple([].into())].contains(&value.ty())
+            && Some(value.ty()).is_some_and(|ty| ty != Type::Any && !ty.is_empty_tuple())
     };
     let mut telling = values.iter().map(|(_, value)| value).filter(tells_its_type).peekable();
     // A set of anything but strings is refused too, once it has an item.
@@ -46,19 +47,6 @@ pub fn decide<'a>(
     };
     (telling.peek().is_some() && telling.all(is_refused))
         .then(|| ensure_declared_once(decl).and_then(|()| change(cx, subject, for_each, list, &values)))
-}
-
-/// A set or a map by its spelling, which spares most blocks an evaluation.
-fn is_surely_valid(cx: &Context<'_>, expr: &Expr, depth: usize) -> bool {
-    match &cx.module.resolve(expr).kind {
-        ExprKind::Object(_) => true,
-        ExprKind::For(body) => body.key.is_some(),
-        ExprKind::Call { name, .. } => matches!(name.as_str(), "toset" | "tomap" | "merge" | "zipmap"),
-        ExprKind::Conditional { then, otherwise, .. } => {
-            depth < 8 && [then, otherwise].into_iter().any(|branch| is_surely_valid(cx, branch, depth + 1))
-        }
-        _ => false,
-    }
 }
 
 fn change<'a>(
@@ -80,8 +68,7 @@ fn change<'a>(
     let samples = values
         .iter()
         .filter_map(|(site, value)| Some(KeySample { site, items: value.as_items()?, need: Need::Excusable }));
-    let declared =
-        values.iter().map(|(_, value)| value.ty().part(None)).find(|ty| *ty != Type::Any).unwrap_or(Type::Any);
+    let declared = values.iter().map(|(_, value)| value.item_type()).find(|ty| *ty != Type::Any).unwrap_or(Type::Any);
     let keying = Keying::choose(cx, &[&subject.block], &samples.collect::<Vec<_>>(), &declared)?;
     let by_position = |step: &Use<'_>| {
         matches!(&step.node.kind, ExprKind::Splat { .. })

@@ -48,6 +48,7 @@ fn has_secret_keys(cx: &Context<'_>, site: &Rc<Instance>, for_each: &Expr, keys:
     };
     let is_secret_variable =
         matches!(Name::of(walked.bare()), Some(Name::Variable(_))) && cx.eval.value(site, walked).is_secret();
-    is_secret_variable
-        || keys.iter().chain([&cx.eval.value(site, for_each)]).any(|key| key.is_secret() && key.as_unknown().is_none())
+    // The keys of a loop have the marks of its result.
+    let whole = (!matches!(for_each.kind, ExprKind::For(_))).then(|| cx.eval.value(site, for_each));
+    is_secret_variable || keys.iter().chain(&whole).any(|key| key.is_secret() && key.as_unknown().is_none())
 }

@@ -3,6 +3,7 @@
 mod args;
 mod interactive;
 mod rewrite;
+mod save;
 mod terminal;
 
 use crate::codemods;
@@ -55,7 +56,8 @@ fn dispatch(cli: Cli, matches: &ArgMatches, terminal: Terminal) -> Result<Status
     let matches = matches.subcommand().map_or(matches, |(_, inner)| inner);
     let rewrite = |mode, request, shared: SharedOptions| -> Result<Rewrite> {
         let (format, script_dir) = (shared.format, shared.moves_script.clone());
-        let request = with_shared(request, shared, matches)?;
+        let request =
+            Request { is_writing: matches!(mode, Mode::Fix | Mode::Moves), ..with_shared(request, shared, matches)? };
         Ok(Rewrite {
             mode,
             request,

@@ -1,12 +1,14 @@
 //! `check`, `diff`, `fix` and `moves`: load, plan, perhaps write, and report.
 
 use super::terminal::{Bar, Terminal};
-use super::{Status, interactive};
-use crate::engine::{Engine, FileChange, Group, Job, Output};
-use crate::load::{self, Disk, Loaded, Progress, Request, describe, normalize, relative};
+use super::{Status, interactive, save};
+use crate::engine::{Engine, FileChange, Group, Job, Output, Writes};
+use crate::files::{leaves_its_repository, normalize, relative};
+use crate::load::{self, Disk, Loaded, Progress, Request, describe};
 use crate::report::{self, Format, Mode, Places, Report, unified_diff};
+use crate::settings::Selection;
 use crate::source::Problem;
-use crate::write::write_all;
+use crate::workspace::Workspace;
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
@@ -30,7 +32,22 @@ impl Rewrite {
         }
         let cwd = std::env::current_dir().and_then(dunce::canonicalize).context("cannot find the working directory")?;
         let (bar, disk) = (Bar::new(), Disk::new(&cwd));
-        let Loaded { workspace, selection, mut problems } = load::load(&self.request, &cwd, &disk, &bar)?;
+        let Loaded { workspace, selection, problems } = load::load(&self.request, &cwd, &disk, &bar)?;
+        let status = self.rewrite(&cwd, &disk, &workspace, &selection, problems, bar);
+        // Freeing a large tree takes a while, and a process that is about to end need not wait for it.
+        let _ = std::thread::Builder::new().stack_size(super::STACK_SIZE).spawn(|| drop(workspace));
+        status
+    }
+
+    fn rewrite(
+        &self,
+        cwd: &Path,
+        disk: &Disk,
+        workspace: &Workspace,
+        selection: &Selection,
+        mut problems: Vec<Problem>,
+        bar: Bar,
+    ) -> Result<Status> {
         let deployments = || {
             workspace
                 .ids()
@@ -40,24 +57,46 @@ impl Rewrite {
         if self.mode == Mode::Moves && deployments().all(|id| workspace.deployment(id).state.is_none()) {
             bail!("`moves` needs the state: run `{}` and pass `--state state.json`", crate::state::EXPORT_COMMAND);
         }
-        let show = |path: &Path| relative(path, &cwd);
+        let show = |path: &Path| relative(path, cwd);
         let job = if self.mode == Mode::Moves { Job::Moves } else { Job::Codemods };
-        let engine = Engine { workspace: &workspace, selection: &selection, files: &disk, show: &show, job };
+        let engine = Engine { workspace, selection, files: disk, show: &show, job };
         let script_dir = self.script_dir.as_ref().map(|dir| normalize(&cwd.join(dir)));
-        let output = Output::new(&engine, script_dir.as_deref());
-        let places = Places { workspace: &workspace, output: &output, cwd: &cwd };
+        if let Some(dir) = script_dir.as_ref().filter(|dir| leaves_its_repository(dir)) {
+            bail!("`{}` leads out of the repository through a link; give `--moves-script` the real path", show(dir));
+        }
+        let output = Output::new(&engine, script_dir.as_deref(), load::read_script);
+        let places = Places { workspace, output: &output, cwd };
 
         let modules = engine.groups();
         bar.begin("Planning", modules.len());
-        let mut groups: Vec<Group> =
-            modules.into_par_iter().map(|group| engine.plan(group)).inspect(|_| bar.step()).collect();
+        let assemble = |group: &Group| {
+            engine
+                .late_problem(group)
+                .map_or_else(|| output.assemble(&group.outcome.changes.iter().collect::<Vec<_>>()), Err)
+        };
+        let mut groups = heaviest_first(
+            modules,
+            |group| engine.weight(group),
+            |group| {
+                bar.step();
+                engine.plan(group)
+            },
+        );
         drop(bar);
         if self.interactive {
             interactive::review(&engine, &places, &mut groups, self.terminal)?;
         }
-        let results: Vec<Result<Vec<FileChange>, Problem>> =
-            groups.par_iter_mut().map(|group| self.carry_out(&output, group)).collect();
-        problems.extend(results.iter().filter_map(|result| result.as_ref().err().cloned()));
+        let mut results: Vec<Result<Writes, Problem>> = groups.par_iter().with_max_len(8).map(assemble).collect();
+        if self.request.is_writing {
+            problems.extend(save::save(workspace, disk, &groups, &mut results));
+        }
+        for (group, problem) in
+            groups.iter_mut().zip(&results).filter_map(|(group, result)| Some((group, result.as_ref().err()?)))
+        {
+            // A group that fails reports none of its changes as made.
+            group.outcome.changes.clear();
+            problems.push(problem.clone());
+        }
         problems.sort();
         problems.dedup();
 
@@ -66,7 +105,7 @@ impl Rewrite {
             places.entries(outcomes().flat_map(|outcome| {
                 outcome.changes.iter().flat_map(|change| &change.findings).chain(&outcome.refusals)
             }));
-        let mut files: Vec<&FileChange> = results.iter().flatten().flatten().collect();
+        let mut files: Vec<&FileChange> = results.iter().flatten().flat_map(|writes| &writes.files).collect();
         files.sort_by_key(|file| &file.path);
         let report = Report {
             mode: self.mode,
@@ -78,12 +117,12 @@ impl Rewrite {
                 .map(|subject| subject.block.to_string())
                 .collect(),
             problems: problems.iter().map(|problem| (places.show(&problem.path), problem)).collect(),
-            patch: (self.mode == Mode::Diff).then(|| self.patch(&files, &cwd)),
+            patch: (self.mode == Mode::Diff).then(|| self.patch(&files, cwd)),
             files: files.iter().map(|file| (places.show(&file.path), *file)).collect(),
             modules: selection.modules.len(),
         };
         self.print(&report)?;
-        problems.iter().for_each(|problem| self.terminal.error(&describe(problem, &cwd)));
+        problems.iter().for_each(|problem| self.terminal.error(&describe(problem, cwd)));
         let status = match self.mode {
             _ if !problems.is_empty() => Status::Failed,
             Mode::Check if !report.entries.is_empty() => Status::Findings,
@@ -91,15 +130,6 @@ impl Rewrite {
             _ => Status::Done,
         };
         Ok(status)
-    }
-
-    /// A group that fails reports none of its changes as made.
-    fn carry_out(&self, output: &Output<'_>, group: &mut Group) -> Result<Vec<FileChange>, Problem> {
-        let files = output.assemble(&group.outcome.changes.iter().collect::<Vec<_>>());
-        let done = files.and_then(|files| {
-            if matches!(self.mode, Mode::Fix | Mode::Moves) { write_all(&files).map(|()| files) } else { Ok(files) }
-        });
-        done.inspect_err(|_| group.outcome.changes.clear())
     }
 
     /// A patch cannot reach above the folder in which it is applied.
@@ -150,4 +180,18 @@ impl Rewrite {
             (format, _) => self.terminal.print_exactly(&report.render(format)),
         }
     }
+}
+
+/// Maps in parallel and keeps the order. Threads take the heaviest item left, so that none ends up alone with a large one.
+fn heaviest_first<T: Send, R: Send>(
+    items: Vec<T>,
+    weight: impl Fn(&T) -> usize,
+    map: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    let mut numbered: Vec<(usize, T)> = items.into_iter().enumerate().collect();
+    numbered.sort_by_cached_key(|(_, item)| std::cmp::Reverse(weight(item)));
+    let mut results: Vec<(usize, R)> =
+        numbered.into_iter().par_bridge().map(|(number, item)| (number, map(item))).collect();
+    results.sort_unstable_by_key(|(number, _)| *number);
+    results.into_iter().map(|(_, result)| result).collect()
 }

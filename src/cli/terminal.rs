@@ -81,9 +81,13 @@ impl Progress for Bar {
         self.bar.set_position(0);
     }
 
-    fn grow(&self, more: usize) { if more > 0 { self.bar.inc_length(more as u64); } }
+    fn grow(&self, more: usize) {
+        if more > 0 {
+            self.bar.inc_length(more as u64);
+        }
+    }
 
- fn step(&self) {
+    fn step(&self) {
         if self.started.elapsed() > QUIET_FOR {
             self.shown.call_once(|| self.bar.set_draw_target(ProgressDrawTarget::stderr()));
         }

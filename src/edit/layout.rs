@@ -1,62 +1,127 @@
 //! How `terraform fmt` lays out each line: indentation, spacing and the two aligned columns.
 
-use crate::syntax::{self, Token, TokenKind};
+use crate::source::BYTE_ORDER_MARK;
+use crate::syntax::{Token, TokenKind};
+use std::cell::OnceCell;
 use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 
-/// A line of code. A heredoc belongs to the line that opens it.
-pub(super) struct Line {
-    /// With its indentation, without its line end.
-    pub range: Range<usize>,
-    pub indent: usize,
-    /// Up to the aligned `=`, or all the code where there is none.
-    head: String,
-    /// From the aligned `=` on.
-    assignment: Option<String>,
-    comment: Option<String>,
+/// A file's lines, by their numbers from 0. A group is formatted when one of its lines is first asked for.
+pub(super) struct Layout<'a> {
+    text: &'a str,
+    lines: Vec<Line<'a>>,
+    groups: Vec<Group>,
 }
 
-impl Line {
-    /// Whether the two neighbours share a column.
-    pub fn aligns_with(&self, next: &Self) -> bool {
-        (self.assignment.is_some() && next.assignment.is_some()) || (self.comment.is_some() && next.comment.is_some())
+/// A line of code. A heredoc belongs to the line that opens it.
+struct Line<'a> {
+    /// With its indentation, without its line end.
+    range: Range<usize>,
+    indent: usize,
+    /// Up to the aligned `=`, or all the code where there is none.
+    head: &'a [Token],
+    /// From the aligned `=` on.
+    assignment: &'a [Token],
+    comment: Option<&'a Token>,
+    group: usize,
+}
+
+/// Neighbours that share a column.
+struct Group {
+    lines: Range<usize>,
+    formatted: OnceCell<Vec<String>>,
+}
+
+impl Line<'_> {
+    fn aligns_with(&self, next: &Self) -> bool {
+        (!self.assignment.is_empty() && !next.assignment.is_empty())
+            || (self.comment.is_some() && next.comment.is_some())
+    }
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(text: &'a str, tokens: &'a [Token]) -> Self {
+        let (mut lines, mut groups): (Vec<Line<'a>>, Vec<Group>) = (Vec::new(), Vec::new());
+        let mut levels: Vec<isize> = Vec::new();
+        let mut start = text.len() - text.trim_start_matches(BYTE_ORDER_MARK).len();
+        for with_end in tokens.split_inclusive(|token| token.kind == TokenKind::Newline) {
+            let (code, end, next) = match with_end.split_last() {
+                Some((last, code)) if last.kind == TokenKind::Newline => (code, last.start, last.end),
+                _ => (with_end, text.len(), text.len()),
+            };
+            let depth = indent_level(&mut levels, net_brackets(code));
+            let line = split_line(text, code, start..end, if code.is_empty() { 0 } else { depth * 2 });
+            match groups.last_mut().filter(|_| lines.last().is_some_and(|above| above.aligns_with(&line))) {
+                Some(group) => group.lines.end += 1,
+                None => groups.push(Group { lines: lines.len()..lines.len() + 1, formatted: OnceCell::new() }),
+            }
+            lines.push(Line { group: groups.len() - 1, ..line });
+            start = next;
+        }
+        Self { text, lines, groups }
+    }
+
+    pub fn lines_at(&self, bytes: &Range<usize>) -> Range<usize> {
+        let start = self.lines.partition_point(|line| line.range.end < bytes.start);
+        start..self.lines.partition_point(|line| line.range.start <= bytes.end).max(start)
+    }
+
+    /// The lines of all the groups that the bytes touch.
+    pub fn groups_at(&self, bytes: &Range<usize>) -> Range<usize> {
+        let touched = self.lines_at(bytes);
+        let group_of = |line: usize| &self.groups[self.lines[line].group].lines;
+        if touched.is_empty() { touched } else { group_of(touched.start).start..group_of(touched.end - 1).end }
+    }
+
+    pub fn bytes_of(&self, lines: Range<usize>) -> Range<usize> {
+        let lines = &self.lines[lines];
+        lines.first().map_or(0, |line| line.range.start)..lines.last().map_or(0, |line| line.range.end)
+    }
+
+    /// The line as it stands: its indentation, and the rest.
+    pub fn written(&self, line: usize) -> (&'a str, &'a str) {
+        let whole = &self.text[self.lines[line].range.clone()];
+        whole.split_at(whole.len() - whole.trim_start_matches([' ', '\t']).len())
+    }
+
+    pub fn indent(&self, line: usize) -> String {
+        " ".repeat(self.lines[line].indent)
     }
 
     /// The formatted line without its indentation.
-    pub fn content(&self) -> String {
-        [Some(&self.head), self.assignment.as_ref(), self.comment.as_ref()]
-            .into_iter()
-            .flatten()
-            .map(String::as_str)
-            .collect()
-    }
-
-    fn head_width(&self) -> usize {
-        self.indent + self.head.graphemes(true).count()
-    }
-
-    fn code_width(&self) -> usize {
-        self.head_width() + self.assignment.as_ref().map_or(0, |text| text.graphemes(true).count())
+    pub fn content(&self, line: usize) -> &str {
+        let group = &self.groups[self.lines[line].group];
+        &group.formatted.get_or_init(|| format_group(self.text, &self.lines[group.lines.clone()]))
+            [line - group.lines.start]
     }
 }
 
-pub(super) fn lay_out(text: &str) -> Option<Vec<Line>> {
-    let tokens = syntax::tokens(text).ok()?;
-    let mut lines = Vec::new();
-    let mut levels: Vec<isize> = Vec::new();
-    let mut start = text.len() - text.trim_start_matches(crate::source::BYTE_ORDER_MARK).len();
-    for with_end in tokens.split_inclusive(|token| token.kind == TokenKind::Newline) {
-        let (code, end, next) = match with_end.split_last() {
-            Some((last, code)) if last.kind == TokenKind::Newline => (code, last.start, last.end),
-            _ => (with_end, text.len(), text.len()),
-        };
-        let depth = indent_level(&mut levels, net_brackets(code));
-        lines.push(split_line(text, code, start..end, if code.is_empty() { 0 } else { depth * 2 }));
-        start = next;
+fn format_group(text: &str, lines: &[Line<'_>]) -> Vec<String> {
+    let mut rows: Vec<(&Line<'_>, String)> = lines.iter().map(|line| (line, spaced(text, line.head))).collect();
+    append_column(&mut rows, |line| !line.assignment.is_empty(), |line| spaced(text, line.assignment));
+    append_column(
+        &mut rows,
+        |line| line.comment.is_some(),
+        |line| line.comment.map_or("", |token| token.text(text)).to_owned(),
+    );
+    rows.into_iter().map(|(_, row)| row).collect()
+}
+
+/// The cell starts at one place in each run of rows that have it.
+fn append_column(
+    rows: &mut [(&Line<'_>, String)],
+    has_cell: fn(&Line<'_>) -> bool,
+    cell: impl Fn(&Line<'_>) -> String,
+) {
+    let width = |(line, row): &(&Line<'_>, String)| {
+        line.indent + if row.is_ascii() && !row.contains('\r') { row.len() } else { row.graphemes(true).count() }
+    };
+    for run in rows.chunk_by_mut(|a, b| has_cell(a.0) == has_cell(b.0)).filter(|run| has_cell(run[0].0)) {
+        let widest = run.iter().map(width).max().unwrap_or(0);
+        for row in run {
+            row.1 += &(" ".repeat(widest - width(row) + 1) + &cell(row.0));
+        }
     }
-    align(&mut lines, Line::head_width, |line| &mut line.assignment);
-    align(&mut lines, Line::code_width, |line| &mut line.comment);
-    Some(lines)
 }
 
 /// However many brackets a line opens, it adds one level.
@@ -89,36 +154,15 @@ fn net_brackets(tokens: &[Token]) -> isize {
     tokens.iter().take_while(|token| token.kind != TokenKind::HeredocOpen).map(bracket_change).sum()
 }
 
-fn split_line(text: &str, tokens: &[Token], range: Range<usize>, indent: usize) -> Line {
+fn split_line<'a>(text: &str, tokens: &'a [Token], range: Range<usize>, indent: usize) -> Line<'a> {
     let (code, comment) = match tokens.split_last() {
-        Some((last, code)) if last.kind == TokenKind::LineComment && !code.is_empty() => {
-            (code, Some(last.text(text).to_owned()))
-        }
+        Some((last, code)) if last.kind == TokenKind::LineComment && !code.is_empty() => (code, Some(last)),
         _ => (tokens, None),
     };
     let equals = code.iter().position(|token| token.kind == TokenKind::Symbol && token.text(text) == "=");
-    match equals.map(|at| code.split_at(at)) {
-        Some((head, assignment)) if !head.is_empty() && net_brackets(assignment) == 0 => {
-            Line { range, indent, head: spaced(text, head), assignment: Some(spaced(text, assignment)), comment }
-        }
-        _ => Line { range, indent, head: spaced(text, code), assignment: None, comment },
-    }
-}
-
-fn align(lines: &mut [Line], width: fn(&Line) -> usize, cell: fn(&mut Line) -> &mut Option<String>) {
-    let has_cell: Vec<bool> = lines.iter_mut().map(|line| cell(line).is_some()).collect();
-    let mut rest = lines;
-    for run in has_cell.chunk_by(|a, b| a == b) {
-        let (group, following) = rest.split_at_mut(run.len());
-        rest = following;
-        let widest = group.iter().map(width).max().unwrap_or(0);
-        for line in group {
-            let padding = " ".repeat(widest - width(line) + 1);
-            if let Some(text) = cell(line) {
-                text.insert_str(0, &padding);
-            }
-        }
-    }
+    let (head, assignment) =
+        code.split_at(equals.filter(|at| *at > 0 && net_brackets(&code[*at..]) == 0).unwrap_or(code.len()));
+    Line { range, indent, head, assignment, comment, group: 0 }
 }
 
 fn spaced(text: &str, tokens: &[Token]) -> String {

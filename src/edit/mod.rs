@@ -2,10 +2,13 @@
 
 mod layout;
 mod realign;
+mod removed;
 #[cfg(test)]
 mod tests;
 
-use crate::source::{self, FileId, SourceFile, Sources, Span};
+pub use removed::Removed;
+
+use crate::source::{FileId, SourceFile, Sources, Span};
 use crate::syntax::{self, Expr, ExprKind, Token, TokenKind};
 use std::collections::HashMap;
 use std::ops::Range;
@@ -110,15 +113,6 @@ impl Edit {
     pub fn new(span: Span, text: impl Into<Text>) -> Self {
         Self { span, text: text.into() }
     }
-
-    /// Whether the text at `span` is gone from this place once the edit is made.
-    pub fn removes(&self, span: Span) -> bool {
-        self.span.contains(span) && !self.copies(span)
-    }
-
-    pub fn copies(&self, span: Span) -> bool {
-        self.text.copies().any(|copy| copy.contains(span))
-    }
 }
 
 /// Edits overlap, or copy each other.
@@ -136,6 +130,8 @@ pub struct EditSet<'a> {
     sources: &'a Sources,
     /// In order of position: an insertion first, then outer edits before inner ones.
     by_file: HashMap<FileId, Vec<&'a Edit>>,
+    /// The spans of those edits, in order of their ends.
+    by_end: HashMap<FileId, Vec<Span>>,
 }
 
 impl<'a> EditSet<'a> {
@@ -149,7 +145,12 @@ impl<'a> EditSet<'a> {
             // Each module that links a file makes the same edits to it.
             edits.dedup_by(|a, b| a.span == b.span && a.text.plain(sources) == b.text.plain(sources));
         }
-        Self { sources, by_file }
+        let by_end = by_file.iter().map(|(file, edits)| {
+            let mut spans: Vec<Span> = edits.iter().map(|edit| edit.span).collect();
+            spans.sort_unstable_by_key(|span| span.end);
+            (*file, spans)
+        });
+        Self { sources, by_end: by_end.collect(), by_file }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &'a SourceFile> {
@@ -158,30 +159,32 @@ impl<'a> EditSet<'a> {
 
     pub fn apply(&self, file: &SourceFile) -> Result<String, Tangled> {
         let tokens = syntax::tokens(&file.text).unwrap_or_default();
-        let line_end = source::line_end(&file.text);
+        let line_end = file.line_end().unwrap_or("\n");
         let mut replacements: Vec<(Range<usize>, String)> = Vec::new();
+        let mut comments_above = Vec::new();
         for edit in self.outermost(Span::new(file.id, 0..file.text.len()), None)? {
             let mut copied = Vec::new();
             let mut text = self.render(edit, &mut copied, 0)?.replace("\r\n", "\n").replace('\n', line_end);
-            let floor = replacements.last().map_or(0, |(range, _)| range.end);
+
             for comment in lost_comments(&tokens, edit.span, &copied) {
                 let words = comment.text(&file.text);
                 match line_start(&tokens, &file.text, edit.span.start) {
                     _ if comment.kind == TokenKind::BlockComment => text = format!("{words} {text}"),
                     (start, indent) => {
-                        let inside_earlier_edit = start < floor
-                            && replacements.iter().any(|(range, _)| range.start < start && start < range.end);
-                        if inside_earlier_edit {
+                        let earlier =
+                            replacements[..replacements.partition_point(|(range, _)| range.start < start)].last();
+                        if earlier.is_some_and(|(range, _)| start < range.end) {
                             text = format!("({words}{line_end}{text})");
                         } else {
-                            replacements.push((start..start, format!("{indent}{words}{line_end}")));
+                            comments_above.push((start..start, format!("{indent}{words}{line_end}")));
                         }
                     }
                 }
             }
             replacements.push((edit.span.range(), text));
-            replacements.sort_by_key(|(range, _)| (range.start, range.end));
         }
+        replacements.append(&mut comments_above);
+        replacements.sort_by_key(|(range, _)| (range.start, range.end));
         let (mut new, mut splices, mut done) = (String::new(), Vec::new(), 0);
         for (old, text) in replacements {
             new.push_str(file.text.get(done..old.start).ok_or(Tangled)?);
@@ -190,7 +193,7 @@ impl<'a> EditSet<'a> {
             new.push_str(&text);
         }
         new.push_str(file.text.get(done..).ok_or(Tangled)?);
-        Ok(realign::realign(&file.text, new, &splices))
+        Ok(realign::realign(&file.text, &tokens, new, &splices))
     }
 
     fn outermost(&self, within: Span, except: Option<&Edit>) -> Result<Vec<&'a Edit>, Tangled> {
@@ -215,13 +218,13 @@ impl<'a> EditSet<'a> {
 
     /// An edit that lies partly in a copy could be neither applied to it nor left out.
     fn cuts_through_an_edit(&self, copy: Span) -> bool {
-        let straddles = |edit: &&Edit| {
-            edit.span.start < copy.end
-                && copy.start < edit.span.end
-                && !copy.contains(edit.span)
-                && !edit.span.contains(copy)
-        };
-        self.by_file.get(&copy.file).is_some_and(|edits| edits.iter().any(straddles))
+        let Some((edits, ends)) = self.by_file.get(&copy.file).zip(self.by_end.get(&copy.file)) else { return false };
+        let starting =
+            edits[edits.partition_point(|edit| edit.span.start <= copy.start)..].iter().map(|edit| edit.span);
+        let ending = ends[ends.partition_point(|span| span.end <= copy.start)..].iter().copied();
+        let mut touching =
+            starting.take_while(|span| span.start < copy.end).chain(ending.take_while(|span| span.end < copy.end));
+        touching.any(|span| !copy.contains(span))
     }
 
     fn render(&self, edit: &Edit, copied: &mut Vec<Span>, depth: usize) -> Result<String, Tangled> {

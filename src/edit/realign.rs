@@ -1,63 +1,42 @@
 //! Lays out edited lines again, but only in groups that `fmt` would have left alone before.
 
 use super::Splice;
-use super::layout::{Line, lay_out};
+use super::layout::Layout;
+use crate::syntax::{self, Token};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-pub(super) fn realign(old: &str, new: String, splices: &[Splice]) -> String {
-    let (Some(old_lines), Some(new_lines)) = (lay_out(old), lay_out(&new)) else { return new };
+pub(super) fn realign(old: &str, old_tokens: &[Token], new: String, splices: &[Splice]) -> String {
+    let Ok(new_tokens) = syntax::tokens(&new) else { return new };
+    let (before, after) = (Layout::new(old, old_tokens), Layout::new(&new, &new_tokens));
     let forward: Vec<_> = splices.iter().map(|splice| (&splice.old, &splice.new)).collect();
     let backward: Vec<_> = splices.iter().map(|splice| (&splice.new, &splice.old)).collect();
-    let mut relaid: Vec<Option<String>> = vec![None; new_lines.len()];
-    for splice in splices {
-        // An edit can split a group or join two, so the region is grown on both sides.
-        let before = bytes_of(&old_lines[group_around(&old_lines, &splice.old)]);
-        let region = group_around(&new_lines, &translate(&before, &forward));
-        let originals = &old_lines[lines_at(&old_lines, &translate(&bytes_of(&new_lines[region.clone()]), &backward))];
-        if !originals.iter().all(|line| split_indent(old, line).1 == line.content()) {
+    let mut edited: Vec<Range<usize>> = splices.iter().map(|splice| before.groups_at(&splice.old)).collect();
+    edited.dedup();
+    // An edit can split a group or join two, so the region is grown on both sides.
+    let mut regions: Vec<Range<usize>> =
+        edited.into_iter().map(|lines| after.groups_at(&translate(&before.bytes_of(lines), &forward))).collect();
+    regions.dedup();
+    let mut relaid: BTreeMap<usize, String> = BTreeMap::new();
+    for region in regions {
+        let originals = before.lines_at(&translate(&after.bytes_of(region.clone()), &backward));
+        if !originals.clone().all(|line| before.written(line).1 == before.content(line)) {
             continue;
         }
-        let standard_indent = originals.iter().all(|line| split_indent(old, line).0 == " ".repeat(line.indent));
-        for index in region {
-            let line = &new_lines[index];
-            let indent = if standard_indent { &" ".repeat(line.indent) } else { split_indent(&new, line).0 };
-            relaid[index] = Some(format!("{indent}{}", line.content()));
+        let standard_indent = originals.into_iter().all(|line| before.written(line).0 == before.indent(line));
+        for line in region {
+            let indent = if standard_indent { &after.indent(line) } else { after.written(line).0 };
+            relaid.insert(line, format!("{indent}{}", after.content(line)));
         }
     }
     let (mut result, mut done) = (String::with_capacity(new.len()), 0);
-    for (line, text) in new_lines.iter().zip(relaid) {
-        if let Some(text) = text {
-            result.push_str(&new[done..line.range.start]);
-            result.push_str(&text);
-            done = line.range.end;
-        }
+    for (line, text) in relaid {
+        let bytes = after.bytes_of(line..line + 1);
+        result.push_str(&new[done..bytes.start]);
+        result.push_str(&text);
+        done = bytes.end;
     }
     result + &new[done..]
-}
-
-fn split_indent<'a>(text: &'a str, line: &Line) -> (&'a str, &'a str) {
-    let whole = &text[line.range.clone()];
-    whole.split_at(whole.len() - whole.trim_start_matches([' ', '\t']).len())
-}
-
-fn bytes_of(lines: &[Line]) -> Range<usize> {
-    lines.first().map_or(0, |line| line.range.start)..lines.last().map_or(0, |line| line.range.end)
-}
-
-fn lines_at(lines: &[Line], bytes: &Range<usize>) -> Range<usize> {
-    let start = lines.partition_point(|line| line.range.end < bytes.start);
-    start..lines.partition_point(|line| line.range.start <= bytes.end).max(start)
-}
-
-fn group_around(lines: &[Line], bytes: &Range<usize>) -> Range<usize> {
-    let Range { mut start, mut end } = lines_at(lines, bytes);
-    while start > 0 && start < end && lines[start - 1].aligns_with(&lines[start]) {
-        start -= 1;
-    }
-    while start < end && end < lines.len() && lines[end - 1].aligns_with(&lines[end]) {
-        end += 1;
-    }
-    start..end
 }
 
 /// The same stretch on the other side of the splices, grown to hold any splice that it touches.

@@ -3,8 +3,7 @@ use std::sync::Arc;
 
 /// Applies the edits that `plan` makes from the spans of some snippets.
 fn edited(text: &str, plan: impl Fn(&dyn Fn(&str) -> Span) -> Vec<Edit>) -> Result<String, Tangled> {
-    let file =
-        Arc::new(SourceFile { id: FileId(0), path: "main.tf".into(), hard_links: Vec::new(), text: text.to_owned() });
+    let file = Arc::new(SourceFile::new(FileId(0), "main.tf".into(), Vec::new(), text.to_owned().into()));
     let mut sources = Sources::default();
     sources.insert(&file);
     let edits =

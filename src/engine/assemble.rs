@@ -2,13 +2,14 @@
 
 use super::Engine;
 use crate::addr::Move;
-use crate::edit::EditSet;
+use crate::edit::{Edit, EditSet};
 use crate::finding::{Change, Destination};
-use crate::syntax::{Document, outline};
 use crate::moves::{ExistingMoves, SCRIPT_MARKER, moved_block, script_header, script_lines};
-use crate::source::{FileId, Problem, SourceFile, line_end};
+use crate::source::{FileId, Problem, SourceFile};
+use crate::syntax::{Document, outline};
 use crate::workspace::{DeploymentId, ModuleId};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 /// The order of writing. Until the last stage is done, the engine refuses to plan: a move's source is still declared.
@@ -31,14 +32,23 @@ pub struct FileChange {
     stage: Stage,
 }
 
+#[derive(Default)]
+pub struct Writes {
+    /// In the order in which to write them.
+    pub files: Vec<FileChange>,
+    /// The modules that must not be planned meanwhile, since the order alone would not keep a plan harmless.
+    pub barred: Vec<PathBuf>,
+}
+
 /// Where moves are written.
 pub struct Output<'a> {
     engine: &'a Engine<'a>,
     scripts: HashMap<DeploymentId, PathBuf>,
+    read_script: fn(&Path) -> Option<String>,
 }
 
 impl<'a> Output<'a> {
-    pub fn new(engine: &'a Engine<'a>, script_dir: Option<&Path>) -> Self {
+    pub fn new(engine: &'a Engine<'a>, script_dir: Option<&Path>, read_script: fn(&Path) -> Option<String>) -> Self {
         let workspace = engine.workspace;
         let mut scripts = HashMap::new();
         let mut taken = HashSet::new();
@@ -66,7 +76,7 @@ impl<'a> Output<'a> {
                 .unwrap_or_default();
             scripts.insert(id, dir.join(format!("{free}.sh")));
         }
-        Self { engine, scripts }
+        Self { engine, scripts, read_script }
     }
 
     pub fn path_of(&self, destination: Destination) -> PathBuf {
@@ -93,8 +103,8 @@ impl<'a> Output<'a> {
         usable.next().unwrap_or_default()
     }
 
-    /// The files in the order in which to write them, each parsed again.
-    pub fn assemble(&self, changes: &[&Change]) -> Result<Vec<FileChange>, Problem> {
+    /// Checks the syntax of each result.
+    pub fn assemble(&self, changes: &[&Change]) -> Result<Writes, Problem> {
         let workspace = self.engine.workspace;
         let edits = EditSet::new(&workspace.sources, changes.iter().flat_map(|change| &change.edits));
         let moved_blocks: HashSet<FileId> = changes
@@ -120,34 +130,53 @@ impl<'a> Output<'a> {
                 },
             );
         }
+        let mut existing = ExistingMoves::default();
         for finding in changes.iter().flat_map(|change| &change.findings) {
             for batch in finding.moves.chunk_by(|a, b| a.0 == b.0) {
                 let moves: Vec<Move> = batch.iter().map(|(_, own)| own.clone()).collect();
                 match batch[0].0 {
                     Destination::MovedFile(module) => self.append_blocks(&mut files, module, &moves),
-                    Destination::Script(deployment) => self.append_script(&mut files, deployment, &moves)?,
+                    Destination::Script(deployment) => {
+                        self.append_script(&mut files, &mut existing, deployment, &moves)?
+                    }
                 }
             }
         }
         let mut files: Vec<FileChange> =
             files.into_values().filter(|file| file.old.as_ref() != Some(&file.new)).collect();
         for file in files.iter().filter(|file| !file.is_script) {
-outline(&Document::new(FileId::DETACHED, file.new.clone().into()))
+            outline(&Document::new(FileId::DETACHED, file.new.clone().into()))
                 .map_err(|error| bug(&file.path, &format!("the result would not parse ({})", error.message)))?;
         }
         files.sort_by_key(|file| file.stage);
-        Ok(files)
+        let barred = self.barred(changes, &files);
+        Ok(Writes { files, barred })
+    }
+
+    /// A change within one file lands at once, after its moves. One that spans files could be seen in part.
+    fn barred(&self, changes: &[&Change], files: &[FileChange]) -> Vec<PathBuf> {
+        let workspace = self.engine.workspace;
+        let early: HashSet<&Path> =
+            files.iter().filter(|file| file.stage == Stage::Moves).map(|file| file.path.as_path()).collect();
+        let is_spread = |change: &&&Change| {
+            let lands_early =
+                |edit: &Edit| workspace.sources.get(edit.span.file).is_some_and(|file| early.contains(&*file.path));
+            change.edits.windows(2).any(|pair| pair[0].span.file != pair[1].span.file)
+                || change.edits.iter().any(lands_early)
+        };
+        let edits = changes.iter().filter(|_| files.len() > 1).filter(is_spread).flat_map(|change| &change.edits);
+        let modules: BTreeSet<&ModuleId> = edits.flat_map(|edit| workspace.holders(edit.span.file)).collect();
+        modules.into_iter().map(|id| workspace.module(*id).dir.clone()).collect()
     }
 
     fn append_blocks(&self, files: &mut BTreeMap<PathBuf, FileChange>, module: ModuleId, moves: &[Move]) {
         let (path, existing) = self.moved_file(module);
         let neighbours = self.engine.workspace.module(module).files.iter().map(|file| file.source.as_ref());
-        let newline = existing
-            .into_iter()
-            .chain(neighbours)
-            .find(|file| file.text.contains('\n'))
-            .map_or("\n", |file| line_end(&file.text));
-        let file = entry(files, path, existing.map(|file| file.text.to_string()), false);
+        let newline = existing.into_iter().chain(neighbours).find_map(SourceFile::line_end).unwrap_or("\n");
+        let file = files
+            .entry(path.clone())
+            .or_insert_with(|| FileChange::of(path, existing.map(|file| file.text.to_string()), false));
+        file.stage = Stage::Moves;
         for own in moves {
             let content = file.new.trim_start_matches(crate::source::BYTE_ORDER_MARK);
             let line_ends =
@@ -161,52 +190,43 @@ outline(&Document::new(FileId::DETACHED, file.new.clone().into()))
     fn append_script(
         &self,
         files: &mut BTreeMap<PathBuf, FileChange>,
+        existing: &mut ExistingMoves,
         id: DeploymentId,
         moves: &[Move],
     ) -> Result<(), Problem> {
         let (workspace, path) = (self.engine.workspace, self.path_of(Destination::Script(id)));
-        let deployment = workspace.deployment(id);
-        let header = script_header(deployment, &(self.engine.show)(&workspace.module(deployment.root).dir));
-        let existing = self.engine.files.read(&path, &[path.parent().unwrap_or(&path)]).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        let title = |script: &str| script.lines().find(|line| line.starts_with(SCRIPT_MARKER)).map(str::to_owned);
-        if existing.as_ref().is_some_and(|script| title(script) != title(&header)) {
-            return Err(Problem::new(
-                path,
-                "this file exists and is not the script of that deployment; choose another folder for `--moves-script`",
-            ));
-        }
-        let file = entry(files, path, existing, true);
-        let mut existing = ExistingMoves::default();
-        let origins: Vec<_> =
-            moves.iter().flat_map(|own| existing.origins(workspace, deployment.root, &own.from)).collect();
+        let file = match files.entry(path.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(free) => free.insert(self.open_script(path, id)?),
+        };
+        let root = workspace.deployment(id).root;
+        let origins: Vec<_> = moves.iter().flat_map(|own| existing.origins(workspace, root, &own.from)).collect();
         let lines = script_lines(moves, &origins);
-        if file.new.is_empty() {
-            file.new = header;
-        }
-        if !file.new.contains(&lines) {
+        if !file.old.as_ref().is_some_and(|old| old.contains(&lines)) {
             file.new += &format!("\n{lines}");
         }
         Ok(())
     }
+
+    fn open_script(&self, path: PathBuf, id: DeploymentId) -> Result<FileChange, Problem> {
+        let deployment = self.engine.workspace.deployment(id);
+        let header = script_header(deployment, &(self.engine.show)(&self.engine.workspace.module(deployment.root).dir));
+        let existing = (self.read_script)(&path);
+        let title = |script: &str| script.lines().find(|line| line.starts_with(SCRIPT_MARKER)).map(str::to_owned);
+        if existing.as_ref().is_some_and(|script| title(script) != title(&header)) {
+            let why =
+                "this file exists and is not the script of that deployment; choose another folder for `--moves-script`";
+            return Err(Problem::new(path, why));
+        }
+        Ok(FileChange { new: existing.clone().unwrap_or(header), ..FileChange::of(path, existing, true) })
+    }
 }
 
-fn entry(
-    files: &mut BTreeMap<PathBuf, FileChange>,
-    path: PathBuf,
-    old: Option<String>,
-    is_script: bool,
-) -> &mut FileChange {
-    let blank = FileChange {
-        path: path.clone(),
-        hard_links: Vec::new(),
-        new: old.clone().unwrap_or_default(),
-        old,
-        is_script,
-        stage: Stage::Moves,
-    };
-    let file = files.entry(path).or_insert(blank);
-    file.stage = Stage::Moves;
-    file
+impl FileChange {
+    /// A file for moves, to which nothing has been added yet.
+    fn of(path: PathBuf, old: Option<String>, is_script: bool) -> Self {
+        Self { path, hard_links: Vec::new(), new: old.clone().unwrap_or_default(), old, is_script, stage: Stage::Moves }
+    }
 }
 
 fn bug(path: &Path, what: &str) -> Problem {

@@ -4,21 +4,27 @@ use super::Engine;
 use crate::edit::Edit;
 use crate::finding::{Change, Code, Refusal};
 use crate::source::Span;
-use crate::workspace::ModuleId;
+use crate::workspace::{ModuleId, Workspace};
+use foldhash::{HashMap, HashSet};
 
 pub(super) fn conflicts(engine: &Engine<'_>, changes: &[Change]) -> Vec<(Span, Refusal)> {
     let workspace = engine.workspace;
     let author = |change: &Change| change.findings.first().map(|finding| finding.subject.module);
-    let makes_too = |module: ModuleId, edit: &Edit| {
-        let own = changes.iter().filter(|change| author(change) == Some(module)).flat_map(|change| &change.edits);
-        own.filter(|other| other.span == edit.span)
-            .any(|other| other.text.plain(&workspace.sources) == edit.text.plain(&workspace.sources))
+    fn shared<'c>(workspace: &'c Workspace, change: &'c Change) -> impl Iterator<Item = &'c Edit> {
+        change.edits.iter().filter(|edit| workspace.holders(edit.span.file).len() > 1)
+    }
+    let spelled = |edit: &Edit| (edit.span, edit.text.plain(&workspace.sources));
+    let mut makers: HashMap<(Span, String), HashSet<ModuleId>> = HashMap::default();
+    for change in changes {
+        shared(workspace, change).for_each(|edit| makers.entry(spelled(edit)).or_default().extend(author(change)));
+    }
+    let first_missing = |(edit, makers): ((Span, String), HashSet<ModuleId>)| {
+        let missing = *workspace.holders(edit.0.file).iter().find(|holder| !makers.contains(holder))?;
+        Some((edit, missing))
     };
+    let missing: HashMap<(Span, String), ModuleId> = makers.into_iter().filter_map(first_missing).collect();
     let conflict = |change: &Change| {
-        let shared = change.edits.iter().filter(|edit| workspace.holders(edit.span.file).len() > 1);
-        let mut sharers =
-            shared.flat_map(|edit| workspace.holders(edit.span.file).iter().map(move |holder| (edit, *holder)));
-        let (edit, other) = sharers.find(|(edit, holder)| !makes_too(*holder, edit))?;
+        let (edit, other) = shared(workspace, change).find_map(|edit| Some((edit, *missing.get(&spelled(edit))?)))?;
         let folder = (engine.show)(&workspace.module(other).dir);
         let refusal = match engine.selection.modules.contains_key(&other) {
             true => Refusal::new(

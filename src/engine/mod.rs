@@ -3,17 +3,19 @@
 mod assemble;
 mod links;
 
-pub use assemble::{FileChange, Output};
+pub use assemble::{FileChange, Output, Writes};
 
 use crate::codemods::{self, Context, Outcome, Run, Veto};
-use crate::eval::Files;
+use crate::eval::{Files, Work};
 use crate::finding::{Code, Refusal};
 use crate::instance::Evaluator;
+use crate::limits::{BASE_STEPS, STEPS_PER_BYTE, STEPS_PER_DEPLOYMENT};
+use crate::module::ConfigFile;
 use crate::settings::Selection;
-use crate::source::Span;
+use crate::source::{Problem, Span};
 use crate::workspace::{ModuleId, Workspace};
-use std::cell::RefCell;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +35,7 @@ pub struct Engine<'a> {
 
 /// What is planned for modules that are tied to each other. Groups are independent.
 pub struct Group {
-    modules: Vec<ModuleId>,
+    pub modules: Vec<ModuleId>,
     vetoes: HashMap<Span, Veto>,
     pub outcome: Outcome,
 }
@@ -45,8 +47,17 @@ impl Engine<'_> {
         groups
     }
 
+    /// A rough measure of how long planning takes.
+    pub fn weight(&self, modules: &[ModuleId]) -> usize {
+        modules.iter().map(|id| self.bytes_of(*id)).sum()
+    }
+
+    fn bytes_of(&self, id: ModuleId) -> usize {
+        self.workspace.module(id).files.iter().map(|file| file.source.text.len()).sum()
+    }
+
     pub fn plan(&self, modules: Vec<ModuleId>) -> Group {
-        let mut group = Group { modules, vetoes: HashMap::new(), outcome: Outcome::default() };
+        let mut group = Group { modules, vetoes: HashMap::default(), outcome: Outcome::default() };
         self.replan(&mut group);
         group
     }
@@ -70,41 +81,50 @@ impl Engine<'_> {
     }
 
     fn run(&self, group: &Group) -> Outcome {
-        let eval = Evaluator::new(self.workspace, self.files);
+        let (workspace, is_moves) = (self.workspace, self.job == Job::Moves);
+        let eval = Evaluator::new(workspace, self.files, Work::new(self.allowance(group)));
         let run = Run {
             eval,
             selection: self.selection,
             vetoes: &group.vetoes,
-            renamings: RefCell::default(),
+            renamings: Default::default(),
             show: self.show,
         };
         let mut all = Outcome::default();
         for &id in &group.modules {
-            let module = self.workspace.module(id);
+            let module = workspace.module(id);
             let Some(settings) = self.selection.modules.get(&id) else { continue };
-            if !module.problems.is_empty()
-                || !module
-                    .declarations()
-                    .any(|decl| decl.name.as_block().is_some() && (decl.is_repeated() || self.job == Job::Moves))
-            {
+            if !module.problems.is_empty() || !module.blocks().any(|(_, decl)| decl.is_repeated() || is_moves) {
                 continue;
             }
-            let routes = self.workspace.routes(id);
-            let cx = Context::new(&run, id, settings, routes.as_deref().unwrap_or_default());
-            let mut outcome = if self.job == Job::Moves { codemods::pair_with_state(&cx) } else { codemods::run(&cx) };
-            if routes.is_none() {
-                let refusal = Refusal::new(
-                    Code::NotEvaluated,
-                    "the modules that lead here call each other in a circle",
-                    "break the circle, and run again",
-                );
-                let findings = outcome.changes.drain(..).flat_map(|change| change.findings);
-                outcome.refusals.extend(findings.map(|finding| finding.subject.refused(refusal.clone())));
+            let routes = workspace.routes(id);
+            let cx = Context::new(&run, id, settings, &routes);
+            let mut outcome = if is_moves { codemods::pair_with_state(&cx) } else { codemods::run(&cx) };
+            if workspace.is_in_circle(id) {
+                let why = "the modules that lead here call each other in a circle";
+                outcome.withdraw_changes(&Refusal::new(Code::NotEvaluated, why, "break the circle, and run again"));
+            } else if run.eval.work.is_exhausted() {
+                codemods::give_up(&cx, &mut outcome, is_moves);
             }
             all.changes.append(&mut outcome.changes);
             all.refusals.append(&mut outcome.refusals);
             all.passed_over.append(&mut outcome.passed_over);
         }
         all
+    }
+
+    /// The steps that a group may take, which grow with what it is given.
+    fn allowance(&self, group: &Group) -> usize {
+        let steps = |id: &ModuleId| {
+            let deployments = self.workspace.deployments_of(*id).iter().map(|id| self.workspace.deployment(*id));
+            self.bytes_of(*id) * STEPS_PER_BYTE
+                + deployments.map(|own| STEPS_PER_DEPLOYMENT + own.size() * STEPS_PER_BYTE).sum::<usize>()
+        };
+        BASE_STEPS + group.modules.iter().map(steps).sum::<usize>()
+    }
+
+    /// A value that failed to parse when it was read leaves nothing in its group to rely on.
+    pub fn late_problem(&self, group: &Group) -> Option<Problem> {
+        group.modules.iter().flat_map(|id| &self.workspace.module(*id).files).find_map(ConfigFile::late_problem)
     }
 }

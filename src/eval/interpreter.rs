@@ -1,52 +1,47 @@
 //! The walk over an expression.
 
-use super::operators::{binary, chosen_branch, index};
-use super::{Scope, functions};
+use super::operators::{attribute, binary, chosen_branch, index};
+use super::{Scope, Work, functions};
 use crate::syntax::{Expr, ExprKind, For, Operator, Part};
-use crate::value::{Data, Evaluated, Failure, Marks, Number, SeqKind, Type, Value, unify};
+use crate::value::{BYTES_IN_A_PART, Data, Evaluated, Failure, Marks, Number, SeqKind, Summarise, Type, Value, unify};
 use std::collections::BTreeMap;
 
-/// Bounds the work on one expression, whose nested loops could otherwise run for hours.
-const MAX_STEPS: usize = 3_000_000;
-const MAX_TEXT: usize = 1 << 24;
+/// An object has room for a dozen entries, however few it holds.
+const STEPS_FOR_AN_OBJECT: usize = 20;
 
 /// The name under which a splat binds its current element. No identifier can be spelled so.
 const ELEMENT: &str = "*";
 
 pub struct Interpreter<'s> {
     scope: &'s dyn Scope,
-    bound: Vec<(String, Value)>,
-    steps: usize,
+    work: &'s Work,
+    bound: Vec<(&'s str, Value)>,
 }
 
 impl<'s> Interpreter<'s> {
-    pub fn new(scope: &'s dyn Scope) -> Self {
-        Self { scope, bound: Vec::new(), steps: 0 }
+    pub fn new(scope: &'s dyn Scope, work: &'s Work) -> Self {
+        Self { scope, work, bound: Vec::new() }
     }
 
     /// The value, where a failure counts as unknown.
-    pub fn value(&mut self, expr: &Expr) -> Value {
+    pub fn value(&mut self, expr: &'s Expr) -> Value {
         self.eval(expr).unwrap_or_else(|failure| Value::failed(&failure))
     }
 
     /// Fails only where the engine does.
-    pub fn eval(&mut self, expr: &Expr) -> Evaluated {
-        self.steps += 1;
-        if self.steps > MAX_STEPS {
-            return Ok(Value::unsupported("an expression that takes too long"));
-        }
-        match self.scope.named(expr).unwrap_or_else(|| self.compute(expr)) {
+    pub fn eval(&mut self, expr: &'s Expr) -> Evaluated {
+        match self.work.step(|| self.scope.named(expr).unwrap_or_else(|| self.compute(expr))) {
             Err(unsure @ Failure::Unsure(_)) => Ok(Value::failed(&unsure)),
             result => result,
         }
     }
 
-    fn compute(&mut self, expr: &Expr) -> Evaluated {
+    fn compute(&mut self, expr: &'s Expr) -> Evaluated {
         match &expr.kind {
             ExprKind::Null => Ok(Value::null()),
             ExprKind::Bool(value) => Ok((*value).into()),
             ExprKind::Number(digits) => Ok(Value::number_literal(digits)),
-            ExprKind::String(text) => Ok(text.as_str().into()),
+            ExprKind::String(text) => self.work.spend(text.len() / BYTES_IN_A_PART).map(|()| text.as_str().into()),
             ExprKind::Template(parts) => self.template(parts),
             ExprKind::Tuple(items) => Ok(Value::tuple(self.all(items)?)),
             ExprKind::Object(items) => self.object(items),
@@ -54,8 +49,14 @@ impl<'s> Interpreter<'s> {
             ExprKind::Root(name) => Ok(Value::unsupported(format!("the name `{name}`"))),
             ExprKind::Bound(name) => self.binding(name),
             ExprKind::Element => self.binding(ELEMENT),
-            ExprKind::Attr(object, name) => index(&self.eval(object)?, &name.as_str().into()),
-            ExprKind::Index(collection, key) => index(&self.eval(collection)?, &self.eval(key)?),
+            ExprKind::Attr(object, name) => attribute(&self.eval(object)?, name),
+            ExprKind::Index(collection, key) => {
+                let (collection, key) = (self.eval(collection)?, self.eval(key)?);
+                self.spend_on(
+                    [&collection].into_iter().filter(|all| key.as_unknown().is_some() && !all.is_wholly_known()),
+                )?;
+                index(&collection, &key)
+            }
             ExprKind::Splat { source, each } => self.splat(source, each),
             ExprKind::Call { name, args, expand } => self.call(name, args, *expand),
             ExprKind::Not(operand) => self.unary(operand, Type::Bool, |value| Ok((!value.to_bool()?).into())),
@@ -68,16 +69,21 @@ impl<'s> Interpreter<'s> {
         }
     }
 
-    fn all(&mut self, exprs: &[Expr]) -> Evaluated<Vec<Value>> {
+    /// Pays for a walk over all of these.
+    fn spend_on<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> Evaluated<()> {
+        values.into_iter().try_for_each(|value| self.work.spend(value.summary().parts))
+    }
+
+    fn all(&mut self, exprs: &'s [Expr]) -> Evaluated<Vec<Value>> {
         exprs.iter().map(|expr| self.eval(expr)).collect()
     }
 
     fn binding(&self, name: &str) -> Evaluated {
-        let found = self.bound.iter().rfind(|(bound, _)| bound == name);
+        let found = self.bound.iter().rfind(|(bound, _)| *bound == name);
         found.map(|(_, value)| value.clone()).ok_or(Failure::Unsure("the iterator of a dynamic block"))
     }
 
-    fn with<T>(&mut self, bindings: impl IntoIterator<Item = (String, Value)>, run: impl FnOnce(&mut Self) -> T) -> T {
+    fn with<T>(&mut self, bindings: impl IntoIterator<Item = (&'s str, Value)>, run: impl FnOnce(&mut Self) -> T) -> T {
         let depth = self.bound.len();
         self.bound.extend(bindings);
         let result = run(self);
@@ -85,7 +91,7 @@ impl<'s> Interpreter<'s> {
         result
     }
 
-    fn unary(&mut self, operand: &Expr, ty: Type, apply: fn(&Value) -> Evaluated) -> Evaluated {
+    fn unary(&mut self, operand: &'s Expr, ty: Type, apply: fn(&Value) -> Evaluated) -> Evaluated {
         let operand = self.eval(operand)?;
         match operand.as_unknown() {
             Some(_) => Ok(Value::unknown_from([&operand]).typed(ty)),
@@ -93,8 +99,12 @@ impl<'s> Interpreter<'s> {
         }
     }
 
-    fn binary(&mut self, left: &Expr, operator: Operator, right: &Expr) -> Evaluated {
+    fn binary(&mut self, left: &'s Expr, operator: Operator, right: &'s Expr) -> Evaluated {
         let (left, right) = (self.eval(left), self.eval(right));
+        if let (Ok(left), Ok(right)) = (&left, &right) {
+            let is_unknown = !left.is_wholly_known() || !right.is_wholly_known();
+            self.spend_on([left, right].into_iter().filter(|_| is_unknown || left.width() == right.width()))?;
+        }
         let settles = |side: &Value| match operator {
             Operator::And => side.to_bool() != Ok(true),
             Operator::Or => side.to_bool() != Ok(false),
@@ -114,10 +124,11 @@ impl<'s> Interpreter<'s> {
         }
     }
 
-    fn conditional(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Evaluated {
+    fn conditional(&mut self, condition: &'s Expr, then: &'s Expr, otherwise: &'s Expr) -> Evaluated {
         let condition = self.eval(condition)?;
         if condition.as_unknown().is_some() {
             let results: Vec<Value> = [self.eval(then), self.eval(otherwise)].into_iter().flatten().collect();
+            self.spend_on(&results)?;
             let types: Vec<Type> = results.iter().map(Value::ty).collect();
             let ty = unify(&types).filter(|_| !types.contains(&Type::Any)).unwrap_or(Type::Any);
             return Ok(Value::unknown_from(results.iter().chain([&condition])).typed(ty));
@@ -125,12 +136,15 @@ impl<'s> Interpreter<'s> {
         let (chosen, other) = if condition.to_bool()? { (then, otherwise) } else { (otherwise, then) };
         let chosen = self.eval(chosen)?.marked(condition.marks);
         match self.eval(other) {
-            Ok(other) => keeping_marks(chosen_branch(chosen.clone(), &other), &[chosen]),
+            Ok(other) => {
+                self.spend_on([&chosen, &other])?;
+                keeping_marks(chosen_branch(chosen.clone(), &other), &[chosen])
+            }
             Err(_) => Ok(chosen),
         }
     }
 
-    fn template(&mut self, parts: &[Part]) -> Evaluated {
+    fn template(&mut self, parts: &'s [Part]) -> Evaluated {
         let mut pieces = Vec::new();
         for part in parts {
             match part {
@@ -145,17 +159,20 @@ impl<'s> Interpreter<'s> {
                 },
             }
         }
+        self.spend_on(&pieces)?;
         if pieces.iter().any(|piece| piece.as_unknown().is_some()) {
             return Ok(Value::unknown_from(&pieces).typed(Type::String));
         }
         let text = pieces.iter().map(Value::to_text).collect::<Evaluated<String>>()?;
-        let joined = if text.len() > MAX_TEXT { Value::unsupported("a very long string") } else { text.into() };
-        Ok(pieces.iter().fold(joined, |joined, piece| joined.marked(piece.marks)))
+
+        Ok(pieces.iter().fold(Value::from(text), |joined, piece| joined.marked(piece.marks)))
     }
 
-    fn object(&mut self, items: &[(Expr, Expr)]) -> Evaluated {
+    fn object(&mut self, items: &'s [(Expr, Expr)]) -> Evaluated {
         let items =
             items.iter().map(|(key, value)| Ok((self.eval(key)?, self.eval(value)?))).collect::<Evaluated<Vec<_>>>()?;
+        self.work.spend(STEPS_FOR_AN_OBJECT)?;
+        self.spend_on(items.iter().map(|(key, _)| key))?;
         if items.iter().any(|(key, _)| key.as_unknown().is_some()) {
             return Ok(
                 Value::unknown_from(items.iter().flat_map(|(key, value)| [key, value])).typed(Type::map(Type::Any))
@@ -166,9 +183,9 @@ impl<'s> Interpreter<'s> {
         Ok(Value::object(entries.collect::<Evaluated<Vec<_>>>()?).marked(marks))
     }
 
-    fn splat(&mut self, source: &Expr, each: &Expr) -> Evaluated {
+    fn splat(&mut self, source: &'s Expr, each: &'s Expr) -> Evaluated {
         let source = self.eval(source)?;
-        let mut apply = |element: Value| self.with([(ELEMENT.to_owned(), element)], |this| this.eval(each));
+        let mut apply = |element: Value| self.with([(ELEMENT, element)], |this| this.eval(each));
         let result = match &source.data {
             Data::Unknown(_) => {
                 let sample = apply(source.unknown_part(None))?;
@@ -194,9 +211,9 @@ impl<'s> Interpreter<'s> {
         Ok(result.marked(source.marks))
     }
 
-    fn for_expr(&mut self, body: &For) -> Evaluated {
+    fn for_expr(&mut self, body: &'s For) -> Evaluated {
         let collection = self.eval(&body.collection)?;
-        let Rounds { rows, marks, undecided } = self.rounds(body, &collection)?;
+        let Rounds { rows, marks, undecided } = self.rounds(body, &collection, Some(&body.value))?;
         if !undecided.is_empty() {
             let results = rows.iter().flat_map(|(key, value)| key.iter().chain([value]));
             let ty = if body.key.is_some() { Type::map(Type::Any) } else { Type::list(Type::Any) };
@@ -205,6 +222,8 @@ impl<'s> Interpreter<'s> {
         if body.key.is_none() {
             return Ok(Value::tuple(rows.into_iter().map(|(_, value)| value)).marked(marks));
         }
+        self.work.spend(STEPS_FOR_AN_OBJECT)?;
+        self.spend_on(rows.iter().flat_map(|(key, _)| key))?;
         let mut groups: BTreeMap<String, Vec<Value>> = BTreeMap::new();
         for (key, value) in rows {
             groups.entry(key.unwrap_or_else(Value::null).to_text()?).or_default().push(value);
@@ -218,16 +237,17 @@ impl<'s> Interpreter<'s> {
     }
 
     /// The key of each round of an object `for`, in the order of its collection.
-    pub fn keys_in_order(&mut self, body: &For) -> Evaluated<Vec<Value>> {
+    pub fn keys_in_order(&mut self, body: &'s For) -> Evaluated<Vec<Value>> {
         let collection = self.eval(&body.collection)?;
-        let Rounds { rows, marks, undecided } = self.rounds(body, &collection)?;
+        let Rounds { rows, marks, undecided } = self.rounds(body, &collection, None)?;
         let keys: Vec<Value> =
             rows.into_iter().filter_map(|(key, _)| key).map(|key| key.marked(marks & Marks::SECRET)).collect();
         let only_keys_are_unknown = undecided.len() == keys.iter().filter(|key| key.as_unknown().is_some()).count();
         if only_keys_are_unknown { Ok(keys) } else { Err(Failure::Unsure("a loop whose rounds are not known")) }
     }
 
-    fn rounds(&mut self, body: &For, collection: &Value) -> Evaluated<Rounds> {
+    /// Without `value`, each row has a null for it.
+    fn rounds(&mut self, body: &'s For, collection: &Value, value: Option<&'s Expr>) -> Evaluated<Rounds> {
         let mut rounds = Rounds { rows: Vec::new(), marks: collection.marks, undecided: Vec::new() };
         // One round over an unknown item shows what else the result would depend on.
         let is_sample = collection.as_unknown().is_some();
@@ -238,10 +258,11 @@ impl<'s> Interpreter<'s> {
         };
         rounds.undecided.extend(is_sample.then(|| collection.clone()));
         for (key, item) in pairs {
+            self.work.spend(2)?;
             let bindings =
-                body.key_var.clone().map(|name| (name, key)).into_iter().chain([(body.value_var.clone(), item)]);
+                body.key_var.as_deref().map(|name| (name, key)).into_iter().chain([(body.value_var.as_str(), item)]);
             let doubts = rounds.undecided.len();
-            match self.with(bindings, |this| this.round(body, &mut rounds)) {
+            match self.with(bindings, |this| this.round(body, value, &mut rounds)) {
                 // The round that failed may never run.
                 Err(_) if is_sample || rounds.undecided.len() > doubts => {}
                 result => result?,
@@ -250,7 +271,7 @@ impl<'s> Interpreter<'s> {
         Ok(rounds)
     }
 
-    fn round(&mut self, body: &For, rounds: &mut Rounds) -> Evaluated<()> {
+    fn round(&mut self, body: &'s For, value: Option<&'s Expr>, rounds: &mut Rounds) -> Evaluated<()> {
         if let Some(filter) = &body.filter {
             let keep = self.eval(filter)?;
             rounds.marks |= keep.marks;
@@ -265,18 +286,18 @@ impl<'s> Interpreter<'s> {
             rounds.marks |= key.marks;
             rounds.undecided.extend(key.as_unknown().map(|_| key.clone()));
         }
-        rounds.rows.push((key, self.eval(&body.value)?));
+        rounds.rows.push((key, value.map_or(Ok(Value::null()), |value| self.eval(value))?));
         Ok(())
     }
 
-    fn call(&mut self, name: &str, args: &[Expr], expand: bool) -> Evaluated {
+    fn call(&mut self, name: &str, args: &'s [Expr], expand: bool) -> Evaluated {
         let name = name.strip_prefix("core::").unwrap_or(name);
         match (name, args, expand) {
             ("try" | "can", _, true) => return Err(Failure::Unsure("`try` with `...`")),
             ("try", ..) => return self.first_success(args),
             ("can", [attempt], _) => {
                 return Ok(match self.eval(attempt) {
-                    Ok(value) if value.deep_cause().is_some() => Value::unknown_from([&value]).typed(Type::Bool),
+                    Ok(value) if !value.is_wholly_known() => Value::unknown_from([&value]).typed(Type::Bool),
                     result => result.is_ok().into(),
                 });
             }
@@ -289,6 +310,7 @@ impl<'s> Interpreter<'s> {
         }
         let mut values = self.all(args)?;
         if expand && let Some(last) = values.pop() {
+            self.work.spend(last.width())?;
             match &last.data {
                 Data::Seq(_, items) => values.extend(items.iter().map(|item| item.clone().marked(last.marks))),
                 Data::Unknown(_) => {
@@ -297,15 +319,16 @@ impl<'s> Interpreter<'s> {
                 _ => return Err(Failure::Error("only a list can be expanded")),
             }
         }
-        let result = self.scope.function(name, &values).unwrap_or_else(|| functions::call(name, &values, self.scope));
+        let result =
+            self.scope.function(name, &values).unwrap_or_else(|| functions::call(name, &values, self.scope, self.work));
         keeping_marks(result, &values)
     }
 
-    fn first_success(&mut self, attempts: &[Expr]) -> Evaluated {
+    fn first_success(&mut self, attempts: &'s [Expr]) -> Evaluated {
         let mut candidates = Vec::new();
         for attempt in attempts {
             match self.eval(attempt) {
-                Ok(value) if value.deep_cause().is_none() && candidates.is_empty() => return Ok(value),
+                Ok(value) if value.is_wholly_known() && candidates.is_empty() => return Ok(value),
                 // What is unknown to us may still fail for the engine.
                 Ok(value) => candidates.push(value),
                 Err(_) => {}
@@ -319,7 +342,7 @@ impl<'s> Interpreter<'s> {
     }
 
     /// `ceil(a / b)` is exact for whole numbers even where the quotient is not.
-    fn rounded_quotient(&mut self, quotient: &Expr, up: bool) -> Option<Value> {
+    fn rounded_quotient(&mut self, quotient: &'s Expr, up: bool) -> Option<Value> {
         let ExprKind::Binary(left, Operator::Div, right) = &quotient.bare().kind else { return None };
         let (left, right) = (self.eval(left).ok()?, self.eval(right).ok()?);
         let (dividend, divisor) = (left.to_index().ok()?, right.to_index().ok().filter(|divisor| *divisor > 0)?);

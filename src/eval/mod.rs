@@ -6,11 +6,14 @@ mod operators;
 #[cfg(test)]
 mod tests;
 mod type_expr;
+mod work;
 
 pub use interpreter::Interpreter;
 pub use operators::{index, part_at};
 pub use type_expr::type_constraint;
+pub use work::{PAST_LIMIT, Work};
 
+use crate::limits::STEPS_PER_BYTE;
 use crate::syntax::Expr;
 use crate::value::{Evaluated, Value};
 use std::path::{Path, PathBuf};
@@ -34,7 +37,7 @@ pub trait Scope {
     }
 
     /// The disk, and the folder of the configuration that reads it.
- fn files(&self) -> Option<(&dyn Files, &Path)> {
+    fn files(&self) -> Option<(&dyn Files, &Path)> {
         None
     }
 
@@ -54,5 +57,11 @@ impl Scope for NoNames {
 
 /// The value of an expression that refers to nothing, such as a default.
 pub fn constant(expr: &Expr) -> Value {
-    Interpreter::new(&NoNames).value(expr)
+    let mut nodes: usize = 0;
+    expr.walk(&mut |_, _| {
+        nodes += 1;
+        true
+    });
+    // It may loop and call functions, but only in proportion to its size.
+    Interpreter::new(&NoNames, &Work::new((nodes + expr.span.range().len() + 1000) * STEPS_PER_BYTE)).value(expr)
 }

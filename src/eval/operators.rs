@@ -11,7 +11,7 @@ pub fn index(collection: &Value, key: &Value) -> Evaluated {
             return Err(Failure::Error("this value cannot be indexed"));
         }
         _ if key.as_unknown().is_some() => {
-            return Ok(Value::unknown_from([collection, key]).typed(collection.ty().part(None)));
+            return Ok(Value::unknown_from([collection, key]).typed(collection.item_type()));
         }
         Data::Unknown(_) => collection.unknown_part(key.as_str()).identified_by(key),
         Data::Seq(_, items) => items.get(key.to_index()?).ok_or(Failure::Error("the index is out of range"))?.clone(),
@@ -20,9 +20,16 @@ pub fn index(collection: &Value, key: &Value) -> Evaluated {
     Ok(found.marked(collection.marks | key.marks))
 }
 
+pub(super) fn attribute(object: &Value, name: &str) -> Evaluated {
+    match object.as_entries().and_then(|entries| entries.get(name)) {
+        Some(found) => Ok(found.clone().marked(object.marks)),
+        None => index(object, &name.into()),
+    }
+}
+
 /// What these attribute names lead to, one after the other.
 pub fn part_at(value: &Value, names: &[impl AsRef<str>]) -> Evaluated {
-    names.iter().try_fold(value.clone(), |value, name| index(&value, &name.as_ref().into()))
+    names.iter().try_fold(value.clone(), |value, name| attribute(&value, name.as_ref()))
 }
 
 pub(super) fn binary(left: &Value, operator: Operator, right: &Value) -> Evaluated {
@@ -32,7 +39,7 @@ pub(super) fn binary(left: &Value, operator: Operator, right: &Value) -> Evaluat
     if let Some(result) = decided_early(left, operator, right).or_else(|| decided_early(right, operator, left)) {
         return Ok(Value::from(result).marked(marks));
     }
-    if left.deep_cause().is_some() || right.deep_cause().is_some() {
+    if !left.is_wholly_known() || !right.is_wholly_known() {
         let ty = if is_arithmetic { Type::Number } else { Type::Bool };
         return Ok(Value::unknown_from([left, right]).identified_by(operator.as_str()).typed(ty));
     }

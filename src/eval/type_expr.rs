@@ -3,7 +3,6 @@
 use super::constant;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Field, Type, Value};
-use std::sync::Arc;
 
 pub fn type_constraint(expr: &Expr) -> Option<Type> {
     let expr = expr.bare();
@@ -27,7 +26,7 @@ pub fn type_constraint(expr: &Expr) -> Option<Type> {
         ("tuple", ExprKind::Tuple(items)) => items.iter().map(type_constraint).collect::<Option<_>>().map(Type::Tuple),
         ("object", ExprKind::Object(fields)) => {
             let fields = fields.iter().map(|(name, ty)| Some((name.string()?.to_owned(), field(ty)?)));
-            Some(Type::Object(Arc::new(fields.collect::<Option<_>>()?)))
+            Some(Type::Object(fields.collect::<Option<_>>()?))
         }
         _ => None,
     }

@@ -2,19 +2,25 @@
 
 use super::{CalledBy, Evaluator, Instance, Repetition};
 use crate::addr::{BlockAddr, Key, Mode};
+use crate::limits::Patience;
 use crate::module::{Decl, Module, Name};
-use crate::syntax::Expr;
+use crate::syntax::{Attribute, Expr};
 use crate::value::{Cause, Marks, Type, Value, marks_by_name};
 use std::rc::Rc;
 
 /// Whatever lies further away is taken to hold a resource.
 const MAX_DEPENDENCY_DEPTH: usize = 4;
+const STEPS_FOR_AN_INSTANCE: usize = 8;
 
 impl Evaluator<'_> {
     pub(super) fn block(&self, instance: &Rc<Instance>, block: &BlockAddr, decl: Decl<'_>) -> Value {
         let expansion = self.expand(instance, block);
         let deployed = if block.has_mode(Mode::Data) { self.deployed(instance, block) } else { None };
+        let arguments = if block.is_module() { Vec::new() } else { arguments_that_may_be_secret(decl) };
         let one = |repetition: &Repetition| {
+            if let Err(past) = self.work.spend(STEPS_FOR_AN_INSTANCE) {
+                return Value::failed(&past);
+            }
             let value = match block {
                 BlockAddr::Module(_) => return self.outputs(instance, block, repetition),
                 _ if block.has_mode(Mode::Managed) => Value::unknown(Cause::Resource(block.to_string())),
@@ -31,7 +37,7 @@ impl Evaluator<'_> {
             };
             value
                 .identified_by(identity(instance, block, repetition))
-                .with_secret_attributes(self.secret_arguments(instance, repetition, decl))
+                .with_secret_attributes(self.secret_arguments(instance, repetition, &arguments))
         };
         let doubts = expansion.marks - Marks::SECRET;
         match &expansion.instances[..] {
@@ -65,16 +71,15 @@ impl Evaluator<'_> {
     }
 
     /// The engine marks an attribute that is set to something sensitive. `terraform_data` hands its input on as `output`.
-    fn secret_arguments(&self, instance: &Rc<Instance>, repetition: &Repetition, decl: Decl<'_>) -> Vec<String> {
-        let may_be_secret = |expr: &Expr| {
-            expr.any(&|node| {
-                Name::of(node).is_some() || node.call("sensitive").is_some() || node.keyword() == Some("each")
-            })
-        };
-        let secret = decl.arguments().into_iter().filter(|(_, expr)| {
-            may_be_secret(expr) && self.value_in(instance, repetition, expr).deep_marks().intersects(Marks::SECRET)
-        });
-        let names = secret.filter_map(|(path, _)| path.rsplit('.').next().map(str::to_owned));
+    fn secret_arguments(
+        &self,
+        instance: &Rc<Instance>,
+        repetition: &Repetition,
+        arguments: &[&Attribute],
+    ) -> Vec<String> {
+        let is_secret = |expr: &Expr| self.value_in(instance, repetition, expr).deep_marks().intersects(Marks::SECRET);
+        let names =
+            arguments.iter().filter(|argument| is_secret(argument.value())).map(|argument| argument.name.clone());
         names.flat_map(|name| (name == "input").then(|| "output".to_owned()).into_iter().chain([name])).collect()
     }
 
@@ -86,29 +91,40 @@ impl Evaluator<'_> {
             module
                 .block(&call.block)
                 .and_then(|decl| decl.value("depends_on"))
-                .is_some_and(|list| names_a_resource(module, list, true, 0))
+                .is_some_and(|list| names_a_resource(module, list, true, 0, &Patience::new()))
         };
         let module = self.workspace.module(instance.module);
-        decl.attributes()
-            .into_iter()
-            .any(|(_, attribute)| names_a_resource(module, attribute.value(), attribute.name == "depends_on", 0))
-            || std::iter::successors(instance.called_by.as_ref(), |call| call.parent.called_by.as_ref()).any(call_waits)
+        decl.attributes().into_iter().any(|(_, attribute)| {
+            names_a_resource(module, attribute.value(), attribute.name == "depends_on", 0, &Patience::new())
+        }) || std::iter::successors(instance.called_by.as_ref(), |call| call.parent.called_by.as_ref()).any(call_waits)
             || decl.arguments().into_iter().any(|(_, expr)| is_late(expr))
     }
 }
 
+fn arguments_that_may_be_secret(decl: Decl<'_>) -> Vec<&Attribute> {
+    let refers =
+        |node: &Expr| Name::of(node).is_some() || node.call("sensitive").is_some() || node.keyword() == Some("each");
+    let planned = decl.planned_attributes().map(|(_, attribute)| attribute);
+    planned
+        .filter(|own| {
+            (own.may_refer() || own.may_mention("sensitive") || own.may_mention("each")) && own.value().any(&refers)
+        })
+        .collect()
+}
+
 /// Whether the expression refers to a managed resource. What it depends on counts too, for a `depends_on`.
-fn names_a_resource(module: &Module, expr: &Expr, is_dependency: bool, depth: usize) -> bool {
+fn names_a_resource(module: &Module, expr: &Expr, is_dependency: bool, depth: usize, patience: &Patience) -> bool {
     expr.any(&|node| match Name::of(node) {
         Some(Name::Block(block)) if block.has_mode(Mode::Managed) => true,
         Some(name) if is_dependency => match module.get(&name) {
             Some(decl)
                 if depth < MAX_DEPENDENCY_DEPTH
+                    && patience.lasts()
                     && !matches!(name, Name::Block(BlockAddr::Module(_)) | Name::Variable(_)) =>
             {
                 decl.attributes()
                     .into_iter()
-                    .any(|(_, attribute)| names_a_resource(module, attribute.value(), true, depth + 1))
+                    .any(|(_, attribute)| names_a_resource(module, attribute.value(), true, depth + 1, patience))
             }
             _ => true,
         },

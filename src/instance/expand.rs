@@ -2,13 +2,15 @@
 
 use super::{CalledBy, Evaluator, Instance, Origin};
 use crate::addr::{BlockAddr, Key};
+use crate::limits::MAX_INSTANCES;
 use crate::module::{Decl, Module};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Cause, Data, Marks, Value};
 use crate::workspace::Call;
 use std::rc::Rc;
 
-const MAX_INSTANCES: usize = 100_000;
+const STEPS_FOR_AN_INSTANCE: usize = 50;
+const STEPS_FOR_A_CALLER: usize = 5;
 
 /// What `count.index` and `each` mean in one instance of a block.
 #[derive(Clone, Debug)]
@@ -46,6 +48,19 @@ impl Expansion {
         self.instances.iter().filter_map(Repetition::key).collect()
     }
 
+    pub fn find(&self, key: Option<&Key>) -> Option<&Repetition> {
+        let position = match key {
+            None => 0,
+            Some(Key::Index(index)) => *index,
+            Some(Key::Name(name)) => {
+                self.instances.partition_point(|own| matches!(own, Repetition::Each(own, _) if own < name))
+            }
+        };
+        let is_it = |repetition: &&Repetition| repetition.key().as_ref() == key && self.unknown_value().is_none();
+        // Only a list, which the engine refuses, gives keys that are out of order.
+        self.instances.get(position).filter(is_it).or_else(|| self.instances.iter().find(is_it))
+    }
+
     pub fn unknown_value(&self) -> Option<&Value> {
         match &self.instances[..] {
             [Repetition::Unknown(value)] => Some(value),
@@ -78,32 +93,33 @@ impl Expansion {
 
 impl Evaluator<'_> {
     pub fn expand(&self, instance: &Rc<Instance>, block: &BlockAddr) -> Expansion {
-        let key = (instance.serial, block.clone());
-        if let Some(known) = self.expansions.borrow().get(&key) {
+        let Some(decl) = self.workspace.module(instance.module).block(block).filter(|decl| !decl.is_ambiguous()) else {
+            return Expansion::unknown(Value::unsupported(format!("`{block}`, which is not declared exactly once")));
+        };
+        let Some((expr, is_count)) = repeated_by(decl) else {
+            return Expansion { instances: Rc::new([Repetition::Single]), marks: Marks::empty() };
+        };
+        if let Some(known) = instance.expansions.borrow().get(&decl.number) {
             return known.clone();
         }
-        self.expansions
-            .borrow_mut()
-            .insert(key.clone(), Expansion::unknown(Value::unsupported(format!("a cycle through `{block}`"))));
-        let expansion = match self.workspace.module(instance.module).block(block) {
-            Some(decl) if !decl.is_ambiguous() => match repeated_by(decl) {
-                Some((expr, is_count)) => Expansion::of(self.value(instance, expr), is_count),
-                None => Expansion { instances: Rc::new([Repetition::Single]), marks: Marks::empty() },
-            },
-            _ => Expansion::unknown(Value::unsupported(format!("`{block}`, which is not declared exactly once"))),
-        };
-        self.expansions.borrow_mut().insert(key, expansion.clone());
+        let in_progress = Expansion::unknown(Value::unsupported(format!("a cycle through `{block}`")));
+        instance.expansions.borrow_mut().insert(decl.number, in_progress);
+        let expansion = self.expansion_of(self.value(instance, expr), is_count);
+        instance.expansions.borrow_mut().insert(decl.number, expansion.clone());
         expansion
     }
 
-    pub(super) fn child(
-        &self,
-        parent: &Rc<Instance>,
-        block: &BlockAddr,
-        repetition: &Repetition,
-    ) -> Option<Rc<Instance>> {
+    fn expansion_of(&self, value: Value, is_count: bool) -> Expansion {
+        let expansion = Expansion::of(value, is_count);
+        self.work
+            .spend(2 * expansion.instances.len())
+            .map_or_else(|past| Expansion::unknown(Value::failed(&past)), |()| expansion)
+    }
+
+    pub fn child(&self, parent: &Rc<Instance>, block: &BlockAddr, repetition: &Repetition) -> Option<Rc<Instance>> {
         let module =
-            self.workspace.callee(parent.module, block).filter(|_| parent.path.0.len() < crate::module::MAX_ALIASES)?;
+            self.workspace.callee(parent.module, block).filter(|callee| !self.workspace.is_in_circle(*callee))?;
+        self.work.spend(1).ok()?;
         let actual = self.expand(parent, block);
         // A switch gives index 0 whatever its inputs are.
         let marks = if matches!(repetition, Repetition::Index(0)) && actual.instances.len() <= 1 {
@@ -111,20 +127,25 @@ impl Evaluator<'_> {
         } else {
             actual.marks
         };
-        Some(self.intern(Origin::Called(parent.serial, block.clone(), repetition.key()), || Instance {
-            path: parent.path.child(block, repetition.key()),
-            unknown_path: parent.unknown_path.clone().or(match repetition {
-                Repetition::Unknown(value) => value.cause().cloned(),
-                _ => None,
-            }),
-            path_marks: parent.path_marks | marks,
-            is_switched_off: parent.is_switched_off || (actual.instances.is_empty() && !marks.contains(Marks::BLANK)),
-            called_by: Some(CalledBy {
-                parent: Rc::clone(parent),
-                block: block.clone(),
-                repetition: repetition.clone(),
-            }),
-            ..self.blank(module, parent.deployment)
+        Some(self.intern(Origin::Called(parent.serial, block.clone(), repetition.key()), || {
+            // Going past the limit here stops the next call.
+            _ = self.work.spend(STEPS_FOR_AN_INSTANCE + STEPS_FOR_A_CALLER * parent.path.0.len());
+            Instance {
+                path: parent.path.child(block, repetition.key()),
+                unknown_path: parent.unknown_path.clone().or(match repetition {
+                    Repetition::Unknown(value) => value.cause().cloned(),
+                    _ => None,
+                }),
+                path_marks: parent.path_marks | marks,
+                is_switched_off: parent.is_switched_off
+                    || (actual.instances.is_empty() && !marks.contains(Marks::BLANK)),
+                called_by: Some(CalledBy {
+                    parent: Rc::clone(parent),
+                    block: block.clone(),
+                    repetition: repetition.clone(),
+                }),
+                ..self.blank(module, parent.deployment)
+            }
         }))
     }
 
@@ -136,7 +157,7 @@ impl Evaluator<'_> {
         if let Some((expr, is_count)) = module.block(block).filter(|decl| !decl.is_ambiguous()).and_then(repeated_by)
             && (actual.instances.is_empty() || actual.unknown_value().is_some())
         {
-            possible = Expansion::of(self.value(parent, switched_on(module, expr)), is_count);
+            possible = self.expansion_of(self.value(parent, switched_on(module, expr)), is_count);
         }
         if possible.instances.is_empty() {
             possible = Expansion::unknown(Value::unknown(Cause::EmptyDefault(block.to_string())));

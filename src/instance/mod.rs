@@ -8,15 +8,17 @@ mod names;
 pub use expand::{Expansion, Repetition};
 
 use crate::addr::{Address, BlockAddr, Key};
-use crate::eval::{Files, Interpreter};
-use crate::module::Name;
+use crate::eval::{Files, Interpreter, Work};
+
 use crate::moves::ExistingMoves;
+use crate::source::{FileId, Span};
 use crate::syntax::{Expr, For};
-use crate::value::{Cause, Evaluated, Marks, Value};
+use crate::value::{Cause, Evaluated, Marks, Type, Value};
 use crate::workspace::{Deployment, DeploymentId, ModuleId, Workspace};
+use foldhash::{HashMap, HashSet};
 use names::InstanceScope;
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// A module with values for its variables.
@@ -37,8 +39,11 @@ pub struct Instance {
     pub is_switched_off: bool,
     /// Set where we ask what a shorter list would do.
     removal: Option<Removal>,
-    /// `None` while the name is being evaluated.
-    values: RefCell<HashMap<Name, Option<Value>>>,
+    /// By the number of the declaration. `None` while it is being evaluated.
+    values: RefCell<HashMap<usize, Option<Value>>>,
+    expansions: RefCell<HashMap<usize, Expansion>>,
+    /// What the codemods have asked for, since several ask the same.
+    asked: RefCell<HashMap<Span, Value>>,
 }
 
 #[derive(Clone)]
@@ -54,7 +59,7 @@ pub struct Removal {
     pub shorter: Value,
     pub position: usize,
     /// The blocks whose instances follow the list's items.
-    pub family: Vec<BlockAddr>,
+    pub family: Rc<HashSet<BlockAddr>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -68,25 +73,26 @@ pub struct Evaluator<'w> {
     pub workspace: &'w Workspace,
     files: &'w dyn Files,
     instances: RefCell<HashMap<Origin, Rc<Instance>>>,
-    expansions: RefCell<HashMap<(usize, BlockAddr), Expansion>>,
+    /// The type of each variable and output, by the number of its declaration.
+    types: RefCell<HashMap<(ModuleId, usize), Option<Type>>>,
     /// Each deployment's state, at the addresses that pending moves lead to.
     states: RefCell<HashMap<DeploymentId, Rc<BTreeMap<Address, Value>>>>,
     pub existing_moves: RefCell<ExistingMoves>,
     serials: Cell<usize>,
-    depth: Cell<usize>,
+    pub work: Work,
 }
 
 impl<'w> Evaluator<'w> {
-    pub fn new(workspace: &'w Workspace, files: &'w dyn Files) -> Self {
+    pub fn new(workspace: &'w Workspace, files: &'w dyn Files, work: Work) -> Self {
         Self {
             workspace,
             files,
             instances: RefCell::default(),
-            expansions: RefCell::default(),
+            types: RefCell::default(),
             states: RefCell::default(),
             existing_moves: RefCell::default(),
             serials: Cell::default(),
-            depth: Cell::default(),
+            work,
         }
     }
 
@@ -102,6 +108,8 @@ impl<'w> Evaluator<'w> {
             is_switched_off: false,
             removal: None,
             values: RefCell::default(),
+            expansions: RefCell::default(),
+            asked: RefCell::default(),
         }
     }
 
@@ -140,7 +148,7 @@ impl<'w> Evaluator<'w> {
 
     /// Fails only where the engine does.
     pub fn eval(&self, instance: &Rc<Instance>, repetition: &Repetition, expr: &Expr) -> Evaluated {
-        Interpreter::new(&InstanceScope { evaluator: self, instance, repetition }).eval(expr)
+        Interpreter::new(&InstanceScope { evaluator: self, instance, repetition }, &self.work).eval(expr)
     }
 
     /// The value in one instance of a block, where a failure counts as unknown.
@@ -149,11 +157,18 @@ impl<'w> Evaluator<'w> {
     }
 
     pub fn value(&self, instance: &Rc<Instance>, expr: &Expr) -> Value {
-        self.value_in(instance, &Repetition::Single, expr)
+        if let Some(known) = instance.asked.borrow().get(&expr.span) {
+            return known.clone();
+        }
+        let value = self.value_in(instance, &Repetition::Single, expr);
+        if expr.span.file != FileId::DETACHED {
+            instance.asked.borrow_mut().insert(expr.span, value.clone());
+        }
+        value
     }
 
     pub fn keys_in_order(&self, instance: &Rc<Instance>, body: &For) -> Evaluated<Vec<Value>> {
-        Interpreter::new(&InstanceScope { evaluator: self, instance, repetition: &Repetition::Single })
+        Interpreter::new(&InstanceScope { evaluator: self, instance, repetition: &Repetition::Single }, &self.work)
             .keys_in_order(body)
     }
 }

@@ -5,16 +5,10 @@ use crate::addr::{BlockAddr, Key};
 use crate::eval::{Files, Scope};
 use crate::module::{Decl, Name, meta_reference};
 use crate::syntax::Expr;
-use crate::value::{Cause, Evaluated, Marks, Type, Value, convert};
+use crate::value::{Cause, Evaluated, Marks, Summarise, Type, Value, convert};
 use crate::workspace::{default_of, variable_type};
 use std::path::Path;
 use std::rc::Rc;
-
-/// Names that depend on each other more deeply than this would overflow the stack.
-const MAX_DEPTH: usize = 200;
-
-/// Locals that each use the last one twice describe a value of any size.
-const MAX_PARTS: usize = 1 << 20;
 
 pub(super) struct InstanceScope<'a, 'w> {
     pub evaluator: &'a Evaluator<'w>,
@@ -27,11 +21,13 @@ impl Scope for InstanceScope<'_, '_> {
         if let Some(removal) = self.instance.removal.as_ref().filter(|removal| removal.list == *expr) {
             return Some(Ok(removal.shorter.clone()));
         }
+        expr.member()?;
         let by_name = || Some(self.evaluator.named(self.instance, &Name::of(expr)?));
         self.meta(expr).or_else(by_name).or_else(|| self.single_output(expr)).map(Ok)
     }
 
-    fn files(&self) -> Option<(&dyn Files, &Path)> { Some((self.evaluator.files, &self.evaluator.workspace.module(self.instance.module).dir))
+    fn files(&self) -> Option<(&dyn Files, &Path)> {
+        Some((self.evaluator.files, &self.evaluator.workspace.module(self.instance.module).dir))
     }
 
     fn working_dir(&self) -> Option<&Path> {
@@ -87,10 +83,7 @@ impl InstanceScope<'_, '_> {
         };
         let block = Name::block_of(block).filter(BlockAddr::is_module)?;
         let expansion = self.evaluator.expand(self.instance, &block);
-        let repetition = expansion
-            .instances
-            .iter()
-            .find(|repetition| repetition.key() == key && expansion.unknown_value().is_none())?;
+        let repetition = expansion.find(key.as_ref())?;
         let child = self.evaluator.child(self.instance, &block, repetition)?;
         let output = Name::Output(output.to_owned());
         self.evaluator.workspace.module(child.module).get(&output)?;
@@ -100,23 +93,6 @@ impl InstanceScope<'_, '_> {
 
 impl Evaluator<'_> {
     pub fn named(&self, instance: &Rc<Instance>, name: &Name) -> Value {
-        if let Some(known) = instance.values.borrow().get(name) {
-            return known.clone().unwrap_or_else(|| Value::unsupported("a value that depends on itself"));
-        }
-        if self.depth.get() >= MAX_DEPTH {
-            return Value::unsupported("a very long chain of references");
-        }
-        instance.values.borrow_mut().insert(name.clone(), None);
-        self.depth.set(self.depth.get() + 1);
-        let value = Some(self.compute(instance, name)).filter(|value| !value.is_larger_than(MAX_PARTS));
-        // What it holds is not looked at, so it may hold anything.
-        let value = value.unwrap_or_else(|| Value::unknown(Cause::Apply("a very large value".to_owned())));
-        self.depth.set(self.depth.get() - 1);
-        instance.values.borrow_mut().insert(name.clone(), Some(value.clone()));
-        value
-    }
-
-    fn compute(&self, instance: &Rc<Instance>, name: &Name) -> Value {
         let module = self.workspace.module(instance.module);
         if let Some(problem) = module.problems.first() {
             return Value::unknown(Cause::Unreadable(
@@ -124,25 +100,35 @@ impl Evaluator<'_> {
             ));
         }
         let Some(decl) = module.get(name) else { return Value::unsupported("a name that is not declared") };
+        if let Some(known) = instance.values.borrow().get(&decl.number) {
+            return known.clone().unwrap_or_else(|| Value::unsupported("a value that depends on itself"));
+        }
+        instance.values.borrow_mut().insert(decl.number, None);
+        let value = self.work.step(|| Ok(self.compute(instance, decl))).unwrap_or_else(|past| Value::failed(&past));
+        instance.values.borrow_mut().insert(decl.number, Some(value.clone()));
+        value
+    }
+
+    fn compute(&self, instance: &Rc<Instance>, decl: Decl<'_>) -> Value {
         if decl.is_ambiguous() {
             return Value::unsupported("a name that is declared twice, or differently for OpenTofu")
                 .marked(declared_marks(decl));
         }
         let without_value = || Value::unsupported("a declaration without a value");
-        match name {
+        match decl.name {
             Name::Variable(variable) => self.variable(instance, variable, decl).marked(declared_marks(decl)),
             Name::Block(block) => self.block(instance, block, decl),
             Name::Local(_) => decl.local_value().map_or_else(without_value, |expr| self.value(instance, expr)),
             Name::Output(_) | Name::Provider(_) => {
                 let value = decl.value("value").map_or_else(without_value, |expr| self.value(instance, expr));
-                conform(&value, decl).marked(declared_marks(decl))
+                self.conform(instance, &value, decl).marked(declared_marks(decl))
             }
         }
     }
 
     fn variable(&self, instance: &Instance, name: &str, decl: Decl<'_>) -> Value {
         let default = || {
-            default_of(decl)
+            default_of(decl, self.declared_type(instance, decl).as_ref())
                 .unwrap_or_else(|| Value::unsupported(format!("`var.{name}`, which its caller does not set")))
         };
         let given = match (&instance.called_by, self.deployment_of(instance)) {
@@ -152,20 +138,27 @@ impl Evaluator<'_> {
                     None => default(),
                 }
             }
-            (None, Some(deployment)) => deployment.value_of(name, decl),
+            (None, Some(deployment)) => deployment.value_of(name, decl, self.declared_type(instance, decl).as_ref()),
             (None, None) => Value::unknown(Cause::Caller(name.to_owned())),
         };
         let chosen =
             if given.is_null() && decl.flag("nullable") == Some(false) { default().marked(given.marks) } else { given };
-        conform(&chosen, decl)
+        self.conform(instance, &chosen, decl)
     }
-}
 
-fn conform(value: &Value, decl: Decl<'_>) -> Value {
-    let converted = variable_type(decl).and_then(|ty| convert(value, &ty).ok());
-    converted.unwrap_or_else(|| {
-        Value::unknown_from([value, &Value::unsupported("a value that does not fit its declared type")])
-    })
+    fn declared_type(&self, instance: &Instance, decl: Decl<'_>) -> Option<Type> {
+        self.types.borrow_mut().entry((instance.module, decl.number)).or_insert_with(|| variable_type(decl)).clone()
+    }
+
+    fn conform(&self, instance: &Instance, value: &Value, decl: Decl<'_>) -> Value {
+        let converted = self.declared_type(instance, decl).and_then(|ty| {
+            self.work.spend(if ty == Type::Any { 0 } else { value.summary().parts }).ok()?;
+            convert(value, &ty).ok()
+        });
+        converted.unwrap_or_else(|| {
+            Value::unknown_from([value, &Value::unsupported("a value that does not fit its declared type")])
+        })
+    }
 }
 
 fn declared_marks(decl: Decl<'_>) -> Marks {

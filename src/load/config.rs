@@ -1,7 +1,7 @@
 //! `.tfcodemod.toml`.
 
+use super::arguments::Exclude;
 use super::disk::Disk;
-use super::paths::Exclude;
 use super::folder::CONFIG_FILE;
 use crate::codemods;
 use crate::module::parse_version;
@@ -164,7 +164,7 @@ impl Config {
                 .var_files
                 .iter_mut()
                 .chain(&mut declared.state)
-                .for_each(|path| *path = super::paths::normalize(&declared.root.join(&*path)));
+                .for_each(|path| *path = crate::files::normalize(&declared.root.join(&*path)));
             deployments.push(Declared { file: dir.join(CONFIG_FILE), ..declared });
         }
         let published = |folder: &PathBuf| {

@@ -1,8 +1,8 @@
 //! The files that a run reads beside its modules, each noted so that a change during the run shows.
 
-use super::paths::{normalize, search_root};
-use super::text::{Unreadable, decode, read_file, read_plain_file};
 use crate::eval::Files;
+use crate::files::{Unreadable, decode, read_file, read_plain_file};
+use crate::files::{normalize, search_root};
 use crate::limits::{MAX_FILE_BYTES, MAX_LISTED_FILES};
 use crate::source::Problem;
 use crate::value::{Evaluated, Failure};
@@ -53,7 +53,9 @@ impl Disk {
     pub fn ensure_unchanged(&self) -> Result<(), Problem> {
         let is_same = |path: &Path, known: u64| read_plain_file(path).is_ok_and(|bytes| digest(&bytes) == known);
         match self.digests().iter().find(|(path, known)| !is_same(path, **known)) {
-            Some((path, _)) => Err(Problem::new(path, "this changed during the run, so nothing was written; run again")),
+            Some((path, _)) => {
+                Err(Problem::new(path, "this changed during the run, so nothing was written; run again"))
+            }
             None => Ok(()),
         }
     }
@@ -62,7 +64,11 @@ impl Disk {
     fn confine(&self, path: &Path, readers: &[&Path]) -> Evaluated<()> {
         let real = |start: &Path| Some(dunce::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));
         let real = normalize(&path.ancestors().find_map(real).ok_or(MISSING)?);
-        if readers.iter().any(|reader| real.starts_with(search_root(reader, &self.cwd))) { Ok(()) } else { Err(OUTSIDE) }
+        if readers.iter().any(|reader| real.starts_with(search_root(reader, &self.cwd))) {
+            Ok(())
+        } else {
+            Err(OUTSIDE)
+        }
     }
 }
 
@@ -92,7 +98,11 @@ impl Files for Disk {
 }
 
 /// The files at most `depth` levels below `folder`, behind links too, if `admit` passes each link.
-pub(super) fn list(folder: &Path, depth: Option<usize>, admit: &dyn Fn(&Path) -> Evaluated<()>) -> Evaluated<Vec<PathBuf>> {
+pub(super) fn list(
+    folder: &Path,
+    depth: Option<usize>,
+    admit: &dyn Fn(&Path) -> Evaluated<()>,
+) -> Evaluated<Vec<PathBuf>> {
     let walk = ignore::WalkBuilder::new(folder).standard_filters(false).follow_links(true).max_depth(depth).build();
     let mut files = Vec::new();
     for (seen, entry) in walk.enumerate() {

@@ -2,23 +2,24 @@
 
 use super::config::Declared;
 use super::disk::Disk;
+use super::folder::UNIT_FILE;
 use super::inputs::{Given, Overrides, Root, StateFile};
 use super::modules::Folders;
-use super::paths::relative;
-use super::folder::UNIT_FILE;
 use super::survey::{EXAMPLE_FOLDERS, Survey};
 use super::terragrunt::{Unit, UnitSource};
 use super::var_files::VarFile;
+use crate::files::relative;
 use crate::source::Problem;
 use crate::workspace::{Audience, Deployment, ModuleId, Workspace};
+use foldhash::HashMap;
 use rayon::prelude::*;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// Everything found beside the modules themselves.
 pub struct Estate<'a> {
     pub cwd: &'a Path,
- pub disk: &'a Disk,
+    pub disk: &'a Disk,
     pub folders: &'a Folders,
     pub callers: &'a HashMap<PathBuf, Vec<PathBuf>>,
     pub selected: &'a BTreeSet<PathBuf>,
@@ -36,7 +37,7 @@ impl Estate<'_> {
     pub fn deploy(
         &self,
         workspace: &mut Workspace,
-        read_state: &dyn Fn(&Path) -> Result<StateFile, Problem>,
+        read_state: &(dyn Fn(&Path) -> Result<StateFile, Problem> + Sync),
     ) -> Result<Vec<Problem>, Problem> {
         let paths: Vec<&PathBuf> = self.folders.values().flat_map(|folder| &folder.var_files).collect();
         let var_files: Vec<VarFile> = paths.par_iter().map(|path| VarFile::parse(path, self.disk.text(path))).collect();
@@ -66,33 +67,53 @@ impl Estate<'_> {
         }
         let survey = Survey::new(self, workspace, &var_files, &units);
         let state_root = survey.root_of_state()?;
+        let takers = survey.takers_of_the_inputs();
+        let of_module = |id: ModuleId| {
+            let mut problems = Vec::new();
+            Ok((survey.deployments_of(id, state_root == Some(id), &takers, read_state, &mut problems)?, problems))
+        };
+        let found: Vec<Result<_, Problem>> =
+            workspace.ids().collect::<Vec<_>>().into_par_iter().map(of_module).collect();
         let mut problems = Vec::new();
-        let mut deployments = Vec::new();
-        for id in workspace.ids() {
-            deployments.extend(survey.deployments_of(id, state_root == Some(id), read_state, &mut problems)?);
+        for found in found {
+            let (deployments, mut own) = found?;
+            deployments.into_iter().for_each(|deployment| workspace.add_deployment(deployment));
+            problems.append(&mut own);
         }
-        deployments.into_iter().for_each(|deployment| workspace.add_deployment(deployment));
+        workspace.trace_routes();
         Ok(problems)
     }
 }
 
+/// The selected roots of which `--var` or `--var-file` sets a variable.
+struct Takers {
+    roots: BTreeSet<ModuleId>,
+    /// The innermost one that holds such a file.
+    holder: Option<ModuleId>,
+}
+
 impl Survey<'_> {
-    /// Whether `--var` and `--var-file` are meant for this root. A file that lies in one root is not for the others.
-    fn takes_the_inputs(&self, id: ModuleId) -> Result<bool, Problem> {
+    fn takers_of_the_inputs(&self) -> Takers {
         let (given, dir) = (self.estate.overrides.given, |id: ModuleId| &self.workspace.module(id).dir);
-        if given.is_empty() || !self.estate.selected.contains(dir(id)) {
-            return Ok(self.estate.selected.contains(dir(id)));
-        }
         let takes_some = |other: &ModuleId| {
-            self.estate.selected.contains(dir(*other))
-                && given.iter().any(|given| self.sets_variable_of(given, *other))
+            given.iter().any(|given| self.sets_variable_of(given, *other))
+                && self.estate.selected.contains(dir(*other))
                 && self.is_root(*other)
         };
-        let takers: Vec<ModuleId> = self.workspace.ids().filter(takes_some).collect();
+        let roots: BTreeSet<ModuleId> = self.workspace.ids().filter(takes_some).collect();
         let holds_a_file = |root: &&ModuleId| {
             given.iter().any(|given| matches!(given, Given::File(file) if file.path.starts_with(dir(**root))))
         };
-        if let Some(holder) = takers.iter().filter(holds_a_file).max_by_key(|root| dir(**root).components().count()) {
+        Takers {
+            holder: roots.iter().filter(holds_a_file).max_by_key(|root| dir(**root).components().count()).copied(),
+            roots,
+        }
+    }
+
+    /// Whether `--var` and `--var-file` are meant for this root. A file that lies in one root is not for the others.
+    fn takes_the_inputs(&self, id: ModuleId, Takers { roots: takers, holder }: &Takers) -> Result<bool, Problem> {
+        let (given, dir) = (self.estate.overrides.given, |id: ModuleId| &self.workspace.module(id).dir);
+        if let Some(holder) = holder {
             return Ok(*holder == id);
         }
         let is_overridden = |file: &&VarFile| given.iter().any(|given| file.names.iter().any(|name| given.sets(name)));
@@ -152,17 +173,18 @@ impl Survey<'_> {
         &self,
         id: ModuleId,
         has_state: bool,
-        read_state: &dyn Fn(&Path) -> Result<StateFile, Problem>,
+        takers: &Takers,
+        read_state: &(dyn Fn(&Path) -> Result<StateFile, Problem> + Sync),
         problems: &mut Vec<Problem>,
     ) -> Result<Vec<Deployment>, Problem> {
         let (estate, module) = (self.estate, self.workspace.module(id));
         let is_selected = estate.selected.contains(&module.dir);
         let (automatic, named) = self.files_of(&module.dir);
-        let is_example = estate.is_within(&module.dir, &EXAMPLE_FOLDERS)
+        let is_example = self.is_within(&module.dir, &EXAMPLE_FOLDERS)
             && module.backend().is_none()
             && !has_state
             && estate.only_root.is_none();
-        let overrides = if self.takes_the_inputs(id)? || has_state {
+        let overrides = if (is_selected && self.takes_the_inputs(id, takers)?) || has_state {
             Overrides { state: estate.overrides.state.filter(|_| has_state), ..estate.overrides }
         } else {
             Overrides::default()
@@ -170,6 +192,7 @@ impl Survey<'_> {
         let audience = if is_example { Audience::Example } else { Audience::Real };
         let root = Root {
             id,
+            folder: estate.folders.get(&module.dir),
             module,
             audience,
             automatic,
@@ -179,9 +202,9 @@ impl Survey<'_> {
             cwd: estate.cwd,
         };
         let mut deployments = Vec::new();
-        let declared: Vec<&&Declared> = estate.declared.iter().filter(|declared| declared.root == module.dir).collect();
+        let declared = self.declared_for(&module.dir);
         let is_only = declared.len() == 1;
-        for declared in &declared {
+        for declared in declared {
             let mut deployment = root.declared(estate.disk, declared, is_only)?;
             if let Some(path) = declared.state.as_ref().filter(|_| !has_state || estate.declared.len() > 1) {
                 root.attach(&mut deployment, &read_state(path)?);

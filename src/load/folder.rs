@@ -1,7 +1,7 @@
 //! The files of one folder that matter, and what its text seems to call and declare.
 
-use super::paths::normalize;
-use super::text::{decode, read_file};
+use crate::files::normalize;
+use crate::files::{decode, read_file};
 use crate::limits::MAX_FILE_BYTES;
 use crate::module::Dialect;
 use crate::source::{Content, Problem};
@@ -67,7 +67,8 @@ impl Folder {
 
     /// Files that git ignores count here, as they do for the engine.
     pub fn read(dir: &Path) -> Result<Self, Problem> {
-        let named = |entry: std::io::Result<fs::DirEntry>| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)));
+        let named =
+            |entry: std::io::Result<fs::DirEntry>| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)));
         let entries = fs::read_dir(dir).and_then(|entries| entries.map(named).collect::<Result<Vec<_>, _>>());
         let mut entries = entries.map_err(|error| Problem::new(dir, format!("cannot be read: {error}")))?;
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));

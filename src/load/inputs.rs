@@ -2,10 +2,10 @@
 
 use super::config::{Declared, suggestion};
 use super::disk::Disk;
-use super::paths::relative;
-use super::folder::WORKSPACES_FOLDER;
+use super::folder::{Folder, WORKSPACES_FOLDER};
 use super::var_files::VarFile;
-use crate::module::{Module, Name};
+use crate::files::relative;
+use crate::module::Module;
 use crate::source::Problem;
 use crate::state::State;
 use crate::value::{Cause, Value};
@@ -45,6 +45,7 @@ pub struct Overrides<'a> {
 pub struct Root<'a> {
     pub id: ModuleId,
     pub module: &'a Module,
+    pub folder: Option<&'a Folder>,
     pub audience: Audience,
     pub automatic: Vec<&'a VarFile>,
     pub named: Vec<&'a VarFile>,
@@ -55,7 +56,11 @@ pub struct Root<'a> {
 
 impl Root<'_> {
     fn declares(&self, name: &str) -> bool {
-        self.module.get(&Name::Variable(name.to_owned())).is_some()
+        self.module.variable(name).is_some()
+    }
+
+    fn has_local_state(&self) -> bool {
+        self.folder.is_some_and(|folder| folder.has_state)
     }
 
     /// The defaults, the environment and the automatic files.
@@ -76,7 +81,8 @@ impl Root<'_> {
         let shown = relative(&file.path, self.cwd);
         match &file.values {
             Ok(values) => {
-                deployment.inputs.extend(values.iter().map(|(name, value)| (name.clone(), Input::Value(value.clone()))))
+                let declared = values.iter().filter(|(name, _)| self.declares(name));
+                deployment.inputs.extend(declared.map(|(name, value)| (name.clone(), Input::Value(value.clone()))))
             }
             Err(_) => self.forget(deployment, |_| Some(Cause::Unreadable(shown.clone()))),
         }
@@ -108,6 +114,9 @@ impl Root<'_> {
 
     /// Gives a deployment that the command line does not describe the required variables that it lacks.
     fn fill_gaps(&self, deployment: &mut Deployment) {
+        if self.overrides.given.is_empty() {
+            return;
+        }
         let mut given = self.bare();
         self.apply_given(&mut given);
         for (name, _) in self.module.variables().filter(|(_, decl)| decl.attribute("default").is_none()) {
@@ -180,7 +189,8 @@ impl Root<'_> {
         let mut own = self.bare();
         self.apply_given(&mut own);
         if let Some(last) = given_files.iter().rfind(|file| !file.is_shared_layer()).or(given_files.last()) {
-            own.name = self.name_of(last);
+            own.name = self
+                .name_of(last, self.named.iter().any(|other| other.path != last.path && other.stem() == last.stem()));
         }
         if let Some(workspace) = self.overrides.workspace {
             own.name = if given_files.is_empty() { workspace.to_owned() } else { own.name };
@@ -192,7 +202,7 @@ impl Root<'_> {
                 "the root is taken not to be deployed without that file; if it is, declare both in .tfcodemod.toml",
             );
         }
-        let mut named = self.named_deployments(&given_files);
+        let mut named = if self.named.is_empty() { Vec::new() } else { self.named_deployments(&given_files) };
         for other in &mut named {
             self.fill_gaps(other);
             other.workspace = own.workspace.clone().filter(|_| given_files.is_empty());
@@ -209,14 +219,18 @@ impl Root<'_> {
             .named
             .iter()
             .copied()
-            .filter(|file| file.names.iter().any(|name| self.declares(name)) && !is_backend_settings(file))
+            .filter(|file| self.shared_with(file) > 0 && !is_backend_settings(file))
             .collect();
+        let (bare, repeated) = (self.bare(), self.repeated_stems());
         let from = |layers: &[&VarFile], file: &VarFile| {
-            let mut deployment = Deployment { name: self.name_of(file), ..self.bare() };
+            let mut deployment =
+                Deployment { name: self.name_of(file, repeated.contains(file.stem())), ..bare.clone() };
             layers.iter().chain([&file]).for_each(|layer| self.apply_file(&mut deployment, layer));
             deployment
         };
-        let is_incomplete = |file: &VarFile| from(&[], file).unset(self.module).next().is_some();
+        let unset: Vec<&str> = bare.unset(self.module).map(|(name, _)| name).collect();
+        let is_incomplete =
+            |file: &VarFile| file.values.is_ok() && unset.iter().any(|name| !file.names.contains(*name));
         let is_given = |file: &VarFile| given.iter().any(|given| given.path == file.path);
         let lies_under = |layer: &VarFile, file: &VarFile| {
             let is_near = layer.path.parent().is_some_and(|folder| file.path.starts_with(folder));
@@ -228,11 +242,10 @@ impl Root<'_> {
         let layers: Vec<&VarFile> = files.iter().copied().filter(|layer| layer.is_shared_layer()).collect();
         // A stray file that shares a name or two with this root, and could not deploy it, is another root's.
         let is_anothers = |file: &VarFile| {
-            let shared = file.names.iter().filter(|name| self.declares(name)).count();
-            !file.path.starts_with(&self.module.dir)
-                && shared * 2 < file.names.len()
+            layers.is_empty()
                 && is_incomplete(file)
-                && layers.is_empty()
+                && self.shared_with(file) * 2 < file.names.len()
+                && !file.path.starts_with(&self.module.dir)
         };
         let own = files.iter().filter(|file| {
             let is_a_layer = file.is_shared_layer() && files.iter().any(|other| lies_under(file, other));
@@ -259,28 +272,41 @@ impl Root<'_> {
         deployments
     }
 
+    /// How many of the root's variables the file sets.
+    fn shared_with(&self, file: &VarFile) -> usize {
+        self.module.variables().filter(|(name, _)| file.names.contains(*name)).count()
+    }
+
+    fn repeated_stems(&self) -> BTreeSet<&str> {
+        let mut seen = BTreeSet::new();
+        self.named.iter().map(|file| file.stem()).filter(|stem| !seen.insert(*stem)).collect()
+    }
+
     /// `prod` for `prod.tfvars`, and for `prod/app.tfvars` where the file's own name tells nothing.
-    fn name_of(&self, file: &VarFile) -> String {
+    fn name_of(&self, file: &VarFile, repeats: bool) -> String {
         let stem = file.stem();
-        let repeats = self.named.iter().any(|other| other.path != file.path && other.stem() == stem);
-        let is_generic = stem == "terraform" || self.module.dir.file_name().is_some_and(|name| name == stem.as_str());
+        let is_generic = stem == "terraform" || self.module.dir.file_name().is_some_and(|name| name == stem);
         let folder = file.path.parent().filter(|folder| *folder != self.module.dir).and_then(Path::file_name);
-        folder.filter(|_| repeats || is_generic).map_or(stem, |folder| folder.to_string_lossy().into_owned())
+        folder.filter(|_| repeats || is_generic).map_or(stem.to_owned(), |folder| folder.to_string_lossy().into_owned())
     }
 
     fn with_workspaces(&self, deployments: Vec<Deployment>) -> Vec<Deployment> {
-        let is_local = self.module.backend().is_none_or(|kind| kind == "local");
+        if !self.folder.is_some_and(|folder| folder.has_workspaces)
+            || self.module.backend().is_some_and(|kind| kind != "local")
+        {
+            return deployments;
+        }
         let entries = std::fs::read_dir(self.module.dir.join(WORKSPACES_FOLDER))
             .into_iter()
             .flatten()
             .flatten()
-            .filter(|entry| is_local && entry.path().is_dir());
+            .filter(|entry| entry.path().is_dir());
         let mut workspaces: BTreeSet<String> =
             entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
         if workspaces.is_empty() {
             return deployments;
         }
-        workspaces.extend(self.module.dir.join("terraform.tfstate").exists().then(|| "default".to_owned()));
+        workspaces.extend(self.has_local_state().then(|| "default".to_owned()));
         let is_taken = |workspace: &&String| {
             deployments.iter().any(|deployment| {
                 deployment.workspace.as_ref().unwrap_or(&deployment.name) == *workspace && *workspace != "default"
@@ -362,13 +388,13 @@ impl Root<'_> {
             .filter(|(_, input)| !matches!(input, Input::Value(value) if value.as_unknown().is_some()))
             .map(|(name, _)| name.clone())
             .collect();
-        let mut taken = BTreeSet::new();
+        let (set, mut taken) = (Arc::new(set), BTreeSet::new());
         for deployment in deployments {
-            deployment.set_elsewhere.extend(set.iter().cloned());
+            deployment.set_elsewhere = Arc::clone(&set);
             if deployment.state.is_none() && !deployment.is_declared {
                 deployment.missing = deployment.sign_of_unseen_inputs(self.module);
             }
-            if deployment.state.is_none() && self.module.dir.join("terraform.tfstate").is_file() {
+            if deployment.state.is_none() && self.has_local_state() {
                 deployment
                     .remarks
                     .push("terraform.tfstate was not read; pass it with --state to check the keys against it");

@@ -1,14 +1,13 @@
 //! Reading everything that a run needs from disk.
 
+mod arguments;
 mod config;
 mod disk;
 mod estate;
+mod folder;
 mod inputs;
 mod modules;
-mod paths;
 mod search;
-mod folder;
-mod text;
 mod survey;
 mod terragrunt;
 mod unit_inputs;
@@ -16,19 +15,21 @@ mod var_files;
 
 pub use config::{codemod_name, engine_version, suggestion};
 pub use disk::Disk;
-pub use paths::{normalize, relative};
+pub use modules::ensure_as_read;
 
+use crate::files::{self, normalize, relative};
 use crate::limits::MAX_STATE_BYTES;
 use crate::settings::{KeyChoice, Positions, Selection, Settings, Target};
 use crate::source::Problem;
 use crate::state::State;
 use crate::workspace::Workspace;
+use crate::write;
 use anyhow::{Result, anyhow, bail};
+use arguments::{Exclude, PathArgument};
 use config::{Choice, Config};
 use estate::Estate;
 use inputs::{Given, Overrides, StateFile};
 use modules::Folders;
-use paths::{Exclude, PathArgument};
 use semver::Version;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -39,8 +40,8 @@ use var_files::VarFile;
 pub trait Progress: Sync {
     fn begin(&self, phase: &'static str, total: usize);
     /// More of the phase has come into view.
- fn grow(&self, more: usize);
- fn step(&self);
+    fn grow(&self, more: usize);
+    fn step(&self);
 }
 
 pub enum VariableArgument {
@@ -67,6 +68,8 @@ pub struct Request {
     pub terraform_version: Option<Version>,
     pub allow_assumptions: bool,
     pub writes_scripts: bool,
+    /// So that it first undoes what an interrupted run has left half made.
+    pub is_writing: bool,
 }
 
 pub struct Loaded {
@@ -92,24 +95,34 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
     let state = request.state.as_deref().map(|path| read_state(path, cwd)).transpose().map_err(fatal)?;
     let arguments = request.paths.iter().map(|path| PathArgument::expand(path)).collect::<Result<Vec<_>>>()?;
     let (mut folders, mut problems) = scan_around(&arguments, cwd, progress);
+    let leftovers: Vec<PathBuf> =
+        folders.values().filter(|folder| folder.has_leftovers).map(|folder| folder.dir.clone()).collect();
+    if request.is_writing && !leftovers.is_empty() {
+        write::recover(&leftovers).map_err(fatal)?;
+        (folders, problems) = scan_around(&arguments, cwd, progress);
+    }
     let configs = read_configs(disk, &folders, &arguments).map_err(fatal)?;
     let excludes = request.exclude.iter().map(|glob| Exclude::new(cwd, glob)).collect::<Result<Vec<_>>>()?;
-    let config_of = |path: &Path| path.ancestors().find_map(|dir| configs.get(dir));
+    let config_of = |path: &Path| path.ancestors().take_while(|_| !configs.is_empty()).find_map(|dir| configs.get(dir));
+    let has_excludes = !excludes.is_empty() || configs.values().any(|config| !config.exclude.is_empty());
     let is_excluded = |path: &Path| {
-        excludes
-            .iter()
-            .chain(config_of(path).iter().flat_map(|config| &config.exclude))
-            .any(|exclude| exclude.matches(path))
+        has_excludes
+            && excludes
+                .iter()
+                .chain(config_of(path).iter().flat_map(|config| &config.exclude))
+                .any(|exclude| exclude.matches(path))
     };
     let only_root = arguments
         .first()
         .and_then(|argument| argument.places().next())
         .filter(|_| request.is_one_root)
         .map(PathBuf::as_path);
-    let installed = only_root.map(|root| modules::read_installed(disk, root)).transpose().map_err(fatal)?.unwrap_or_default();
+    let installed =
+        only_root.map(|root| modules::read_installed(disk, root)).transpose().map_err(fatal)?.unwrap_or_default();
     let mut selected = select(&folders, &arguments, only_root)?;
-    selected
-        .retain(|dir| only_root.is_some() || !folders[dir].configuration.iter().all(|file| is_excluded(&file.path)));
+    selected.retain(|dir| {
+        only_root.is_some() || !has_excludes || !folders[dir].configuration.iter().all(|file| is_excluded(&file.path))
+    });
     for dir in installed.values().map(|copy| &copy.dir) {
         folders.extend(folder::Folder::read(dir).map(|folder| (dir.clone(), folder)));
         selected.insert(dir.clone());
@@ -135,7 +148,9 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
         .filter(|declared| only_root.is_none_or(|root| declared.root == root))
         .collect();
     let is_in_paths = |dir: &Path| arguments.iter().any(|argument| argument.selects(dir));
-    let estate = Estate { cwd, disk,
+    let estate = Estate {
+        cwd,
+        disk,
         folders: &folders,
         callers: &callers,
         selected: &selected,
@@ -150,15 +165,18 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
 
     let mut selection = Selection::default();
     let default_config = Config::default();
+    let may_write = |dir: &Path| arguments.iter().any(|argument| argument.selects(dir) && !argument.escapes_to(dir));
     for (dir, &id) in ids.iter().filter(|(dir, _)| selected.contains(*dir)) {
-        let module = workspace.module(id);
+        let (module, is_behind_link) =
+            (workspace.module(id), arguments.iter().any(|argument| argument.escapes_to(dir)));
         selection.modules.insert(id, Arc::new(settings(request, config_of(dir).unwrap_or(&default_config))));
         problems.extend(module.problems.iter().cloned());
         for file in &module.files {
             selection
                 .excluded
                 .extend((is_excluded(&file.path) || is_excluded(&file.source.path)).then_some(file.source.id));
-            let is_inside = file.source.path.parent().is_some_and(is_in_paths);
+            let is_own = only_root.is_none() && file.source.path.as_os_str() == file.path.as_os_str();
+            let is_inside = (is_own && !is_behind_link) || file.source.path.parent().is_some_and(may_write);
             selection.outside.extend((!is_inside).then_some(file.source.id));
         }
     }
@@ -171,18 +189,22 @@ fn read_variable(argument: &VariableArgument, cwd: &Path, disk: &Disk) -> Result
         VariableArgument::Value(name, text) => Ok(Given::Variable(name.clone(), text.clone())),
         VariableArgument::File(path) => {
             let path = normalize(&cwd.join(path));
- let file = VarFile::parse(&path, disk.named_text(&path));
+            let file = VarFile::parse(&path, disk.named_text(&path));
             file.values.as_ref().map_err(Problem::clone)?;
             Ok(Given::File(file))
         }
     }
 }
 
+pub fn read_script(path: &Path) -> Option<String> {
+    files::read_plain_file(path).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+}
+
 /// The bytes of a file, or of stdin for `-`.
 pub fn read_input(path: &Path) -> std::io::Result<Vec<u8>> {
     match path == Path::new("-") {
-        true => text::read_at_most(std::io::stdin().lock(), 0, MAX_STATE_BYTES),
-        false => text::read_file(path, MAX_STATE_BYTES).map(|(bytes, _)| bytes),
+        true => files::read_at_most(std::io::stdin().lock(), 0, MAX_STATE_BYTES),
+        false => files::read_file(path, MAX_STATE_BYTES).map(|(bytes, _)| bytes),
     }
 }
 
@@ -200,26 +222,27 @@ fn read_state(path: &Path, cwd: &Path) -> Result<StateFile, Problem> {
 
 fn scan_around(arguments: &[PathArgument], cwd: &Path, progress: &dyn Progress) -> (Folders, Vec<Problem>) {
     let around: BTreeSet<&Path> =
-        arguments.iter().flat_map(PathArgument::places).map(|dir| paths::search_root(dir, cwd)).collect();
+        arguments.iter().flat_map(PathArgument::places).map(|dir| files::search_root(dir, cwd)).collect();
     let named =
         arguments.iter().filter(|argument| argument.is_literal).flat_map(PathArgument::places).map(PathBuf::as_path);
     let (mut folders, mut problems) = (Folders::new(), Vec::new());
     for root in around.into_iter().chain(named) {
-        for found in if folders.contains_key(root) { Vec::new() } else { search::search(root, progress) } {
-            match found {
-                Ok(folder) => _ = folders.insert(folder.dir.clone(), folder),
-                Err(problem) if arguments.iter().any(|argument| argument.selects(&problem.path)) => {
-                    problems.push(problem)
-                }
-                Err(_) => {}
-            }
-        }
+        let found = if folders.contains_key(root) { Vec::new() } else { search::search(root, progress) };
+        let is_selected = |problem: &Problem| arguments.iter().any(|argument| argument.selects(&problem.path));
+        let readable = found
+            .into_iter()
+            .filter_map(|found| found.map_err(|problem| problems.extend(Some(problem).filter(is_selected))).ok());
+        folders.append(&mut readable.map(|folder| (folder.dir.clone(), folder)).collect());
     }
     (folders, problems)
 }
 
 /// Those in the folders that were searched, and the nearest one above each path.
-fn read_configs(disk: &Disk, folders: &Folders, arguments: &[PathArgument]) -> Result<BTreeMap<PathBuf, Config>, Problem> {
+fn read_configs(
+    disk: &Disk,
+    folders: &Folders,
+    arguments: &[PathArgument],
+) -> Result<BTreeMap<PathBuf, Config>, Problem> {
     let found = folders.values().filter(|folder| folder.has_config).map(|folder| folder.dir.as_path());
     let above = arguments
         .iter()
@@ -283,10 +306,9 @@ fn check_names(request: &Request, workspace: &Workspace, selection: &Selection) 
         .map(|target| ("--target", target))
         .chain(request.keys.iter().map(|key| ("--key", &key.target)));
     for (flag, target) in flags {
-        let blocks =
-            || selected().flat_map(|id| workspace.module(id).blocks().map(move |(block, _)| (id, block)));
+        let blocks = || selected().flat_map(|id| workspace.module(id).blocks().map(move |(block, _)| (id, block)));
         let is_named = selected().any(|id| {
-            let routes = workspace.routes(id).unwrap_or_default();
+            let routes = workspace.routes(id);
             workspace.module(id).blocks().any(|(block, _)| target.covers(&routes, block))
         });
         if !is_named {

@@ -7,10 +7,15 @@ use crate::module::{ConfigFile, Dialect, Module};
 use crate::source::{FileId, Problem, SourceFile};
 use crate::syntax::{Expr, ExprKind, Part};
 use crate::workspace::{Call, ModuleId, Workspace};
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+const FILES_WORTH_A_THREAD: usize = 8;
 
 pub type Folders = BTreeMap<PathBuf, Folder>;
 
@@ -24,17 +29,17 @@ pub struct InstalledCopy {
 
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
-    Path(&'a Path),
+    Path(&'a OsStr),
     Inode((u64, u64)),
 }
 
 fn identity(file: &FoundFile) -> Identity<'_> {
-    file.inode.map_or(Identity::Path(file.real()), Identity::Inode)
+    file.inode.map_or(Identity::Path(file.real().as_os_str()), Identity::Inode)
 }
 
 /// Who seems to call each folder.
 pub fn callers_by_outline(folders: &Folders) -> HashMap<PathBuf, Vec<PathBuf>> {
-    let mut callers: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
+    let mut callers: HashMap<PathBuf, Vec<PathBuf>> = HashMap::default();
     for (caller, folder) in folders {
         folder.local_callees().for_each(|callee| callers.entry(callee.clone()).or_default().push(caller.clone()));
     }
@@ -64,18 +69,19 @@ pub fn needed(
     selected: &BTreeSet<PathBuf>,
     callers: &HashMap<PathBuf, Vec<PathBuf>>,
 ) -> BTreeSet<PathBuf> {
-    let files_of = |dir: &PathBuf| folders.get(dir).into_iter().flat_map(|folder| &folder.configuration).map(identity);
-    let selected_files: std::collections::HashSet<Identity<'_>> = selected.iter().flat_map(files_of).collect();
-    let mut open: Vec<PathBuf> =
-        folders.keys().filter(|dir| files_of(dir).any(|file| selected_files.contains(&file))).cloned().collect();
-    let mut above = BTreeSet::new();
+    let is_selected = |folder: &&Folder| selected.contains(&folder.dir);
+    let sharing =
+        sharing(folders.values()).into_values().filter(|holders| holders.iter().any(|(folder, _)| is_selected(folder)));
+    let mut open: Vec<&PathBuf> = sharing.flatten().map(|(folder, _)| &folder.dir).chain(selected).collect();
+    let mut above = HashSet::default();
     while let Some(dir) = open.pop() {
-        if above.insert(dir.clone()) {
-            open.extend(callers.get(&dir).into_iter().flatten().cloned());
+        if above.insert(dir.as_os_str()) {
+            open.extend(callers.get(dir).into_iter().flatten());
         }
     }
-    let mut needed = BTreeSet::new();
-    open.extend(above);
+    let is_needed = |folder: &&Folder| folder.is_module() && above.contains(folder.dir.as_os_str());
+    let mut open: Vec<PathBuf> = folders.values().filter(is_needed).flat_map(Folder::local_callees).cloned().collect();
+    let mut needed: BTreeSet<PathBuf> = folders.values().filter(is_needed).map(|folder| folder.dir.clone()).collect();
     while let Some(dir) = open.pop() {
         if !folders.contains_key(&dir) {
             folders.extend(Folder::read(&dir).map(|folder| (dir.clone(), folder)));
@@ -87,6 +93,19 @@ pub fn needed(
     needed
 }
 
+/// The files that have several names, each with all that these folders hold.
+fn sharing<'a>(
+    folders: impl Iterator<Item = &'a Folder> + Clone,
+) -> HashMap<Identity<'a>, Vec<(&'a Folder, &'a FoundFile)>> {
+    let files = folders.flat_map(|folder| folder.configuration.iter().map(move |file| (folder, file)));
+    let links = files.clone().filter(|(_, file)| file.inode.is_some() || file.target.is_some());
+    let mut sharing: HashMap<_, Vec<_>> = links.map(|(_, file)| (identity(file), Vec::new())).collect();
+    for (folder, file) in files {
+        sharing.get_mut(&identity(file)).into_iter().for_each(|holders| holders.push((folder, file)));
+    }
+    sharing
+}
+
 /// Returns the workspace, and each module's id by its folder.
 pub fn build(
     folders: &Folders,
@@ -94,69 +113,83 @@ pub fn build(
     may_prune: bool,
     progress: &dyn Progress,
 ) -> (Workspace, BTreeMap<PathBuf, ModuleId>) {
-    let tests_of = |dir: &Path| {
-        [dir.to_owned(), dir.join("tests")]
-            .into_iter()
-            .filter_map(|dir| folders.get(&dir))
-            .flat_map(|folder| &folder.tests)
+    let wanted: Vec<&Folder> = needed.par_iter().filter_map(|dir| folders.get(dir)).collect();
+    let next_id = AtomicU32::new(0);
+    let new_source = |names: BTreeSet<&PathBuf>, file: &FoundFile| {
+        let (id, mut names) = (FileId(next_id.fetch_add(1, Ordering::Relaxed)), names.into_iter().cloned());
+        Ok(Arc::new(SourceFile::new(id, names.next().unwrap_or_default(), names.collect(), file.text.clone()?)))
     };
-    let wanted: Vec<&Folder> = needed.iter().filter_map(|dir| folders.get(dir)).collect();
-    let mut names: HashMap<Identity<'_>, (FileId, BTreeSet<&PathBuf>)> = HashMap::new();
-    for file in wanted.iter().flat_map(|folder| folder.configuration.iter().chain(tests_of(&folder.dir))) {
-        let next = FileId(u32::try_from(names.len()).unwrap_or(u32::MAX));
-        names.entry(identity(file)).or_insert((next, BTreeSet::new())).1.insert(file.real());
-    }
+    let shared: HashMap<Identity<'_>, Arc<SourceFile>> = sharing(wanted.iter().copied())
+        .into_iter()
+        .filter_map(|(own, holders)| {
+            Some((own, new_source(holders.iter().map(|(_, file)| file.real()).collect(), holders.first()?.1).ok()?))
+        })
+        .collect();
     let source = |file: &FoundFile| {
-        let (id, paths) = &names[&identity(file)];
-        let mut paths = paths.iter().copied().cloned();
-        Ok(Arc::new(SourceFile {
-            id: *id,
-            path: paths.next().unwrap_or_default(),
-            hard_links: paths.collect(),
-            text: file.text.clone()?,
-        }))
+        shared.get(&identity(file)).cloned().map_or_else(|| new_source([file.real()].into(), file), Ok)
     };
-    let called: BTreeSet<&PathBuf> = wanted.iter().flat_map(|folder| folder.local_callees()).collect();
+    let called: HashSet<&OsStr> =
+        wanted.iter().flat_map(|folder| folder.local_callees()).map(|dir| dir.as_os_str()).collect();
     progress.begin("Parsing", wanted.len());
     let parse = |folder: &&Folder| {
         let parsed: Vec<Result<ConfigFile, Problem>> = folder
             .configuration
             .par_iter()
+            .with_min_len(FILES_WORTH_A_THREAD)
             .filter_map(|file| Some(parse_file(file, Dialect::of(&file.path)?, source(file))))
             .collect();
         let problems = parsed.iter().filter_map(|file| file.as_ref().err().cloned()).collect();
         let mut module = Module::new(folder.dir.clone(), parsed.into_iter().flatten().collect());
         module.problems = problems;
-        if may_prune && !called.contains(&folder.dir) && is_inert(&module) {
+        if folder.has_leftovers && crate::write::is_unfinished(&folder.dir) {
+            let why = "a `fix` is writing here, or was interrupted; run `tfcodemod fix` again to finish it";
+            module.problems.push(Problem::new(&folder.dir, why));
+        }
+        if may_prune && !called.contains(folder.dir.as_os_str()) && is_inert(&module) {
             module.keep_only_outline();
         }
-        module.tests = tests_of(&folder.dir).filter_map(|test| source(test).ok()).collect();
+        let tests =
+            [*folder].into_iter().chain(folders.get(&folder.dir.join("tests"))).flat_map(|folder| &folder.tests);
+        module.tests = tests.filter_map(|test| source(test).ok()).collect();
+        let callee =
+            |source: &str| folder.local_sources.get(source).cloned().or_else(|| local_source(&folder.dir, source));
+        let calls: Vec<(BlockAddr, PathBuf)> =
+            calls_of(&module).filter_map(|(block, source)| Some((block.clone(), callee(source?)?))).collect();
         progress.step();
-        module
+        (module, calls)
     };
-    let modules: Vec<Module> = wanted.par_iter().map(parse).collect();
+    let (modules, calls): (Vec<Module>, Vec<_>) = wanted.par_iter().map(parse).unzip();
     let mut workspace = Workspace::default();
     let ids: BTreeMap<PathBuf, ModuleId> =
         modules.into_iter().map(|module| (module.dir.clone(), workspace.add_module(module))).collect();
-    for caller in workspace.ids() {
-        let module = workspace.module(caller);
-        let calls = calls_of(module)
-            .filter_map(|(block, source)| Some((block.clone(), *ids.get(&local_source(&module.dir, source?)?)?)));
-        for (block, callee) in calls.collect::<Vec<_>>() {
-            workspace.add_call(Call { caller, block }, callee);
+    for (caller, calls) in workspace.ids().zip(calls) {
+        for (block, callee) in calls.into_iter().filter_map(|(block, dir)| Some((block, ids.get(&dir)?))) {
+            workspace.add_call(Call { caller, block }, *callee);
         }
     }
     (workspace, ids)
 }
 
+/// A change rests on every file of its modules, and not only on those that it edits.
+pub fn ensure_as_read(module: &Module) -> Result<(), Problem> {
+    let folder = Folder::read(&module.dir)?;
+    let now: BTreeMap<&PathBuf, _> =
+        folder.configuration.iter().map(|file| (&file.path, file.text.as_ref().ok())).collect();
+    let then: BTreeMap<&PathBuf, _> = module.files.iter().map(|file| (&file.path, Some(&file.source.text))).collect();
+    let is_as_broken = |path: &PathBuf| module.problems.iter().any(|problem| problem.path == *path);
+    let changed =
+        now.keys().chain(then.keys()).copied().find(|path| now.get(path) != then.get(path) && !is_as_broken(path));
+    let interrupted = (folder.has_leftovers && module.problems.is_empty()).then_some(&module.dir);
+    changed.or(interrupted).map_or(Ok(()), |path| {
+        Err(Problem::new(path, "this changed during the run, so nothing that rests on it was written; run again"))
+    })
+}
+
 /// Whether the module holds nothing to change, and passes nothing to a module that might. Most are so.
 fn is_inert(module: &Module) -> bool {
-    let is_remote = |source: Option<&Expr>| {
-        source.and_then(Expr::string).is_some_and(|source| !is_local_source(source))
-    };
-    module
-        .blocks()
-        .all(|(block, decl)| !decl.is_repeated() && (!block.is_module() || is_remote(decl.value("source"))))
+    let is_remote =
+        |source: Option<&Expr>| source.and_then(Expr::string).is_some_and(|source| !is_local_source(source));
+    module.blocks().all(|(block, decl)| !decl.is_repeated() && (!block.is_module() || is_remote(decl.value("source"))))
 }
 
 fn parse_file(

@@ -2,8 +2,8 @@
 
 use super::Progress;
 use super::folder::Folder;
-use super::paths::repository_of;
-use super::text::read_plain_file;
+use crate::files::read_plain_file;
+use crate::files::repository_of;
 use crate::source::{BYTE_ORDER_MARK, Problem};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
@@ -37,7 +37,8 @@ fn descend(dir: &Path, inherited: &Rules<'_>, progress: &dyn Progress) -> Vec<Re
         let verdict = rules.iter().rev().map(|rules| rules.matched(dir, true)).find(|verdict| !verdict.is_none());
         verdict.is_some_and(|verdict| verdict.is_ignore())
     };
-    let below = names.iter().filter(|name| !NOT_SEARCHED.iter().any(|skipped| name == skipped)).map(|name| dir.join(name));
+    let below =
+        names.iter().filter(|name| !NOT_SEARCHED.iter().any(|skipped| name == skipped)).map(|name| dir.join(name));
     let below: Vec<_> = below.filter(|dir| !is_ignored(dir)).collect();
     progress.grow(below.len());
     progress.step();

@@ -3,13 +3,19 @@
 use super::estate::Estate;
 use super::inputs::Given;
 use super::modules::computed_sources;
-use super::paths::{relative, slashed};
+use crate::files::{relative, slashed};
 
+use super::config::Declared;
+use super::folder::Folder;
 use super::terragrunt::{Unit, UnitSource};
 use super::var_files::{Uncalled, VarFile};
 use crate::workspace::{Audience, Deployment, ModuleId, Workspace};
-use std::collections::{BTreeSet, HashMap};
+use foldhash::HashMap;
+use rayon::prelude::*;
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub(super) const EXAMPLE_FOLDERS: [&str; 7] =
     ["example", "examples", "test", "tests", "fixtures", "testdata", "wrappers"];
@@ -19,24 +25,18 @@ const LIBRARY_FOLDERS: [&str; 2] = ["modules", "wrappers"];
 pub(super) struct Survey<'a> {
     pub estate: &'a Estate<'a>,
     pub workspace: &'a Workspace,
-    var_files: HashMap<&'a Path, Vec<&'a VarFile>>,
-    units: &'a [Unit],
-    /// The folder part of each remote source, with the whole source.
-    remote_parts: Vec<(&'a str, &'a str)>,
+    /// For each folder: the repository that holds it, or the top of what was searched.
+    tops: HashMap<&'a OsStr, &'a Path>,
+    var_files: HashMap<&'a OsStr, Vec<&'a VarFile>>,
+    declared: HashMap<&'a Path, Vec<&'a Declared>>,
+    local_units: HashMap<&'a Path, Vec<&'a Unit>>,
+    /// The first unit for each way in which a source that we cannot follow ends, and all whose source is wholly unknown.
+    other_units: Vec<&'a Unit>,
+    /// The remote sources, by their folder parts.
+    remote_parts: HashMap<&'a str, BTreeSet<&'a str>>,
     /// Folders that are called from where we cannot evaluate, each with whether all below it may be.
     unreadable_calls: Vec<(PathBuf, bool, String)>,
-}
-
-impl Estate<'_> {
-    /// The repository that holds the folder, or the top of what was searched.
-    fn top_of<'d>(&self, dir: &'d Path) -> &'d Path {
-        let searched = || dir.ancestors().take_while(|dir| self.folders.contains_key(*dir));
-        searched().find(|dir| self.folders[*dir].is_repository).or(searched().last()).unwrap_or(dir)
-    }
-
-    pub(super) fn is_within(&self, dir: &Path, kinds: &[&str]) -> bool {
-        names_below(self.top_of(dir), dir).any(|name| kinds.contains(&name))
-    }
+    published: Mutex<HashMap<ModuleId, bool>>,
 }
 
 impl<'a> Survey<'a> {
@@ -46,53 +46,91 @@ impl<'a> Survey<'a> {
         files: &'a [VarFile],
         units: &'a [Unit],
     ) -> Self {
-        let mut roots: HashMap<&Path, Uncalled<'_>> = HashMap::new();
- let none = Uncalled::default();
-        for folder in
-            estate.folders.values().filter(|folder| folder.is_module() && !estate.callers.contains_key(&folder.dir))
-        {
-            roots.entry(estate.top_of(&folder.dir)).or_default().add(folder);
-        }
-        let mut var_files: HashMap<&Path, Vec<&VarFile>> = HashMap::new();
-        for file in files {
-            let Some(folder) = file.path.ancestors().find_map(|dir| estate.folders.get(dir)) else { continue };
-            let owners = match folder.is_module() || folder.has_unit {
-                true => vec![folder],
-                false => {
-                    // `test` is as often the name of an environment.
-                    let is_for_tests = estate.is_within(&folder.dir, &["examples", "tests", "fixtures", "testdata"]);
-                    file.owners(
-                        estate.folders,
-                        roots.get(estate.top_of(&folder.dir)).unwrap_or(&none), is_for_tests,
-                    )
-                }
-            };
-            owners.into_iter().for_each(|owner| var_files.entry(&owner.dir).or_default().push(file));
-        }
-        let sources: BTreeSet<&str> = estate
-            .folders
-            .values()
-            .flat_map(|folder| &folder.remote_sources)
-            .map(String::as_str)
-            .filter(|source| source.contains([':', '@']))
-            .collect();
-        let remote_parts = sources.into_iter().filter_map(|source| Some((folder_part(source)?, source))).collect();
-        let mut unreadable_calls = Vec::new();
-        for module in workspace.ids().map(|id| workspace.module(id)) {
-            let shown = |path: &Path| relative(path, estate.cwd);
-            if let Some((problem, folder)) = module.problems.first().zip(estate.folders.get(&module.dir)) {
-                unreadable_calls.extend(folder.local_callees().map(|callee| (callee.clone(), false, shown(&problem.path))));
-            }
-            unreadable_calls.extend(
-                computed_sources(module)
-                    .map(|dir| (dir, true, format!("a computed `source` in {}", shown(&module.dir)))),
+        let (tops, var_files, declared, local_units, other_units, remote_parts, published) = Default::default();
+        let unreadable_calls = unreadable_calls(estate, workspace);
+        let mut survey = Self {
+            estate,
+            workspace,
+            tops,
+            var_files,
+            declared,
+            local_units,
+            other_units,
+            remote_parts,
+            unreadable_calls,
+            published,
+        };
+        for folder in estate.folders.values() {
+            let above = folder.dir.parent().and_then(|parent| survey.tops.get(parent.as_os_str()));
+            survey.tops.insert(
+                folder.dir.as_os_str(),
+                above.filter(|_| !folder.is_repository).copied().unwrap_or(&folder.dir),
             );
+            for (part, source) in folder.remote_sources.iter().filter_map(|source| Some((folder_part(source)?, source)))
+            {
+                survey
+                    .remote_parts
+                    .entry(part)
+                    .or_default()
+                    .extend(source.contains([':', '@']).then_some(source.as_str()));
+            }
         }
-        Self { estate, workspace, var_files, units, remote_parts, unreadable_calls }
+        estate.declared.iter().for_each(|declared| survey.declared.entry(&declared.root).or_default().push(declared));
+        let mut endings = BTreeSet::new();
+        for unit in units {
+            match &unit.source {
+                UnitSource::Local(module) => survey.local_units.entry(module).or_default().push(unit),
+                UnitSource::Elsewhere(end) => {
+                    survey.other_units.extend((end.is_empty() || endings.insert(end)).then_some(unit))
+                }
+            }
+        }
+        survey.assign(files);
+        survey
+    }
+
+    fn assign(&mut self, files: &'a [VarFile]) {
+        let folders = self.estate.folders;
+        let uncalled = OnceLock::new();
+        let find_uncalled = || {
+            let mut by_top: HashMap<&OsStr, Uncalled<'_>> = HashMap::default();
+            for folder in
+                folders.values().filter(|folder| folder.is_module() && !self.estate.callers.contains_key(&folder.dir))
+            {
+                by_top.entry(self.top_of(&folder.dir).as_os_str()).or_default().add(folder);
+            }
+            by_top
+        };
+        let owners = |file: &VarFile| match file.path.ancestors().find_map(|dir| folders.get(dir)) {
+            None => Vec::new(),
+            Some(folder) if folder.is_module() || folder.has_unit => vec![folder],
+            Some(folder) => {
+                // `test` is as often the name of an environment.
+                let is_for_tests = self.is_within(&folder.dir, &["examples", "tests", "fixtures", "testdata"]);
+                let roots = uncalled.get_or_init(find_uncalled).get(self.top_of(&folder.dir).as_os_str());
+                file.owners(folders, roots.unwrap_or(&Uncalled::default()), is_for_tests)
+            }
+        };
+        let owners: Vec<Vec<&Folder>> = files.par_iter().map(owners).collect();
+        for (file, owners) in files.iter().zip(owners) {
+            owners.into_iter().for_each(|owner| self.var_files.entry(owner.dir.as_os_str()).or_default().push(file));
+        }
+    }
+
+    fn top_of(&self, dir: &'a Path) -> &'a Path {
+        self.tops.get(dir.as_os_str()).copied().unwrap_or(dir)
+    }
+
+    pub(super) fn is_within(&self, dir: &'a Path, kinds: &[&str]) -> bool {
+        names_below(self.top_of(dir), dir).any(|name| kinds.contains(&name))
+    }
+
+    pub(super) fn declared_for(&self, root: &Path) -> &[&'a Declared] {
+        self.declared.get(root).map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn files_of(&self, dir: &Path) -> (Vec<&'a VarFile>, Vec<&'a VarFile>) {
-        let files = self.var_files.get(dir).into_iter().flatten().copied();
+        let files = self.var_files.get(dir.as_os_str()).into_iter().flatten().copied();
         let (mut automatic, named): (Vec<_>, Vec<_>) =
             files.partition(|file| file.path.parent() == Some(dir) && file.automatic_rank().is_some());
         automatic.sort_by_key(|file| file.automatic_rank());
@@ -100,15 +138,15 @@ impl<'a> Survey<'a> {
     }
 
     pub(super) fn units_of(&self, dir: &Path) -> impl Iterator<Item = &'a Unit> {
-        self.units.iter().filter(move |unit| matches!(&unit.source, UnitSource::Local(source) if source == dir))
+        self.local_units.get(dir).into_iter().flatten().copied()
     }
 
     /// Whether something shows that the folder is deployed itself.
     fn is_run_directly(&self, id: ModuleId) -> bool {
         let module = self.workspace.module(id);
         let (automatic, named) = self.files_of(&module.dir);
-        let is_sample = |file: &&VarFile| {
-            self.estate.is_within(file.path.parent().unwrap_or(&file.path), &EXAMPLE_FOLDERS)
+        let is_sample = |file: &&'a VarFile| {
+            self.is_within(file.path.parent().unwrap_or(&file.path), &EXAMPLE_FOLDERS)
                 || ["example", "sample"].iter().any(|word| file.stem().contains(word))
         };
         let has_real_caller = self.workspace.callers(id).iter().any(|call| !self.is_example_of(call.caller, id));
@@ -125,20 +163,34 @@ impl<'a> Survey<'a> {
 
     /// Whether it has callers that nobody can see from here.
     fn is_published(&self, id: ModuleId, depth: usize) -> bool {
+        let known = || self.published.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(verdict) = known().get(&id).copied() {
+            return verdict;
+        }
+        let verdict = self.looks_published(id, depth);
+        known().insert(id, verdict);
+        verdict
+    }
+
+    fn looks_published(&self, id: ModuleId, depth: usize) -> bool {
         let module = self.workspace.module(id);
         if self.estate.published.contains(&&module.dir) {
             return true;
         }
-        let is_declared = self.estate.declared.iter().any(|declared| declared.root == module.dir);
+        let is_declared = !self.declared_for(&module.dir).is_empty();
         if module.backend().is_some() || is_declared || depth > crate::module::MAX_ALIASES {
             return false;
         }
-        let top = self.estate.top_of(&module.dir);
+        let top = self.top_of(&module.dir);
         let inner = slashed(module.dir.strip_prefix(top).unwrap_or(&module.dir));
         let repository = top.file_name().unwrap_or_default().to_string_lossy();
-        if self.remote_parts.iter().any(|(part, source)| {
-            *part == inner && (source.contains(repository.as_ref()) || self.workspace.callers(id).is_empty())
-        }) {
+        if self
+            .remote_parts
+            .get(inner.as_str())
+            .into_iter()
+            .flatten()
+            .any(|source| source.contains(repository.as_ref()) || self.workspace.callers(id).is_empty())
+        {
             return true;
         }
         let (examples, others): (Vec<_>, Vec<_>) =
@@ -147,7 +199,7 @@ impl<'a> Survey<'a> {
             && (self.estate.overrides.state.is_some()
                 || self.estate.overrides.given.iter().any(|given| self.sets_variable_of(given, id)));
         let looks_like_a_library = || {
-            self.estate.is_within(&module.dir, &LIBRARY_FOLDERS)
+            self.is_within(&module.dir, &LIBRARY_FOLDERS)
                 && module.top_level("provider").next().is_none()
                 && !self.is_run_directly(id)
                 && !(is_described && self.estate.selected.len() == 1)
@@ -171,7 +223,7 @@ impl<'a> Survey<'a> {
         let is_uncalled = self.workspace.callers(id).is_empty()
             && !self.unreadable_calls.iter().any(|(callee, below, _)| callee == dir && !below);
         let by_terragrunt = self.units_of(dir).next().is_some();
-        self.estate.declared.iter().any(|declared| declared.root == *dir)
+        !self.declared_for(dir).is_empty()
             || (!by_terragrunt && (self.is_run_directly(id) || (is_uncalled && !self.is_published(id, 0))))
     }
 
@@ -199,8 +251,9 @@ impl<'a> Survey<'a> {
             UnitSource::Local(_) => false,
         };
         let units = self
-            .units
+            .other_units
             .iter()
+            .copied()
             .filter(|_| !is_declared)
             .filter(may_deploy_it)
             .map(|unit| format!("the `source` of the Terragrunt unit {}", relative(&unit.dir, self.estate.cwd)));
@@ -226,8 +279,8 @@ fn names_below<'d>(top: &'d Path, dir: &'d Path) -> impl Iterator<Item = &'d str
     };
     let folders = dir
         .ancestors()
-        .take_while(move |folder| *folder != top)
-        .filter(move |folder| !(folder.ends_with("test") && is_environment(folder)));
+        .take_while(move |folder| folder.as_os_str().len() > top.as_os_str().len())
+        .filter(move |folder| !(folder.file_name().is_some_and(|name| name == "test") && is_environment(folder)));
     folders.filter_map(|folder| folder.file_name()?.to_str())
 }
 
@@ -235,4 +288,19 @@ fn names_below<'d>(top: &'d Path, dir: &'d Path) -> impl Iterator<Item = &'d str
 fn folder_part(source: &str) -> Option<&str> {
     let path = source.split_once("://").map_or(source, |(_, rest)| rest).split('?').next()?;
     path.split_once("//").map(|(_, folder)| folder.trim_matches('/'))
+}
+
+fn unreadable_calls(estate: &Estate<'_>, workspace: &Workspace) -> Vec<(PathBuf, bool, String)> {
+    let shown = |path: &Path| relative(path, estate.cwd);
+    let of = |id: ModuleId| {
+        let module = workspace.module(id);
+        let broken = module.problems.first().and_then(|problem| Some((problem, estate.folders.get(&module.dir)?)));
+        let from_broken = broken.into_iter().flat_map(|(problem, folder)| {
+            folder.local_callees().map(|callee| (callee.clone(), false, shown(&problem.path)))
+        });
+        from_broken.chain(
+            computed_sources(module).map(|dir| (dir, true, format!("a computed `source` in {}", shown(&module.dir)))),
+        )
+    };
+    workspace.ids().flat_map(of).collect()
 }

@@ -1,9 +1,10 @@
 //! Terragrunt units: which module each deploys, and with what inputs.
 
 use super::disk::Disk;
-use super::paths::{normalize, relative, repository_of, slashed};
 use super::folder::{JSON_UNIT_FILE, UNIT_FILE, local_source};
-use crate::eval::{Files, Interpreter, Scope, index};
+use crate::eval::{Files, Interpreter, Scope, Work, index};
+use crate::files::{normalize, relative, repository_of, slashed};
+use crate::limits::{STEPS_PER_BYTE, STEPS_PER_DEPLOYMENT};
 use crate::module::meta_reference;
 use crate::source::{BYTE_ORDER_MARK, FileId, Problem};
 use crate::syntax::{Block, Body, Expr, ExprKind, Part, parse_body};
@@ -16,7 +17,6 @@ use std::path::{Path, PathBuf};
 const MAX_DEPTH: usize = 8;
 /// Each file may read several others, so the depth alone bounds too little.
 const MAX_FILES_READ: usize = 500;
-const MAX_LOCALS_IN_A_CHAIN: usize = 100;
 
 pub enum UnitSource {
     Local(PathBuf),
@@ -40,11 +40,12 @@ pub struct Unit {
 struct Reading<'a> {
     disk: &'a Disk,
     files_read: Cell<usize>,
+    work: Work,
 }
 
 /// One file, evaluated for a unit.
 struct Config<'a> {
- reading: &'a Reading<'a>,
+    reading: &'a Reading<'a>,
     body: Body,
     generated: String,
     path: PathBuf,
@@ -65,15 +66,17 @@ struct Include<'a> {
 
 impl Unit {
     pub fn read(disk: &Disk, dir: &Path) -> Self {
- let reading = Reading { disk, files_read: Cell::new(0) };
+        let reading = Reading { disk, files_read: Cell::new(0), work: Work::new(STEPS_PER_DEPLOYMENT) };
         let path = dir.join(UNIT_FILE);
         let opaque = |source: Option<&str>, problem| {
             let source = source.map_or(UnitSource::Local(dir.to_owned()), |source| classify(dir, source));
             Self { dir: dir.to_owned(), source, inputs: None, problem, included: Vec::new(), generated: String::new() }
         };
         if !path.exists() {
-            let json: serde_json::Value =
-                serde_json::from_str(disk.text(&dir.join(JSON_UNIT_FILE)).unwrap_or_default().trim_start_matches(BYTE_ORDER_MARK)).unwrap_or_default();
+            let json: serde_json::Value = serde_json::from_str(
+                disk.text(&dir.join(JSON_UNIT_FILE)).unwrap_or_default().trim_start_matches(BYTE_ORDER_MARK),
+            )
+            .unwrap_or_default();
             return opaque(json["terraform"]["source"].as_str(), None);
         }
         let config = match Config::read(&reading, &path, dir, 0) {
@@ -93,7 +96,9 @@ impl Unit {
                 false => UnitSource::Elsewhere(String::new()),
             }
         });
-        let inputs = config.inputs().filter(|_| !config.merged().any(Config::passes_variables_otherwise));
+        let inputs = config
+            .inputs()
+            .filter(|_| !config.merged().any(Config::passes_variables_otherwise) && !reading.work.is_exhausted());
         let included =
             config.includes.iter().filter_map(|include| Some(include.config.as_ref()?.path.clone())).collect();
         Self {
@@ -125,10 +130,12 @@ impl<'a> Config<'a> {
             return Err(Problem::new(path, "too many files lead here"));
         }
         let text = reading.disk.text(path).map_err(|unreadable| unreadable.problem)?;
+        reading.work.grant(text.len() * STEPS_PER_BYTE);
         let body = parse_body(FileId::DETACHED, text.clone()).map_err(|error| error.in_file(path, &text))?;
         let dir = path.parent().unwrap_or(unit).to_owned();
         let generated = body.blocks_of("generate").filter_map(|block| text.get(block.span.range())).collect();
-        let mut config = Self { reading,
+        let mut config = Self {
+            reading,
             body,
             generated,
             path: path.to_owned(),
@@ -153,7 +160,7 @@ impl<'a> Config<'a> {
     }
 
     fn value(&self, expr: &Expr) -> Value {
-        Interpreter::new(self).value(expr)
+        Interpreter::new(self, &self.reading.work).value(expr)
     }
 
     /// This file and those that it merges, the one that wins first.
@@ -231,9 +238,6 @@ impl<'a> Config<'a> {
     fn local(&self, name: &str) -> Value {
         if let Some(known) = self.locals.borrow().get(name) {
             return known.clone().unwrap_or_else(|| unknown("locals that depend on each other"));
-        }
-        if self.locals.borrow().values().filter(|value| value.is_none()).count() > MAX_LOCALS_IN_A_CHAIN {
-            return unknown("very long chain of locals");
         }
         self.locals.borrow_mut().insert(name.to_owned(), None);
         let value = self
@@ -331,7 +335,8 @@ impl Scope for Config<'_> {
         }
     }
 
-    fn files(&self) -> Option<(&dyn Files, &Path)> { Some((self.reading.disk, self.unit))
+    fn files(&self) -> Option<(&dyn Files, &Path)> {
+        Some((self.reading.disk, self.unit))
     }
 
     fn working_dir(&self) -> Option<&Path> {

@@ -1,11 +1,11 @@
 //! A Terragrunt unit as a deployment.
 
-use super::inputs::Root;
-use super::paths::relative;
 use super::folder::UNIT_FILE;
+use super::inputs::Root;
 use super::survey::Survey;
 use super::terragrunt::Unit;
 use super::var_files::VarFile;
+use crate::files::relative;
 use crate::value::{Cause, Type, Value};
 use crate::workspace::{Deployment, Input, variable_type};
 
@@ -52,8 +52,11 @@ impl Survey<'_> {
             .iter()
             .flat_map(|folder| &folder.configuration)
             .collect();
-        deployment.added_text =
-            copied.iter().filter_map(|file| Some(file.text.as_ref().ok()?.as_str())).chain([unit.generated.as_str()]).collect();
+        deployment.added_text = copied
+            .iter()
+            .filter_map(|file| Some(file.text.as_ref().ok()?.as_str()))
+            .chain([unit.generated.as_str()])
+            .collect();
         if unit.inputs.is_none() || !copied.is_empty() {
             root.forget(&mut deployment, |_| {
                 Some(Cause::Unsupported(format!("the inputs of the Terragrunt unit {shown}")))

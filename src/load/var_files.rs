@@ -2,8 +2,8 @@
 
 use super::folder::Folder;
 use super::modules::Folders;
-use super::text::Unreadable;
 use crate::eval::constant;
+use crate::files::Unreadable;
 use crate::source::{FileId, Problem};
 use crate::syntax::{parse_body, parse_json_variables};
 use crate::value::Entries;
@@ -18,6 +18,7 @@ pub struct VarFile {
     pub values: Result<Entries, Problem>,
     /// What it sets, or seems to where it does not parse.
     pub names: BTreeSet<String>,
+    stem: String,
 }
 
 /// The modules of one repository that nothing calls.
@@ -45,7 +46,14 @@ fn names_in_broken(text: &str) -> BTreeSet<String> {
 
 impl VarFile {
     pub fn parse(path: &Path, text: Result<String, Unreadable>) -> Self {
-        let broken = |problem, text: &str| Self { path: path.to_owned(), values: Err(problem), names: names_in_broken(text) };
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let stem = || name.trim_end_matches(".json").trim_end_matches(".tfvars").trim_end_matches(".auto").to_owned();
+        let broken = |problem, text: &str| Self {
+            path: path.to_owned(),
+            stem: stem(),
+            values: Err(problem),
+            names: names_in_broken(text),
+        };
         let text = match text {
             Ok(text) => Arc::new(text),
             Err(Unreadable { problem, rough_text }) => return broken(problem, &rough_text),
@@ -53,32 +61,34 @@ impl VarFile {
         let is_json = path.extension().is_some_and(|extension| extension == "json");
         match if is_json { parse_json_variables(&text) } else { parse_body(FileId::DETACHED, Arc::clone(&text)) } {
             Ok(body) => {
-                let values: Entries = body.attributes.iter().map(|own| (own.name.clone(), constant(own.value()))).collect();
-                Self { path: path.to_owned(), names: values.keys().cloned().collect(), values: Ok(values) }
+                let values: Entries =
+                    body.attributes.iter().map(|own| (own.name.clone(), constant(own.value()))).collect();
+                Self {
+                    path: path.to_owned(),
+                    stem: stem(),
+                    names: values.keys().cloned().collect(),
+                    values: Ok(values),
+                }
             }
             Err(error) => broken(error.in_file(path, &text), &text),
         }
     }
 
-    fn file_name(&self) -> String {
-        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-    }
-
-    pub fn stem(&self) -> String {
-        self.file_name().trim_end_matches(".json").trim_end_matches(".tfvars").trim_end_matches(".auto").to_owned()
+    pub fn stem(&self) -> &str {
+        &self.stem
     }
 
     /// Where the engine reads it unasked: `terraform.tfvars` first, then `*.auto.tfvars` by name.
-    pub fn automatic_rank(&self) -> Option<(bool, String)> {
-        let name = self.file_name();
-        let plain = name.trim_end_matches(".json");
-        (plain == "terraform.tfvars" || plain.ends_with(".auto.tfvars"))
-            .then(|| (plain != "terraform.tfvars", name.clone()))
+    pub fn automatic_rank(&self) -> Option<(bool, &[u8])> {
+        let name = self.path.file_name()?.as_encoded_bytes();
+        let plain = name.strip_suffix(b".json").unwrap_or(name);
+        (plain == b"terraform.tfvars" || plain.ends_with(b".auto.tfvars"))
+            .then_some((plain != b"terraform.tfvars", name))
     }
 
     /// Whether its name says that it goes together with other files.
     pub fn is_shared_layer(&self) -> bool {
-        matches!(self.stem().as_str(), "common" | "shared" | "global" | "globals" | "base" | "defaults" | "secrets")
+        matches!(self.stem(), "common" | "shared" | "global" | "globals" | "base" | "defaults" | "secrets")
     }
 
     /// The roots of a file in a folder with no configuration.
@@ -92,14 +102,16 @@ impl VarFile {
             .filter_map(|dir| folders.get(dir))
             .find(|folder| folder.is_module() || folder.is_repository)
             .filter(|folder| folder.is_module());
-        let is_near = |root: &&Folder| above.is_none_or(|above| root.dir != above.dir && root.dir.starts_with(&above.dir));
+        let is_near =
+            |root: &&Folder| above.is_none_or(|above| root.dir != above.dir && root.dir.starts_with(&above.dir));
         let folder_name = self.path.parent().and_then(Path::file_name);
         let own_names = [plain(self.stem().as_ref()), plain(folder_name.unwrap_or_default())];
         let named = own_names.iter().filter_map(|name| roots.by_name.get(name)).flatten().copied();
         let mut owners: Vec<&Folder> = named.filter(is_near).chain(above).filter(sets_some).collect();
         let is_claimed = owners.iter().any(|root| self.names.iter().all(|name| root.declares(name)));
         let others = self.names.iter().filter(|_| !is_claimed && !is_for_tests);
-        owners.extend(others.filter_map(|name| roots.by_variable.get(name.as_str())).flatten().copied().filter(is_near));
+        owners
+            .extend(others.filter_map(|name| roots.by_variable.get(name.as_str())).flatten().copied().filter(is_near));
         owners.sort_by_key(|root| std::ptr::from_ref(*root));
         owners.dedup_by(|a, b| std::ptr::eq(*a, *b));
         owners

@@ -25,7 +25,6 @@ impl Dialect {
             is_override: stem == "override" || stem.ends_with("_override"),
         })
     }
-
 }
 
 #[derive(Debug)]
@@ -36,14 +35,17 @@ pub struct ConfigFile {
     pub dialect: Dialect,
     pub body: Body,
     pub(super) ignores: Vec<Ignore>,
- document: Arc<Document>,
+    document: Arc<Document>,
 }
 
 impl ConfigFile {
     pub fn parse(path: PathBuf, dialect: Dialect, source: Arc<SourceFile>) -> Result<Self, SyntaxError> {
         let document = Document::new(source.id, Arc::clone(&source.text));
-        let body =
-            if dialect.is_json { syntax::parse_json_config(source.id, &source.text) } else { syntax::outline(&document) }?;
+        let body = if dialect.is_json {
+            syntax::parse_json_config(source.id, &source.text)
+        } else {
+            syntax::outline(&document)
+        }?;
         Ok(Self { ignores: ignore::find(&source), path, source, dialect, body, document })
     }
 

@@ -10,16 +10,23 @@ pub(super) struct Ignore {
     span: Span,
     /// Names of codemods, and then any remark.
     words: Vec<String>,
+    /// The furthest end of this one and of those before it.
+    reach: usize,
 }
 
-impl Ignore {
-    pub(super) fn words_at(&self, span: Span) -> Option<&[String]> {
-        self.span.contains(span.at_start()).then_some(&self.words)
-    }
+/// The words of each comment that covers the start of the span.
+pub(super) fn covering(ignores: &[Ignore], span: Span) -> impl Iterator<Item = &[String]> {
+    let before = ignores[..ignores.partition_point(|ignore| ignore.span.start <= span.start)].iter().rev();
+    let near = before.take_while(move |ignore| ignore.span.file == span.file && span.start <= ignore.reach);
+    near.filter(move |ignore| ignore.span.contains(span.at_start())).map(|ignore| &ignore.words[..])
 }
 
 pub(super) fn find(file: &SourceFile) -> Vec<Ignore> {
-    let tokens = if file.text.contains(MARKER) { syntax::tokens(&file.text).unwrap_or_default() } else { Vec::new() };
+    let tokens = if memchr::memmem::find(file.text.as_bytes(), MARKER.as_bytes()).is_some() {
+        syntax::tokens(&file.text).unwrap_or_default()
+    } else {
+        Vec::new()
+    };
     let is_code = |token: &&syntax::Token| !token.is_comment() && token.kind != TokenKind::Newline;
     let directive = |(index, comment): (usize, &syntax::Token)| {
         let words = comment.text(&file.text).trim_start_matches(['#', '/', '*', ' ', '\t']).strip_prefix(MARKER)?;
@@ -32,9 +39,16 @@ pub(super) fn find(file: &SourceFile) -> Vec<Ignore> {
         let before = tokens[..index].iter().rev().take_while(|token| token.start >= own_line.start);
         let first = before.filter(is_code).last().or_else(|| tokens[index..].iter().find(is_code))?;
         let end = end_of_line(&tokens, first.start);
-        Some(Ignore { span: Span::new(file.id, first.start..end), words })
+        Some(Ignore { span: Span::new(file.id, first.start..end), words, reach: end })
     };
-    tokens.iter().enumerate().filter(|(_, token)| token.is_comment()).filter_map(directive).collect()
+    let mut ignores: Vec<Ignore> =
+        tokens.iter().enumerate().filter(|(_, token)| token.is_comment()).filter_map(directive).collect();
+    ignores.sort_by_key(|ignore| ignore.span.start);
+    ignores.iter_mut().fold(0, |furthest, ignore| {
+        ignore.reach = ignore.reach.max(furthest);
+        ignore.reach
+    });
+    ignores
 }
 
 /// The end of the line that starts here, or of the brackets that it opens.

@@ -13,6 +13,7 @@ use crate::addr::{BlockAddr, Move};
 use crate::source::{Problem, SourceFile, Span};
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
 
+use std::hash::BuildHasher;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -39,6 +40,8 @@ pub struct Decl<'a> {
     module: &'a Module,
     places: &'a [(usize, usize)],
     pub name: &'a Name,
+    /// Unique within the module.
+    pub number: usize,
 }
 
 impl Module {
@@ -65,7 +68,7 @@ impl Module {
 
     fn declaration(&self, at: usize) -> Decl<'_> {
         let (name, places) = &self.index[at];
-        Decl { module: self, places, name }
+        Decl { module: self, places, name, number: at }
     }
 
     /// Frees the bodies that no evaluation will reach. Names, variables and settings stay.
@@ -85,13 +88,22 @@ impl Module {
         found.ok().map(|at| self.declaration(at))
     }
 
+    pub fn variable(&self, name: &str) -> Option<Decl<'_>> {
+        let at =
+            self.index.partition_point(|(known, _)| matches!(known, Name::Variable(known) if known.as_str() < name));
+        matches!(self.index.get(at)?, (Name::Variable(known), _) if known == name).then(|| self.declaration(at))
+    }
+
     pub fn declarations(&self) -> impl Iterator<Item = Decl<'_>> {
         (0..self.index.len()).map(|at| self.declaration(at))
     }
 
     /// Resources, data sources and module calls, in the order in which they are written.
     pub fn blocks(&self) -> impl Iterator<Item = (&BlockAddr, Decl<'_>)> {
-        self.written_blocks.iter().map(|at| self.declaration(*at)).filter_map(|decl| Some((decl.name.as_block()?, decl)))
+        self.written_blocks
+            .iter()
+            .map(|at| self.declaration(*at))
+            .filter_map(|decl| Some((decl.name.as_block()?, decl)))
     }
 
     pub fn variables(&self) -> impl Iterator<Item = (&str, Decl<'_>)> {
@@ -99,6 +111,11 @@ impl Module {
             Name::Variable(name) => Some((name.as_str(), decl)),
             _ => None,
         })
+    }
+
+    pub fn providers(&self) -> impl Iterator<Item = Decl<'_>> {
+        let is_provider = |decl: &Decl<'_>| matches!(decl.name, Name::Provider(_));
+        (0..self.index.len() - self.written_blocks.len()).rev().map(|at| self.declaration(at)).take_while(is_provider)
     }
 
     pub fn top_level<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
@@ -138,6 +155,19 @@ impl Module {
         alike(self.canonical(left), self.canonical(right))
     }
 
+    /// Equal for expressions that are the [`same`](Self::same), and seldom for others.
+    pub fn fingerprint(&self, expr: &Expr) -> u64 {
+        let mut sum: u64 = 0;
+        self.canonical(expr).walk(&mut |_, node| {
+            use ExprKind::*;
+            if let Root(word) | Bound(word) | Attr(_, word) | String(word) | Number(word) = &node.kind {
+                sum = sum.wrapping_add(foldhash::quality::FixedState::default().hash_one(word));
+            }
+            true
+        });
+        sum
+    }
+
     pub fn moved(&self) -> Vec<(Move, Span)> {
         let statement = |block: &Block| {
             Some((
@@ -159,7 +189,7 @@ impl Module {
 
     /// The words of each ignore comment that covers the span.
     pub fn ignore_comments(&self, span: Span) -> impl Iterator<Item = &[String]> {
-        self.files.iter().flat_map(|file| &file.ignores).filter_map(move |ignore| ignore.words_at(span))
+        self.files.iter().flat_map(move |file| ignore::covering(&file.ignores, span))
     }
 }
 
@@ -215,22 +245,32 @@ impl<'a> Decl<'a> {
     /// Every attribute that belongs to the declaration, with the nested blocks that hold it.
     pub fn attributes(self) -> Vec<(Vec<&'a Block>, &'a Attribute)> {
         let mut found = Vec::new();
-        for (_, block) in self.parts() {
-            match self.name {
-                Name::Local(name) => found.extend(block.body.attribute(name).map(|attribute| (Vec::new(), attribute))),
-                _ => block.body.walk(&mut |nested, attribute| found.push((nested.to_vec(), attribute))),
-            }
-        }
+        self.for_each_attribute(&mut |nested, attribute| found.push((nested.to_vec(), attribute)));
         found
     }
 
-    /// The attributes that configure each instance, under names such as `ingress.port`.
-    pub fn arguments(self) -> Vec<(String, &'a Expr)> {
-        let planned = self.attributes().into_iter().filter(|(nested, attribute)| match nested.first() {
+    pub fn for_each_attribute(self, visit: &mut impl FnMut(&[&'a Block], &'a Attribute)) {
+        for (_, block) in self.parts() {
+            match self.name {
+                Name::Local(name) => block.body.attribute(name).into_iter().for_each(|attribute| visit(&[], attribute)),
+                _ => block.body.walk(visit),
+            }
+        }
+    }
+
+    /// The attributes that configure each instance.
+    pub fn planned_attributes(self) -> impl Iterator<Item = (Vec<&'a Block>, &'a Attribute)> {
+        self.attributes().into_iter().filter(|(nested, attribute)| match nested.first() {
             Some(block) => !matches!(block.kind.as_str(), "lifecycle" | "provisioner" | "connection"),
             None => !matches!(attribute.name.as_str(), "count" | "for_each" | "depends_on" | "provider" | "providers"),
-        });
-        planned.map(|(nested, attribute)| (argument_path(&nested, attribute), attribute.value())).collect()
+        })
+    }
+
+    /// Their values, under names such as `ingress.port`.
+    pub fn arguments(self) -> Vec<(String, &'a Expr)> {
+        self.planned_attributes()
+            .map(|(nested, attribute)| (argument_path(&nested, attribute), attribute.value()))
+            .collect()
     }
 
     /// Whether the state may hold something other than what the argument says.

@@ -3,7 +3,7 @@
 use crate::addr::{Address, BlockAddr, Key, Mode};
 use crate::syntax::{Block, Expr, ExprKind};
 
-/// A module relies on this order: variables first, and blocks last.
+/// A module relies on this order: variables first, and providers and blocks last.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Name {
     Variable(String),

@@ -7,46 +7,84 @@ pub use script::{SCRIPT_MARKER, script_header, script_lines};
 use crate::addr::{Address, Move, Step};
 use crate::source::{FileId, Span};
 use crate::workspace::{ModuleId, Workspace};
-use std::collections::HashMap;
+use foldhash::{HashMap, HashSet};
+use std::collections::BTreeSet;
 
 /// A move of a module into itself can be undone without end.
 const MAX_ORIGINS: usize = 32;
 
 /// The `moved` blocks that are already written, read once per module.
 #[derive(Default)]
-pub struct ExistingMoves(HashMap<ModuleId, Vec<(Move, Span)>>);
+pub struct ExistingMoves(HashMap<ModuleId, Statements>);
+
+/// Those of one module, in the order in which they are written.
+#[derive(Default)]
+struct Statements {
+    all: Vec<(Move, Span)>,
+    by_source: HashMap<Address, Vec<usize>>,
+    by_target: HashMap<Address, Vec<usize>>,
+    /// By each module instance that the target lies in.
+    by_target_module: HashMap<Address, Vec<usize>>,
+}
+
+impl Statements {
+    fn push(&mut self, statement: Move, span: Span) {
+        self.by_source.entry(statement.from.clone()).or_default().push(self.all.len());
+        self.by_target.entry(statement.to.clone()).or_default().push(self.all.len());
+        for length in 1..statement.to.0.len() {
+            self.by_target_module.entry(Address(statement.to.0[..length].to_vec())).or_default().push(self.all.len());
+        }
+        self.all.push((statement, span));
+    }
+
+    fn listed<'s>(&'s self, numbers: impl Iterator<Item = Option<&'s Vec<usize>>>) -> Vec<&'s (Move, Span)> {
+        let numbers: BTreeSet<&usize> = numbers.flatten().flatten().collect();
+        numbers.into_iter().map(|number| &self.all[*number]).collect()
+    }
+
+    /// Those that `index` has under a start of the address, with its last key or without.
+    fn along<'s>(&'s self, index: &'s HashMap<Address, Vec<usize>>, steps: &[Step]) -> Vec<&'s (Move, Span)> {
+        let starts = (1..=steps.len()).filter(|_| !index.is_empty()).map(|length| Address(steps[..length].to_vec()));
+        self.listed(starts.flat_map(|start| [index.get(&start), index.get(&start.with_last_key(None))]))
+    }
+}
 
 impl ExistingMoves {
-    fn of(&mut self, workspace: &Workspace, module: ModuleId) -> &mut Vec<(Move, Span)> {
-        self.0.entry(module).or_insert_with(|| workspace.module(module).moved())
+    fn of(&mut self, workspace: &Workspace, module: ModuleId) -> &mut Statements {
+        self.0.entry(module).or_insert_with(|| {
+            let mut statements = Statements::default();
+            workspace.module(module).moved().into_iter().for_each(|(own, span)| statements.push(own, span));
+            statements
+        })
     }
 
     /// Counts a move that is only planned so far.
     pub fn add(&mut self, workspace: &Workspace, module: ModuleId, planned: Move) {
-        self.of(workspace, module).push((planned, Span::new(FileId::DETACHED, 0..0)));
+        self.of(workspace, module).push(planned, Span::new(FileId::DETACHED, 0..0));
     }
 
     /// The address that the next plan gives to an object of the state.
     pub fn follow(&mut self, workspace: &Workspace, root: ModuleId, mut address: Address) -> Address {
-        let mut used: Vec<(usize, Move)> = Vec::new();
+        let mut used: HashSet<(usize, Move)> = HashSet::default();
         loop {
             let mut best: Option<(usize, Move, Address)> = None;
             for (depth, module) in modules_along(workspace, root, &address).into_iter().enumerate() {
-                for (statement, _) in self.of(workspace, module).iter() {
+                let statements = &*self.of(workspace, module);
+                for (statement, _) in statements.along(&statements.by_source, &address.0[depth..]) {
                     // The engine moves a module's contents before the module.
                     let is_deeper = best
                         .as_ref()
                         .is_none_or(|(other, known, _)| depth + statement.from.0.len() > other + known.from.0.len());
                     if is_deeper
                         && let Some(moved) = apply(statement, &address, depth)
-                        && !used.iter().any(|(at, known)| *at == depth && known == statement)
+                        && !used.contains(&(depth, statement.clone()))
                     {
                         best = Some((depth, statement.clone(), moved));
                     }
                 }
             }
             let Some((depth, statement, moved)) = best else { return address };
-            used.push((depth, statement));
+            used.insert((depth, statement));
             address = moved;
         }
     }
@@ -57,12 +95,10 @@ impl ExistingMoves {
         let mut next = 0;
         while let Some(later) = found.get(next).filter(|_| next < MAX_ORIGINS).cloned() {
             for (depth, module) in modules_along(workspace, root, &later).into_iter().enumerate() {
-                let reversed = self
-                    .of(workspace, module)
-                    .iter()
-                    .map(|(old, _)| Move { from: old.to.clone(), to: old.from.clone() });
+                let statements = &*self.of(workspace, module);
+                let reversed = statements.along(&statements.by_target, &later.0[depth..]).into_iter();
                 let earlier: Vec<Address> = reversed
-                    .filter_map(|back| apply(&back, &later, depth))
+                    .filter_map(|(old, _)| apply(&Move { from: old.to.clone(), to: old.from.clone() }, &later, depth))
                     .filter(|earlier| !found.contains(earlier))
                     .collect();
                 found.extend(earlier);
@@ -75,15 +111,17 @@ impl ExistingMoves {
     /// How a new move, written relative to `root`, stands to the statements in and below `root`.
     pub fn compare(&mut self, workspace: &Workspace, root: ModuleId, new: &Move) -> Comparison {
         for (depth, module) in modules_along(workspace, root, &new.from).into_iter().enumerate() {
-            let (from, to) = (&new.from.0[depth..], &new.to.0[depth..]);
-            for (old, span) in self.of(workspace, module).iter() {
-                let (old_from, old_to) = (&old.from.0[..], &old.to.0[..]);
-                if old_from == from && old_to == to {
-                    return Comparison::Present;
-                }
-                if old_from == from || old_from == to || old_to == to {
-                    return Comparison::Conflict(old.clone(), *span);
-                }
+            let statements = &*self.of(workspace, module);
+            if statements.all.is_empty() {
+                continue;
+            }
+            let (from, to) = (Address(new.from.0[depth..].to_vec()), Address(new.to.0[depth..].to_vec()));
+            let related =
+                [statements.by_source.get(&from), statements.by_source.get(&to), statements.by_target.get(&to)];
+            match statements.listed(related.into_iter()).first() {
+                Some((old, _)) if old.from == from && old.to == to => return Comparison::Present,
+                Some((old, span)) => return Comparison::Conflict(old.clone(), *span),
+                None => {}
             }
         }
         self.cycle_through_call(workspace, root, new)
@@ -94,15 +132,18 @@ impl ExistingMoves {
     /// finds no order in which the instance itself could move.
     fn cycle_through_call(&mut self, workspace: &Workspace, root: ModuleId, new: &Move) -> Option<(Move, Span)> {
         let callee = new.from.blocks().try_fold(root, |module, call| workspace.callee(module, call))?;
-        let inside = self.of(workspace, callee).clone();
+        let statements = &*self.of(workspace, root);
+        let entering: Vec<(Move, Span)> =
+            statements.listed([statements.by_target_module.get(&new.from)].into_iter()).into_iter().cloned().collect();
+        let inside = &self.of(workspace, callee).all;
         let is_moved_inside = |rest: &[Step]| {
             let overlaps = |end: &Address| end.blocks().zip(rest).all(|(block, step)| *block == step.block);
             !rest.is_empty() && inside.iter().any(|(inner, _)| overlaps(&inner.to) || overlaps(&inner.from))
         };
-        let enters = |(old, _): &&(Move, Span)| {
+        let enters = |(old, _): &(Move, Span)| {
             !old.from.0.starts_with(&new.from.0) && old.to.0.strip_prefix(&new.from.0[..]).is_some_and(is_moved_inside)
         };
-        self.of(workspace, root).iter().find(enters).cloned()
+        entering.into_iter().find(enters)
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod graph;
 
-pub use graph::inputs_of_whole_module;
+pub use graph::{Dependencies, Inputs};
 
 use crate::addr::BlockAddr;
 use crate::module::{ConfigFile, Decl, Module, Name, argument_path, meta_reference};
@@ -43,12 +43,22 @@ impl<'a> Uses<'a> {
 
     pub fn of(&self, name: &Name) -> &[Use<'a>] {
         let is_counted = |decl: Decl<'_>| decl.name.as_block().is_some() && decl.attribute("count").is_some();
-        let is_other = |decl: Decl<'_>| matches!(decl.name, Name::Local(_)) || (decl.is_repeated() && !is_counted(decl));
+        let is_other =
+            |decl: Decl<'_>| matches!(decl.name, Name::Local(_)) || (decl.is_repeated() && !is_counted(decl));
         let by_name = match self.module.get(name).is_some_and(is_counted) {
             true => self.of_counted.get_or_init(|| collect(self.module, is_counted)),
             false => self.of_others.get_or_init(|| collect(self.module, is_other)),
         };
         by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// None, unless the block has `count`.
+    pub fn of_counted(&self, addr: &BlockAddr) -> &[Use<'a>] {
+        if self.module.block(addr).is_some_and(|decl| decl.attribute("count").is_some()) {
+            self.of_block(addr)
+        } else {
+            &[]
+        }
     }
 
     pub fn of_block(&self, addr: &BlockAddr) -> &[Use<'a>] {
@@ -78,7 +88,8 @@ fn collect<'a>(module: &'a Module, is_wanted: impl Fn(Decl<'_>) -> bool) -> ByNa
     };
     let mut by_name = ByName::default();
     for file in &module.files {
-        let evaluated = file.body.blocks.iter().filter(|top| !matches!(top.kind.as_str(), "moved" | "removed" | "terraform"));
+        let evaluated =
+            file.body.blocks.iter().filter(|top| !matches!(top.kind.as_str(), "moved" | "removed" | "terraform"));
         for top in evaluated {
             find_in((file, top), &may_hold, &pick, &mut |name, place| by_name.entry(name).or_default().push(place));
         }
@@ -90,7 +101,8 @@ fn collect<'a>(module: &'a Module, is_wanted: impl Fn(Decl<'_>) -> bool) -> ByNa
 fn may_follow_a_dot(text: &str, names: &HashSet<&str>) -> bool {
     memchr::memchr_iter(b'.', text.as_bytes()).any(|dot| {
         let rest = text[dot + 1..].trim_ascii_start();
-        let length = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..));
+        let length =
+            rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..));
         names.contains(&rest[..length.count()]) || ["#", "//", "/*"].iter().any(|comment| rest.starts_with(comment))
     })
 }
@@ -106,7 +118,10 @@ fn find_in<'a, T>(
         if may_hold(attribute) {
             attribute.value().walk(&mut |ancestors, node| {
                 if let Some(picked) = pick(node) {
-                    report(picked, Use { node, ancestors: ancestors.to_vec(), attribute, nested: nested.to_vec(), top, file });
+                    report(
+                        picked,
+                        Use { node, ancestors: ancestors.to_vec(), attribute, nested: nested.to_vec(), top, file },
+                    );
                 }
                 true
             });
@@ -215,6 +230,7 @@ impl<'a> Use<'a> {
     pub fn bare_key(&self) -> Option<&'a Expr> {
         let whole = self.last_step();
         let ExprKind::Object(items) = &whole.parent()?.kind else { return None };
-        items.iter().any(|(key, _)| key.is(whole.node)).then_some(whole.node)
+        let at = items.partition_point(|(key, _)| key.span.start < whole.node.span.start);
+        items.get(at).is_some_and(|(key, _)| key.is(whole.node)).then_some(whole.node)
     }
 }

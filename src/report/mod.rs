@@ -11,8 +11,8 @@ pub use diff::unified_diff;
 pub use text::{finding_text, statistics};
 
 use crate::engine::{FileChange, Output};
+use crate::files::relative;
 use crate::finding::{BlastRadius, Code, Finding, counted};
-use crate::load::relative;
 use crate::source::{Position, Problem, Span, line_range};
 use crate::workspace::{Audience, DeploymentId, Workspace};
 use std::collections::{BTreeMap, BTreeSet};

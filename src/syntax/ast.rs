@@ -74,6 +74,14 @@ impl Attribute {
         self.value.text()
     }
 
+    /// False only if the value refers to nothing, as every reference has a dot.
+    pub fn may_refer(&self) -> bool {
+        let is_plain_string = |text: &str| {
+            text.starts_with('"') && !text.contains('{') && text.matches('"').count() == 2 && text.ends_with('"')
+        };
+        self.text().is_none_or(|text| text.contains('.') && !is_plain_string(text))
+    }
+
     /// False only if the value cannot hold this name.
     pub fn may_mention(&self, name: &str) -> bool {
         self.text().is_none_or(|text| text.contains(name))
@@ -295,13 +303,19 @@ impl Expr {
         use ExprKind::*;
         match &self.kind {
             Null | Bool(_) | Number(_) | String(_) | Root(_) | Bound(_) | Element => false,
-            Template(parts) => parts.iter().any(|part| matches!(part, Part::Value(expr) | Part::Loop(expr) if test(expr))),
+            Template(parts) => {
+                parts.iter().any(|part| matches!(part, Part::Value(expr) | Part::Loop(expr) if test(expr)))
+            }
             Tuple(items) | Call { args: items, .. } => items.iter().any(test),
             Object(items) => items.iter().any(|(key, value)| test(key) || test(value)),
             Wrapped(inner) | Attr(inner, _) | Not(inner) | Negate(inner) => test(inner),
-            Index(left, right) | Binary(left, _, right) | Splat { source: left, each: right } => test(left) || test(right),
+            Index(left, right) | Binary(left, _, right) | Splat { source: left, each: right } => {
+                test(left) || test(right)
+            }
             Conditional { condition, then, otherwise } => test(condition) || test(then) || test(otherwise),
-            For(body) => [&body.collection].into_iter().chain(&body.key).chain([&body.value]).chain(&body.filter).any(test),
+            For(body) => {
+                [&body.collection].into_iter().chain(&body.key).chain([&body.value]).chain(&body.filter).any(test)
+            }
         }
     }
 
@@ -314,7 +328,10 @@ impl Expr {
         ) {
             if visit(ancestors, node) {
                 ancestors.push(node);
-                node.any_child(&mut |child| { descend(child, ancestors, visit); false });
+                node.any_child(&mut |child| {
+                    descend(child, ancestors, visit);
+                    false
+                });
                 ancestors.pop();
             }
         }

@@ -2,7 +2,7 @@
 
 use super::ast::{Expr, ExprKind};
 use super::{SyntaxError, parse_checked_value};
-use crate::source::{FileId, Span, Content};
+use crate::source::{Content, FileId, Span};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -64,7 +64,11 @@ impl Scope {
 
 #[derive(Clone, Debug)]
 pub(super) enum Deferred {
-    Written { scope: Arc<Scope>, range: Range<usize>, parsed: OnceLock<Box<Expr>> },
+    Written {
+        scope: Arc<Scope>,
+        range: Range<usize>,
+        parsed: OnceLock<Box<Expr>>,
+    },
     /// From JSON, whose text is not the expression's.
     Built(Box<Expr>),
 }

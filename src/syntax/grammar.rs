@@ -81,7 +81,11 @@ impl Cursor<'_> {
     }
 
     /// From the opening token, which is next, to its `closer`.
-    fn enclosed(&mut self, closer: TokenKind, inner: impl FnOnce(&mut Self) -> Checked<Operators>) -> Checked<Operators> {
+    fn enclosed(
+        &mut self,
+        closer: TokenKind,
+        inner: impl FnOnce(&mut Self) -> Checked<Operators>,
+    ) -> Checked<Operators> {
         self.advance();
         self.with_newlines(true, |this| {
             let operators = inner(this)?;

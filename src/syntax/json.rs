@@ -105,10 +105,9 @@ fn blocks(outline: &Block, labels_left: usize, content: &RawValue, found: &mut V
 }
 
 fn attributes(members: Vec<(String, &RawValue)>, span: Span, strings: impl Fn(&str) -> Strings) -> Read<Body> {
-    let attributes = members
-        .into_iter()
-        .filter(|(name, _)| name != "//")
-        .map(|(name, json)| Ok(Attribute { value: Deferred::Built(Box::new(expr(json, strings(&name), 0)?)), name, span }));
+    let attributes = members.into_iter().filter(|(name, _)| name != "//").map(|(name, json)| {
+        Ok(Attribute { value: Deferred::Built(Box::new(expr(json, strings(&name), 0)?)), name, span })
+    });
     Ok(Body::new(attributes.collect::<Read<_>>()?, Vec::new()))
 }
 

@@ -45,6 +45,7 @@ impl Token {
         source.get(self.range()).unwrap_or_default()
     }
 
+    #[inline]
     pub fn is_comment(self) -> bool {
         matches!(self.kind, TokenKind::LineComment | TokenKind::BlockComment)
     }
@@ -97,7 +98,9 @@ impl<'a> Scanner<'a> {
             };
             return Err(match step {
                 Ok(()) if self.tokens.len() <= MAX_TOKENS => continue,
-                Ok(()) => SyntaxError::past_limit(self.at, &format!("a file of more than {MAX_TOKENS} words and signs")),
+                Ok(()) => {
+                    SyntaxError::past_limit(self.at, &format!("a file of more than {MAX_TOKENS} words and signs"))
+                }
                 Err(Stop::Invalid(message)) => SyntaxError::new(self.at, message),
                 Err(Stop::TooDeep) => SyntaxError::too_deep(self.at),
             });
@@ -156,7 +159,9 @@ impl<'a> Scanner<'a> {
             },
             [b'\n', ..] => self.emit(Newline, 1),
             [b'\r', b'\n', ..] => self.emit(Newline, 2),
-            [b'\r', ..] => return Err(Stop::Invalid("a carriage return alone ends no line; save the file with LF or CRLF")),
+            [b'\r', ..] => {
+                return Err(Stop::Invalid("a carriage return alone ends no line; save the file with LF or CRLF"));
+            }
             [b'#', ..] | [b'/', b'/', ..] => self.emit(LineComment, first_line(self.rest()).len()),
             [b'/', b'*', rest @ ..] => {
                 let length = memchr::memmem::find(rest, b"*/").ok_or(Stop::Invalid("this comment is never closed"))?;

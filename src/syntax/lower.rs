@@ -7,14 +7,12 @@ use hcl_edit::expr::{self as hcl, Expression, TraversalOperator};
 
 use hcl_edit::{Decorated, Ident};
 
-
-
 pub(super) type Lowered<T> = Result<T, SyntaxError>;
 
 pub(super) struct Lowering<'a> {
     /// What the parser was given.
     pub(super) whole: Span,
- source: &'a str,
+    source: &'a str,
     bound: Vec<String>,
 }
 

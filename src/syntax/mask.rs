@@ -13,7 +13,9 @@ use std::ops::Range;
 /// Where we are between two brackets.
 #[derive(Clone, Copy, PartialEq)]
 enum Frame {
-    Key { open_conditionals: usize },
+    Key {
+        open_conditionals: usize,
+    },
     Value,
     /// Parentheses, lists, `for` expressions and templates, where a newline means nothing.
     Other,

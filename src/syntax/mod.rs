@@ -19,7 +19,7 @@ pub use deferred::Document;
 pub use json::{parse_json_config, parse_json_variables};
 pub use lex::{Token, TokenKind, tokens};
 
-use crate::source::{self, FileId, Problem, Span, Content};
+use crate::source::{self, Content, FileId, Problem, Span};
 use cursor::Cursor;
 use deferred::Scope;
 use lower::Lowering;
@@ -90,7 +90,11 @@ pub fn parse_template(text: &str) -> Result<Expr, SyntaxError> {
 
 /// `bound` are the names that `dynamic` blocks bind there.
 fn parse_checked_value(text: &str, span: Span, bound: Vec<String>) -> Result<Expr, SyntaxError> {
-    let masked = mask::mask(text, span.range(), &lex::tokens_within(text, span.range())?);
+    let tokens = lex::tokens_within(text, span.range())?;
+    if let [Token { kind: TokenKind::QuoteOpen, .. }, Token { kind: TokenKind::Text, .. }, _] = tokens[..] {
+        return Ok(Expr { kind: Lowering::new(text, span, bound).plain_string(span)?, span });
+    }
+    let masked = mask::mask(text, span.range(), &tokens);
     let expr = hcl_edit::parser::parse_expr(&masked).map_err(|error| refused(span, &error))?;
     Lowering::new(text, span, bound).expr(&expr)
 }

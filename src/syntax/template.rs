@@ -46,7 +46,10 @@ impl Lowering<'_> {
 
     pub(super) fn bare_template(&mut self, template: &Template) -> Lowered<Expr> {
         let span = self.whole;
-        Ok(Expr { kind: self.joined(template.iter().collect(), Content { span, style: Style::Raw, is_unsure: false })?, span })
+        Ok(Expr {
+            kind: self.joined(template.iter().collect(), Content { span, style: Style::Raw, is_unsure: false })?,
+            span,
+        })
     }
 
     fn joined(&mut self, elements: Vec<&Element>, content: Content) -> Lowered<ExprKind> {

@@ -2,18 +2,23 @@
 
 use super::order::into_set_order;
 use super::{Data, Evaluated, Failure, MapKind, SeqKind, Type, Value, unify};
-use std::sync::Arc;
 
 const WRONG_TYPE: Failure = Failure::Error("the value has the wrong type");
 
 pub fn convert(value: &Value, to: &Type) -> Evaluated {
     let converted: Value = match (&value.data, to) {
-        (_, Type::Any) => return Ok(value.clone()),
+        (_, Type::Any) | (Data::String(_), Type::String) => return Ok(value.clone()),
         (Data::Null(_), _) => Data::Null(to.without_defaults()).into(),
         (Data::Unknown(_), _) => return Ok(value.clone().typed(to.without_defaults())),
         (_, Type::String) => value.to_text()?.into(),
         (_, Type::Number) => value.to_number()?.into(),
         (_, Type::Bool) => value.to_bool()?.into(),
+        (Data::Seq(SeqKind::List(own), _), Type::List(element))
+        | (Data::Map(MapKind::Map(own), _), Type::Map(element))
+            if own == element.as_ref() && own.is_exact() =>
+        {
+            return Ok(value.clone());
+        }
         (Data::Seq(..), Type::List(element)) => {
             let (element, items) = elements(value, element)?;
             Value::list(element, items)
@@ -50,7 +55,7 @@ fn elements(collection: &Value, constraint: &Type) -> Evaluated<(Type, Vec<Value
     };
     let items = all_to(&mut collection.children(), constraint)?;
     if items.is_empty() && *constraint == Type::Any {
-        return Ok((collection.ty().part(None), items));
+        return Ok((collection.item_type(), items));
     }
     if constraint.is_exact() || items.is_empty() {
         return Ok((constraint.without_defaults(), items));
@@ -64,9 +69,9 @@ fn elements(collection: &Value, constraint: &Type) -> Evaluated<(Type, Vec<Value
 fn set(value: &Value, element: &Type) -> Evaluated {
     let (element, items) = elements(value, element)?;
     // An unknown item may equal any other, so neither the size nor the order is known.
-    if items.iter().any(|item| item.deep_cause().is_some()) {
+    if items.iter().any(|item| !item.is_wholly_known()) {
         return Ok(Value::unknown_from(&items).typed(Type::set(element)));
     }
     let ordered = into_set_order(items.iter().map(Value::without_marks).collect())?;
-    Ok(Value::from(Data::Seq(SeqKind::Set(element), Arc::from(ordered))).marked(value.deep_marks()))
+    Ok(Value::from(Data::Seq(SeqKind::Set(element), ordered.into())).marked(value.deep_marks()))
 }

@@ -3,11 +3,13 @@
 mod convert;
 mod number;
 mod order;
+mod shared;
 mod types;
 mod unknown;
 
 pub use convert::convert;
 pub use number::Number;
+pub use shared::{BYTES_IN_A_PART, Shared, Summarise, Summary};
 pub use types::{Field, Type, unify};
 pub use unknown::{Cause, Unknown, marks_by_name};
 
@@ -56,8 +58,8 @@ pub enum Data {
     Bool(bool),
     Number(Number),
     String(Arc<str>),
-    Seq(SeqKind, Arc<[Value]>),
-    Map(MapKind, Arc<Entries>),
+    Seq(SeqKind, Shared<Vec<Value>>),
+    Map(MapKind, Shared<Entries>),
     Unknown(Arc<Unknown>),
 }
 
@@ -143,7 +145,7 @@ impl Value {
     pub fn keyed(kind: MapKind, entries: impl IntoIterator<Item = (String, Self)>) -> Self {
         let entries =
             entries.into_iter().map(|(key, value)| (if key.is_ascii() { key } else { normalized(&key) }, value));
-        Data::Map(kind, Arc::new(entries.collect())).into()
+        Data::Map(kind, entries.collect()).into()
     }
 
     /// Reads JSON as `jsondecode` does.
@@ -252,10 +254,9 @@ impl Value {
     pub fn map_children(&self, change: impl Fn(&Self) -> Self) -> Self {
         let data = match &self.data {
             Data::Seq(kind, items) => Data::Seq(kind.clone(), items.iter().map(change).collect()),
-            Data::Map(kind, entries) => Data::Map(
-                kind.clone(),
-                Arc::new(entries.iter().map(|(key, value)| (key.clone(), change(value))).collect()),
-            ),
+            Data::Map(kind, entries) => {
+                Data::Map(kind.clone(), entries.iter().map(|(key, value)| (key.clone(), change(value))).collect())
+            }
             other => other.clone(),
         };
         Self { data, marks: self.marks }
@@ -275,20 +276,14 @@ impl Value {
         }
     }
 
-    /// Whether it has more parts than this. Shared parts count each time, as they do for any walk over it.
-    pub fn is_larger_than(&self, limit: usize) -> bool {
-        fn fits(value: &Value, left: &mut usize) -> bool {
-            left.checked_sub(1).is_some_and(|rest| {
-                *left = rest;
-                value.children().all(|child| fits(child, left))
-            })
-        }
-        !fits(self, &mut { limit })
+    /// How many items or entries it has itself.
+    pub fn width(&self) -> usize {
+        self.as_items().map(<[Self]>::len).or(self.as_entries().map(Entries::len)).unwrap_or(0)
     }
 
     /// The marks on the value or on any part of it.
     pub fn deep_marks(&self) -> Marks {
-        self.children().fold(self.marks, |marks, child| marks | child.deep_marks())
+        self.summary().marks
     }
 
     pub fn without_marks(&self) -> Self {

@@ -1,6 +1,6 @@
 //! Types, and the common type that the engine finds for several values.
 
-use super::{Data, MapKind, SeqKind, Value};
+use super::{Data, MapKind, SeqKind, Shared, Summarise, Value};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -14,8 +14,8 @@ pub enum Type {
     List(Arc<Type>),
     Set(Arc<Type>),
     Map(Arc<Type>),
-    Tuple(Arc<[Type]>),
-    Object(Arc<BTreeMap<String, Field>>),
+    Tuple(Shared<Vec<Type>>),
+    Object(Shared<BTreeMap<String, Field>>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +39,7 @@ impl Type {
     }
 
     pub fn object(fields: impl IntoIterator<Item = (String, Self)>) -> Self {
-        Self::Object(Arc::new(fields.into_iter().map(|(name, ty)| (name, Field { ty, default: None })).collect()))
+        Self::Object(fields.into_iter().map(|(name, ty)| (name, Field { ty, default: None })).collect())
     }
 
     pub fn is_primitive(&self) -> bool {
@@ -48,6 +48,10 @@ impl Type {
 
     pub fn is_keyed(&self) -> bool {
         matches!(self, Self::Map(_) | Self::Object(_))
+    }
+
+    pub fn is_empty_tuple(&self) -> bool {
+        matches!(self, Self::Tuple(items) if items.is_empty())
     }
 
     pub fn is_ordered(&self) -> bool {
@@ -79,19 +83,39 @@ impl Type {
     /// The type of a value that meets this constraint.
     pub fn without_defaults(&self) -> Self {
         match self {
+            _ if !self.summary().is_open => self.clone(),
             Self::List(element) => Self::list(element.without_defaults()),
             Self::Set(element) => Self::set(element.without_defaults()),
             Self::Map(element) => Self::map(element.without_defaults()),
             Self::Tuple(items) => Self::Tuple(items.iter().map(Self::without_defaults).collect()),
-            Self::Object(fields) => {
+            Self::Object(fields) => fields.plain_type(|| {
                 Self::object(fields.iter().map(|(name, field)| (name.clone(), field.ty.without_defaults())))
-            }
+            }),
             other => other.clone(),
         }
     }
 }
 
 impl Value {
+    /// The type that it carries beside its data: its own if it is null or unknown, and else that of its items.
+    pub fn stated_type(&self) -> Option<&Type> {
+        match &self.data {
+            Data::Null(ty) | Data::Seq(SeqKind::List(ty) | SeqKind::Set(ty), _) | Data::Map(MapKind::Map(ty), _) => {
+                Some(ty)
+            }
+            Data::Unknown(unknown) => Some(&unknown.ty),
+            _ => None,
+        }
+    }
+
+    /// The type that any item has.
+    pub fn item_type(&self) -> Type {
+        match (&self.data, self.stated_type()) {
+            (Data::Null(_) | Data::Unknown(_), Some(own)) => own.part(None),
+            (_, of_items) => of_items.cloned().unwrap_or(Type::Any),
+        }
+    }
+
     pub fn ty(&self) -> Type {
         match &self.data {
             Data::Null(ty) => ty.clone(),
@@ -99,11 +123,11 @@ impl Value {
             Data::Bool(_) => Type::Bool,
             Data::Number(_) => Type::Number,
             Data::String(_) => Type::String,
-            Data::Seq(SeqKind::Tuple, items) => Type::Tuple(items.iter().map(Self::ty).collect()),
+            Data::Seq(SeqKind::Tuple, items) => items.plain_type(|| Type::Tuple(items.iter().map(Self::ty).collect())),
             Data::Seq(SeqKind::List(element), _) => Type::list(element.clone()),
             Data::Seq(SeqKind::Set(element), _) => Type::set(element.clone()),
             Data::Map(MapKind::Object, entries) => {
-                Type::object(entries.iter().map(|(name, value)| (name.clone(), value.ty())))
+                entries.plain_type(|| Type::object(entries.iter().map(|(name, value)| (name.clone(), value.ty()))))
             }
             Data::Map(MapKind::Map(element), _) => Type::map(element.clone()),
         }

@@ -1,7 +1,9 @@
 //! Values that we do not know, and why.
 
-use super::{Data, Failure, Marks, Type, Value};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use super::shared::digest;
+use super::{Data, Failure, Marks, Summarise, Type, Value};
+use std::collections::BTreeSet;
+use std::hash::Hash;
 use std::sync::Arc;
 
 /// Ordered by how hard the cause is to overcome: where two meet, the later one is reported.
@@ -55,12 +57,6 @@ pub fn marks_by_name(block: &str, attribute: &str) -> Marks {
     if is_store && is_payload { Marks::SENSITIVE } else { Marks::empty() }
 }
 
-fn digest(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
 impl Value {
     pub fn unknown(cause: Cause) -> Self {
         Data::Unknown(Arc::new(Unknown {
@@ -86,13 +82,20 @@ impl Value {
     /// The result of a computation of which some input is unknown. It takes all their marks.
     pub fn unknown_from<'a>(inputs: impl IntoIterator<Item = &'a Self>) -> Self {
         let inputs: Vec<&Self> = inputs.into_iter().collect();
-        let cause = match inputs.iter().filter_map(|input| input.deep_cause()).max() {
+        let (mut worst, mut secrets) = (None, BTreeSet::new());
+        for input in &inputs {
+            input.for_each_unknown(&mut |unknown| {
+                worst = worst.max(Some(&unknown.cause));
+                secrets.extend(&unknown.secret_attributes);
+            });
+        }
+        let cause = match worst {
             Some(Cause::Resource(address)) => Cause::Apply(address.clone()),
             Some(cause) => cause.clone(),
             None => Cause::Unsupported("a value that is not known".to_owned()),
         };
         let marks = inputs.iter().fold(Marks::empty(), |marks, input| marks | input.deep_marks());
-        let secrets = inputs.iter().flat_map(|input| input.secret_attributes()).collect();
+        let secrets = secrets.into_iter().cloned().collect();
         Self::unknown(cause).identified_by(&inputs).marked(marks).with_secret_attributes(secrets)
     }
 
@@ -103,11 +106,13 @@ impl Value {
         self
     }
 
-    fn secret_attributes(&self) -> Vec<String> {
-        self.as_unknown().map_or_else(
-            || self.children().flat_map(Self::secret_attributes).collect(),
-            |unknown| unknown.secret_attributes.clone(),
-        )
+    /// The value if it is unknown, or else its unknown parts.
+    fn for_each_unknown<'a>(&'a self, visit: &mut impl FnMut(&'a Unknown)) {
+        match self.as_unknown() {
+            Some(unknown) => visit(unknown),
+            None if self.summary().is_open => self.children().for_each(|child| child.for_each_unknown(visit)),
+            None => {}
+        }
     }
 
     pub fn with_secret_attributes(self, mut names: Vec<String>) -> Self {
@@ -128,8 +133,12 @@ impl Value {
 
     /// An attribute or item of an unknown value.
     pub fn unknown_part(&self, name: Option<&str>) -> Self {
+        let mut is_secret = false;
+        self.for_each_unknown(&mut |unknown| {
+            is_secret |= unknown.secret_attributes.iter().any(|own| Some(own.as_str()) == name)
+        });
         let marks = match (self.cause(), name) {
-            (_, Some(name)) if self.secret_attributes().iter().any(|secret| secret == name) => Marks::SENSITIVE,
+            _ if is_secret => Marks::SENSITIVE,
             (Some(Cause::Data(block) | Cause::Resource(block) | Cause::Apply(block)), Some(name)) => {
                 marks_by_name(block, name)
             }
@@ -158,6 +167,12 @@ impl Value {
 
     /// The worst cause among the unknown parts, if there are any.
     pub fn deep_cause(&self) -> Option<&Cause> {
-        self.cause().or_else(|| self.children().filter_map(Self::deep_cause).max())
+        let mut worst = None;
+        self.for_each_unknown(&mut |unknown| worst = worst.max(Some(&unknown.cause)));
+        worst
+    }
+
+    pub fn is_wholly_known(&self) -> bool {
+        !self.summary().is_open
     }
 }

@@ -2,10 +2,11 @@
 
 use super::ModuleId;
 use crate::eval::{constant, type_constraint};
+use crate::limits::MAX_ROUTES;
 use crate::module::{Decl, Module};
 use crate::state::State;
 use crate::syntax::parse_expr;
-use crate::value::{Cause, Marks, Type, Value, convert};
+use crate::value::{Cause, Marks, Summarise, Type, Value, convert};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -26,6 +27,8 @@ pub enum Audience {
     Public,
     /// Stands for a caller whose files we could not evaluate.
     Unreadable(String),
+    /// Stands for callers that reach the module in too many ways to follow.
+    Crowd,
 }
 
 #[derive(Clone, Debug)]
@@ -42,7 +45,7 @@ pub struct Deployment {
     pub added_text: String,
     pub inputs: BTreeMap<String, Input>,
     /// Variables that another deployment of this root sets, so that an empty default here is a choice.
-    pub set_elsewhere: BTreeSet<String>,
+    pub set_elsewhere: Arc<BTreeSet<String>>,
     /// A required variable that nothing sets, which shows that there are inputs we have not seen.
     pub missing: Option<String>,
     pub workspace: Option<String>,
@@ -63,7 +66,7 @@ impl Deployment {
             remarks: Vec::new(),
             added_text: String::new(),
             inputs: BTreeMap::new(),
-            set_elsewhere: BTreeSet::new(),
+            set_elsewhere: Arc::default(),
             missing: None,
             workspace: None,
             state: None,
@@ -72,9 +75,20 @@ impl Deployment {
         }
     }
 
+    /// The number of values in its inputs and its state.
+    pub fn size(&self) -> usize {
+        let inputs = self.inputs.values().map(|input| match input {
+            Input::Value(value) => value.summary().parts,
+            Input::Raw(text) => text.len(),
+        });
+        inputs
+            .chain(self.state.iter().flat_map(|state| state.instances.values()).map(|held| held.summary().parts))
+            .sum()
+    }
+
     /// Whether this stands for callers that we cannot see.
     pub fn is_stand_in(&self) -> bool {
-        matches!(self.audience, Audience::Public | Audience::Unreadable(_))
+        matches!(self.audience, Audience::Public | Audience::Unreadable(_) | Audience::Crowd)
     }
 
     /// Required variables without a value. Secrets are left out: they never come from a file in the repository.
@@ -95,13 +109,10 @@ impl Deployment {
     }
 
     /// The value of one of the root's variables, before conversion to its type.
-    pub fn value_of(&self, name: &str, variable: Decl<'_>) -> Value {
-        let ty = variable_type(variable);
+    pub fn value_of(&self, name: &str, variable: Decl<'_>, ty: Option<&Type>) -> Value {
         match (self.inputs.get(name), &self.audience) {
             (Some(Input::Value(value)), _) => value.clone(),
-            (Some(Input::Raw(text)), _)
-                if variable.value("type").is_none() || ty.as_ref().is_some_and(Type::is_primitive) =>
-            {
+            (Some(Input::Raw(text)), _) if variable.value("type").is_none() || ty.is_some_and(Type::is_primitive) => {
                 text.as_str().into()
             }
             (Some(Input::Raw(text)), _) => match parse_expr(text) {
@@ -110,9 +121,10 @@ impl Deployment {
             },
             (None, Audience::Public) => Value::unknown(Cause::Caller(name.to_owned())),
             (None, Audience::Unreadable(what)) => Value::unknown(Cause::Unreadable(what.clone())),
-            (None, _) => match default_of(variable) {
+            (None, Audience::Crowd) => Value::unknown(crowd()),
+            (None, _) => match default_of(variable, ty) {
                 None => Value::unknown(Cause::Input(name.to_owned())),
-                Some(default) => self.as_evidence(name, default, ty.is_some_and(|ty| ty.is_primitive())),
+                Some(default) => self.as_evidence(name, default, ty.is_some_and(Type::is_primitive)),
             },
         }
     }
@@ -130,6 +142,10 @@ impl Deployment {
     }
 }
 
+pub fn crowd() -> Cause {
+    Cause::Unsupported(format!("the inputs along more than {MAX_ROUTES} chains of calls, past tfcodemod's limit"))
+}
+
 /// `[""]` is as much a placeholder as `[]`.
 fn is_empty_collection(value: &Value) -> bool {
     value.as_items().is_some_and(|items| items.iter().all(|item| item.as_str() == Some("")))
@@ -142,10 +158,17 @@ pub fn variable_type(variable: Decl<'_>) -> Option<Type> {
 }
 
 /// The engine converts a default to the type beside it, and again to that of each override.
-pub fn default_of(variable: Decl<'_>) -> Option<Value> {
+/// `last_type` is the variable's own, which the caller has read already.
+pub fn default_of(variable: Decl<'_>, last_type: Option<&Type>) -> Option<Value> {
     variable.parts().fold(None, |default, (_, block)| {
         let default = block.body.value("default").map(constant).or(default)?;
-        let ty = block.body.value("type").and_then(type_constraint);
+        let ty = block.body.value("type").and_then(|ty| {
+            if variable.value("type").is_some_and(|last| last.is(ty)) {
+                last_type.cloned()
+            } else {
+                type_constraint(ty)
+            }
+        });
         // The last conversion reports a value that does not fit.
         Some(ty.and_then(|ty| convert(&default, &ty).ok()).unwrap_or(default))
     })

@@ -1,8 +1,9 @@
 //! Functions on lists, maps and sets.
 
-use super::{BAD_ARGUMENTS, MAX_ITEMS, exactly, items, only, texts};
+use super::{BAD_ARGUMENTS, exactly, items, only, texts};
 use crate::value::{Data, Entries, Evaluated, Failure, MapKind, Marks, SeqKind, Type, Value, convert, unify};
-use std::collections::{BTreeMap, HashSet};
+use foldhash::HashSet;
+use std::collections::BTreeMap;
 use unicode_segmentation::UnicodeSegmentation;
 
 const MIXED_TYPES: Failure = Failure::Unsure("arguments of mixed types");
@@ -91,7 +92,7 @@ pub fn contains(args: &[Value]) -> Evaluated {
 
 pub fn distinct(args: &[Value]) -> Evaluated {
     let list = as_list(only(args)?)?;
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     Ok(like(&list, items(&list)?.iter().filter(|item| seen.insert(*item)).cloned()))
 }
 
@@ -158,7 +159,7 @@ pub fn length(args: &[Value]) -> Evaluated {
 pub fn lookup(args: &[Value]) -> Evaluated {
     let [map, key, default @ ..] = args else { return Err(BAD_ARGUMENTS) };
     let default =
-        default.first().map(|default| convert(default, &map.ty().part(None)).map_err(|_| BAD_ARGUMENTS)).transpose()?;
+        default.first().map(|default| convert(default, &map.item_type()).map_err(|_| BAD_ARGUMENTS)).transpose()?;
     let found =
         entries(map)?.get(&key.to_text()?).cloned().or(default).ok_or(Failure::Error("there is no such key"))?;
     // Until every value of the map is known, the engine gives none of them.
@@ -191,7 +192,7 @@ pub fn merge(args: &[Value]) -> Evaluated {
 pub fn one(args: &[Value]) -> Evaluated {
     let list = only(args)?;
     match items(list)? {
-        [] => Ok(Data::Null(list.ty().part(None)).into()),
+        [] => Ok(Data::Null(list.item_type()).into()),
         [item] => Ok(item.clone()),
         _ => Err(Failure::Error("there is more than one item")),
     }
@@ -202,14 +203,15 @@ pub fn reverse(args: &[Value]) -> Evaluated {
     Ok(like(list, items(list)?.iter().rev().cloned()))
 }
 
-fn combine_sets(args: &[Value], keep: fn(&Value, &[&[Value]]) -> bool) -> Evaluated {
+fn combine_sets(args: &[Value], keep: fn(&Value, &[HashSet<&Value>]) -> bool) -> Evaluated {
     let sets = args
         .iter()
         .map(|arg| items(arg).and_then(|_| convert(arg, &Type::set(Type::Any))))
         .collect::<Evaluated<Vec<_>>>()?;
     let sets = in_one_type(&sets)?;
     let members = sets.iter().map(items).collect::<Evaluated<Vec<_>>>()?;
-    let kept = members.iter().copied().flatten().filter(|item| keep(item, &members)).cloned();
+    let indexed: Vec<HashSet<&Value>> = members.iter().map(|items| items.iter().collect()).collect();
+    let kept = members.iter().copied().flatten().filter(|item| keep(item, &indexed)).cloned();
     convert(&Value::tuple(kept), &sets.first().ok_or(BAD_ARGUMENTS)?.ty())
 }
 
@@ -228,9 +230,7 @@ pub fn subtract(args: &[Value]) -> Evaluated {
 pub fn product(args: &[Value]) -> Evaluated {
     let lists = args.iter().map(as_list).collect::<Evaluated<Vec<_>>>()?;
     let factors = lists.iter().map(items).collect::<Evaluated<Vec<_>>>()?;
-    if args.len() < 2
-        || factors.iter().fold(1usize, |size, factor| size.saturating_mul(factor.len().max(1))) > MAX_ITEMS
-    {
+    if args.len() < 2 {
         return Err(BAD_ARGUMENTS);
     }
     let rows = factors.iter().fold(vec![Vec::new()], |rows: Vec<Vec<Value>>, factor| {
@@ -238,7 +238,7 @@ pub fn product(args: &[Value]) -> Evaluated {
             .flat_map(|row| factor.iter().map(move |item| [row.as_slice(), std::slice::from_ref(item)].concat()))
             .collect()
     });
-    let row_type = Type::Tuple(lists.iter().map(|list| list.ty().part(None)).collect());
+    let row_type = Type::Tuple(lists.iter().map(|list| list.item_type()).collect());
     let product = Value::list(row_type.clone(), rows.into_iter().map(Value::tuple));
     if args.iter().any(Value::is_set) { convert(&product, &Type::set(row_type)) } else { Ok(product) }
 }
@@ -271,7 +271,7 @@ pub fn transpose(args: &[Value]) -> Evaluated {
 
 pub fn zip(args: &[Value]) -> Evaluated {
     let [keys, values] = exactly(args)?;
-    if keys.deep_cause().is_some() {
+    if !keys.is_wholly_known() {
         return Ok(Value::unknown_from(args).typed(Type::map(Type::Any)));
     }
     let (names, list) = (texts(keys)?, ordered(values)?);

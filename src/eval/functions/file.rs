@@ -1,15 +1,19 @@
 //! Functions on files and their names.
 
 use super::{BAD_ARGUMENTS, only};
-use crate::eval::{Interpreter, Scope};
+use crate::eval::{Interpreter, Scope, Work};
+use crate::limits::STEPS_PER_BYTE;
 use crate::syntax::{self, Expr, ExprKind};
-use crate::value::{Entries, Evaluated, Failure, Marks, Type, Value, convert};
+use crate::value::{BYTES_IN_A_PART, Entries, Evaluated, Failure, Marks, Type, Value, convert};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use std::path::{Path, PathBuf};
 
-pub fn call(name: &str, args: &[Value], scope: &dyn Scope) -> Evaluated {
+const STEPS_FOR_A_FILE: usize = 200;
+const STEPS_FOR_A_NAME: usize = 20;
+
+pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -> Evaluated {
     let [path, rest @ ..] = args else { return Err(BAD_ARGUMENTS) };
-    if args.iter().any(|arg| arg.deep_cause().is_some()) {
+    if args.iter().any(|arg| !arg.is_wholly_known()) {
         return Ok(Value::unknown_from(args));
     }
     let (files, home) = scope.files().ok_or(Failure::Unsure("a file that is read from here"))?;
@@ -19,17 +23,27 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope) -> Evaluated {
         (path, Some(dir)) if !path.starts_with('~') => dir.join(path),
         _ => return Err(Failure::Unsure("a path that depends on where the engine runs")),
     };
-    let text =
-        || String::from_utf8(files.read(&path, &readers)?).map_err(|_| Failure::Error("the file is not UTF-8"));
+    work.spend(STEPS_FOR_A_FILE)?;
+    let bytes = || {
+        let bytes = files.read(&path, &readers)?;
+        work.grant(bytes.len() * STEPS_PER_BYTE);
+        work.spend(bytes.len() / BYTES_IN_A_PART).map(|()| bytes)
+    };
+    let text = || String::from_utf8(bytes()?).map_err(|_| Failure::Error("the file is not UTF-8"));
     let result = match (name, rest) {
         ("file", []) => text()?.into(),
-        ("filebase64", []) => BASE64_STANDARD.encode(files.read(&path, &readers)?).into(),
+        ("filebase64", []) => BASE64_STANDARD.encode(bytes()?).into(),
         ("fileexists", []) => files.is_file(&path, &readers)?.into(),
-        ("fileset", [pattern]) => file_set(&pattern.to_text()?, |depth| files.list(&path, depth, &readers))?,
+        ("fileset", [pattern]) => file_set(&pattern.to_text()?, |depth| {
+            let names = files.list(&path, depth, &readers)?;
+            work.spend(names.len() * STEPS_FOR_A_NAME).map(|()| names)
+        })?,
         ("templatefile", [variables]) => {
+            let text = text()?;
+            work.spend(text.len())?;
             let template =
-                syntax::parse_template(&text()?).map_err(|_| Failure::Unsure("a template that we cannot parse"))?;
-            Interpreter::new(&TemplateScope(variables.as_entries().ok_or(BAD_ARGUMENTS)?)).eval(&template)?
+                syntax::parse_template(&text).map_err(|_| Failure::Unsure("a template that we cannot parse"))?;
+            Interpreter::new(&TemplateScope(variables.as_entries().ok_or(BAD_ARGUMENTS)?), work).eval(&template)?
         }
         _ => return Err(BAD_ARGUMENTS),
     };

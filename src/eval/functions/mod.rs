@@ -1,6 +1,7 @@
 //! The built-in functions, and how each treats unknown and marked arguments.
 
 mod collection;
+mod cost;
 mod encoding;
 mod file;
 mod format;
@@ -9,10 +10,9 @@ mod numeric;
 mod string;
 mod yaml;
 
-use super::Scope;
+use super::{Scope, Work};
 use crate::value::{Cause, Evaluated, Failure, Marks, Type, Value, convert};
 
-const MAX_ITEMS: usize = 1 << 20;
 const BAD_ARGUMENTS: Failure = Failure::Unsure("a function call with unexpected arguments");
 
 type Run = fn(&[Value]) -> Evaluated;
@@ -156,13 +156,13 @@ impl Gives {
             Self::List => Type::list(Type::Any),
             Self::Set => Type::set(Type::Any),
             Self::Map => Type::map(Type::Any),
-            Self::Items => Type::list(first_argument.map_or(Type::Any, |list| list.ty().part(None))),
+            Self::Items => Type::list(first_argument.map_or(Type::Any, |list| list.item_type())),
             Self::Anything => Type::Any,
         }
     }
 }
 
-pub(super) fn call(name: &str, args: &[Value], scope: &dyn Scope) -> Evaluated {
+pub(super) fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -> Evaluated {
     let depending_on_arguments = |value: Value| Value::unknown_from(args.iter().chain([&value]));
     match (name, args) {
         ("sensitive", [value]) => return Ok(value.clone().marked(Marks::SENSITIVE)),
@@ -172,26 +172,32 @@ pub(super) fn call(name: &str, args: &[Value], scope: &dyn Scope) -> Evaluated {
         ("uuid" | "timestamp" | "plantimestamp" | "bcrypt", _) => {
             return Ok(depending_on_arguments(Value::unknown(Cause::Apply(format!("{name}()")))).typed(Type::String));
         }
-        ("file" | "filebase64" | "fileexists" | "fileset" | "templatefile", _) => return file::call(name, args, scope),
+        ("file" | "filebase64" | "fileexists" | "fileset" | "templatefile", _) => {
+            return file::call(name, args, scope, work);
+        }
         _ => {}
     }
     let Some((run, reach, gives)) = signature(name) else {
         return Ok(depending_on_arguments(Value::unsupported(format!("the function `{name}`"))));
     };
     let is_unknown = |(position, arg): (usize, &Value)| match reach {
-        Reach::Deep => arg.deep_cause().is_some(),
+        Reach::Deep => !arg.is_wholly_known(),
         _ => arg.as_unknown().is_some() && (name, position) != ("lookup", 2),
     };
     if args.iter().enumerate().any(is_unknown) {
         return Ok(Value::unknown_from(args).identified_by(name).typed(gives.ty(args.first())));
     }
-    let result = match reach {
-        Reach::Shallow => run(args)?.marked(args.iter().map(|arg| arg.marks).collect()),
-        _ => run(&args.iter().map(Value::without_marks).collect::<Vec<_>>())?
-            .marked(args.iter().map(Value::deep_marks).collect()),
+    let paid = |args: &[Value]| {
+        work.spend(cost::of(name, args))?;
+        run(args).and_then(|result| work.spend(if name == "range" { result.width() } else { 0 }).map(|()| result))
     };
-    let size = result.as_items().map(<[Value]>::len).or(result.as_str().map(|text| text.len() / 16));
-    if size.is_some_and(|size| size > MAX_ITEMS) { Err(Failure::Unsure("a very large value")) } else { Ok(result) }
+    if reach == Reach::Shallow {
+        return Ok(paid(args)?.marked(args.iter().map(|arg| arg.marks).collect()));
+    }
+    let plain: Vec<Value> = args.iter().map(Value::without_marks).collect();
+    let is_document = matches!(name, "yamldecode" | "jsondecode" | "csvdecode");
+    let result = if is_document { work.decode_once(name, &plain, || paid(&plain)) } else { paid(&plain) };
+    Ok(result?.marked(args.iter().map(Value::deep_marks).collect()))
 }
 
 fn exactly<const N: usize>(args: &[Value]) -> Evaluated<&[Value; N]> {

@@ -1,9 +1,20 @@
 //! Functions on strings.
 
-use super::{BAD_ARGUMENTS, MAX_ITEMS, exactly, only, texts};
+use super::{BAD_ARGUMENTS, exactly, only, texts};
 use crate::value::{Data, Evaluated, Failure, Type, Value};
-use regex::{Captures, Regex};
+use foldhash::HashMap;
+use regex::{Captures, Regex, RegexBuilder};
+use std::cell::RefCell;
+use std::rc::Rc;
 use unicode_segmentation::UnicodeSegmentation;
+
+const MAX_PATTERN_MEMORY: usize = 1 << 20;
+const MOST_PATTERNS_KEPT: usize = 128;
+
+thread_local! {
+    /// A loop uses one pattern for every item, and compiling it takes far longer than matching.
+    static PATTERNS: RefCell<HashMap<String, Option<Rc<Regex>>>> = RefCell::default();
+}
 
 fn strings<const N: usize>(args: &[Value]) -> Evaluated<[String; N]> {
     let texts = args.iter().map(Value::to_text).collect::<Evaluated<Vec<_>>>()?;
@@ -79,7 +90,7 @@ pub fn substring(args: &[Value]) -> Evaluated {
 }
 
 /// Compiles a pattern only where our dialect and the engine's agree on it.
-fn pattern(source: &str, subject: &str) -> Evaluated<Regex> {
+fn pattern(source: &str, subject: &str) -> Evaluated<Rc<Regex>> {
     const UNSURE: Failure = Failure::Unsure("a regular expression that the engine may read differently");
     let has_any = |parts: &[&str]| parts.iter().any(|part| source.contains(part));
     let unicode_classes = has_any(&["\\d", "\\D", "\\w", "\\W", "\\s", "\\S", "\\b", "\\B"])
@@ -107,7 +118,13 @@ fn pattern(source: &str, subject: &str) -> Evaluated<Regex> {
     {
         return Err(UNSURE);
     }
-    Regex::new(source).map_err(|_| UNSURE)
+    PATTERNS.with_borrow_mut(|known| {
+        if known.len() >= MOST_PATTERNS_KEPT {
+            known.clear();
+        }
+        let compile = || RegexBuilder::new(source).size_limit(MAX_PATTERN_MEMORY).build().ok().map(Rc::new);
+        known.entry(source.to_owned()).or_insert_with(compile).clone().ok_or(UNSURE)
+    })
 }
 
 fn captured(regex: &Regex, captures: &Captures<'_>) -> Evaluated {
@@ -140,9 +157,6 @@ pub fn regex_all(args: &[Value]) -> Evaluated {
 
 pub fn replace(args: &[Value]) -> Evaluated {
     let [text, search, replacement] = strings(args)?;
-    if text.len().saturating_mul(replacement.len()) > MAX_ITEMS * 256 {
-        return Err(BAD_ARGUMENTS);
-    }
     match search.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
         Some(source) => Ok(pattern(source, &text)?.replace_all(&text, replacement.as_str()).as_ref().into()),
         None => Ok(text.replace(&search, &replacement).into()),

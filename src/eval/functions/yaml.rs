@@ -1,11 +1,13 @@
 //! `yamldecode`. The engine's reading of plain scalars is partly YAML 1.1: `no` is false.
 
+use crate::eval::PAST_LIMIT;
 use crate::source::BYTE_ORDER_MARK;
 use crate::value::{Entries, Evaluated, Failure, Value};
 use saphyr_parser::{Event, Parser, ScalarStyle};
 use std::collections::HashMap;
 
 const UNSURE: Failure = Failure::Unsure("YAML that the engine may read differently");
+const NO_ANCHOR: usize = 0;
 const MAX_DEPTH: usize = 128;
 /// Aliases of aliases can describe a value of any size.
 const MAX_NODES: usize = 1 << 22;
@@ -33,7 +35,7 @@ impl Reader<'_> {
     /// The next value, or nothing at the end of a sequence or mapping.
     fn node(&mut self, depth: usize) -> Evaluated<Option<Value>> {
         if depth > MAX_DEPTH || self.nodes > MAX_NODES {
-            return Err(UNSURE);
+            return Err(PAST_LIMIT);
         }
         let nodes_before = self.nodes;
         self.nodes += 1;
@@ -53,7 +55,9 @@ impl Reader<'_> {
             Event::MappingStart(anchor, None) => (self.mapping(depth + 1)?, anchor),
             _ => return Err(UNSURE),
         };
-        self.anchors.insert(anchor, (value.clone(), self.nodes - nodes_before));
+        if anchor != NO_ANCHOR {
+            self.anchors.insert(anchor, (value.clone(), self.nodes - nodes_before));
+        }
         Ok(Some(value))
     }
 

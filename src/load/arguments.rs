@@ -1,8 +1,10 @@
-//! The PATH arguments, and the repositories around them.
+//! The PATH arguments, and the globs that exclude paths.
+
+use crate::files::{leaves_its_repository, normalize, relative, slashed};
 
 use anyhow::{Context, Result, bail};
 use glob::{MatchOptions, Pattern};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 /// One argument, and the folders that it names.
 pub struct PathArgument {
@@ -13,6 +15,8 @@ pub struct PathArgument {
     pub folders: Vec<PathBuf>,
     /// A path given outright is searched even if it is ignored.
     pub is_literal: bool,
+    /// Those that it reaches through a link out of a repository, where nothing may be written.
+    escapes: Vec<PathBuf>,
 }
 
 impl PathArgument {
@@ -30,7 +34,7 @@ impl PathArgument {
         if matches.is_empty() {
             bail!("`{text}` matches nothing; check the path, and put a glob in quotes");
         }
-        let mut expanded = Self { text, trees: Vec::new(), folders: Vec::new(), is_literal };
+        let mut expanded = Self { text, trees: Vec::new(), folders: Vec::new(), is_literal, escapes: Vec::new() };
         for path in matches {
             let folder = if path.is_dir() {
                 &path
@@ -38,6 +42,7 @@ impl PathArgument {
                 path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
             };
             let real = dunce::canonicalize(folder).with_context(|| format!("cannot read `{}`", path.display()))?;
+            expanded.escapes.extend(leaves_its_repository(folder).then(|| real.clone()));
             if path.is_dir() { &mut expanded.trees } else { &mut expanded.folders }.push(real);
         }
         expanded.folders.dedup();
@@ -48,42 +53,13 @@ impl PathArgument {
         self.trees.iter().chain(&self.folders)
     }
 
+    pub fn escapes_to(&self, dir: &Path) -> bool {
+        self.escapes.iter().any(|target| dir.starts_with(target))
+    }
+
     pub fn selects(&self, dir: &Path) -> bool {
         self.trees.iter().any(|tree| dir.starts_with(tree)) || self.folders.iter().any(|folder| folder == dir)
     }
-}
-
-pub fn repository_of(dir: &Path) -> Option<&Path> {
-    dir.ancestors().find(|ancestor| ancestor.join(".git").exists())
-}
-
-/// Where callers and variable files are sought.
-pub fn search_root<'a>(dir: &'a Path, cwd: &'a Path) -> &'a Path {
-    repository_of(dir).unwrap_or(if dir.starts_with(cwd) { cwd } else { dir })
-}
-
-/// Resolves `.` and `..` without asking the disk, as the engine does for a module's source.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut clean = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = clean.pop(),
-            other => clean.push(other),
-        }
-    }
-    clean
-}
-
-/// A path with forward slashes on every system.
-pub fn slashed(path: &Path) -> String {
-    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    if text.is_empty() { ".".to_owned() } else { text }
-}
-
-/// `path` as seen from `base`.
-pub fn relative(path: &Path, base: &Path) -> String {
-    slashed(&pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned()))
 }
 
 /// A glob for paths to leave alone. Without a slash it matches a name at any depth.

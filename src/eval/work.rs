@@ -1,0 +1,69 @@
+//! Bounds on evaluation, whose loops and products could otherwise take any time and memory.
+
+use crate::limits::{MAX_EVALUATION_DEPTH, MAX_STEPS_IN_A_VALUE, MAX_VALUE_DEPTH};
+use crate::value::{Evaluated, Failure, Summarise, Summary, Value};
+use foldhash::HashMap;
+use std::cell::{Cell, RefCell};
+
+pub const PAST_LIMIT: Failure = Failure::Unsure("a value that takes more work than tfcodemod's limit allows");
+
+/// A step is about one value made or visited. Once a limit is passed, every value is unknown.
+pub struct Work {
+    left: Cell<usize>,
+    /// For the outermost expression, with all that it refers to.
+    left_for_value: Cell<usize>,
+    depth: Cell<usize>,
+    is_exhausted: Cell<bool>,
+    /// Each instance of a module tends to decode the same documents.
+    decoded: RefCell<HashMap<(String, Vec<Value>), Evaluated>>,
+}
+
+impl Work {
+    pub fn new(steps: usize) -> Self {
+        Self {
+            left: Cell::new(steps),
+            left_for_value: Cell::new(0),
+            depth: Cell::new(0),
+            is_exhausted: Cell::new(false),
+            decoded: RefCell::default(),
+        }
+    }
+
+    /// What was found since may lack marks, and must not be relied on.
+    pub fn is_exhausted(&self) -> bool {
+        self.is_exhausted.get()
+    }
+
+    pub fn grant(&self, steps: usize) {
+        self.left.set(self.left.get().saturating_add(steps));
+    }
+
+    fn require(&self, is_within_limit: bool) -> Evaluated<()> {
+        self.is_exhausted.set(self.is_exhausted.get() || !is_within_limit);
+        if self.is_exhausted.get() { Err(PAST_LIMIT) } else { Ok(()) }
+    }
+
+    pub fn spend(&self, steps: usize) -> Evaluated<()> {
+        let take = |left: &Cell<usize>| left.replace(left.get().saturating_sub(steps)) >= steps;
+        self.require(take(&self.left) && (self.depth.get() == 0 || take(&self.left_for_value)))
+    }
+
+    /// Takes one step, a level deeper.
+    #[inline]
+    pub fn step(&self, compute: impl FnOnce() -> Evaluated) -> Evaluated {
+        let depth = self.depth.replace(self.depth.get() + 1);
+        if depth == 0 {
+            self.left_for_value.set(MAX_STEPS_IN_A_VALUE);
+        }
+        let result = self.require(depth < MAX_EVALUATION_DEPTH).and_then(|()| self.spend(1)).and_then(|()| compute());
+        self.depth.set(depth);
+        // Values that each hold the last one twice reach any size in a few steps, and so do their types.
+        let fits = |size: Summary| size.parts <= MAX_STEPS_IN_A_VALUE && size.height <= MAX_VALUE_DEPTH;
+        let value = result?;
+        self.require(fits(value.summary()) && value.stated_type().is_none_or(|ty| fits(ty.summary()))).map(|()| value)
+    }
+
+    pub(super) fn decode_once(&self, function: &str, args: &[Value], decode: impl FnOnce() -> Evaluated) -> Evaluated {
+        self.decoded.borrow_mut().entry((function.to_owned(), args.to_vec())).or_insert_with(decode).clone()
+    }
+}
