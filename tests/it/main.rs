@@ -7,6 +7,7 @@ mod config;
 mod deployments;
 mod engine;
 mod formats;
+mod generated;
 mod manual;
 mod project;
 mod review;

@@ -1,0 +1,59 @@
+//! Blocks and literals, before any layout is chosen.
+
+use serde_json::Value as Json;
+
+#[derive(Clone, Default)]
+pub struct Block {
+    pub head: String,
+    pub arguments: Vec<(String, String)>,
+    pub nested: Vec<Block>,
+}
+
+impl Block {
+    pub fn new(head: impl Into<String>) -> Self {
+        Self { head: head.into(), ..Self::default() }
+    }
+
+    pub fn named(kind: &str, name: &str) -> Self {
+        Self::new(format!("{kind} \"{name}\""))
+    }
+
+    pub fn resource(name: &str) -> Self {
+        Self::named("resource \"terraform_data\"", name)
+    }
+
+    pub fn with(mut self, name: &str, value: impl Into<String>) -> Self {
+        self.arguments.push((name.to_owned(), value.into()));
+        self
+    }
+
+    pub fn with_some(self, name: &str, value: Option<impl Into<String>>) -> Self {
+        value.into_iter().fold(self, |block, value| block.with(name, value))
+    }
+}
+
+pub fn quoted(text: &str) -> String {
+    // `$$${` would be ambiguous, so the first of two dollars is spelled by number.
+    Json::from(text).to_string().replace("$$", r"\u0024$").replace("${", "$${").replace("%{", "%%{")
+}
+
+pub fn literal(value: &Json) -> String {
+    let key = |key: &str| match !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        true => key.to_owned(),
+        false => quoted(key),
+    };
+    match value {
+        Json::String(text) => quoted(text),
+        Json::Array(items) => format!("[{}]", items.iter().map(literal).collect::<Vec<_>>().join(", ")),
+        Json::Object(fields) if !fields.is_empty() => {
+            let fields: Vec<_> =
+                fields.iter().map(|(name, item)| format!("{} = {}", key(name), literal(item))).collect();
+            format!("{{ {} }}", fields.join(", "))
+        }
+        _ => value.to_string(),
+    }
+}
+
+pub fn heredoc(line: &str) -> String {
+    format!("<<-EOT\n    first\n      {line}\n  EOT")
+}

@@ -1,0 +1,152 @@
+//! Where a list is written down, and how it reaches the module that counts it.
+
+use super::draft::{Call, Draft, folder};
+use super::hcl::{Block, literal};
+use super::items::{Extra, Shape, composed};
+use serde_json::Value as Json;
+
+#[derive(Clone)]
+pub struct List {
+    /// What `length` is given. It may be a map or a set.
+    pub collection: String,
+    /// The same in a form that takes an index.
+    pub sequence: String,
+    pub shape: Shape,
+    /// The items' names in each deployment or module instance.
+    pub variants: Vec<Vec<String>>,
+    /// Whether the list as a whole may be sensitive.
+    pub is_marked: bool,
+}
+
+impl List {
+    pub fn shortest(&self) -> usize {
+        self.variants.iter().map(Vec::len).min().unwrap()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Inline,
+    Local,
+    Default,
+    VariableFile,
+    Argument,
+    File,
+    DataSource,
+}
+
+impl Draft<'_> {
+    pub fn list(&mut self, level: usize) -> List {
+        let random = self.random;
+        let shape = Shape::choose(random);
+        let origin = random.weighted(&[
+            (1, Origin::Inline),
+            (5, Origin::Local),
+            (3, Origin::Default),
+            (if self.deployments.len() > 1 { 16 } else { 2 }, Origin::VariableFile),
+            (if level > 0 { 6 } else { 0 }, Origin::Argument),
+            (2, Origin::File),
+            (if self.options.reads_state { 10 } else { 0 }, Origin::DataSource),
+        ]);
+        let home = match origin {
+            Origin::VariableFile | Origin::DataSource => 0,
+            Origin::Argument => 1 + random.below(level),
+            _ => random.below(level + 1),
+        };
+        let mut list = self.write_down(home, shape, origin);
+        if self.has_secrets && random.percent(70) {
+            self.add_secret(home, &mut list);
+        }
+        for lower in home + 1..=level {
+            // A type would drop the secret, which it does not name.
+            let constraint = shape.constraint(random).filter(|_| !self.has_secrets);
+            let values = [list.collection.clone(), list.collection];
+            list.collection = self.argument(lower, "items", Block::default().with_some("type", constraint), values);
+        }
+        list.sequence =
+            if shape == Shape::Map { format!("keys({})", list.collection) } else { list.collection.clone() };
+        for _ in 0..random.weighted(&[(6, 0), (3, 1), (1, 2)]) {
+            list = self.derive(level, list);
+        }
+        list
+    }
+
+    fn write_down(&mut self, level: usize, shape: Shape, origin: Origin) -> List {
+        let random = self.random;
+        let wanted = match (origin, self.modules[level].call) {
+            (Origin::VariableFile, _) => self.deployments.len(),
+            (Origin::Argument, Call::Twice | Call::CountOfTwo | Call::ForEachOfTwo) => 2,
+            _ => 1,
+        };
+        let first = shape.names(random);
+        let may_disagree = origin == Origin::Argument || self.options.writes_scripts || random.percent(15);
+        let mut variants = vec![first.clone()];
+        variants.resize_with(wanted, || match may_disagree {
+            true => shape.names(random),
+            false => first[..first.len().saturating_sub(random.below(3))].to_vec(),
+        });
+        let texts: Vec<String> = variants.iter().map(|names| literal(&shape.value(names))).collect();
+        let declaration = Block::default().with_some("type", shape.constraint(random));
+        let collection = match origin {
+            Origin::Inline => texts[0].clone(),
+            Origin::Local => self.local(level, "items", &texts[0]),
+            Origin::Default => {
+                let name = self.name("items");
+                self.variable(level, &name, declaration.with("default", &texts[0]))
+            }
+            Origin::VariableFile => {
+                let overridden = random.percent(40).then(|| literal(&shape.value(&shape.names(random))));
+                self.input("items", declaration.with_some("default", overridden), &texts)
+            }
+            Origin::Argument => self.argument(level, "items", declaration, [0, wanted - 1].map(|n| texts[n].clone())),
+            Origin::File => self.data_file(level, shape, &first),
+            Origin::DataSource => {
+                let name = self.name("upstream");
+                let block = self.data_source(level, &name).with("defaults", format!("{{ items = {} }}", texts[0]));
+                self.add(level, block);
+                format!("data.terraform_remote_state.{name}.outputs.items")
+            }
+        };
+        for names in &mut variants {
+            names.iter_mut().for_each(|name| *name = composed(name));
+            if shape == Shape::Map {
+                names.sort();
+                names.dedup();
+            }
+        }
+        List { sequence: collection.clone(), collection, shape, variants, is_marked: false }
+    }
+
+    fn data_file(&mut self, level: usize, shape: Shape, names: &[String]) -> String {
+        let value = shape.value(names);
+        let (format, text) = match (shape, &value) {
+            (Shape::Objects(identity, Extra::Text), _) => {
+                let row = |name: &String| format!("\"{}\",{},same\n", name.replace('"', "\"\""), name.len());
+                ("csv", format!("{identity},size,extra\n{}", names.iter().map(row).collect::<String>()))
+            }
+            (_, Json::Array(items)) if !items.is_empty() && self.random.percent(60) => {
+                ("yaml", items.iter().map(|item| format!("- {item}\n")).collect())
+            }
+            _ => ("json", format!("{value:#}\n")),
+        };
+        let name = format!("{}.{format}", self.name("items"));
+        self.data_files.insert(folder(level) + &name, text);
+        self.local(level, "items", &format!("{format}decode(file(\"${{path.module}}/{name}\"))"))
+    }
+
+    fn add_secret(&mut self, level: usize, list: &mut List) {
+        let plain = &list.collection;
+        let value = if matches!(list.shape, Shape::Objects(..) | Shape::Composite) {
+            let name = self.name("token");
+            let declaration = Block::default().with("default", "\"hush\"").with("sensitive", "true");
+            let token = self.variable(level, &name, declaration);
+            format!("[for item in {plain} : merge(item, {{ token = {token} }})]")
+        } else if self.random.percent(30) {
+            list.is_marked = true;
+            format!("sensitive({plain})")
+        } else {
+            return;
+        };
+        list.collection = self.local(level, "items", &value);
+    }
+}

@@ -1,0 +1,144 @@
+//! Valid configurations from seeds. They need no provider, and a seed gives the same tree on any machine.
+
+mod calls;
+mod derive;
+mod draft;
+mod family;
+mod hcl;
+mod items;
+mod layout;
+mod lists;
+mod random;
+mod references;
+mod switches;
+
+use crate::project::Project;
+use draft::{Call, Draft, Module};
+use hcl::Block;
+pub use layout::Source;
+use random::Random;
+use std::collections::BTreeMap;
+
+pub struct Estate {
+    pub seed: u64,
+    pub options: Options,
+    pub sources: BTreeMap<String, Source>,
+    data_files: BTreeMap<String, String>,
+    pub deployments: Vec<Deployment>,
+    /// Those of the root.
+    pub outputs: Vec<Output>,
+    pub list_blocks: Vec<ListBlock>,
+}
+
+/// How `fix` is to be run.
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub pins_positions: bool,
+    pub writes_scripts: bool,
+    pub reads_state: bool,
+}
+
+pub struct Deployment {
+    pub name: &'static str,
+    pub variable_file: String,
+    /// Each variable with its value, as HCL.
+    pub inputs: Vec<(String, String)>,
+}
+
+pub struct Output {
+    pub name: String,
+    pub is_sensitive: bool,
+}
+
+/// A block whose instances are addressed by their position in a list.
+pub struct ListBlock {
+    /// Empty for the root, and otherwise with a final slash.
+    pub folder: String,
+    pub address: String,
+    /// The keys by position for each deployment or module instance, where the manual leaves no choice of key.
+    pub keys: Option<Vec<Vec<String>>>,
+    pub is_always_deployed: bool,
+}
+
+impl Output {
+    fn block(&self, value: &str) -> Block {
+        Block::named("output", &self.name)
+            .with("value", value)
+            .with_some("sensitive", self.is_sensitive.then_some("true"))
+    }
+}
+
+impl Deployment {
+    pub fn assignments(&self) -> String {
+        self.inputs.iter().map(|(name, value)| format!("{name} = {value}\n")).collect()
+    }
+}
+
+impl Estate {
+    pub fn new(seed: u64) -> Self {
+        let random = Random::new(seed);
+        let mut draft = empty_draft(&random);
+        if draft.deployments.len() > 1 {
+            // A required variable keeps the bare defaults from being one more deployment.
+            let names: Vec<String> = draft.deployments.iter().map(|deployment| hcl::quoted(deployment.name)).collect();
+            draft.input("stage", Block::default().with("type", "string"), &names);
+        }
+        let depth = draft.modules.len() - 1;
+        draft.family(depth);
+        if random.percent(35) {
+            draft.family(random.below(depth + 1));
+        }
+        if random.percent(30) {
+            draft.switched_block(random.below(depth + 1));
+        }
+        (1..=depth).rev().for_each(|level| draft.call(level));
+
+        let Draft { options, code, mut data_files, deployments, mut modules, list_blocks, .. } = draft;
+        let with_inputs = deployments.iter().filter(|deployment| !deployment.inputs.is_empty());
+        data_files.extend(with_inputs.map(|deployment| (deployment.variable_file.clone(), deployment.assignments())));
+        let is_noisy = random.percent(60);
+        let sources =
+            code.into_iter().map(|(name, blocks)| (name, layout::print(&blocks, &random, is_noisy))).collect();
+        Self { seed, options, sources, data_files, deployments, outputs: modules.swap_remove(0).outputs, list_blocks }
+    }
+
+    /// Its folder among others, with a final slash.
+    pub fn folder(&self) -> String {
+        format!("seed{}/", self.seed)
+    }
+
+    pub fn write_to(&self, project: &Project, folder: &str) {
+        let code = self.sources.iter().map(|(name, source)| (name, &source.text));
+        code.chain(&self.data_files).for_each(|(name, text)| project.write(&format!("{folder}{name}"), text));
+    }
+}
+
+fn empty_draft(random: &Random) -> Draft<'_> {
+    let (writes_scripts, reads_state) =
+        random.weighted(&[(22, (false, false)), (1, (true, false)), (2, (false, true))]);
+    let options = Options { pins_positions: random.percent(20), writes_scripts, reads_state };
+    let deployment = |name, variable_file| Deployment { name, variable_file, inputs: Vec::new() };
+    let deployments = if !reads_state && random.percent(if writes_scripts { 60 } else { 20 }) {
+        let folder = random.pick(&["", "env/"]);
+        ["dev", "prod"].map(|name| deployment(name, format!("{folder}{name}.tfvars"))).into()
+    } else {
+        vec![deployment("default", random.pick(&["terraform.tfvars", "inputs.auto.tfvars"]).to_owned())]
+    };
+    let module = |call| Module { call, arguments: Vec::new(), outputs: Vec::new() };
+    let mut modules = vec![module(Call::Once)];
+    for _ in 0..random.weighted(&[(10, 0), (6, 1), (3, 2), (1, 3)]) {
+        let calls = [Call::Twice, Call::CountOfTwo, Call::ForEachOfTwo, Call::Switched, Call::OverList, Call::OverList];
+        modules.push(module(if random.percent(45) { Call::Once } else { random.pick(&calls) }));
+    }
+    Draft {
+        random,
+        options,
+        has_secrets: random.percent(12),
+        modules,
+        deployments,
+        code: BTreeMap::new(),
+        data_files: BTreeMap::new(),
+        list_blocks: Vec::new(),
+        names_given: 0,
+    }
+}

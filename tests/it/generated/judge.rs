@@ -1,0 +1,175 @@
+//! Applies estates, rewrites them, and has the engine judge the result.
+
+use super::generator::{Deployment, Estate};
+use super::require;
+use crate::engine::engine_name;
+use crate::project::{Project, Ran, isolated};
+use serde_json::Value as Json;
+use std::process::Command;
+
+/// A private copy of the code, with one state.
+struct Site {
+    project: Project,
+    inputs: Vec<String>,
+}
+
+impl Site {
+    fn command(&self, program: &str) -> Command {
+        let mut command = isolated(program, &self.project.root);
+        // The engine's runs are short, and would spend much of their time collecting garbage.
+        command.env("TERRAFORM", engine_name()).env("GOGC", "400");
+        command
+    }
+
+    /// The messages of a `plan` or `apply`, or its errors.
+    fn call(&self, args: &[&str]) -> Result<Vec<Json>, String> {
+        let ran =
+            Ran::of(self.command(&engine_name()).args(args).args(["-json", "-input=false"]).args(&self.inputs), b"");
+        let messages: Vec<Json> = ran.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+        require(ran.status == 0, || {
+            let errors =
+                messages.iter().filter(|message| message["@level"] == "error").map(|error| &error["diagnostic"]);
+            let line = |error: &Json| {
+                let place = &error["range"];
+                format!(
+                    "\n  {}:{}: {} {}",
+                    place["filename"], place["start"]["line"], error["summary"], error["detail"]
+                )
+            };
+            errors.take(3).map(line).collect::<String>() + &ran.stderr
+        })?;
+        Ok(messages)
+    }
+
+    fn deploy(&self) -> Result<(), String> {
+        let rejected = |errors: String| format!("GENERATOR FAULT: the engine rejects the tree before fix: {errors}");
+        if self.project.has("modules") || self.project.has("batch.tf") {
+            let ran = Ran::of(self.command(&engine_name()).args(["get", "-no-color"]), b"");
+            require(ran.status == 0, || rejected(ran.all()))?;
+        }
+        self.call(&["apply", "-auto-approve"]).map(drop).map_err(rejected)
+    }
+
+    /// All that the next plan holds besides moves.
+    fn changes(&self) -> Result<Vec<String>, String> {
+        let messages = self.call(&["plan"]).map_err(|errors| format!("the plan fails: {errors}"))?;
+        require(messages.iter().any(|message| message["type"] == "change_summary"), || "no plan was made".to_owned())?;
+        let of_type = |kind: &'static str| messages.iter().filter(move |message| message["type"] == kind);
+        let resources = of_type("planned_change")
+            .map(|message| (message["change"]["resource"]["addr"].as_str().unwrap(), &message["change"]));
+        let outputs = of_type("outputs")
+            .flat_map(|message| message["outputs"].as_object().unwrap())
+            .map(|(name, change)| (name.as_str(), change));
+        let actions = resources.chain(outputs).map(|(name, change)| (name, change["action"].as_str().unwrap()));
+        let changes = actions.filter(|(_, action)| !["move", "noop"].contains(action));
+        Ok(changes.map(|(name, action)| format!("{action} {name}")).collect())
+    }
+
+    fn check_promise(&self) -> Result<(), String> {
+        let changes = self.changes()?;
+        require(changes.is_empty(), || format!("the plan holds more than moves: {changes:?}"))?;
+        let fresh = self.call(&["plan", "-state=fresh.tfstate"]);
+        fresh.map(drop).map_err(|errors| format!("a new environment does not plan: {errors}"))
+    }
+}
+
+/// An estate after `fix`, which always sees it alone and as a root.
+struct Fixed {
+    project: Project,
+    report: Json,
+}
+
+impl Fixed {
+    fn new(estate: &Estate, site: &Site) -> Result<Self, String> {
+        let project = alone(estate);
+        let mut command = project.command(&["fix", "-j1", "--format", "json"]);
+        if estate.options.pins_positions {
+            command.args(["--positions", "pin"]);
+        }
+        if estate.options.writes_scripts {
+            command.args(["--moves-script", "scripts"]);
+        }
+        if estate.options.reads_state {
+            command.arg("--state").arg(site.project.root.join("terraform.tfstate"));
+        }
+        let ran = Ran::of(&mut command, b"");
+        require(ran.status == 0, || {
+            let errors =
+                serde_json::from_str(&ran.stdout).map_or(Json::Null, |mut report: Json| report["errors"].take());
+            format!("fix exits with {}: {errors} {}", ran.status, ran.stderr)
+        })?;
+        Ok(Self { report: ran.json(), project })
+    }
+
+    fn changed_anything(&self) -> bool {
+        !self.report["files"].as_array().unwrap().is_empty()
+    }
+
+    fn copy_to(&self, site: &Site, folder: &str) {
+        self.project.tree().iter().for_each(|(name, bytes)| site.project.write(&format!("{folder}{name}"), bytes));
+    }
+
+    fn run_script(&self, site: &Site, deployment: &Deployment) -> Result<(), String> {
+        let script = format!("scripts/{}.sh", deployment.name);
+        if !self.project.has(&script) {
+            return Ok(());
+        }
+        let ran = Ran::of(site.command("sh").arg(&script), b"");
+        require(ran.status == 0, || format!("{script} fails: {}", ran.all()))
+    }
+}
+
+fn alone(estate: &Estate) -> Project {
+    let project = Project::new(&[]);
+    estate.write_to(&project, "");
+    project
+}
+
+fn deploy_as_root(estate: &Estate, deployment: &Deployment) -> Result<Site, String> {
+    let named_file = (estate.deployments.len() > 1).then(|| format!("-var-file={}", deployment.variable_file));
+    let site = Site { project: alone(estate), inputs: Vec::from_iter(named_file) };
+    site.deploy().map(|()| site)
+}
+
+/// Judges each deployment as the root that it is, and gives the report of `fix`.
+pub fn judge_alone(estate: &Estate) -> Result<Json, String> {
+    let sites = estate.deployments.iter().map(|deployment| deploy_as_root(estate, deployment));
+    let sites = sites.collect::<Result<Vec<_>, _>>()?;
+    let fixed = Fixed::new(estate, &sites[0])?;
+    for (site, deployment) in sites.iter().zip(&estate.deployments).filter(|_| fixed.changed_anything()) {
+        fixed.copy_to(site, "");
+        if let Err(failure) = fixed.run_script(site, deployment).and_then(|()| site.check_promise()) {
+            let pending = deploy_as_root(estate, deployment)?.changes()?;
+            require(pending.is_empty(), || format!("GENERATOR FAULT: the plan is not empty before fix: {pending:?}"))?;
+            return Err(format!("{}: {failure}", deployment.name));
+        }
+    }
+    Ok(fixed.report)
+}
+
+/// Judges many estates in one run of the engine, as modules of a root that only the engine sees.
+/// None of them may need a state of its own.
+pub fn judge_together(estates: &[&Estate]) -> Result<Vec<Json>, String> {
+    let site = Site { project: Project::new(&[]), inputs: Vec::new() };
+    estates.iter().for_each(|estate| estate.write_to(&site.project, &estate.folder()));
+    site.project.write("batch.tf", estates.iter().map(|estate| calls_of(estate)).collect::<String>());
+    site.deploy()?;
+    let fixed = estates.iter().map(|estate| Fixed::new(estate, &site)).collect::<Result<Vec<_>, _>>()?;
+    fixed.iter().zip(estates).for_each(|(fixed, estate)| fixed.copy_to(&site, &estate.folder()));
+    site.check_promise()?;
+    Ok(fixed.into_iter().map(|fixed| fixed.report).collect())
+}
+
+/// Each output is repeated, since only a root's are planned and checked for undeclared secrets.
+fn calls_of(estate: &Estate) -> String {
+    let mut text = String::new();
+    for deployment in &estate.deployments {
+        let call = format!("seed{}_{}", estate.seed, deployment.name);
+        text += &format!("module \"{call}\" {{\nsource = \"./{}\"\n{}}}\n", estate.folder(), deployment.assignments());
+        for output in &estate.outputs {
+            let (name, flag) = (&output.name, output.is_sensitive);
+            text += &format!("output \"{call}_{name}\" {{\nvalue = module.{call}.{name}\nsensitive = {flag}\n}}\n");
+        }
+    }
+    text
+}

@@ -1,0 +1,66 @@
+//! Tests on generated configurations. Each has a quick slice of seeds; `SEEDS=0..2000` or `SEEDS=17` chooses others.
+
+mod addresses;
+mod differential;
+mod generator;
+mod judge;
+mod properties;
+mod tally;
+
+use crate::project::Project;
+use generator::{Estate, ListBlock};
+use serde_json::Value as Json;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+fn estates(quick_slice: Range<u64>) -> Vec<Estate> {
+    let number = |text: &str| text.parse::<u64>().expect("SEEDS is a number, or a range such as 0..2000");
+    let seeds = std::env::var("SEEDS").map_or(quick_slice, |text| match text.split_once("..") {
+        Some((start, end)) => number(start)..number(end),
+        None => number(&text)..number(&text) + 1,
+    });
+    assert!(!seeds.is_empty(), "SEEDS is an empty range");
+    seeds.map(Estate::new).collect()
+}
+
+/// One folder with a root for each estate, so that one run of the binary serves them all.
+fn side_by_side(estates: &[Estate]) -> Project {
+    let project = Project::new(&[]);
+    estates.iter().for_each(|estate| estate.write_to(&project, &estate.folder()));
+    project
+}
+
+/// Leaves the tree of a failed seed, as it was before `fix`, under `target/`.
+fn keep(estate: &Estate) -> PathBuf {
+    let mut project = Project::new(&[]);
+    project.root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("generated").join(estate.folder());
+    let _ = std::fs::remove_dir_all(&project.root);
+    estate.write_to(&project, "");
+    project.root
+}
+
+/// Tries every estate, and names all that fail.
+#[track_caller]
+fn assert_for_each(estates: &[Estate], property: impl Fn(&Estate) -> Result<(), String>) {
+    let failures: Vec<String> =
+        estates.iter().filter_map(|estate| Some(describe(estate, &property(estate).err()?))).collect();
+    assert!(failures.is_empty(), "{} of {} seeds failed:\n{}", failures.len(), estates.len(), failures.join("\n"));
+}
+
+fn describe(estate: &Estate, failure: &str) -> String {
+    format!("seed {} (kept in {}): {failure}", estate.seed, keep(estate).display())
+}
+
+fn require(holds: bool, failure: impl FnOnce() -> String) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(failure()) }
+}
+
+/// What a JSON report says about a block's keys. `root` is the estate's folder in that run.
+fn finding_for<'a>(report: &'a Json, root: &str, block: &ListBlock) -> Option<&'a Json> {
+    let folder = format!("{root}{}", block.folder);
+    let module = folder.strip_suffix('/').unwrap_or(".");
+    let findings = report["findings"].as_array()?.iter();
+    findings
+        .filter(|finding| finding["codemod"] == "count-to-for-each" || finding["codemod"] == "stable-keys")
+        .find(|finding| finding["module"] == module && finding["address"] == block.address.as_str())
+}

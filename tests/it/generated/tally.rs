@@ -1,0 +1,52 @@
+//! How much of what was generated got converted.
+
+use super::finding_for;
+use super::generator::Estate;
+use serde_json::Value as Json;
+use std::collections::BTreeMap;
+use std::fmt;
+
+#[derive(Default)]
+pub struct Tally {
+    seeds: usize,
+    seeds_converted: usize,
+    pub seeds_failed: usize,
+    pub blocks: usize,
+    pub blocks_converted: usize,
+    /// The seed of each block that was left alone, by code.
+    refusals: BTreeMap<String, Vec<u64>>,
+}
+
+impl Tally {
+    /// A seed that failed has no report, and none of its blocks count as converted.
+    pub fn add(&mut self, estate: &Estate, report: Option<&Json>) {
+        self.seeds += 1;
+        self.blocks += estate.list_blocks.len();
+        let Some(report) = report else { return self.seeds_failed += 1 };
+        let earlier = self.blocks_converted;
+        for block in &estate.list_blocks {
+            match finding_for(report, "", block) {
+                Some(finding) if finding["fixable"] == true => self.blocks_converted += 1,
+                finding => {
+                    let code = finding.and_then(|finding| finding["code"].as_str()).unwrap_or("(no finding)");
+                    self.refusals.entry(code.to_owned()).or_default().push(estate.seed);
+                }
+            }
+        }
+        self.seeds_converted += usize::from(self.blocks_converted > earlier);
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { seeds, seeds_converted, seeds_failed, blocks, blocks_converted, refusals } = self;
+        writeln!(out, "seeds: {seeds} run, {seeds_converted} with a conversion, {seeds_failed} failed")?;
+        writeln!(out, "list blocks: {blocks} generated, {blocks_converted} converted")?;
+        refusals.iter().try_for_each(|(code, seeds)| {
+            let mut examples = seeds.clone();
+            examples.dedup();
+            examples.truncate(6);
+            writeln!(out, "{:6} {code}, as in seeds {examples:?}", seeds.len())
+        })
+    }
+}
