@@ -151,5 +151,9 @@ fn a_seed_keeps_its_tree() {
     use sha2::{Digest, Sha256};
     let tree = side_by_side(&(0..40).map(Estate::new).collect::<Vec<_>>()).tree();
     let digest = tree.iter().fold(Sha256::new(), |digest, (name, bytes)| digest.chain_update(name).chain_update(bytes));
-    assert_eq!(digest.finalize()[..4], [85, 27, 252, 2], "if the generator was changed on purpose, update these bytes");
+    assert_eq!(
+        digest.finalize()[..4],
+        [151, 193, 118, 165],
+        "if the generator was changed on purpose, update these bytes"
+    );
 }

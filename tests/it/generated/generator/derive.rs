@@ -2,7 +2,7 @@
 
 use super::draft::Draft;
 use super::hcl::{Block, literal};
-use super::items::{Extra, Shape};
+use super::items::{Extra, Shape, composed};
 use super::lists::List;
 
 #[derive(Clone, Copy)]
@@ -11,6 +11,7 @@ enum Step {
     Flatten,
     Reverse,
     Slice,
+    Choose,
     Filter,
     Project,
     Wrap,
@@ -36,6 +37,10 @@ impl Draft<'_> {
             Shape::Numbers => steps.extend([Step::Concat, Step::Flatten, Step::Set]),
             _ => {}
         }
+        // A conditional needs one type for all the items.
+        if matches!(shape, Shape::Strings | Shape::Numbers | Shape::Composite) {
+            steps.push(Step::Choose);
+        }
         if shape == Shape::Map {
             list.shape = Shape::Strings;
         }
@@ -48,8 +53,13 @@ impl Draft<'_> {
             Step::Flatten => format!("flatten([{old}, [{tail}]])"),
             Step::Reverse => format!("reverse({old})"),
             Step::Slice => format!("slice({old}, 0, {shortest})"),
+            Step::Choose => {
+                let switch = self.switch(level);
+                list.may_be_emptied |= !switch.is_always_on;
+                format!("({} ? {old} : [])", switch.condition)
+            }
             Step::Filter => format!("[for item in {old} : item if item{text} != \"db\"]"),
-            Step::Project => self.random.pick(&[format!("{old}[*]{text}"), format!("[for x in {old} : x{text}]")]),
+            Step::Project => self.random.pick(&[format!("({old}[*]{text})"), format!("[for x in {old} : x{text}]")]),
             Step::Wrap => format!("[for word in {old} : {{ name = word, size = length(word), extra = \"same\" }}]"),
             Step::Split => format!("split(\",\", join(\",\", {old}))"),
             Step::Sort => format!("sort({old})"),
@@ -85,10 +95,17 @@ impl Draft<'_> {
         let default = literal(&Shape::Strings.value(&names));
         let name = self.name("items");
         let set = self.variable(level, &name, Block::default().with("type", "set(string)").with("default", default));
-        names.iter_mut().for_each(|name| *name = super::items::composed(name));
+        names.iter_mut().for_each(|name| *name = composed(name));
         follow(Step::Set, &mut names, "", 0);
         let sequence = format!("{}({set})", self.random.pick(&["tolist", "sort"]));
-        List { collection: set, sequence, shape: Shape::Strings, variants: vec![names], is_marked: false }
+        List {
+            collection: set,
+            sequence,
+            shape: Shape::Strings,
+            variants: vec![names],
+            is_marked: false,
+            may_be_emptied: false,
+        }
     }
 }
 
@@ -109,6 +126,6 @@ fn follow(step: Step, names: &mut Vec<String>, added: &str, shortest: usize) {
             names.dedup();
         }
         Step::Product | Step::NestedLoops => *names = names.iter().flat_map(|name| vec![name.clone(); 2]).collect(),
-        Step::Project | Step::Wrap | Step::Split => {}
+        Step::Choose | Step::Project | Step::Wrap | Step::Split => {}
     }
 }

@@ -34,7 +34,7 @@ impl Draft<'_> {
         self.list_blocks.push(ListBlock {
             folder: folder(level),
             address: address.to_owned(),
-            keys: list.shape.is_keyed_by_name().then(|| list.variants.clone()),
+            keys: (list.shape.is_keyed_by_name() && !list.may_be_emptied).then(|| list.variants.clone()),
             is_always_deployed: is_always_on && self.is_always_deployed(level),
         });
     }

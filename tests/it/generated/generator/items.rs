@@ -51,6 +51,8 @@ pub enum Shape {
     Composite,
     /// What `setproduct` gives.
     Pairs,
+    /// Strings that are known only after apply.
+    Late,
     /// A map, which is read through its keys.
     Map,
 }
@@ -140,7 +142,7 @@ impl Shape {
             Self::Bools => "bool".to_owned(),
             Self::Mixed => "string".to_owned(),
             Self::Composite => "object({ zone = string, port = number })".to_owned(),
-            Self::Pairs => return None,
+            Self::Pairs | Self::Late => return None,
             Self::Objects(identity, extra) => {
                 let extra = match extra {
                     Extra::Nested => "list(string)",

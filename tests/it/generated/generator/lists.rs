@@ -16,11 +16,13 @@ pub struct List {
     pub variants: Vec<Vec<String>>,
     /// Whether the list as a whole may be sensitive.
     pub is_marked: bool,
+    /// Whether a switch takes its items away somewhere, which `variants` does not show.
+    pub may_be_emptied: bool,
 }
 
 impl List {
     pub fn shortest(&self) -> usize {
-        self.variants.iter().map(Vec::len).min().unwrap()
+        if self.may_be_emptied { 0 } else { self.variants.iter().map(Vec::len).min().unwrap() }
     }
 }
 
@@ -57,6 +59,11 @@ impl Draft<'_> {
         if self.has_secrets && random.percent(70) {
             self.add_secret(home, &mut list);
         }
+        if matches!(shape, Shape::Objects(..) | Shape::Composite) && random.percent(15) {
+            let id = self.late_value(home);
+            let value = format!("[for item in {} : merge(item, {{ parent = {id} }})]", list.collection);
+            list.collection = self.local(home, "items", &value);
+        }
         for lower in home + 1..=level {
             // A type would drop the secret, which it does not name.
             let constraint = shape.constraint(random).filter(|_| !self.has_secrets);
@@ -68,7 +75,19 @@ impl Draft<'_> {
         for _ in 0..random.weighted(&[(6, 0), (3, 1), (1, 2)]) {
             list = self.derive(level, list);
         }
+        if list.shape == Shape::Strings && random.percent(5) {
+            let value = format!("[for word in {} : \"${{word}}-${{{}}}\"]", list.sequence, self.late_value(level));
+            list.sequence = self.local(level, "items", &value);
+            (list.collection, list.shape) = (list.sequence.clone(), Shape::Late);
+        }
         list
+    }
+
+    /// A string that a new environment does not know until it is applied.
+    fn late_value(&mut self, level: usize) -> String {
+        let name = self.name("anchor");
+        self.add(level, Block::resource(&name));
+        format!("terraform_data.{name}.id")
     }
 
     fn write_down(&mut self, level: usize, shape: Shape, origin: Origin) -> List {
@@ -114,7 +133,7 @@ impl Draft<'_> {
                 names.dedup();
             }
         }
-        List { sequence: collection.clone(), collection, shape, variants, is_marked: false }
+        List { sequence: collection.clone(), collection, shape, variants, is_marked: false, may_be_emptied: false }
     }
 
     fn data_file(&mut self, level: usize, shape: Shape, names: &[String]) -> String {
