@@ -118,7 +118,7 @@ impl Shape {
             (Self::Objects(identity, extra), _) => {
                 let size = composed(name).len();
                 let mut item = json!({ identity: name, "size": size });
-                item["extra"] = match (extra, size % 2 == 0) {
+                item["extra"] = match (extra, size.is_multiple_of(2)) {
                     (Extra::SometimesAbsent, true) => return item,
                     (Extra::SometimesNull, true) => Json::Null,
                     (Extra::MixedTypes, true) => json!(size),
