@@ -128,14 +128,23 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// This module's instances in every deployment.
+    /// This module's instances in every deployment, with one that is switched off where a route has none.
     pub fn sites(&self) -> &[Rc<Instance>] {
-        self.sites.get_or_init(|| self.routes.iter().flat_map(|route| self.sites_on(route)).collect())
+        let on = |route: &Route, root: Rc<Instance>| match self.eval.descend(Rc::clone(&root), &route.calls) {
+            sites if sites.is_empty() => Vec::from_iter(self.eval.descend_idle(root, &route.calls)),
+            sites => sites,
+        };
+        let all = || self.routes.iter().flat_map(|route| self.roots_of(route).flat_map(move |root| on(route, root)));
+        self.sites.get_or_init(|| all().collect())
     }
 
+    /// Only those that have an address, or would have with their switches on.
     pub fn sites_on(&self, route: &Route) -> Vec<Rc<Instance>> {
-        let roots = self.workspace.deployments_of(route.root).iter().map(|deployment| self.eval.root(*deployment));
-        roots.flat_map(|root| self.eval.descend(root, &route.calls)).collect()
+        self.roots_of(route).flat_map(|root| self.eval.descend(root, &route.calls)).collect()
+    }
+
+    fn roots_of(&self, route: &Route) -> impl Iterator<Item = Rc<Instance>> {
+        self.workspace.deployments_of(route.root).iter().map(|deployment| self.eval.root(*deployment))
     }
 
     /// A deployment as a message names it.

@@ -70,7 +70,7 @@ pub fn values_at(cx: &Context<'_>, block: &BlockAddr, steps: &[Value]) -> Vec<Va
         return Vec::new();
     };
     let wholes: Vec<Value> = if block.is_module() {
-        let output = Name::Output(first.to_owned());
+        let output = Name::Output(first.into());
         cx.sites()
             .iter()
             .flat_map(|site| cx.eval.children(site, block))

@@ -1,5 +1,6 @@
 //! Typed addresses of blocks and their instances.
 
+use crate::source::Word;
 use std::fmt::{self, Display, Formatter, Write};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -12,13 +13,13 @@ pub enum Mode {
 /// A block within its module.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum BlockAddr {
-    Resource { mode: Mode, kind: String, name: String },
-    Module(String),
+    Resource { mode: Mode, kind: Word, name: Word },
+    Module(Word),
 }
 
 impl BlockAddr {
     pub fn resource(mode: Mode, kind: &str, name: &str) -> Self {
-        Self::Resource { mode, kind: kind.to_owned(), name: name.to_owned() }
+        Self::Resource { mode, kind: kind.into(), name: name.into() }
     }
 
     pub fn name(&self) -> &str {

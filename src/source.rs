@@ -7,6 +7,9 @@ use std::sync::{Arc, OnceLock};
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+/// A name or another string that is short as a rule, and then needs no allocation.
+pub type Word = smol_str::SmolStr;
+
 /// A file's content, shared by all that refer to it.
 pub type Content = Arc<String>;
 

@@ -57,8 +57,9 @@ fn guarded_count<'a>(module: &'a Module, count: &'a Expr) -> (Vec<Guard<'a>>, &'
         for (factor, other) in [(left, right), (right, left)] {
             let (more, one) = peel_guards(module, factor);
             if one.whole_number() == Some(1) {
-                guards.extend(more);
-                inner = module.resolve(other);
+                let (own, length) = peel_guards(module, other);
+                guards.extend(own.into_iter().chain(more));
+                inner = module.resolve(length);
                 break;
             }
         }

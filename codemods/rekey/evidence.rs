@@ -50,11 +50,14 @@ pub struct Evidence {
 
 /// Whether the guards are sure to give no instances.
 pub fn is_off(cx: &Context<'_>, site: &Rc<Instance>, guards: &[Guard<'_>]) -> bool {
-    site.is_switched_off
-        || guards.iter().any(|guard| {
-            let condition = cx.eval.value(site, guard.condition);
-            condition.to_bool() == Ok(!guard.on_when) && !condition.marks.contains(Marks::UNCONFIRMED)
-        })
+    site.is_switched_off || is_guarded_off(cx, site, guards)
+}
+
+fn is_guarded_off(cx: &Context<'_>, site: &Rc<Instance>, guards: &[Guard<'_>]) -> bool {
+    guards.iter().any(|guard| {
+        let condition = cx.eval.value(site, guard.condition);
+        condition.to_bool() == Ok(!guard.on_when) && !condition.marks.contains(Marks::UNCONFIRMED)
+    })
 }
 
 /// The items of a list or the keys of a map, each with the marks of the whole.
@@ -105,9 +108,8 @@ impl Evidence {
             samples.push(sample(cx, family, shape, site, value, &mut assumptions)?);
         }
         // With every deployment switched off and no list in sight, we would convert blind.
-        if let Some(first) = samples
-            .first()
-            .filter(|_| samples.iter().all(|sample| sample.need == Need::Optional && sample.items.is_none()))
+        if let Some(first) =
+            samples.first().filter(|_| samples.iter().all(|sample| sample.need.is_off() && sample.items.is_none()))
             && let Some(cause) = first.value.cause()
         {
             assumptions.excuse(cx, &first.site, refusal_for(cx, &first.site, "the list depends", cause))?;
@@ -146,7 +148,7 @@ impl Evidence {
         for sample in self
             .samples
             .iter()
-            .filter(|sample| filter(&sample.site) && (sample.need != Need::Optional || sample.keys.is_some()))
+            .filter(|sample| filter(&sample.site) && (!sample.need.is_off() || sample.keys.is_some()))
         {
             if let Some(key) = sample.keys.as_ref()?.get(position)
                 && found.replace(key.as_str()).is_some_and(|other| other != key)
@@ -210,12 +212,13 @@ fn sample<'a>(
         .eval
         .deployment_of(&site)
         .is_some_and(|deployment| !matches!(deployment.audience, Audience::Public | Audience::Example));
-    let need = match family.members().iter().all(|member| is_off(cx, &site, &member.guards)) {
+    let need = match family.members().iter().all(|member| is_guarded_off(cx, &site, &member.guards)) {
         true => Need::Optional,
+        false if site.is_switched_off => Need::Idle,
         false if is_real => Need::Required,
         false => Need::Excusable,
     };
-    if value.is_primitive() && need != Need::Optional {
+    if value.is_primitive() && !need.is_off() {
         let why = format!("what it counts is no list in {}", cx.describe(&site));
         let next = "if that came from `--var` or `TF_VAR_`, give the variable a type: without one the engine takes the text for a string";
         return Err(Refusal::new(Code::CountNotALength, why, next));
@@ -223,7 +226,7 @@ fn sample<'a>(
     let mut items = items_of(&value);
     let mut cause = value.cause().cloned();
     if items.as_ref().is_some_and(Vec::is_empty) && value.marks.contains(Marks::BLANK) {
-        (items, cause) = (None, Some(Cause::EmptyDefault(String::new())));
+        (items, cause) = (None, Some(Cause::EmptyDefault(Default::default())));
     }
     let has_unknown_items = items.iter().flatten().any(|item| item.cause().is_some());
     let may_ask_state = (cause.is_some() || has_unknown_items)
@@ -247,7 +250,7 @@ fn sample<'a>(
         }
         Some(cause) if cause.is_late() => return Err(refusal_for(cx, &site, "the list depends", &cause)),
         // Whoever would set the list may also turn the switch on.
-        Some(Cause::Data(_) | Cause::Unsupported(_) | Cause::Workspace) if need == Need::Optional => {}
+        Some(Cause::Data(_) | Cause::Unsupported(_) | Cause::Workspace) if need.is_off() => {}
         Some(cause) => assumptions.excuse(cx, &site, refusal_for(cx, &site, "the list depends", &cause))?,
     }
     Ok(Sample { site, value, items, keys: None, need, is_from_state })

@@ -372,7 +372,7 @@ fn unused_locals(cx: &Context<'_>, edits: &[Edit]) -> Vec<String> {
     let words =
         edits.iter().flat_map(|edit| cx.text(edit.span).split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)));
     let unused = words.collect::<BTreeSet<&str>>().into_iter().filter(|word| {
-        let uses = cx.module.get(&Name::Local((*word).to_owned())).map_or(&[][..], |decl| cx.uses.of(decl.name));
+        let uses = cx.module.get(&Name::Local((*word).into())).map_or(&[][..], |decl| cx.uses.of(decl.name));
         !uses.is_empty() && uses.iter().all(|place| removed.holds(place.node.span))
     });
     unused.map(|name| format!("`local.{name}` is now unused, and can be deleted")).collect()

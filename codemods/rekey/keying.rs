@@ -74,8 +74,16 @@ pub enum Need {
     Required,
     /// Not a real deployment: its keys may stay unknown.
     Excusable,
-    /// Switched off: its keys may also repeat or be null.
+    /// In a call that is switched off. The engine still validates the keys that it knows.
+    Idle,
+    /// Switched off itself: its keys may also repeat or be null.
     Optional,
+}
+
+impl Need {
+    pub fn is_off(self) -> bool {
+        matches!(self, Self::Idle | Self::Optional)
+    }
 }
 
 pub struct KeySample<'s> {
@@ -107,7 +115,7 @@ impl Keying {
             return Err(Flaw::Unknown(cause.clone()));
         }
         if marks.contains(Marks::LOCATION) {
-            return Err(Flaw::Unknown(Cause::Unsupported("the path of a module".to_owned())));
+            return Err(Flaw::Unknown(Cause::Unsupported("the path of a module".into())));
         }
         let join = |row: &Vec<Value>| {
             row.iter().map(Value::to_text).collect::<Result<Vec<_>, _>>().map(|parts| parts.join("."))
@@ -308,7 +316,9 @@ fn attribute_names(item: Option<&Value>, declared: &Type) -> (Vec<String>, BTree
             .flatten()
             .filter_map(|(name, value)| Some((name.to_text().ok()?, value.ty())))
             .collect(),
-        (None, Type::Object(fields)) => fields.iter().map(|(name, field)| (name.clone(), field.ty.clone())).collect(),
+        (None, Type::Object(fields)) => {
+            fields.iter().map(|(name, field)| (name.to_string(), field.ty.clone())).collect()
+        }
         _ => Vec::new(),
     };
     let texts = typed.iter().filter(|(_, ty)| *ty == Type::String).map(|(name, _)| name.clone()).collect();

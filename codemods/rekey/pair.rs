@@ -109,7 +109,10 @@ fn change(cx: &Context<'_>, subject: &Subject) -> Decided<Option<Change>> {
         return Ok(None);
     };
     for site in cx.sites().iter().filter(|site| {
-        !cx.settings.writes_scripts && cx.eval.deployment_of(site).is_some_and(|deployment| deployment.state.is_none())
+        let is_idle = site.is_switched_off && site.unknown_path.is_some();
+        !cx.settings.writes_scripts
+            && !is_idle
+            && cx.eval.deployment_of(site).is_some_and(|deployment| deployment.state.is_none())
     }) {
         by_site.insert(site.serial, pairs_without_state(cx, site, &subject.block, &known)?);
     }

@@ -40,7 +40,8 @@ impl Pins {
             ));
         }
         let noun = item_name(list, &[]);
-        let is_free = |name: &String| cx.module.get(&Name::Local(name.clone())).is_none() && !cx.has_new_local(name);
+        let is_free =
+            |name: &String| cx.module.get(&Name::Local(name.as_str().into())).is_none() && !cx.has_new_local(name);
         let names = (2..).map(|number| format!("{noun}_numbers_{number}"));
         let name = [format!("{noun}_numbers")].into_iter().chain(names).find(is_free).unwrap_or_default();
         Ok(Self { name, noun, rows: Vec::new(), row_of: HashMap::default() })

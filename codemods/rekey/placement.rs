@@ -154,12 +154,12 @@ fn deployed_batch(
 ) -> Decided<Option<Batch>> {
     let Some((id, deployment)) = site.deployment.zip(cx.eval.deployment_of(&site)) else { return Ok(None) };
     let cause = match (&deployment.audience, moves) {
-        (Audience::Public, _) => Cause::Caller(String::new()),
-        (Audience::Unreadable(file), _) => Cause::Unreadable(file.clone()),
+        (Audience::Public, _) => Cause::Caller(Default::default()),
+        (Audience::Unreadable(file), _) => Cause::Unreadable(file.as_str().into()),
         (Audience::Crowd, _) => crate::workspace::crowd(),
         (_, None) if is_optional => return Ok(None),
         (_, None) => {
-            site.unknown_path.clone().unwrap_or_else(|| Cause::Unsupported("the new key of a module call".to_owned()))
+            site.unknown_path.clone().unwrap_or_else(|| Cause::Unsupported("the new key of a module call".into()))
         }
         (_, Some(_)) if !cx.settings.writes_scripts && !cx.workspace.callers(route.root).is_empty() => {
             let why = format!(

@@ -154,7 +154,12 @@ impl<'a> Speller<'_, 'a> {
     fn indexable(&self) -> Text {
         match self.evidence.shape {
             shape if shape.is_map => text!["keys(", self.collection(), ")"],
-            shape if shape.may_be_set => text!["tolist(", self.collection(), ")"],
+            shape if shape.may_be_set && shape.has_one_type => text!["tolist(", self.collection(), ")"],
+            // `tolist` would convert mixed items, or fail on them.
+            shape if shape.may_be_set => {
+                let item = Text::from(item_name(self.collection(), &[]));
+                text!["[for ", &item, " in ", Text::term(self.collection()), " : ", &item, "]"]
+            }
             _ => Text::operand(self.collection()),
         }
     }

@@ -11,8 +11,9 @@ use crate::eval::part_at;
 use crate::finding::{Code, Decided, Refusal, counted};
 use crate::instance::Instance;
 use crate::module::meta_reference;
+use crate::source::Word;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{Entries, Marks, Value};
+use crate::value::{Marks, Value};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -94,7 +95,7 @@ pub fn recorded_items<'a>(
                 let Some(recorded) = part_at(&attributes, &echo.argument).ok().filter(|value| !value.is_null()) else {
                     continue;
                 };
-                let item = items.entry(position).or_insert_with(|| Value::object([]));
+                let item = items.entry(position).or_insert_with(Value::null);
                 *item = with_field(item, &echo.field, &recorded);
             }
         }
@@ -115,9 +116,9 @@ pub fn recorded_items<'a>(
 
 fn with_field(item: &Value, field: &[&str], recorded: &Value) -> Value {
     let Some((name, rest)) = field.split_first() else { return recorded.clone() };
-    let mut entries: Entries = item.as_entries().cloned().unwrap_or_default();
-    let inner = with_field(entries.get(*name).unwrap_or(&Value::null()), rest, recorded);
-    entries.insert((*name).to_owned(), inner);
+    let inner =
+        with_field(item.as_entries().and_then(|entries| entries.get(name)).unwrap_or(&Value::null()), rest, recorded);
+    let entries = item.as_entries().into_iter().flatten().cloned().chain([((*name).into(), inner)]);
     Value::object(entries).marked(item.marks)
 }
 
@@ -177,8 +178,8 @@ fn derived_difference(
     let repetition = expansion.find(Some(&member.old_key(position)))?;
     let varies = |expr: &Expr| expr.any(&|node| matches!(meta_reference(node), Some(("count" | "each", _))));
     let arguments = super::pair::configured(cx, site, member.block(), repetition, &varies);
-    let differs = |(name, wanted): &(&String, &Value)| {
+    let differs = |(name, wanted): &&(Word, Value)| {
         attribute_at(attributes, name).is_some_and(|held| plainly_contradicts(wanted, held))
     };
-    arguments.as_entries()?.iter().find(differs).map(|(name, _)| name.clone())
+    arguments.as_entries()?.iter().find(differs).map(|(name, _)| name.to_string())
 }

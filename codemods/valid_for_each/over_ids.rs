@@ -79,7 +79,7 @@ fn change<'a>(cx: &Context<'a>, subject: &Subject, for_each: &Attribute, chain: 
     let (block, parent) = (&subject.block, &chain.parent);
     let taken: Vec<&Expr> =
         chain.guards.iter().map(|guard| guard.condition).chain(chain.map.map(|body| &body.value)).collect();
-    let name = chain.map.map_or_else(|| instance_name(parent, &taken), |body| body.value_var.clone());
+    let name = chain.map.map_or_else(|| instance_name(parent, &taken), |body| body.value_var.to_string());
     let key = if name == "key" { "k" } else { "key" };
     let (head, id, filter) = (
         format!("{{ for {key}, {name} in {parent} : "),

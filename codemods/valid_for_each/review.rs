@@ -15,8 +15,13 @@ use std::rc::Rc;
 pub fn flaw(cx: &Context<'_>, for_each: &Expr) -> Option<Refusal> {
     let (guards, inner) = peel_guards(cx.module, for_each);
     let inner = cx.module.resolve(inner);
-    let open = cx.eval.open(cx.id);
-    cx.sites().iter().chain([&open]).filter(|site| !is_off(cx, site, &guards)).find_map(|site| {
+    let live = || cx.sites().iter().filter(|site| !is_off(cx, site, &guards));
+    // A root shows all that the module shows with its inputs unknown.
+    let open = live()
+        .all(|site| site.called_by.is_some())
+        .then(|| cx.eval.open(cx.id))
+        .filter(|open| !is_off(cx, open, &guards));
+    live().chain(&open).find_map(|site| {
         let (keys, must_differ): (Vec<Value>, bool) = match (&inner.kind, inner.argument_of("toset")) {
             (ExprKind::For(body), _) => (cx.eval.keys_in_order(site, body).ok()?, !body.grouped),
             (_, Some(list)) => {

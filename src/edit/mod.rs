@@ -168,18 +168,19 @@ impl<'a> EditSet<'a> {
 
             for comment in lost_comments(&tokens, edit.span, &copied) {
                 let words = comment.text(&file.text);
-                match line_start(&tokens, &file.text, edit.span.start) {
-                    _ if comment.kind == TokenKind::BlockComment => text = format!("{words} {text}"),
-                    (start, indent) => {
-                        let earlier =
-                            replacements[..replacements.partition_point(|(range, _)| range.start < start)].last();
-                        if earlier.is_some_and(|(range, _)| start < range.end) {
-                            text = format!("({words}{line_end}{text})");
-                        } else {
-                            comments_above.push((start..start, format!("{indent}{words}{line_end}")));
-                        }
-                    }
+                if comment.kind == TokenKind::BlockComment {
+                    text = format!("{words} {text}");
+                    continue;
                 }
+                let (mut start, mut indent) = line_start(&tokens, &file.text, edit.span.start);
+                // The line may start in text that an earlier edit replaces.
+                while let Some((earlier, _)) =
+                    replacements[..replacements.partition_point(|(old, _)| old.start < start)].last()
+                    && start < earlier.end
+                {
+                    (start, indent) = line_start(&tokens, &file.text, earlier.start);
+                }
+                comments_above.push((start..start, format!("{indent}{words}{line_end}")));
             }
             replacements.push((edit.span.range(), text));
         }

@@ -2,12 +2,12 @@
 
 use super::operators::{attribute, binary, chosen_branch, index};
 use super::{Scope, Work, functions};
+use crate::source::Word;
 use crate::syntax::{Expr, ExprKind, For, Operator, Part};
-use crate::value::{BYTES_IN_A_PART, Data, Evaluated, Failure, Marks, Number, SeqKind, Summarise, Type, Value, unify};
+use crate::value::{Data, Evaluated, Failure, Marks, Number, SeqKind, Summarise, Type, Value, unify};
 use std::collections::BTreeMap;
 
-/// An object has room for a dozen entries, however few it holds.
-const STEPS_FOR_AN_OBJECT: usize = 20;
+const STEPS_FOR_AN_OBJECT: usize = 4;
 
 /// The name under which a splat binds its current element. No identifier can be spelled so.
 const ELEMENT: &str = "*";
@@ -41,7 +41,7 @@ impl<'s> Interpreter<'s> {
             ExprKind::Null => Ok(Value::null()),
             ExprKind::Bool(value) => Ok((*value).into()),
             ExprKind::Number(digits) => Ok(Value::number_literal(digits)),
-            ExprKind::String(text) => self.work.spend(text.len() / BYTES_IN_A_PART).map(|()| text.as_str().into()),
+            ExprKind::String(text) => Ok(text.clone().into()),
             ExprKind::Template(parts) => self.template(parts),
             ExprKind::Tuple(items) => Ok(Value::tuple(self.all(items)?)),
             ExprKind::Object(items) => self.object(items),
@@ -179,7 +179,7 @@ impl<'s> Interpreter<'s> {
             );
         }
         let marks = items.iter().map(|(key, _)| key.marks).collect();
-        let entries = items.into_iter().map(|(key, value)| Ok((key.to_text()?, value)));
+        let entries = items.into_iter().map(|(key, value)| Ok((key.to_word()?, value)));
         Ok(Value::object(entries.collect::<Evaluated<Vec<_>>>()?).marked(marks))
     }
 
@@ -224,9 +224,9 @@ impl<'s> Interpreter<'s> {
         }
         self.work.spend(STEPS_FOR_AN_OBJECT)?;
         self.spend_on(rows.iter().flat_map(|(key, _)| key))?;
-        let mut groups: BTreeMap<String, Vec<Value>> = BTreeMap::new();
+        let mut groups: BTreeMap<Word, Vec<Value>> = BTreeMap::new();
         for (key, value) in rows {
-            groups.entry(key.unwrap_or_else(Value::null).to_text()?).or_default().push(value);
+            groups.entry(key.unwrap_or_else(Value::null).to_word()?).or_default().push(value);
         }
         let entries = groups.into_iter().map(|(key, mut values)| match values.len() {
             _ if body.grouped => Ok((key, Value::tuple(values))),

@@ -15,7 +15,7 @@ pub fn index(collection: &Value, key: &Value) -> Evaluated {
         }
         Data::Unknown(_) => collection.unknown_part(key.as_str()).identified_by(key),
         Data::Seq(_, items) => items.get(key.to_index()?).ok_or(Failure::Error("the index is out of range"))?.clone(),
-        Data::Map(_, entries) => entries.get(&key.to_text()?).ok_or(Failure::Error("there is no such key"))?.clone(),
+        Data::Map(_, entries) => entries.get(&key.to_word()?).ok_or(Failure::Error("there is no such key"))?.clone(),
     };
     Ok(found.marked(collection.marks | key.marks))
 }

@@ -1,6 +1,6 @@
 //! The evaluator against the engine. `expressions.txt` holds one expression per line.
 
-use super::{Interpreter, Scope};
+use super::{Files, Interpreter, Scope, Work};
 use crate::load::Disk;
 use crate::syntax::{Expr, parse_expr};
 use crate::value::{Evaluated, Marks};
@@ -8,15 +8,15 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-struct Fixtures(PathBuf);
+struct Fixtures(PathBuf, Disk);
 
 impl Scope for Fixtures {
     fn named(&self, _: &Expr) -> Option<Evaluated> {
         None
     }
 
-    fn files(&self) -> Option<&dyn super::Files> {
-        Some(&Disk)
+    fn files(&self) -> Option<(&dyn Files, &Path)> {
+        Some((&self.1, &self.0))
     }
 
     fn working_dir(&self) -> Option<&Path> {
@@ -35,8 +35,8 @@ fn expressions() -> Vec<String> {
 
 /// The value as JSON and whether it is sensitive as a whole, `error`, or nothing if we do not know.
 fn ours(expression: &str) -> Option<String> {
-    let scope = Fixtures(fixtures());
-    let evaluate = |text: &str| Interpreter::new(&scope).eval(&parse_expr(&text.replace('⏎', "\n")).unwrap());
+    let (scope, work) = (Fixtures(fixtures(), Disk::new(&fixtures())), Work::new(usize::MAX));
+    let evaluate = |text: &str| Interpreter::new(&scope, &work).eval(&parse_expr(&text.replace('⏎', "\n")).unwrap());
     let Ok(value) = evaluate(expression) else { return Some("error".to_owned()) };
     let json = evaluate(&format!("jsonencode({expression})")).unwrap();
     Some(format!("{}{}", json.as_str()?, if value.marks.contains(Marks::SENSITIVE) { " (sensitive)" } else { "" }))
@@ -63,7 +63,7 @@ fn agrees_with_the_engine_on_every_expression() {
     });
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("main.tf"), format!("locals {{\n{}}}\n", locals.collect::<String>())).unwrap();
-    for name in super::Files::list(&Disk, &fixtures(), None).unwrap() {
+    for name in Disk::new(&fixtures()).list(&fixtures(), None, &[&fixtures()]).unwrap() {
         std::fs::create_dir_all(folder.path().join(&name).parent().unwrap()).unwrap();
         std::fs::copy(fixtures().join(&name), folder.path().join(&name)).unwrap();
     }

@@ -25,7 +25,7 @@ pub fn type_constraint(expr: &Expr) -> Option<Type> {
         ("map", _) => type_constraint(argument).map(Type::map),
         ("tuple", ExprKind::Tuple(items)) => items.iter().map(type_constraint).collect::<Option<_>>().map(Type::Tuple),
         ("object", ExprKind::Object(fields)) => {
-            let fields = fields.iter().map(|(name, ty)| Some((name.string()?.to_owned(), field(ty)?)));
+            let fields = fields.iter().map(|(name, ty)| Some((name.string()?.into(), field(ty)?)));
             Some(Type::Object(fields.collect::<Option<_>>()?))
         }
         _ => None,

@@ -4,6 +4,7 @@ use super::{CalledBy, Evaluator, Instance, Repetition};
 use crate::addr::{BlockAddr, Key, Mode};
 use crate::limits::Patience;
 use crate::module::{Decl, Module, Name};
+use crate::source::Word;
 use crate::syntax::{Attribute, Expr};
 use crate::value::{Cause, Marks, Type, Value, marks_by_name};
 use std::rc::Rc;
@@ -23,16 +24,16 @@ impl Evaluator<'_> {
             }
             let value = match block {
                 BlockAddr::Module(_) => return self.outputs(instance, block, repetition),
-                _ if block.has_mode(Mode::Managed) => Value::unknown(Cause::Resource(block.to_string())),
+                _ if block.has_mode(Mode::Managed) => Value::unknown(Cause::Resource(block.to_string().into())),
                 _ if block.has_mode(Mode::Ephemeral) => {
-                    Value::unknown(Cause::Apply(block.to_string())).marked(Marks::EPHEMERAL)
+                    Value::unknown(Cause::Apply(block.to_string().into())).marked(Marks::EPHEMERAL)
                 }
                 _ if self.is_read_at_apply(instance, repetition, decl) => {
-                    Value::unknown(Cause::Apply(format!("{block}, which waits for other resources")))
+                    Value::unknown(Cause::Apply(format!("{block}, which waits for other resources").into()))
                 }
                 _ => match deployed.as_ref().and_then(|deployed| deployed.get(&repetition.key())) {
                     Some(attributes) => with_secrets_marked(block, attributes).marked(Marks::FROM_STATE),
-                    None => Value::unknown(Cause::Data(block.to_string())),
+                    None => Value::unknown(Cause::Data(block.to_string().into())),
                 },
             };
             value
@@ -57,12 +58,12 @@ impl Evaluator<'_> {
 
     fn outputs(&self, instance: &Rc<Instance>, block: &BlockAddr, repetition: &Repetition) -> Value {
         let Some(child) = self.child(instance, block, repetition) else {
-            return Value::unknown(Cause::RemoteModule(block.to_string()))
+            return Value::unknown(Cause::RemoteModule(block.to_string().into()))
                 .identified_by(identity(instance, block, repetition));
         };
         let module = self.workspace.module(child.module);
         if !module.problems.is_empty() {
-            return Value::unknown(Cause::Unreadable(block.to_string()));
+            return Value::unknown(Cause::Unreadable(block.to_string().into()));
         }
         Value::object(module.declarations().filter_map(|decl| match decl.name {
             Name::Output(output) => Some((output.clone(), self.named(&child, decl.name))),
@@ -76,11 +77,11 @@ impl Evaluator<'_> {
         instance: &Rc<Instance>,
         repetition: &Repetition,
         arguments: &[&Attribute],
-    ) -> Vec<String> {
+    ) -> Vec<Word> {
         let is_secret = |expr: &Expr| self.value_in(instance, repetition, expr).deep_marks().intersects(Marks::SECRET);
         let names =
             arguments.iter().filter(|argument| is_secret(argument.value())).map(|argument| argument.name.clone());
-        names.flat_map(|name| (name == "input").then(|| "output".to_owned()).into_iter().chain([name])).collect()
+        names.flat_map(|name| (name == "input").then(|| "output".into()).into_iter().chain([name])).collect()
     }
 
     /// In a new environment, a data source that depends on a resource is not read until apply.

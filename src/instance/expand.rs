@@ -160,7 +160,7 @@ impl Evaluator<'_> {
             possible = self.expansion_of(self.value(parent, switched_on(module, expr)), is_count);
         }
         if possible.instances.is_empty() {
-            possible = Expansion::unknown(Value::unknown(Cause::EmptyDefault(block.to_string())));
+            possible = Expansion::unknown(Value::unknown(Cause::EmptyDefault(block.to_string().into())));
             if !actual.marks.contains(Marks::BLANK) && actual.unknown_value().is_none() {
                 return Vec::new();
             }
@@ -178,6 +178,14 @@ impl Evaluator<'_> {
     pub fn descend(&self, top: Rc<Instance>, calls: &[Call]) -> Vec<Rc<Instance>> {
         calls.iter().fold(vec![top], |parents, call| {
             parents.iter().flat_map(|parent| self.children(parent, &call.block)).collect()
+        })
+    }
+
+    /// The engine validates a module that has no instances, with the arguments that need none. This is what it sees.
+    pub fn descend_idle(&self, top: Rc<Instance>, calls: &[Call]) -> Option<Rc<Instance>> {
+        let idle = Repetition::Unknown(Value::unsupported("an instance of a call that has none"));
+        calls.iter().try_fold(top, |parent, call| {
+            self.children(&parent, &call.block).into_iter().next().or_else(|| self.child(&parent, &call.block, &idle))
         })
     }
 }

@@ -49,7 +49,7 @@ impl InstanceScope<'_, '_> {
             (("count" | "each", _), Repetition::Unknown(collection)) => collection.clone().typed(Type::Any),
             (("path", "module"), _) => self.module_path(),
             (("path", "root" | "cwd"), _) if self.working_dir().is_none() => {
-                Value::unknown(Cause::Caller("path.root".to_owned()))
+                Value::unknown(Cause::Caller("path.root".into()))
             }
             (("path", "root"), _) => ".".into(),
             (("path", "cwd"), _) => Value::from(".").marked(Marks::LOCATION),
@@ -58,7 +58,7 @@ impl InstanceScope<'_, '_> {
                     self.evaluator.deployment_of(self.instance).and_then(|deployment| deployment.workspace.as_deref());
                 known.map_or(Value::unknown(Cause::Workspace).typed(Type::String), Value::from)
             }
-            (("self", _), _) => Value::unknown(Cause::Apply("self".to_owned())),
+            (("self", _), _) => Value::unknown(Cause::Apply("self".into())),
             _ => return None,
         })
     }
@@ -85,7 +85,7 @@ impl InstanceScope<'_, '_> {
         let expansion = self.evaluator.expand(self.instance, &block);
         let repetition = expansion.find(key.as_ref())?;
         let child = self.evaluator.child(self.instance, &block, repetition)?;
-        let output = Name::Output(output.to_owned());
+        let output = Name::Output(output.into());
         self.evaluator.workspace.module(child.module).get(&output)?;
         Some(self.evaluator.named(&child, &output))
     }
@@ -96,7 +96,7 @@ impl Evaluator<'_> {
         let module = self.workspace.module(instance.module);
         if let Some(problem) = module.problems.first() {
             return Value::unknown(Cause::Unreadable(
-                problem.path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+                problem.path.file_name().unwrap_or_default().to_string_lossy().into(),
             ));
         }
         let Some(decl) = module.get(name) else { return Value::unsupported("a name that is not declared") };
@@ -139,7 +139,7 @@ impl Evaluator<'_> {
                 }
             }
             (None, Some(deployment)) => deployment.value_of(name, decl, self.declared_type(instance, decl).as_ref()),
-            (None, None) => Value::unknown(Cause::Caller(name.to_owned())),
+            (None, None) => Value::unknown(Cause::Caller(name.into())),
         };
         let chosen =
             if given.is_null() && decl.flag("nullable") == Some(false) { default().marked(given.marks) } else { given };

@@ -82,9 +82,9 @@ impl Root<'_> {
         match &file.values {
             Ok(values) => {
                 let declared = values.iter().filter(|(name, _)| self.declares(name));
-                deployment.inputs.extend(declared.map(|(name, value)| (name.clone(), Input::Value(value.clone()))))
+                deployment.inputs.extend(declared.map(|(name, value)| (name.to_string(), Input::Value(value.clone()))))
             }
-            Err(_) => self.forget(deployment, |_| Some(Cause::Unreadable(shown.clone()))),
+            Err(_) => self.forget(deployment, |_| Some(Cause::Unreadable(shown.as_str().into()))),
         }
         deployment.sources.push(shown);
     }
@@ -132,7 +132,7 @@ impl Root<'_> {
             self.overrides.given.iter().any(|given| matches!(given, Given::Variable(known, _) if known == name))
         };
         let recorded = file.state.variables.iter().flatten().filter(|(name, _)| !typed(name));
-        deployment.inputs.extend(recorded.map(|(name, value)| (name.clone(), Input::Value(value.clone()))));
+        deployment.inputs.extend(recorded.map(|(name, value)| (name.to_string(), Input::Value(value.clone()))));
         deployment.sources.push(if file.path == Path::new("-") {
             "the state on stdin".to_owned()
         } else {
@@ -363,7 +363,7 @@ impl Root<'_> {
             None if may_add => {
                 let mut own = self.bare();
                 self.forget(&mut own, |name| {
-                    self.named.iter().any(|file| file.names.contains(name)).then(|| Cause::Input(name.to_owned()))
+                    self.named.iter().any(|file| file.names.contains(name)).then(|| Cause::Input(name.into()))
                 });
                 self.apply_given(&mut own);
                 deployments.insert(0, Deployment { name: "state".to_owned(), ..own });

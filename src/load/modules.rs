@@ -230,7 +230,7 @@ pub fn add_installed(
         let (callers, name) = key.rsplit_once('.').unwrap_or(("", key));
         let caller =
             if callers.is_empty() { Some(&root) } else { installed.get(callers).and_then(|copy| ids.get(&copy.dir)) };
-        let block = BlockAddr::Module(name.to_owned());
+        let block = BlockAddr::Module(name.into());
         if let Some((&caller, &callee)) = caller.zip(ids.get(dir))
             && let Some(wanted) = workspace.module(caller).block(&block).and_then(|call| call.value("source")?.string())
             // A copy of another revision is not the module that the next plan will read.

@@ -242,7 +242,7 @@ impl<'a> Survey<'a> {
                     && unit
                         .inputs
                         .as_ref()
-                        .is_none_or(|inputs| module.variables().any(|(name, _)| inputs.contains_key(name)))
+                        .is_none_or(|inputs| module.variables().any(|(name, _)| inputs.get(name).is_some()))
             }
             UnitSource::Elsewhere(end) => {
                 module.dir.ends_with(folder_part(end).unwrap_or(end).trim_start_matches(['/', '.']))

@@ -121,7 +121,7 @@ fn classify(unit: &Path, source: &str) -> UnitSource {
 }
 
 fn unknown(what: &str) -> Value {
-    Value::unknown(Cause::Unsupported(format!("Terragrunt's {what}")))
+    Value::unknown(Cause::Unsupported(format!("Terragrunt's {what}").into()))
 }
 
 impl<'a> Config<'a> {
@@ -131,7 +131,7 @@ impl<'a> Config<'a> {
         }
         let text = reading.disk.text(path).map_err(|unreadable| unreadable.problem)?;
         reading.work.grant(text.len() * STEPS_PER_BYTE);
-        let body = parse_body(FileId::DETACHED, text.clone()).map_err(|error| error.in_file(path, &text))?;
+        let body = parse_body(FileId::DETACHED, &text).map_err(|error| error.in_file(path, &text))?;
         let dir = path.parent().unwrap_or(unit).to_owned();
         let generated = body.blocks_of("generate").filter_map(|block| text.get(block.span.range())).collect();
         let mut config = Self {
@@ -216,23 +216,21 @@ impl<'a> Config<'a> {
     }
 
     fn inputs(&self) -> Option<Entries> {
-        let own =
-            self.body.value("inputs").map_or(Some(Entries::new()), |expr| self.value(expr).as_entries().cloned())?;
-        self.includes.iter().rev().filter(|include| include.strategy != "no_merge").try_fold(
-            own,
-            |mut inputs, include| {
-                for (name, inherited) in include.config.as_ref()?.inputs()? {
-                    let merged = match (inputs.remove(&name), include.strategy.as_str()) {
-                        (None, _) => inherited,
-                        (Some(own), "shallow") => own,
-                        (Some(own), "deep") => merge_deeply(&inherited, &own),
-                        (Some(_), _) => unknown("`merge_strategy`"),
-                    };
-                    inputs.insert(name, merged);
-                }
-                Some(inputs)
-            },
-        )
+        let own = self
+            .body
+            .value("inputs")
+            .map_or(Some(Entries::default()), |expr| self.value(expr).as_entries().cloned())?;
+        self.includes.iter().rev().filter(|include| include.strategy != "no_merge").try_fold(own, |inputs, include| {
+            let inherited = include.config.as_ref()?.inputs()?;
+            let merged =
+                inherited.iter().map(|(name, inherited)| match (inputs.get(name), include.strategy.as_str()) {
+                    (None, _) => (name.clone(), inherited.clone()),
+                    (Some(own), "shallow") => (name.clone(), own.clone()),
+                    (Some(own), "deep") => (name.clone(), merge_deeply(inherited, own)),
+                    (Some(_), _) => (name.clone(), unknown("`merge_strategy`")),
+                });
+            Some(inputs.iter().cloned().chain(merged).collect())
+        })
     }
 
     fn local(&self, name: &str) -> Value {
@@ -252,7 +250,9 @@ impl<'a> Config<'a> {
     /// The part of what `read_terragrunt_config` or an exposed `include` gives.
     fn part(&self, name: &str) -> Value {
         match name {
-            "inputs" => self.inputs().map_or_else(|| unknown("`inputs`"), Value::object),
+            "inputs" => {
+                self.inputs().map_or_else(|| unknown("`inputs`"), |inputs| Value::object(inputs.iter().cloned()))
+            }
             "locals" => Value::object(
                 self.body
                     .blocks_of("locals")
@@ -351,7 +351,7 @@ fn merge_deeply(inherited: &Value, own: &Value) -> Value {
             let merged = own.iter().map(|(key, value)| {
                 (key.clone(), inherited.get(key).map_or(value.clone(), |other| merge_deeply(other, value)))
             });
-            Value::object(inherited.clone().into_iter().chain(merged))
+            Value::object(inherited.iter().cloned().chain(merged))
         }
         (_, Some((inherited, own))) => Value::tuple([inherited, own].concat()),
         _ if own.as_str().is_some_and(|text| !text.is_empty()) => own.clone(),

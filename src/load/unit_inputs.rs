@@ -59,7 +59,7 @@ impl Survey<'_> {
             .collect();
         if unit.inputs.is_none() || !copied.is_empty() {
             root.forget(&mut deployment, |_| {
-                Some(Cause::Unsupported(format!("the inputs of the Terragrunt unit {shown}")))
+                Some(Cause::Unsupported(format!("the inputs of the Terragrunt unit {shown}").into()))
             });
         }
         deployment

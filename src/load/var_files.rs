@@ -11,7 +11,6 @@ use foldhash::HashMap;
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 pub struct VarFile {
     pub path: PathBuf,
@@ -55,18 +54,18 @@ impl VarFile {
             names: names_in_broken(text),
         };
         let text = match text {
-            Ok(text) => Arc::new(text),
+            Ok(text) => text,
             Err(Unreadable { problem, rough_text }) => return broken(problem, &rough_text),
         };
         let is_json = path.extension().is_some_and(|extension| extension == "json");
-        match if is_json { parse_json_variables(&text) } else { parse_body(FileId::DETACHED, Arc::clone(&text)) } {
+        match if is_json { parse_json_variables(&text) } else { parse_body(FileId::DETACHED, &text) } {
             Ok(body) => {
                 let values: Entries =
                     body.attributes.iter().map(|own| (own.name.clone(), constant(own.value()))).collect();
                 Self {
                     path: path.to_owned(),
                     stem: stem(),
-                    names: values.keys().cloned().collect(),
+                    names: values.keys().map(ToString::to_string).collect(),
                     values: Ok(values),
                 }
             }

@@ -1,15 +1,16 @@
 //! The names that a module declares, and the expressions that refer to them.
 
 use crate::addr::{Address, BlockAddr, Key, Mode};
+use crate::source::Word;
 use crate::syntax::{Block, Expr, ExprKind};
 
 /// A module relies on this order: variables first, and providers and blocks last.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Name {
-    Variable(String),
-    Local(String),
-    Output(String),
-    Provider(String),
+    Variable(Word),
+    Local(Word),
+    Output(Word),
+    Provider(Word),
     Block(BlockAddr),
 }
 
@@ -86,7 +87,7 @@ pub fn meta_reference(expr: &Expr) -> Option<(&str, &str)> {
 pub fn address_of(expr: &Expr) -> Option<Address> {
     let (expr, key) = match &expr.kind {
         ExprKind::Index(block, key) => match &key.kind {
-            ExprKind::String(name) => (&**block, Some(Key::Name(name.clone()))),
+            ExprKind::String(name) => (&**block, Some(Key::Name(name.to_string()))),
             _ => (&**block, Some(Key::Index(key.whole_number()?))),
         },
         _ => (expr, None),
@@ -102,7 +103,7 @@ pub fn address_of(expr: &Expr) -> Option<Address> {
     };
     let (before, block) = match before {
         Some(marker) if marks_data(marker) => (word(marker)?.0, BlockAddr::resource(Mode::Data, kind, name)),
-        _ if kind == "module" => (before, BlockAddr::Module(name.to_owned())),
+        _ if kind == "module" => (before, BlockAddr::Module(name.into())),
         _ => (before, BlockAddr::resource(Mode::Managed, kind, name)),
     };
     let path = before.map_or(Some(Address::default()), address_of)?;

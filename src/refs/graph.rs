@@ -119,7 +119,7 @@ impl<'w> Dependencies<'w> {
         let call = self.workspace.module(module).block(&Name::block_of(object)?).filter(|call| !call.is_repeated())?;
         let block = call.name.as_block()?;
         let callee = self.workspace.module(self.callee(module, block)?);
-        Some(Reference::Output(block, callee.get(&Name::Output(output.to_owned()))?))
+        Some(Reference::Output(block, callee.get(&Name::Output(output.into()))?))
     }
 
     /// The providers of `module` that a block uses, with all that it calls.

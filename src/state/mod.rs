@@ -55,7 +55,7 @@ impl State {
         if is_plan {
             let variables = json["variables"].as_object().into_iter().flatten();
             self.variables =
-                Some(variables.map(|(name, given)| (name.clone(), Value::from_json(&given["value"]))).collect());
+                Some(variables.map(|(name, given)| (name.into(), Value::from_json(&given["value"]))).collect());
         }
         let mut modules = vec![&(if is_plan { &json["prior_state"] } else { json })["values"]["root_module"]];
         while let Some(module) = modules.pop() {
@@ -153,7 +153,7 @@ fn stored_type(json: &Json) -> Option<Type> {
             inner
                 .as_object()?
                 .iter()
-                .map(|(name, ty)| Some((name.clone(), stored_type(ty)?)))
+                .map(|(name, ty)| Some((name.into(), stored_type(ty)?)))
                 .collect::<Option<Vec<_>>>()?,
         ),
         _ => return None,

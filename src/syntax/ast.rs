@@ -1,7 +1,7 @@
 //! The tree that the rest of the program reads. Equality ignores where a node stands.
 
 use super::deferred::Deferred;
-use crate::source::Span;
+use crate::source::{Span, Word};
 
 /// With more attributes, a body finds them through a sorted index.
 const MOST_SEARCHED: usize = 24;
@@ -59,7 +59,7 @@ impl Body {
 
 #[derive(Clone, Debug)]
 pub struct Attribute {
-    pub name: String,
+    pub name: Word,
     pub(super) value: Deferred,
     pub span: Span,
 }
@@ -100,15 +100,15 @@ impl PartialEq for Attribute {
 
 #[derive(Clone, Debug)]
 pub struct Block {
-    pub kind: String,
-    pub labels: Vec<String>,
+    pub kind: Word,
+    pub labels: Vec<Word>,
     pub body: Body,
     pub span: Span,
 }
 
 impl Block {
     pub fn label(&self) -> &str {
-        self.labels.first().map_or("", String::as_str)
+        self.labels.first().map_or("", Word::as_str)
     }
 
     /// The name that a `dynamic` block binds.
@@ -140,18 +140,18 @@ pub enum ExprKind {
     Null,
     Bool(bool),
     /// As written, since a float would round it.
-    Number(String),
-    String(String),
+    Number(Word),
+    String(Word),
     Template(Vec<Part>),
     Tuple(Vec<Expr>),
     Object(Vec<(Expr, Expr)>),
     /// `(x)` or `"${x}"`, which both give `x` unchanged.
     Wrapped(Box<Expr>),
     /// A free name, such as `var` or a resource type.
-    Root(String),
+    Root(Word),
     /// A name bound by a `for` or a `dynamic` block.
-    Bound(String),
-    Attr(Box<Expr>, String),
+    Bound(Word),
+    Attr(Box<Expr>, Word),
     Index(Box<Expr>, Box<Expr>),
     /// `each` is the traversal that the splat reaches, and starts at [`ExprKind::Element`].
     Splat {
@@ -160,7 +160,7 @@ pub enum ExprKind {
     },
     Element,
     Call {
-        name: String,
+        name: Word,
         args: Vec<Expr>,
         expand: bool,
     },
@@ -189,8 +189,8 @@ pub enum Part {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct For {
-    pub key_var: Option<String>,
-    pub value_var: String,
+    pub key_var: Option<Word>,
+    pub value_var: Word,
     pub collection: Expr,
     pub key: Option<Expr>,
     pub value: Expr,

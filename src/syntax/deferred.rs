@@ -2,7 +2,7 @@
 
 use super::ast::{Expr, ExprKind};
 use super::{SyntaxError, parse_checked_value};
-use crate::source::{Content, FileId, Span};
+use crate::source::{Content, FileId, Span, Word};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -35,7 +35,7 @@ pub(super) struct Scope {
     document: Arc<Document>,
     outer: Option<Arc<Scope>>,
     /// Known only at the end of the block, since `iterator` may come last.
-    iterator: OnceLock<String>,
+    iterator: OnceLock<Word>,
 }
 
 impl Scope {
@@ -49,14 +49,14 @@ impl Scope {
     }
 
     pub fn bind(&self, iterator: &str) {
-        self.iterator.get_or_init(|| iterator.to_owned());
+        self.iterator.get_or_init(|| iterator.into());
     }
 
     pub fn file(&self) -> FileId {
         self.document.file
     }
 
-    fn bound_names(&self) -> Vec<String> {
+    fn bound_names(&self) -> Vec<Word> {
         let scopes = std::iter::successors(Some(self), |scope| scope.outer.as_deref());
         scopes.filter_map(|scope| scope.iterator.get().cloned()).collect()
     }
@@ -98,7 +98,7 @@ impl Deferred {
                 let (document, span) = (&scope.document, Span::new(scope.file(), range.clone()));
                 Box::new(parse_checked_value(&document.text, span, scope.bound_names()).unwrap_or_else(|error| {
                     document.fault.get_or_init(|| error);
-                    Expr { kind: ExprKind::Root(String::new()), span }
+                    Expr { kind: ExprKind::Root(Word::default()), span }
                 }))
             }),
         }

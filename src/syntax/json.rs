@@ -51,7 +51,8 @@ pub fn parse_json_config(file: FileId, text: &str) -> Result<Body, SyntaxError> 
                 "locals" | "terraform" | "moved" | "import" | "removed" => 0,
                 _ => continue,
             };
-            let block = Block { kind, labels: Vec::new(), body: Body::default(), span: Span::new(file, 0..0) };
+            let block =
+                Block { kind: kind.into(), labels: Vec::new(), body: Body::default(), span: Span::new(file, 0..0) };
             blocks(&block, labels, content, &mut body.blocks)?;
         }
         Ok(body)
@@ -97,7 +98,7 @@ fn blocks(outline: &Block, labels_left: usize, content: &RawValue, found: &mut V
         }
         for (label, inner) in members.into_iter().filter(|(label, _)| label != "//") {
             let mut labelled = outline.clone();
-            labelled.labels.push(label);
+            labelled.labels.push(label.into());
             blocks(&labelled, labels_left - 1, inner, found)?;
         }
     }
@@ -106,7 +107,7 @@ fn blocks(outline: &Block, labels_left: usize, content: &RawValue, found: &mut V
 
 fn attributes(members: Vec<(String, &RawValue)>, span: Span, strings: impl Fn(&str) -> Strings) -> Read<Body> {
     let attributes = members.into_iter().filter(|(name, _)| name != "//").map(|(name, json)| {
-        Ok(Attribute { value: Deferred::Built(Box::new(expr(json, strings(&name), 0)?)), name, span })
+        Ok(Attribute { value: Deferred::Built(Box::new(expr(json, strings(&name), 0)?)), name: name.into(), span })
     });
     Ok(Body::new(attributes.collect::<Read<_>>()?, Vec::new()))
 }
@@ -129,14 +130,14 @@ fn expr(json: &RawValue, strings: Strings, depth: usize) -> Read<Expr> {
             });
             ExprKind::Object(items.collect::<Read<_>>()?)
         }
-        _ => ExprKind::Number(json.to_owned()),
+        _ => ExprKind::Number(json.into()),
     };
     Ok(detached(kind))
 }
 
 fn string(text: String, strings: Strings) -> Read<Expr> {
     match strings {
-        Strings::Literal => Ok(detached(ExprKind::String(text))),
+        Strings::Literal => Ok(detached(ExprKind::String(text.into()))),
         Strings::Template => parse_template(&text),
         Strings::Expression => parse_expr(&text).or_else(|_| parse_template(&text)),
     }

@@ -2,7 +2,7 @@
 
 use super::SyntaxError;
 use super::ast::*;
-use crate::source::Span;
+use crate::source::{Span, Word};
 use hcl_edit::expr::{self as hcl, Expression, TraversalOperator};
 
 use hcl_edit::{Decorated, Ident};
@@ -13,11 +13,11 @@ pub(super) struct Lowering<'a> {
     /// What the parser was given.
     pub(super) whole: Span,
     source: &'a str,
-    bound: Vec<String>,
+    bound: Vec<Word>,
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn new(source: &'a str, whole: Span, bound: Vec<String>) -> Self {
+    pub(super) fn new(source: &'a str, whole: Span, bound: Vec<Word>) -> Self {
         Self { whole, source, bound }
     }
 
@@ -44,9 +44,7 @@ impl<'a> Lowering<'a> {
             Expression::StringTemplate(template) => self.string_template(template, span)?,
             Expression::HeredocTemplate(_) => return Err(SyntaxError::new(span.start, "invalid heredoc")),
             Expression::Array(items) if self.text(span).starts_with('{') => self.object(items)?,
-            Expression::Array(items) => {
-                ExprKind::Tuple(items.iter().map(|item| self.expr(item)).collect::<Lowered<_>>()?)
-            }
+            Expression::Array(items) => ExprKind::Tuple(self.all(items.iter(), items.len())?),
             Expression::Object(_) => return Err(SyntaxError::new(span.start, "invalid `for` expression")),
             Expression::Parenthesis(inner) => ExprKind::Wrapped(self.boxed(inner.inner())?),
             Expression::Variable(name) if self.bound.iter().any(|bound| bound == name.as_str()) => {
@@ -59,10 +57,13 @@ impl<'a> Lowering<'a> {
                 otherwise: self.boxed(&choice.false_expr)?,
             },
             Expression::FuncCall(call) => {
-                let path: Vec<_> =
-                    call.name.namespace.iter().chain([&call.name.name]).map(|part| part.as_str()).collect();
-                let args = call.args.iter().map(|arg| self.expr(arg)).collect::<Lowered<_>>()?;
-                ExprKind::Call { name: path.join("::"), args, expand: call.args.expand_final() }
+                let namespace = call.name.namespace.iter().flat_map(|part| [part.as_str(), "::"]);
+                let args = self.all(call.args.iter(), call.args.len())?;
+                ExprKind::Call {
+                    name: namespace.chain([call.name.name.as_str()]).collect(),
+                    args,
+                    expand: call.args.expand_final(),
+                }
             }
             Expression::Traversal(traversal) => {
                 let start = self.expr(&traversal.expr)?;
@@ -80,13 +81,21 @@ impl<'a> Lowering<'a> {
         Ok(Expr { kind, span })
     }
 
+    fn all<'e>(&mut self, exprs: impl Iterator<Item = &'e Expression>, count: usize) -> Lowered<Vec<Expr>> {
+        let mut lowered = Vec::with_capacity(count);
+        for expr in exprs {
+            lowered.push(self.expr(expr)?);
+        }
+        Ok(lowered)
+    }
+
     fn object(&mut self, keys_and_values: &hcl::Array) -> Lowered<ExprKind> {
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(keys_and_values.len() / 2);
         let mut rest = keys_and_values.iter();
         while let (Some(key), Some(value)) = (rest.next(), rest.next()) {
             let mut key = self.expr(key)?;
             if matches!(key.kind, ExprKind::Root(_) | ExprKind::Bound(_) | ExprKind::Null | ExprKind::Bool(_)) {
-                key.kind = ExprKind::String(self.text(key.span).to_owned());
+                key.kind = ExprKind::String(self.text(key.span).into());
             }
             items.push((key, self.expr(value)?));
         }
@@ -160,6 +169,6 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn name_of(identifier: &Decorated<Ident>) -> String {
-    identifier.as_str().to_owned()
+fn name_of(identifier: &Decorated<Ident>) -> Word {
+    identifier.as_str().into()
 }

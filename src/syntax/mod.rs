@@ -19,7 +19,7 @@ pub use deferred::Document;
 pub use json::{parse_json_config, parse_json_variables};
 pub use lex::{Token, TokenKind, tokens};
 
-use crate::source::{self, Content, FileId, Problem, Span};
+use crate::source::{self, FileId, Problem, Span, Word};
 use cursor::Cursor;
 use deferred::Scope;
 use lower::Lowering;
@@ -62,8 +62,8 @@ pub fn outline(document: &Arc<Document>) -> Result<Body, SyntaxError> {
 }
 
 /// The same with every value parsed.
-pub fn parse_body(file: FileId, text: impl Into<Content>) -> Result<Body, SyntaxError> {
-    let document = Document::new(file, text.into());
+pub fn parse_body(file: FileId, text: &str) -> Result<Body, SyntaxError> {
+    let document = Document::new(file, text.to_owned().into());
     let body = outline(&document)?;
     body.walk(&mut |_, attribute| _ = attribute.value());
     document.fault().cloned().map_or(Ok(body), Err)
@@ -89,7 +89,7 @@ pub fn parse_template(text: &str) -> Result<Expr, SyntaxError> {
 }
 
 /// `bound` are the names that `dynamic` blocks bind there.
-fn parse_checked_value(text: &str, span: Span, bound: Vec<String>) -> Result<Expr, SyntaxError> {
+fn parse_checked_value(text: &str, span: Span, bound: Vec<Word>) -> Result<Expr, SyntaxError> {
     let tokens = lex::tokens_within(text, span.range())?;
     if let [Token { kind: TokenKind::QuoteOpen, .. }, Token { kind: TokenKind::Text, .. }, _] = tokens[..] {
         return Ok(Expr { kind: Lowering::new(text, span, bound).plain_string(span)?, span });

@@ -3,7 +3,7 @@
 use super::SyntaxError;
 use super::ast::{Expr, ExprKind, Part};
 use super::lower::{Lowered, Lowering};
-use crate::source::Span;
+use crate::source::{Span, Word};
 use hcl_edit::template::{Directive, Element, StringTemplate, Template};
 
 #[derive(Clone, Copy)]
@@ -26,17 +26,22 @@ enum Style {
 impl Lowering<'_> {
     fn content(&self, span: Span) -> Content {
         let text = self.text(span);
-        let (style, start, end) = match (text.find('\n'), text.rfind('\n')) {
-            (Some(first), Some(last)) if text.starts_with("<<-") => (Style::Indented, first + 1, last + 1),
-            (Some(first), Some(last)) if text.starts_with("<<") => (Style::Raw, first + 1, last + 1),
-            _ => (Style::Quoted, 1, text.len().saturating_sub(1)),
-        };
+        let (style, start, end) =
+            match text.starts_with("<<").then(|| (text.find('\n'), text.rfind('\n'))).unwrap_or_default() {
+                (Some(first), Some(last)) if text.starts_with("<<-") => (Style::Indented, first + 1, last + 1),
+                (Some(first), Some(last)) => (Style::Raw, first + 1, last + 1),
+                _ => (Style::Quoted, 1, text.len().saturating_sub(1)),
+            };
         let is_unsure = style == Style::Indented && ["%{", "${~", "~}"].iter().any(|marker| text.contains(marker));
         Content { span: Span::new(span.file, span.start + start..span.start + end), style, is_unsure }
     }
 
     pub(super) fn plain_string(&self, span: Span) -> Lowered<ExprKind> {
         let content = self.content(span);
+        let text = self.text(content.span);
+        if content.style == Style::Quoted && !text.contains(['$', '%', '\\']) {
+            return Ok(ExprKind::String(text.into()));
+        }
         Ok(finish(vec![self.literal(content.span, content)?], content))
     }
 
@@ -128,8 +133,8 @@ fn finish(mut parts: Vec<Part>, content: Content) -> ExprKind {
         dedent(&mut parts);
     }
     match &mut parts[..] {
-        [] => ExprKind::String(String::new()),
-        [Part::Text(text)] => ExprKind::String(std::mem::take(text)),
+        [] => ExprKind::String(Word::default()),
+        [Part::Text(text)] => ExprKind::String(text.as_str().into()),
         _ => ExprKind::Template(parts),
     }
 }

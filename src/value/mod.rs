@@ -1,6 +1,7 @@
 //! Values as the engine sees them: typed, possibly unknown, possibly marked.
 
 mod convert;
+mod entries;
 mod number;
 mod order;
 mod shared;
@@ -8,12 +9,13 @@ mod types;
 mod unknown;
 
 pub use convert::convert;
+pub use entries::Entries;
 pub use number::Number;
 pub use shared::{BYTES_IN_A_PART, Shared, Summarise, Summary};
 pub use types::{Field, Type, unify};
 pub use unknown::{Cause, Unknown, marks_by_name};
 
-use std::collections::BTreeMap;
+use crate::source::Word;
 use std::sync::Arc;
 use unicode_normalization::UnicodeNormalization;
 
@@ -57,13 +59,11 @@ pub enum Data {
     Null(Type),
     Bool(bool),
     Number(Number),
-    String(Arc<str>),
+    String(Word),
     Seq(SeqKind, Shared<Vec<Value>>),
     Map(MapKind, Shared<Entries>),
     Unknown(Arc<Unknown>),
 }
-
-pub type Entries = BTreeMap<String, Value>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum SeqKind {
@@ -105,7 +105,13 @@ impl From<usize> for Value {
 
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
-        Data::String(if text.is_ascii() { text.into() } else { normalized(text).into() }).into()
+        Word::from(text).into()
+    }
+}
+
+impl From<Word> for Value {
+    fn from(text: Word) -> Self {
+        Data::String(normalized(text)).into()
     }
 }
 
@@ -116,8 +122,8 @@ impl From<String> for Value {
 }
 
 /// The engine keeps every string in composed form.
-pub fn normalized(text: &str) -> String {
-    text.nfc().collect()
+fn normalized(text: Word) -> Word {
+    if text.is_ascii() { text } else { text.nfc().collect() }
 }
 
 impl Value {
@@ -138,13 +144,12 @@ impl Value {
         Self::list(Type::String, items.into_iter().map(Into::into))
     }
 
-    pub fn object(entries: impl IntoIterator<Item = (String, Self)>) -> Self {
+    pub fn object(entries: impl IntoIterator<Item = (impl Into<Word>, Self)>) -> Self {
         Self::keyed(MapKind::Object, entries)
     }
 
-    pub fn keyed(kind: MapKind, entries: impl IntoIterator<Item = (String, Self)>) -> Self {
-        let entries =
-            entries.into_iter().map(|(key, value)| (if key.is_ascii() { key } else { normalized(&key) }, value));
+    pub fn keyed(kind: MapKind, entries: impl IntoIterator<Item = (impl Into<Word>, Self)>) -> Self {
+        let entries = entries.into_iter().map(|(key, value)| (normalized(key.into()), value));
         Data::Map(kind, entries.collect()).into()
     }
 
@@ -157,9 +162,7 @@ impl Value {
             Json::Number(number) => Self::number_literal(&number.to_string()),
             Json::String(text) => text.as_str().into(),
             Json::Array(items) => Self::tuple(items.iter().map(Self::from_json)),
-            Json::Object(entries) => {
-                Self::object(entries.iter().map(|(key, value)| (key.clone(), Self::from_json(value))))
-            }
+            Json::Object(entries) => Self::object(entries.iter().map(|(key, value)| (key, Self::from_json(value)))),
         }
     }
 
@@ -218,6 +221,10 @@ impl Value {
         }
     }
 
+    pub fn to_word(&self) -> Evaluated<Word> {
+        if let Data::String(text) = &self.data { Ok(text.clone()) } else { self.to_text().map(Word::from) }
+    }
+
     pub fn to_bool(&self) -> Evaluated<bool> {
         match (&self.data, self.as_str()) {
             (Data::Bool(value), _) => Ok(*value),
@@ -270,7 +277,7 @@ impl Value {
                 Ok(items.iter().enumerate().map(|(index, item)| (index.into(), item.clone())).collect())
             }
             Data::Map(_, entries) => {
-                Ok(entries.iter().map(|(key, value)| (key.as_str().into(), value.clone())).collect())
+                Ok(entries.iter().map(|(key, value)| (key.clone().into(), value.clone())).collect())
             }
             _ => Err(self.mismatch("a collection is required")),
         }

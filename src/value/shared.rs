@@ -1,6 +1,7 @@
 //! The contents of a collection or a structured type. What a walk over them would find is worked out once.
 
 use super::{Data, Entries, Field, Marks, Type, Value};
+use crate::source::Word;
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
@@ -111,13 +112,13 @@ impl<T: Summarise> Summarise for Vec<T> {
 
 impl Summarise for Entries {
     fn summary(&self) -> Summary {
-        let key_bytes: usize = self.keys().map(String::len).sum();
+        let key_bytes: usize = self.keys().map(Word::len).sum();
         let values = Summary::around(self.values().map(Value::summary));
         Summary { parts: values.parts.saturating_add(key_bytes / BYTES_IN_A_PART), ..values }
     }
 }
 
-impl Summarise for BTreeMap<String, Field> {
+impl Summarise for BTreeMap<Word, Field> {
     fn summary(&self) -> Summary {
         let types = Summary::around(self.values().map(|field| field.ty.summary()));
         Summary { is_open: types.is_open || self.values().any(|field| field.default.is_some()), ..types }

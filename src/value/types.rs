@@ -1,6 +1,7 @@
 //! Types, and the common type that the engine finds for several values.
 
 use super::{Data, MapKind, SeqKind, Shared, Summarise, Value};
+use crate::source::Word;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ pub enum Type {
     Set(Arc<Type>),
     Map(Arc<Type>),
     Tuple(Shared<Vec<Type>>),
-    Object(Shared<BTreeMap<String, Field>>),
+    Object(Shared<BTreeMap<Word, Field>>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -38,7 +39,7 @@ impl Type {
         Self::Map(Arc::new(element))
     }
 
-    pub fn object(fields: impl IntoIterator<Item = (String, Self)>) -> Self {
+    pub fn object(fields: impl IntoIterator<Item = (Word, Self)>) -> Self {
         Self::Object(fields.into_iter().map(|(name, ty)| (name, Field { ty, default: None })).collect())
     }
 
@@ -147,7 +148,7 @@ fn unify_known(types: &[&Type]) -> Option<Type> {
         _ if all(&|ty| ty == first) => Some(first.clone()),
         _ if all(&Type::is_primitive) => types.contains(&&Type::String).then_some(Type::String),
         Type::Object(fields) if all(&|ty| matches!(ty, Type::Object(other) if other.keys().eq(fields.keys()))) => {
-            let field = |name: &String| {
+            let field = |name: &Word| {
                 let choices: Vec<Type> = types.iter().map(|ty| ty.part(Some(name))).collect();
                 Some((name.clone(), unify(&choices)?))
             };

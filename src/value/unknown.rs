@@ -2,6 +2,7 @@
 
 use super::shared::digest;
 use super::{Data, Failure, Marks, Summarise, Type, Value};
+use crate::source::Word;
 use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
@@ -10,24 +11,24 @@ use std::sync::Arc;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Cause {
     /// A variable of a module whose callers are elsewhere, or deliberately left out.
-    Caller(String),
+    Caller(Word),
     /// A variable of a root that nothing we have seen sets.
-    Input(String),
+    Input(Word),
     /// The same, for a variable whose default is empty.
-    EmptyDefault(String),
+    EmptyDefault(Word),
     Workspace,
     /// A data source, which is read at plan time.
-    Data(String),
+    Data(Word),
     /// Something that the evaluator cannot do as the engine does.
-    Unsupported(String),
+    Unsupported(Word),
     /// A file that would say, but that could not be parsed.
-    Unreadable(String),
+    Unreadable(Word),
     /// An output of a module whose source we do not have.
-    RemoteModule(String),
+    RemoteModule(Word),
     /// A whole resource instance.
-    Resource(String),
+    Resource(Word),
     /// An attribute of a resource, or another value that exists only after apply.
-    Apply(String),
+    Apply(Word),
 }
 
 impl Cause {
@@ -42,7 +43,7 @@ pub struct Unknown {
     pub cause: Cause,
     pub ty: Type,
     /// The attributes, of it or of its items, that the configuration sets to something sensitive.
-    secret_attributes: Vec<String>,
+    secret_attributes: Vec<Word>,
     /// Equal for values that are computed alike from the same things.
     identity: u64,
 }
@@ -68,7 +69,7 @@ impl Value {
         .into()
     }
 
-    pub fn unsupported(what: impl Into<String>) -> Self {
+    pub fn unsupported(what: impl Into<Word>) -> Self {
         Self::unknown(Cause::Unsupported(what.into()))
     }
 
@@ -92,7 +93,7 @@ impl Value {
         let cause = match worst {
             Some(Cause::Resource(address)) => Cause::Apply(address.clone()),
             Some(cause) => cause.clone(),
-            None => Cause::Unsupported("a value that is not known".to_owned()),
+            None => Cause::Unsupported("a value that is not known".into()),
         };
         let marks = inputs.iter().fold(Marks::empty(), |marks, input| marks | input.deep_marks());
         let secrets = secrets.into_iter().cloned().collect();
@@ -115,7 +116,7 @@ impl Value {
         }
     }
 
-    pub fn with_secret_attributes(self, mut names: Vec<String>) -> Self {
+    pub fn with_secret_attributes(self, mut names: Vec<Word>) -> Self {
         names.sort();
         names.dedup();
         self.with_unknown(|unknown| unknown.secret_attributes = names)
@@ -147,7 +148,7 @@ impl Value {
         self.clone().marked(marks).identified_by(name).with_unknown(|unknown| {
             unknown.ty = unknown.ty.part(name);
             if let (Cause::Resource(address), Some(name)) = (&unknown.cause, name) {
-                unknown.cause = Cause::Apply(format!("{address}.{name}"));
+                unknown.cause = Cause::Apply(format!("{address}.{name}").into());
                 unknown.secret_attributes.clear();
                 unknown.ty = if name == "id" || name == "arn" { Type::String } else { Type::Any };
             }

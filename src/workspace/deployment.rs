@@ -6,7 +6,7 @@ use crate::limits::MAX_ROUTES;
 use crate::module::{Decl, Module};
 use crate::state::State;
 use crate::syntax::parse_expr;
-use crate::value::{Cause, Marks, Summarise, Type, Value, convert};
+use crate::value::{Cause, Entries, Marks, Summarise, Type, Value, convert};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -119,11 +119,11 @@ impl Deployment {
                 Ok(expr) => constant(&expr),
                 Err(_) => Value::unsupported(format!("the value given for `{name}`, which is no valid expression")),
             },
-            (None, Audience::Public) => Value::unknown(Cause::Caller(name.to_owned())),
-            (None, Audience::Unreadable(what)) => Value::unknown(Cause::Unreadable(what.clone())),
+            (None, Audience::Public) => Value::unknown(Cause::Caller(name.into())),
+            (None, Audience::Unreadable(what)) => Value::unknown(Cause::Unreadable(what.as_str().into())),
             (None, Audience::Crowd) => Value::unknown(crowd()),
             (None, _) => match default_of(variable, ty) {
-                None => Value::unknown(Cause::Input(name.to_owned())),
+                None => Value::unknown(Cause::Input(name.into())),
                 Some(default) => self.as_evidence(name, default, ty.is_some_and(Type::is_primitive)),
             },
         }
@@ -135,7 +135,7 @@ impl Deployment {
         if self.is_declared || self.set_elsewhere.contains(name) {
             default
         } else if is_empty_collection(&default) || (default.is_null() && !is_primitive) {
-            Value::unknown(Cause::EmptyDefault(name.to_owned()))
+            Value::unknown(Cause::EmptyDefault(name.into()))
         } else {
             default.marked(if is_blank { Marks::BLANK } else { Marks::empty() })
         }
@@ -143,13 +143,15 @@ impl Deployment {
 }
 
 pub fn crowd() -> Cause {
-    Cause::Unsupported(format!("the inputs along more than {MAX_ROUTES} chains of calls, past tfcodemod's limit"))
+    Cause::Unsupported(
+        format!("the inputs along more than {MAX_ROUTES} chains of calls, past tfcodemod's limit").into(),
+    )
 }
 
 /// `[""]` is as much a placeholder as `[]`.
 fn is_empty_collection(value: &Value) -> bool {
     value.as_items().is_some_and(|items| items.iter().all(|item| item.as_str() == Some("")))
-        || value.as_entries().is_some_and(BTreeMap::is_empty)
+        || value.as_entries().is_some_and(Entries::is_empty)
 }
 
 /// Nothing if the constraint cannot be read.

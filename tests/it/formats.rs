@@ -17,7 +17,7 @@ fn project() -> Project {
 fn each_format_gives_its_snapshot() {
     for format in ["text", "json", "sarif", "github", "markdown"] {
         let ran = project().run(&["check", "--format", format]).exits(2);
-        assert_eq!(ran.stderr, "error: broken/main.tf:1:5: syntax error: expected an expression before `=`\n");
+        assert_eq!(ran.stderr, "error: broken/main.tf:1:5: syntax error: expected an expression\n");
         insta::with_settings!({ snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(format!("format__{format}"), ran.stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
         });

@@ -134,7 +134,7 @@ pub fn position(args: &[Value]) -> Evaluated {
 
 pub fn keys(args: &[Value]) -> Evaluated {
     let map = only(args)?;
-    let keys = entries(map)?.keys().map(|key| Value::from(key.as_str()));
+    let keys = entries(map)?.keys().map(|key| Value::from(key.clone()));
     Ok(if matches!(map.data, Data::Map(MapKind::Object, _)) { Value::tuple(keys) } else { Value::strings(keys) })
 }
 
@@ -161,7 +161,7 @@ pub fn lookup(args: &[Value]) -> Evaluated {
     let default =
         default.first().map(|default| convert(default, &map.item_type()).map_err(|_| BAD_ARGUMENTS)).transpose()?;
     let found =
-        entries(map)?.get(&key.to_text()?).cloned().or(default).ok_or(Failure::Error("there is no such key"))?;
+        entries(map)?.get(&key.to_word()?).cloned().or(default).ok_or(Failure::Error("there is no such key"))?;
     // Until every value of the map is known, the engine gives none of them.
     Ok(if map.deep_cause().is_some_and(|cause| cause.is_late()) { Value::unknown_from([map, &found]) } else { found })
 }
@@ -186,7 +186,7 @@ pub fn merge(args: &[Value]) -> Evaluated {
         }
         _ => MapKind::Object,
     };
-    Ok(Value::keyed(kind, maps.into_iter().flat_map(Entries::clone)))
+    Ok(Value::keyed(kind, maps.into_iter().flatten().cloned()))
 }
 
 pub fn one(args: &[Value]) -> Evaluated {

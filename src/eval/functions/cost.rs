@@ -10,8 +10,7 @@ fn bytes(value: &Value) -> usize {
     value.as_str().map_or(BYTES_IN_A_PART, str::len)
 }
 
-/// A row of a table is an object, which has room for a dozen entries.
-const CSV_ROW: usize = 16;
+const CSV_ROW: usize = 4;
 
 pub fn of(name: &str, args: &[Value]) -> usize {
     let sum = |measure: fn(&Value) -> usize| args.iter().map(measure).fold(0, usize::saturating_add);
@@ -41,7 +40,7 @@ pub fn of(name: &str, args: &[Value]) -> usize {
             let header = text.as_str().and_then(|text| text.lines().next()).map_or(0, str::len);
             (count(text, '\n') + 1).saturating_mul(CSV_ROW + header / BYTES_IN_A_PART) + 4 * count(text, ',')
         }
-        ("jsondecode", [text]) => bytes(text) / 8 + 3 * (count(text, ',') + count(text, '[')) + 32 * count(text, '{'),
+        ("jsondecode", [text]) => bytes(text) / 8 + 3 * (count(text, ',') + count(text, '[')) + 16 * count(text, '{'),
         ("yamldecode", [text]) => bytes(text) / 2 + 4 * count(text, ',') + 8 * count(text, ':'),
         ("split", [separator, text]) => {
             separator.as_str().zip(text.as_str()).map_or(0, |(separator, text)| 2 * text.matches(separator).count())

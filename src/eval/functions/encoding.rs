@@ -71,13 +71,13 @@ pub fn csv_decode(args: &[Value]) -> Evaluated {
     let mut reader = csv::Reader::from_reader(text.as_bytes());
     let mut names: Vec<String> = reader.headers().map_err(|_| UNSURE)?.iter().map(str::to_owned).collect();
     names.first_mut().ok_or(Failure::Error("the header is missing"))?.insert_str(0, mark);
-    let row_type = Type::object(names.iter().map(|name| (name.clone(), Type::String)));
+    let row_type = Type::object(names.iter().map(|name| (name.into(), Type::String)));
     if row_type.parts().len() < names.len() {
         return Err(Failure::Error("a column name is repeated"));
     }
     let rows = reader.records().map(|record| {
         let record = record.map_err(|_| Failure::Error("the rows differ in length"))?;
-        Ok(Value::object(names.iter().cloned().zip(record.iter().map(Value::from))))
+        Ok(Value::object(names.iter().zip(record.iter().map(Value::from))))
     });
     Ok(Value::list(row_type, rows.collect::<Evaluated<Vec<_>>>()?))
 }

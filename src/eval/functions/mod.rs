@@ -70,7 +70,7 @@ fn signature(name: &str) -> Option<(Run, Reach, Gives)> {
         "setproduct" => (collection::product, Spreading, Anything),
         "setsubtract" => (collection::subtract, Deep, Set),
         "setunion" => (collection::union, Deep, Set),
-        "slice" => (collection::slice, Spreading, Items),
+        "slice" => (collection::slice, Shallow, Items),
         "sort" => (collection::sort, Deep, Strings),
         "sum" => (numeric::sum, Deep, Number),
         "transpose" => (collection::transpose, Deep, Map),
@@ -170,7 +170,9 @@ pub(super) fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -
             return Ok(Value { marks: value.marks - Marks::SENSITIVE, data: value.data.clone() });
         }
         ("uuid" | "timestamp" | "plantimestamp" | "bcrypt", _) => {
-            return Ok(depending_on_arguments(Value::unknown(Cause::Apply(format!("{name}()")))).typed(Type::String));
+            return Ok(
+                depending_on_arguments(Value::unknown(Cause::Apply(format!("{name}()").into()))).typed(Type::String)
+            );
         }
         ("file" | "filebase64" | "fileexists" | "fileset" | "templatefile", _) => {
             return file::call(name, args, scope, work);

@@ -2,7 +2,7 @@
 
 use crate::eval::PAST_LIMIT;
 use crate::source::BYTE_ORDER_MARK;
-use crate::value::{Entries, Evaluated, Failure, Value};
+use crate::value::{Evaluated, Failure, Value};
 use saphyr_parser::{Event, Parser, ScalarStyle};
 use std::collections::HashMap;
 
@@ -62,13 +62,13 @@ impl Reader<'_> {
     }
 
     fn mapping(&mut self, depth: usize) -> Evaluated {
-        let mut entries = Entries::new();
+        let mut entries = Vec::new();
         while let Some(key) = self.node(depth)? {
-            let (key, value) = (key.to_text().map_err(|_| UNSURE)?, self.node(depth)?.ok_or(UNSURE)?);
+            let (key, value) = (key.to_word().map_err(|_| UNSURE)?, self.node(depth)?.ok_or(UNSURE)?);
             if key == "<<" {
-                entries.extend(value.as_entries().ok_or(UNSURE)?.clone());
+                entries.extend(value.as_entries().ok_or(UNSURE)?.iter().cloned());
             } else {
-                entries.insert(key, value);
+                entries.push((key, value));
             }
         }
         Ok(Value::object(entries))

@@ -1,0 +1,8 @@
+locals {
+  hosts = [{ name = "a" }, { name = "a" }]
+}
+
+resource "terraform_data" "host" {
+  count = length(local.hosts)
+  input = local.hosts[count.index].name
+}

@@ -1,0 +1,6 @@
+variable "hosts" {}
+
+resource "terraform_data" "host" {
+  count = length(var.hosts)
+  input = var.hosts[count.index].name
+}
