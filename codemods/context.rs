@@ -83,6 +83,7 @@ pub struct Context<'a> {
     dependencies: Dependencies<'a>,
     module_inputs: RefCell<HashMap<BlockAddr, Inputs>>,
     engine_verdicts: RefCell<HashMap<(&'static str, Version), Decided<Option<String>>>>,
+    has_state: OnceCell<bool>,
     new_locals: RefCell<HashSet<String>>,
     imports: OnceCell<HashMap<ModuleId, Vec<Import<'a>>>>,
 }
@@ -105,6 +106,7 @@ impl<'a> Context<'a> {
             dependencies: Dependencies::new(workspace),
             module_inputs: RefCell::default(),
             engine_verdicts: RefCell::default(),
+            has_state: OnceCell::new(),
             new_locals: RefCell::default(),
             imports: OnceCell::new(),
         }
@@ -271,6 +273,13 @@ impl<'a> Context<'a> {
 
     pub fn has_new_local(&self, name: &str) -> bool {
         self.new_locals.borrow().contains(name)
+    }
+
+    /// Whether it is a root for which a state was given.
+    pub fn has_state(&self) -> bool {
+        *self.has_state.get_or_init(|| {
+            self.workspace.deployments_of(self.id).iter().any(|id| self.workspace.deployment(*id).state.is_some())
+        })
     }
 
     /// Whether its callers are too many to follow, so that they may pass anything, secrets too.

@@ -3,6 +3,7 @@
 mod over_ids;
 mod over_list;
 mod review;
+mod secrets;
 
 use super::{Codemod, Context, Outcome};
 use crate::edit::{Edit, Text, text};
@@ -18,7 +19,7 @@ pub const CODEMOD: Codemod = Codemod {
 };
 
 fn rewrite(cx: &Context<'_>, outcome: &mut Outcome) {
-    let judged = outcome.judged();
+    let (judged, mut secrets) = (outcome.judged(), secrets::Secrets::default());
     for (block, decl) in cx.module.blocks() {
         let Some(attribute) = decl.attribute("for_each") else { continue };
         let subject = cx.subject(CODEMOD.name, block, attribute.span);
@@ -27,7 +28,7 @@ fn rewrite(cx: &Context<'_>, outcome: &mut Outcome) {
         }
         let decision = over_ids::decide(cx, &subject, decl, attribute)
             .or_else(|| over_list::decide(cx, &subject, decl, attribute))
-            .or_else(|| review::flaw(cx, attribute.value()).map(Err));
+            .or_else(|| review::flaw(cx, &mut secrets, attribute).map(Err));
         if let Some(decision) = decision {
             outcome.record(&subject, decision);
         }

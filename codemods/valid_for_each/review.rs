@@ -1,5 +1,6 @@
 //! Keys that the engine will refuse: sensitive, repeated, or unknown until apply.
 
+use super::secrets::Secrets;
 use crate::addr::quote;
 use crate::codemods::Context;
 use crate::codemods::rekey::{is_off, refusal_for, sensitive};
@@ -7,14 +8,24 @@ use crate::codemods::switch::peel_guards;
 use crate::finding::{Code, Refusal};
 use crate::instance::Instance;
 use crate::module::Name;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Attribute, Expr, ExprKind};
 use crate::value::{Cause, Value};
 use std::collections::HashSet;
 use std::rc::Rc;
 
-pub fn flaw(cx: &Context<'_>, for_each: &Expr) -> Option<Refusal> {
-    let (guards, inner) = peel_guards(cx.module, for_each);
+pub fn flaw(cx: &Context<'_>, secrets: &mut Secrets, for_each: &Attribute) -> Option<Refusal> {
+    let (guards, inner) = peel_guards(cx.module, for_each.value());
     let inner = cx.module.resolve(inner);
+    let keeps_keys = match &inner.kind {
+        ExprKind::For(body) => {
+            body.key_var.is_some() && body.key.as_ref().and_then(|key| key.bare().keyword()) == body.key_var.as_deref()
+        }
+        _ => inner.argument_of("toset").is_none(),
+    };
+    // The keys of a map are distinct and known with it, so they can only be sensitive.
+    if keeps_keys && !secrets.may_reach(cx, for_each) {
+        return None;
+    }
     let live = || cx.sites().iter().filter(|site| !is_off(cx, site, &guards));
     // A root shows all that the module shows with its inputs unknown.
     let open = live()

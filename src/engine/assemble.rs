@@ -6,7 +6,7 @@ use crate::edit::{Edit, EditSet};
 use crate::finding::{Change, Destination};
 use crate::moves::{ExistingMoves, SCRIPT_MARKER, moved_block, script_header, script_lines};
 use crate::source::{FileId, Problem, SourceFile};
-use crate::syntax::{Document, outline};
+use crate::syntax::{Document, outline_only};
 use crate::workspace::{DeploymentId, ModuleId};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -145,7 +145,7 @@ impl<'a> Output<'a> {
         let mut files: Vec<FileChange> =
             files.into_values().filter(|file| file.old.as_ref() != Some(&file.new)).collect();
         for file in files.iter().filter(|file| !file.is_script) {
-            outline(&Document::new(FileId::DETACHED, file.new.clone().into()))
+            outline_only(&Document::new(FileId::DETACHED, file.new.clone().into()), |_| false)
                 .map_err(|error| bug(&file.path, &format!("the result would not parse ({})", error.message)))?;
         }
         files.sort_by_key(|file| file.stage);

@@ -26,9 +26,19 @@ pub fn read_at_most(reader: impl Read, expected: u64, limit: u64) -> io::Result<
 }
 
 pub fn read_file(path: &Path, limit: u64) -> io::Result<(Vec<u8>, Metadata)> {
-    let file = File::open(path)?;
+    let mut file = File::open(path)?;
     let metadata = file.metadata()?;
-    Ok((read_at_most(file, metadata.len(), limit)?, metadata))
+    let mut bytes = Vec::new();
+    // Asking for one byte more shows the end without another call.
+    if let Some(size) = usize::try_from(metadata.len()).ok().filter(|_| metadata.is_file() && metadata.len() <= limit) {
+        bytes = vec![0; size + 1];
+        let read = file.read(&mut bytes)?;
+        bytes.truncate(read);
+        if read == size {
+            return Ok((bytes, metadata));
+        }
+    }
+    Ok((read_at_most(bytes.as_slice().chain(file), metadata.len(), limit)?, metadata))
 }
 
 /// For a file that the user did not name, since opening a pipe might never return.

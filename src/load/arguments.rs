@@ -1,5 +1,6 @@
 //! The PATH arguments, and the globs that exclude paths.
 
+use super::folders::is_within;
 use crate::files::{leaves_its_repository, normalize, relative, slashed};
 
 use anyhow::{Context, Result, bail};
@@ -58,7 +59,8 @@ impl PathArgument {
     }
 
     pub fn selects(&self, dir: &Path) -> bool {
-        self.trees.iter().any(|tree| dir.starts_with(tree)) || self.folders.iter().any(|folder| folder == dir)
+        self.trees.iter().any(|tree| is_within(dir, tree))
+            || self.folders.iter().any(|folder| folder.as_os_str() == dir.as_os_str())
     }
 }
 

@@ -3,15 +3,15 @@
 use super::config::Declared;
 use super::disk::Disk;
 use super::folder::UNIT_FILE;
+use super::folders::{Dirs, Folders};
 use super::inputs::{Given, Overrides, Root, StateFile};
-use super::modules::Folders;
+use super::modules::Callers;
 use super::survey::{EXAMPLE_FOLDERS, Survey};
 use super::terragrunt::{Unit, UnitSource};
 use super::var_files::VarFile;
 use crate::files::relative;
 use crate::source::Problem;
 use crate::workspace::{Audience, Deployment, ModuleId, Workspace};
-use foldhash::HashMap;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -21,8 +21,8 @@ pub struct Estate<'a> {
     pub cwd: &'a Path,
     pub disk: &'a Disk,
     pub folders: &'a Folders,
-    pub callers: &'a HashMap<PathBuf, Vec<PathBuf>>,
-    pub selected: &'a BTreeSet<PathBuf>,
+    pub callers: &'a Callers,
+    pub selected: &'a Dirs,
     pub is_in_paths: &'a (dyn Fn(&Path) -> bool + Sync),
     pub declared: Vec<&'a Declared>,
     pub published: Vec<&'a PathBuf>,
@@ -39,11 +39,12 @@ impl Estate<'_> {
         workspace: &mut Workspace,
         read_state: &(dyn Fn(&Path) -> Result<StateFile, Problem> + Sync),
     ) -> Result<Vec<Problem>, Problem> {
-        let paths: Vec<&PathBuf> = self.folders.values().flat_map(|folder| &folder.var_files).collect();
+        let paths: Vec<&PathBuf> = self.folders.all().iter().flat_map(|folder| &folder.var_files).collect();
         let var_files: Vec<VarFile> = paths.par_iter().map(|path| VarFile::parse(path, self.disk.text(path))).collect();
         let unit_dirs: Vec<&PathBuf> = self
             .folders
-            .values()
+            .all()
+            .iter()
             .filter(|folder| folder.has_unit && self.only_root.is_none())
             .map(|folder| &folder.dir)
             .collect();

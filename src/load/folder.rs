@@ -4,7 +4,7 @@ use crate::files::normalize;
 use crate::files::{decode, read_file};
 use crate::limits::MAX_FILE_BYTES;
 use crate::module::Dialect;
-use crate::source::{Content, Problem};
+use crate::source::{Content, Problem, Word};
 use memchr::memmem::Finder;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -18,10 +18,12 @@ pub const JSON_UNIT_FILE: &str = "terragrunt.hcl.json";
 pub const WORKSPACES_FOLDER: &str = "terraform.tfstate.d";
 
 static SOURCE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("source"));
+static REPETITIONS: LazyLock<[Finder<'static>; 2]> = LazyLock::new(|| ["count", "for_each"].map(Finder::new));
 static VARIABLE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("variable"));
 
 pub struct FoundFile {
     pub path: PathBuf,
+    pub dialect: Dialect,
     /// Where a symbolic link leads.
     pub target: Option<PathBuf>,
     /// The device and number of a file that has several names.
@@ -50,10 +52,12 @@ pub struct Folder {
     pub has_gitignore: bool,
     pub has_leftovers: bool,
     pub is_repository: bool,
-    /// This and the next two are read from the bare text, so they are known even where it does not parse.
+    /// This and the rest are read from the bare text, so they are known even where it does not parse.
     pub local_sources: BTreeMap<String, PathBuf>,
     pub remote_sources: BTreeSet<String>,
-    pub variables: Vec<String>,
+    pub variables: Vec<Word>,
+    /// False only if no block has `count` or `for_each`, and no module call can lead to a folder.
+    pub may_matter: bool,
 }
 
 impl Folder {
@@ -74,7 +78,11 @@ impl Folder {
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let mut folder = Self { dir: dir.to_owned(), ..Self::default() };
         for (name, kind) in entries {
-            let path = || dir.join(&name);
+            let path = || {
+                let mut path = PathBuf::with_capacity(dir.as_os_str().len() + 1 + name.len());
+                path.extend([dir.as_os_str(), &name]);
+                path
+            };
             match name.to_string_lossy().as_ref() {
                 CONFIG_FILE => folder.has_config = true,
                 UNIT_FILE | JSON_UNIT_FILE => folder.has_unit = true,
@@ -86,16 +94,20 @@ impl Folder {
                 own if crate::write::is_leftover(own) => folder.has_leftovers = true,
                 own if is_var_file(own) => folder.var_files.extend(Some(path()).filter(|path| path.is_file())),
                 own if own.contains(".tftest") || own.contains(".tofutest") => {
-                    folder.tests.extend(found(path(), kind, &mut |_| {}))
+                    folder.tests.extend(found(path(), kind, Dialect::default(), &mut |_| {}))
                 }
-                own if Dialect::of(Path::new(own)).is_some() => {
-                    let file = found(path(), kind, &mut |text| folder.note(text));
-                    folder.configuration.extend(file);
-                }
-                _ if kind.is_symlink() => folder.var_files.extend(linked_var_files(&path())),
-                _ => {}
+                own => match Dialect::named(own) {
+                    Some(dialect) => {
+                        folder.may_matter |= dialect.is_json;
+                        let file = found(path(), kind, dialect, &mut |text| folder.note(text));
+                        folder.configuration.extend(file);
+                    }
+                    None if kind.is_symlink() => folder.var_files.extend(linked_var_files(&path())),
+                    None => {}
+                },
             }
         }
+        folder.may_matter |= !folder.local_sources.is_empty();
         folder.variables.sort_unstable();
         folder.variables.dedup();
         Ok(folder)
@@ -105,6 +117,11 @@ impl Folder {
         let after = |word: &'static Finder<'_>| {
             word.find_iter(text.as_bytes()).filter_map(move |start| text.get(start + word.needle().len()..))
         };
+        let is_computed =
+            |value: &str| quoted_value(value).is_none_or(|source| source.contains('{') || source.contains('\\'));
+        self.may_matter = self.may_matter
+            || REPETITIONS.iter().any(|word| arguments(word, text).next().is_some())
+            || arguments(&SOURCE, text).any(is_computed);
         for source in after(&SOURCE).filter_map(quoted_value) {
             if !self.local_sources.contains_key(source) {
                 match local_source(&self.dir, source) {
@@ -116,12 +133,22 @@ impl Folder {
                 }
             }
         }
-        self.variables.extend(after(&VARIABLE).filter_map(label).map(str::to_owned));
+        self.variables.extend(after(&VARIABLE).filter_map(label).map(Word::from));
     }
 
     pub fn declares(&self, variable: &str) -> bool {
         self.variables.binary_search_by(|known| known.as_str().cmp(variable)).is_ok()
     }
+}
+
+/// What follows each place where the word may be the name of an argument.
+fn arguments<'t>(word: &'t Finder<'_>, text: &'t str) -> impl Iterator<Item = &'t str> {
+    let is_whole = |start: &usize| {
+        !text.as_bytes()[..*start].last().is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+    };
+    let rests =
+        word.find_iter(text.as_bytes()).filter(is_whole).filter_map(|start| text.get(start + word.needle().len()..));
+    rests.filter(|rest| ["=", "/*"].iter().any(|sign| rest.trim_start_matches([' ', '\t']).starts_with(sign)))
 }
 
 /// The `value` in ` = "value"`, or in JSON's `": "value"`.
@@ -156,7 +183,7 @@ fn linked_var_files(link: &Path) -> Vec<PathBuf> {
 }
 
 /// Nothing for a folder, a device or a pipe. `glance` sees the text, even where it is not UTF-8.
-fn found(path: PathBuf, kind: FileType, glance: &mut dyn FnMut(&str)) -> Option<FoundFile> {
+fn found(path: PathBuf, kind: FileType, dialect: Dialect, glance: &mut dyn FnMut(&str)) -> Option<FoundFile> {
     let target = kind.is_symlink().then(|| dunce::canonicalize(&path).ok()).flatten();
     if !target.as_ref().map_or(kind.is_file() || kind.is_symlink(), |target| target.is_file()) {
         return None;
@@ -172,10 +199,10 @@ fn found(path: PathBuf, kind: FileType, glance: &mut dyn FnMut(&str)) -> Option<
     let inode = None;
     let text = decode(&path, read.map(|(bytes, _)| bytes));
     glance(text.as_ref().unwrap_or_else(|unreadable| &unreadable.rough_text));
-    Some(FoundFile { text: text.map(Arc::new).map_err(|unreadable| unreadable.problem), path, target, inode })
+    Some(FoundFile { text: text.map(Arc::new).map_err(|unreadable| unreadable.problem), path, dialect, target, inode })
 }
 
-pub fn is_local_source(source: &str) -> bool {
+fn is_local_source(source: &str) -> bool {
     ["./", "../", ".\\", "..\\"].iter().any(|start| source.starts_with(start))
         || matches!(source, "." | "..")
         || Path::new(source).is_absolute()

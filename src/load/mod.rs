@@ -5,6 +5,7 @@ mod config;
 mod disk;
 mod estate;
 mod folder;
+mod folders;
 mod inputs;
 mod modules;
 mod search;
@@ -28,8 +29,8 @@ use anyhow::{Result, anyhow, bail};
 use arguments::{Exclude, PathArgument};
 use config::{Choice, Config};
 use estate::Estate;
+use folders::{Dirs, Folders};
 use inputs::{Given, Overrides, StateFile};
-use modules::Folders;
 use semver::Version;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -96,7 +97,7 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
     let arguments = request.paths.iter().map(|path| PathArgument::expand(path)).collect::<Result<Vec<_>>>()?;
     let (mut folders, mut problems) = scan_around(&arguments, cwd, progress);
     let leftovers: Vec<PathBuf> =
-        folders.values().filter(|folder| folder.has_leftovers).map(|folder| folder.dir.clone()).collect();
+        folders.all().iter().filter(|folder| folder.has_leftovers).map(|folder| folder.dir.clone()).collect();
     if request.is_writing && !leftovers.is_empty() {
         write::recover(&leftovers).map_err(fatal)?;
         (folders, problems) = scan_around(&arguments, cwd, progress);
@@ -121,19 +122,23 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
         only_root.map(|root| modules::read_installed(disk, root)).transpose().map_err(fatal)?.unwrap_or_default();
     let mut selected = select(&folders, &arguments, only_root)?;
     selected.retain(|dir| {
-        only_root.is_some() || !has_excludes || !folders[dir].configuration.iter().all(|file| is_excluded(&file.path))
+        only_root.is_some()
+            || !has_excludes
+            || folders.get(dir).is_some_and(|folder| !folder.configuration.iter().all(|file| is_excluded(&file.path)))
     });
     for dir in installed.values().map(|copy| &copy.dir) {
-        folders.extend(folder::Folder::read(dir).map(|folder| (dir.clone(), folder)));
-        selected.insert(dir.clone());
+        folder::Folder::read(dir).into_iter().for_each(|folder| folders.add(folder));
+        selected.insert(dir);
     }
     let callers = if only_root.is_some() { Default::default() } else { modules::callers_by_outline(&folders) };
     modules::drop_link_pools(&mut folders, &callers);
     selected.retain(|dir| folders.get(dir).is_some_and(folder::Folder::is_module));
     let needed = modules::needed(&mut folders, &selected, &callers);
-    let (mut workspace, ids) = modules::build(&folders, &needed, only_root.is_none(), progress);
-    if let Some(root) = only_root.and_then(|dir| ids.get(dir)) {
-        modules::add_installed(&mut workspace, &ids, *root, &installed);
+    // These are looked up among all the blocks.
+    let names_blocks = !request.targets.is_empty() || !request.keys.is_empty() || state.is_some();
+    let mut workspace = modules::build(&folders, &needed, only_root.is_none() && !names_blocks, progress);
+    if let Some(root) = only_root.and_then(|dir| workspace.at(dir)) {
+        modules::add_installed(&mut workspace, root, &installed);
         selected = needed;
     }
     let environment = std::env::vars_os()
@@ -166,7 +171,8 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
     let mut selection = Selection::default();
     let default_config = Config::default();
     let may_write = |dir: &Path| arguments.iter().any(|argument| argument.selects(dir) && !argument.escapes_to(dir));
-    for (dir, &id) in ids.iter().filter(|(dir, _)| selected.contains(*dir)) {
+    for id in workspace.ids().filter(|id| selected.contains(&workspace.module(*id).dir)) {
+        let dir = &workspace.module(id).dir;
         let (module, is_behind_link) =
             (workspace.module(id), arguments.iter().any(|argument| argument.escapes_to(dir)));
         selection.modules.insert(id, Arc::new(settings(request, config_of(dir).unwrap_or(&default_config))));
@@ -225,14 +231,14 @@ fn scan_around(arguments: &[PathArgument], cwd: &Path, progress: &dyn Progress) 
         arguments.iter().flat_map(PathArgument::places).map(|dir| files::search_root(dir, cwd)).collect();
     let named =
         arguments.iter().filter(|argument| argument.is_literal).flat_map(PathArgument::places).map(PathBuf::as_path);
-    let (mut folders, mut problems) = (Folders::new(), Vec::new());
+    let (mut folders, mut problems) = (Folders::default(), Vec::new());
     for root in around.into_iter().chain(named) {
-        let found = if folders.contains_key(root) { Vec::new() } else { search::search(root, progress) };
+        let found = if folders.get(root).is_some() { Vec::new() } else { search::search(root, progress) };
         let is_selected = |problem: &Problem| arguments.iter().any(|argument| argument.selects(&problem.path));
         let readable = found
             .into_iter()
             .filter_map(|found| found.map_err(|problem| problems.extend(Some(problem).filter(is_selected))).ok());
-        folders.append(&mut readable.map(|folder| (folder.dir.clone(), folder)).collect());
+        readable.for_each(|folder| folders.add(folder));
     }
     (folders, problems)
 }
@@ -243,7 +249,7 @@ fn read_configs(
     folders: &Folders,
     arguments: &[PathArgument],
 ) -> Result<BTreeMap<PathBuf, Config>, Problem> {
-    let found = folders.values().filter(|folder| folder.has_config).map(|folder| folder.dir.as_path());
+    let found = folders.all().iter().filter(|folder| folder.has_config).map(|folder| folder.dir.as_path());
     let above = arguments
         .iter()
         .flat_map(PathArgument::places)
@@ -256,21 +262,16 @@ fn read_configs(
         .collect()
 }
 
-fn select(folders: &Folders, arguments: &[PathArgument], only_root: Option<&Path>) -> Result<BTreeSet<PathBuf>> {
-    let mut selected = BTreeSet::new();
+fn select(folders: &Folders, arguments: &[PathArgument], only_root: Option<&Path>) -> Result<Dirs> {
+    let mut selected = Dirs::default();
     for argument in arguments {
-        let below = |place: &'_ PathBuf| {
-            folders.range(place.clone()..).take_while(|(dir, _)| dir.starts_with(place)).collect::<Vec<_>>()
-        };
-        let within: Vec<_> = argument
-            .places()
-            .flat_map(below)
-            .filter(|(dir, _)| argument.selects(dir) && only_root.is_none_or(|root| root == *dir))
-            .collect();
-        if !within.iter().any(|(_, folder)| folder.is_module() || (folder.has_unit && only_root.is_none())) {
+        let below = folders.all().iter().filter(|folder| !argument.trees.is_empty() && argument.selects(&folder.dir));
+        let within = below.chain(argument.folders.iter().filter_map(|dir| folders.get(dir)));
+        let within: Vec<_> = within.filter(|folder| only_root.is_none_or(|root| root == folder.dir)).collect();
+        if !within.iter().any(|folder| folder.is_module() || (folder.has_unit && only_root.is_none())) {
             bail!("`{}` holds no Terraform files; name a folder with `.tf` files in or below it", argument.text);
         }
-        selected.extend(within.into_iter().filter(|(_, folder)| folder.is_module()).map(|(dir, _)| dir.clone()));
+        within.into_iter().filter(|folder| folder.is_module()).for_each(|folder| _ = selected.insert(&folder.dir));
     }
     Ok(selected)
 }
@@ -324,8 +325,11 @@ fn check_names(request: &Request, workspace: &Workspace, selection: &Selection) 
             workspace.deployments_of(*id).iter().any(|deployment| !workspace.deployment(*deployment).is_stand_in())
         })
     };
-    let declared: BTreeSet<&str> =
-        roots().flat_map(|id| workspace.module(id).variables()).map(|(name, _)| name).collect();
+    let declared: BTreeSet<&str> = roots()
+        .take_while(|_| !request.variables.is_empty())
+        .flat_map(|id| workspace.module(id).variables())
+        .map(|(name, _)| name)
+        .collect();
     for argument in &request.variables {
         if let VariableArgument::Value(name, _) = argument
             && !declared.contains(name.as_str())

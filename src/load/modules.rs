@@ -1,23 +1,25 @@
 //! Parsing the modules that a run needs, and tying them into a workspace.
 
 use super::Progress;
-use super::folder::{Folder, FoundFile, is_local_source, local_source};
+use super::folder::{Folder, FoundFile, local_source};
+use super::folders::{Dirs, Folders};
 use crate::addr::BlockAddr;
-use crate::module::{ConfigFile, Dialect, Module};
+use crate::module::{ConfigFile, Extent, Module};
 use crate::source::{FileId, Problem, SourceFile};
-use crate::syntax::{Expr, ExprKind, Part};
+use crate::syntax::{ExprKind, Part};
 use crate::workspace::{Call, ModuleId, Workspace};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 const FILES_WORTH_A_THREAD: usize = 8;
 
-pub type Folders = BTreeMap<PathBuf, Folder>;
+/// The folders that seem to call each one.
+pub type Callers = HashMap<OsString, Vec<PathBuf>>;
 
 /// The folders of the remote modules that `init` has installed, by their calls' names joined with dots.
 pub type Installed = BTreeMap<String, InstalledCopy>;
@@ -37,26 +39,23 @@ fn identity(file: &FoundFile) -> Identity<'_> {
     file.inode.map_or(Identity::Path(file.real().as_os_str()), Identity::Inode)
 }
 
-/// Who seems to call each folder.
-pub fn callers_by_outline(folders: &Folders) -> HashMap<PathBuf, Vec<PathBuf>> {
-    let mut callers: HashMap<PathBuf, Vec<PathBuf>> = HashMap::default();
-    for (caller, folder) in folders {
-        folder.local_callees().for_each(|callee| callers.entry(callee.clone()).or_default().push(caller.clone()));
+pub fn callers_by_outline(folders: &Folders) -> Callers {
+    let mut callers = Callers::default();
+    for folder in folders.all() {
+        folder.local_callees().for_each(|callee| callers.entry(callee.into()).or_default().push(folder.dir.clone()));
     }
     callers
 }
 
 /// Drops folders such as `common/` that only hold the files which roots link to, and are no modules themselves.
-pub fn drop_link_pools(folders: &mut Folders, callers: &HashMap<PathBuf, Vec<PathBuf>>) {
-    let files = folders.values().flat_map(|folder| &folder.configuration);
+pub fn drop_link_pools(folders: &mut Folders, callers: &Callers) {
+    let files = folders.all().iter().flat_map(|folder| &folder.configuration);
     let linked: BTreeSet<PathBuf> = files.filter_map(|file| file.target.clone()).collect();
-    for folder in folders
-        .values_mut()
-        .filter(|folder| !callers.contains_key(&folder.dir) && folder.var_files.is_empty() && !folder.has_state)
-    {
-        let name = folder.dir.file_name().unwrap_or_default().to_string_lossy();
-        if ["base", "common", "shared", "template", "templates"].contains(&name.trim_start_matches(['_', '.']))
-            && folder.configuration.iter().all(|file| linked.contains(&file.path))
+    for folder in folders.all_mut().iter_mut().filter(|folder| folder.var_files.is_empty() && !folder.has_state) {
+        let name = || folder.dir.file_name().unwrap_or_default().to_string_lossy();
+        if folder.configuration.iter().all(|file| linked.contains(&file.path))
+            && !callers.contains_key(folder.dir.as_os_str())
+            && ["base", "common", "shared", "template", "templates"].contains(&name().trim_start_matches(['_', '.']))
         {
             folder.configuration.clear();
         }
@@ -64,30 +63,24 @@ pub fn drop_link_pools(folders: &mut Folders, callers: &HashMap<PathBuf, Vec<Pat
 }
 
 /// The selected modules, those that share a file with them, all their callers, and all that any of these call.
-pub fn needed(
-    folders: &mut Folders,
-    selected: &BTreeSet<PathBuf>,
-    callers: &HashMap<PathBuf, Vec<PathBuf>>,
-) -> BTreeSet<PathBuf> {
-    let is_selected = |folder: &&Folder| selected.contains(&folder.dir);
-    let sharing =
-        sharing(folders.values()).into_values().filter(|holders| holders.iter().any(|(folder, _)| is_selected(folder)));
-    let mut open: Vec<&PathBuf> = sharing.flatten().map(|(folder, _)| &folder.dir).chain(selected).collect();
-    let mut above = HashSet::default();
+pub fn needed(folders: &mut Folders, selected: &Dirs, callers: &Callers) -> Dirs {
+    let is_selected = |(folder, _): &(&Folder, &FoundFile)| selected.contains(&folder.dir);
+    let sharing = sharing(folders.all().iter()).into_values().filter(|holders| holders.iter().any(is_selected));
+    let mut open: Vec<&Path> =
+        sharing.flatten().map(|(folder, _)| folder.dir.as_path()).chain(selected.iter()).collect();
+    let (mut needed, mut below) = (Dirs::default(), Vec::new());
     while let Some(dir) = open.pop() {
-        if above.insert(dir.as_os_str()) {
-            open.extend(callers.get(dir).into_iter().flatten());
+        if let Some(folder) = folders.get(dir).filter(|folder| folder.is_module() && needed.insert(dir)) {
+            open.extend(callers.get(dir.as_os_str()).into_iter().flatten().map(PathBuf::as_path));
+            below.extend(folder.local_callees().cloned());
         }
     }
-    let is_needed = |folder: &&Folder| folder.is_module() && above.contains(folder.dir.as_os_str());
-    let mut open: Vec<PathBuf> = folders.values().filter(is_needed).flat_map(Folder::local_callees).cloned().collect();
-    let mut needed: BTreeSet<PathBuf> = folders.values().filter(is_needed).map(|folder| folder.dir.clone()).collect();
-    while let Some(dir) = open.pop() {
-        if !folders.contains_key(&dir) {
-            folders.extend(Folder::read(&dir).map(|folder| (dir.clone(), folder)));
+    while let Some(dir) = below.pop() {
+        if folders.get(&dir).is_none() {
+            Folder::read(&dir).into_iter().for_each(|folder| folders.add(folder));
         }
-        if let Some(folder) = folders.get(&dir).filter(|folder| folder.is_module() && needed.insert(dir.clone())) {
-            open.extend(folder.local_callees().cloned());
+        if let Some(folder) = folders.get(&dir).filter(|folder| folder.is_module() && needed.insert(&dir)) {
+            below.extend(folder.local_callees().cloned());
         }
     }
     needed
@@ -100,20 +93,17 @@ fn sharing<'a>(
     let files = folders.flat_map(|folder| folder.configuration.iter().map(move |file| (folder, file)));
     let links = files.clone().filter(|(_, file)| file.inode.is_some() || file.target.is_some());
     let mut sharing: HashMap<_, Vec<_>> = links.map(|(_, file)| (identity(file), Vec::new())).collect();
-    for (folder, file) in files {
+    let has_links = !sharing.is_empty();
+    for (folder, file) in files.take_while(|_| has_links) {
         sharing.get_mut(&identity(file)).into_iter().for_each(|holders| holders.push((folder, file)));
     }
     sharing
 }
 
-/// Returns the workspace, and each module's id by its folder.
-pub fn build(
-    folders: &Folders,
-    needed: &BTreeSet<PathBuf>,
-    may_prune: bool,
-    progress: &dyn Progress,
-) -> (Workspace, BTreeMap<PathBuf, ModuleId>) {
-    let wanted: Vec<&Folder> = needed.par_iter().filter_map(|dir| folders.get(dir)).collect();
+/// With `may_prune`, a module that holds nothing to change and calls nothing keeps only its settings. Most are so.
+pub fn build(folders: &Folders, needed: &Dirs, may_prune: bool, progress: &dyn Progress) -> Workspace {
+    let mut wanted: Vec<&Folder> = folders.all().iter().filter(|folder| needed.contains(&folder.dir)).collect();
+    wanted.sort_by_key(|folder| &folder.dir);
     let next_id = AtomicU32::new(0);
     let new_source = |names: BTreeSet<&PathBuf>, file: &FoundFile| {
         let (id, mut names) = (FileId(next_id.fetch_add(1, Ordering::Relaxed)), names.into_iter().cloned());
@@ -132,11 +122,13 @@ pub fn build(
         wanted.iter().flat_map(|folder| folder.local_callees()).map(|dir| dir.as_os_str()).collect();
     progress.begin("Parsing", wanted.len());
     let parse = |folder: &&Folder| {
+        let is_inert = may_prune && !folder.may_matter && !called.contains(folder.dir.as_os_str());
+        let extent = if is_inert { Extent::Settings } else { Extent::Whole };
         let parsed: Vec<Result<ConfigFile, Problem>> = folder
             .configuration
             .par_iter()
             .with_min_len(FILES_WORTH_A_THREAD)
-            .filter_map(|file| Some(parse_file(file, Dialect::of(&file.path)?, source(file))))
+            .map(|file| parse_file(file, source(file), extent))
             .collect();
         let problems = parsed.iter().filter_map(|file| file.as_ref().err().cloned()).collect();
         let mut module = Module::new(folder.dir.clone(), parsed.into_iter().flatten().collect());
@@ -145,11 +137,11 @@ pub fn build(
             let why = "a `fix` is writing here, or was interrupted; run `tfcodemod fix` again to finish it";
             module.problems.push(Problem::new(&folder.dir, why));
         }
-        if may_prune && !called.contains(folder.dir.as_os_str()) && is_inert(&module) {
-            module.keep_only_outline();
-        }
-        let tests =
-            [*folder].into_iter().chain(folders.get(&folder.dir.join("tests"))).flat_map(|folder| &folder.tests);
+        let tests = [*folder]
+            .into_iter()
+            .chain(folders.get(&folder.dir.join("tests")))
+            .filter(|_| !is_inert)
+            .flat_map(|folder| &folder.tests);
         module.tests = tests.filter_map(|test| source(test).ok()).collect();
         let callee =
             |source: &str| folder.local_sources.get(source).cloned().or_else(|| local_source(&folder.dir, source));
@@ -160,14 +152,16 @@ pub fn build(
     };
     let (modules, calls): (Vec<Module>, Vec<_>) = wanted.par_iter().map(parse).unzip();
     let mut workspace = Workspace::default();
-    let ids: BTreeMap<PathBuf, ModuleId> =
-        modules.into_iter().map(|module| (module.dir.clone(), workspace.add_module(module))).collect();
+    modules.into_iter().for_each(|module| workspace.add_module(module));
     for (caller, calls) in workspace.ids().zip(calls) {
-        for (block, callee) in calls.into_iter().filter_map(|(block, dir)| Some((block, ids.get(&dir)?))) {
-            workspace.add_call(Call { caller, block }, *callee);
+        for (block, dir) in calls {
+            workspace
+                .at(&dir)
+                .into_iter()
+                .for_each(|callee| workspace.add_call(Call { caller, block: block.clone() }, callee));
         }
     }
-    (workspace, ids)
+    workspace
 }
 
 /// A change rests on every file of its modules, and not only on those that it edits.
@@ -185,20 +179,13 @@ pub fn ensure_as_read(module: &Module) -> Result<(), Problem> {
     })
 }
 
-/// Whether the module holds nothing to change, and passes nothing to a module that might. Most are so.
-fn is_inert(module: &Module) -> bool {
-    let is_remote =
-        |source: Option<&Expr>| source.and_then(Expr::string).is_some_and(|source| !is_local_source(source));
-    module.blocks().all(|(block, decl)| !decl.is_repeated() && (!block.is_module() || is_remote(decl.value("source"))))
-}
-
 fn parse_file(
     file: &FoundFile,
-    dialect: Dialect,
     source: Result<Arc<SourceFile>, Problem>,
+    extent: Extent,
 ) -> Result<ConfigFile, Problem> {
     let source = source?;
-    ConfigFile::parse(file.path.clone(), dialect, Arc::clone(&source))
+    ConfigFile::parse(file.path.clone(), file.dialect, Arc::clone(&source), extent)
         .map_err(|error| error.in_file(&file.path, &source.text))
 }
 
@@ -220,18 +207,16 @@ pub fn computed_sources(module: &Module) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Ties the calls of remote modules to their installed copies.
-pub fn add_installed(
-    workspace: &mut Workspace,
-    ids: &BTreeMap<PathBuf, ModuleId>,
-    root: ModuleId,
-    installed: &Installed,
-) {
+pub fn add_installed(workspace: &mut Workspace, root: ModuleId, installed: &Installed) {
     for (key, InstalledCopy { dir, source }) in installed {
         let (callers, name) = key.rsplit_once('.').unwrap_or(("", key));
-        let caller =
-            if callers.is_empty() { Some(&root) } else { installed.get(callers).and_then(|copy| ids.get(&copy.dir)) };
+        let caller = if callers.is_empty() {
+            Some(root)
+        } else {
+            installed.get(callers).and_then(|copy| workspace.at(&copy.dir))
+        };
         let block = BlockAddr::Module(name.into());
-        if let Some((&caller, &callee)) = caller.zip(ids.get(dir))
+        if let Some((caller, callee)) = caller.zip(workspace.at(dir))
             && let Some(wanted) = workspace.module(caller).block(&block).and_then(|call| call.value("source")?.string())
             // A copy of another revision is not the module that the next plan will read.
             && revision(wanted) == revision(source)

@@ -3,7 +3,7 @@
 use super::estate::Estate;
 use super::inputs::Given;
 use super::modules::computed_sources;
-use crate::files::{relative, slashed};
+use crate::files::relative;
 
 use super::config::Declared;
 use super::folder::Folder;
@@ -60,7 +60,9 @@ impl<'a> Survey<'a> {
             unreadable_calls,
             published,
         };
-        for folder in estate.folders.values() {
+        let mut parents_first: Vec<&Folder> = estate.folders.all().iter().collect();
+        parents_first.sort_by_key(|folder| folder.dir.as_os_str().len());
+        for folder in parents_first {
             let above = folder.dir.parent().and_then(|parent| survey.tops.get(parent.as_os_str()));
             survey.tops.insert(
                 folder.dir.as_os_str(),
@@ -94,8 +96,10 @@ impl<'a> Survey<'a> {
         let uncalled = OnceLock::new();
         let find_uncalled = || {
             let mut by_top: HashMap<&OsStr, Uncalled<'_>> = HashMap::default();
-            for folder in
-                folders.values().filter(|folder| folder.is_module() && !self.estate.callers.contains_key(&folder.dir))
+            for folder in folders
+                .all()
+                .iter()
+                .filter(|folder| folder.is_module() && !self.estate.callers.contains_key(folder.dir.as_os_str()))
             {
                 by_top.entry(self.top_of(&folder.dir).as_os_str()).or_default().add(folder);
             }
@@ -132,7 +136,7 @@ impl<'a> Survey<'a> {
     pub(super) fn files_of(&self, dir: &Path) -> (Vec<&'a VarFile>, Vec<&'a VarFile>) {
         let files = self.var_files.get(dir.as_os_str()).into_iter().flatten().copied();
         let (mut automatic, named): (Vec<_>, Vec<_>) =
-            files.partition(|file| file.path.parent() == Some(dir) && file.automatic_rank().is_some());
+            files.partition(|file| file.automatic_rank().is_some() && file.path.parent() == Some(dir));
         automatic.sort_by_key(|file| file.automatic_rank());
         (automatic, named)
     }
@@ -182,7 +186,7 @@ impl<'a> Survey<'a> {
             return false;
         }
         let top = self.top_of(&module.dir);
-        let inner = slashed(module.dir.strip_prefix(top).unwrap_or(&module.dir));
+        let inner = relative(&module.dir, top);
         let repository = top.file_name().unwrap_or_default().to_string_lossy();
         if self
             .remote_parts

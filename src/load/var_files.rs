@@ -1,7 +1,7 @@
 //! Reading variable files, and telling which root a stray one belongs to.
 
 use super::folder::Folder;
-use super::modules::Folders;
+use super::folders::Folders;
 use crate::eval::constant;
 use crate::files::Unreadable;
 use crate::source::{FileId, Problem};
@@ -79,7 +79,8 @@ impl VarFile {
 
     /// Where the engine reads it unasked: `terraform.tfvars` first, then `*.auto.tfvars` by name.
     pub fn automatic_rank(&self) -> Option<(bool, &[u8])> {
-        let name = self.path.file_name()?.as_encoded_bytes();
+        let path = self.path.as_os_str().as_encoded_bytes();
+        let name = path.rsplit(|byte| std::path::is_separator(char::from(*byte))).next()?;
         let plain = name.strip_suffix(b".json").unwrap_or(name);
         (plain == b"terraform.tfvars" || plain.ends_with(b".auto.tfvars"))
             .then_some((plain != b"terraform.tfvars", name))

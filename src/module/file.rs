@@ -6,7 +6,7 @@ use crate::syntax::{self, Body, Document, SyntaxError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Dialect {
     pub is_json: bool,
     pub is_tofu: bool,
@@ -16,14 +16,34 @@ pub struct Dialect {
 impl Dialect {
     /// Nothing, unless the engine reads a file of this name as configuration.
     pub fn of(path: &Path) -> Option<Self> {
-        let name = path.file_name()?.to_string_lossy();
-        let native = name.strip_suffix(".json").unwrap_or(&name);
+        Self::named(&path.file_name()?.to_string_lossy())
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        let native = name.strip_suffix(".json").unwrap_or(name);
         let (stem, extension) = native.rsplit_once('.').filter(|_| !name.starts_with('.'))?;
         matches!(extension, "tf" | "tofu").then(|| Self {
             is_json: native.len() < name.len(),
             is_tofu: extension == "tofu",
             is_override: stem == "override" || stem.ends_with("_override"),
         })
+    }
+}
+
+/// How much of a file is kept. All of it is checked.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Whole,
+    /// What tells how a module is deployed, for one in which nothing will be evaluated.
+    Settings,
+}
+
+impl Extent {
+    fn test(self) -> fn(&str) -> bool {
+        match self {
+            Self::Whole => |_| true,
+            Self::Settings => |kind| matches!(kind, "variable" | "terraform" | "provider"),
+        }
     }
 }
 
@@ -39,12 +59,17 @@ pub struct ConfigFile {
 }
 
 impl ConfigFile {
-    pub fn parse(path: PathBuf, dialect: Dialect, source: Arc<SourceFile>) -> Result<Self, SyntaxError> {
+    pub fn parse(
+        path: PathBuf,
+        dialect: Dialect,
+        source: Arc<SourceFile>,
+        extent: Extent,
+    ) -> Result<Self, SyntaxError> {
         let document = Document::new(source.id, Arc::clone(&source.text));
         let body = if dialect.is_json {
             syntax::parse_json_config(source.id, &source.text)
         } else {
-            syntax::outline(&document)
+            syntax::outline_only(&document, extent.test())
         }?;
         Ok(Self { ignores: ignore::find(&source), path, source, dialect, body, document })
     }

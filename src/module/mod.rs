@@ -5,13 +5,13 @@ mod ignore;
 mod name;
 mod version;
 
-pub use file::{ConfigFile, Dialect};
+pub use file::{ConfigFile, Dialect, Extent};
 pub use name::{Name, address_of, meta_reference};
 pub use version::{Floor, parse_version};
 
 use crate::addr::{BlockAddr, Move};
 use crate::source::{Problem, SourceFile, Span};
-use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
+use crate::syntax::{Attribute, Block, Expr, ExprKind};
 
 use std::hash::BuildHasher;
 use std::path::PathBuf;
@@ -46,7 +46,9 @@ pub struct Decl<'a> {
 
 impl Module {
     pub fn new(dir: PathBuf, mut files: Vec<ConfigFile>) -> Self {
-        files.sort_by(|a, b| (a.dialect.is_override, &a.path).cmp(&(b.dialect.is_override, &b.path)));
+        files.sort_by(|a, b| {
+            (a.dialect.is_override, a.path.as_os_str()).cmp(&(b.dialect.is_override, b.path.as_os_str()))
+        });
         let mut parts: Vec<(Name, (usize, usize))> = Vec::new();
         for (file_number, file) in files.iter().enumerate() {
             for (block_number, block) in file.body.blocks.iter().enumerate() {
@@ -69,14 +71,6 @@ impl Module {
     fn declaration(&self, at: usize) -> Decl<'_> {
         let (name, places) = &self.index[at];
         Decl { module: self, places, name, number: at }
-    }
-
-    /// Frees the bodies that no evaluation will reach. Names, variables and settings stay.
-    pub fn keep_only_outline(&mut self) {
-        let blocks = self.files.iter_mut().flat_map(|file| &mut file.body.blocks);
-        blocks
-            .filter(|block| !matches!(block.kind.as_str(), "variable" | "terraform" | "moved"))
-            .for_each(|block| block.body = Body::default());
     }
 
     pub fn get(&self, name: &Name) -> Option<Decl<'_>> {

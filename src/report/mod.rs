@@ -15,6 +15,7 @@ use crate::files::relative;
 use crate::finding::{BlastRadius, Code, Finding, counted};
 use crate::source::{Position, Problem, Span, line_range};
 use crate::workspace::{Audience, DeploymentId, Workspace};
+use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -130,7 +131,8 @@ impl<'a> Places<'a> {
     }
 
     pub fn entries(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Entry<'a>> {
-        let mut entries: Vec<Entry<'a>> = findings.into_iter().filter_map(|finding| self.entry(finding)).collect();
+        let mut entries: Vec<Entry<'a>> =
+            Vec::from_iter(findings).into_par_iter().filter_map(|finding| self.entry(finding)).collect();
         entries.sort_by(|a, b| {
             (&a.location.path, a.location.start, &a.module).cmp(&(&b.location.path, b.location.start, &b.module))
         });

@@ -4,6 +4,7 @@ use super::{Entry, Location, Mode, Report};
 use crate::finding::{Code, counted, listed};
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 use anstyle::Style;
+use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
@@ -31,12 +32,8 @@ pub fn render(report: &Report<'_>) -> String {
     let converted = entries(|entry| {
         entry.finding.is_fixable && !entry.is_routine() && entry.finding.code != Code::ErrorBecomesNull
     });
-    out.extend(
-        converted
-            .iter()
-            .chain(&entries(|entry| !entry.finding.is_fixable))
-            .map(|entry| finding_text(entry, report.mode)),
-    );
+    let shown = [converted, entries(|entry| !entry.finding.is_fixable)].concat();
+    out.par_extend(shown.into_par_iter().map(|entry| finding_text(entry, report.mode)));
     closing(&mut out, report);
     out
 }
@@ -74,7 +71,14 @@ fn one_line(out: &mut String, entry: &Entry<'_>) {
 
 /// Keeps a file's name or text from steering the terminal.
 fn printable(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars().fold(String::with_capacity(text.len()), |mut shown, c| {
+        if c.is_control() {
+            shown.extend(c.escape_default())
+        } else {
+            shown.push(c)
+        }
+        shown
+    })
 }
 
 fn element<'a>(location: &'a Location, kind: AnnotationKind, label: Option<&'a str>) -> Element<'a> {

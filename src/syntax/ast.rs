@@ -12,27 +12,39 @@ pub struct Body {
     pub blocks: Vec<Block>,
     /// Positions in `attributes`, in the order of the names.
     by_name: Box<[usize]>,
+    /// A bit for each name, so that most searches for an absent one end here.
+    name_bits: u64,
+}
+
+#[inline]
+fn name_bit(name: &str) -> u64 {
+    1 << ((name.len() * 7 + usize::from(name.bytes().next().unwrap_or(0))) % 64)
 }
 
 impl Body {
     pub fn new(attributes: Vec<Attribute>, blocks: Vec<Block>) -> Self {
         let mut by_name: Box<[usize]> = (0..attributes.len()).filter(|_| attributes.len() > MOST_SEARCHED).collect();
         by_name.sort_by_key(|position| &attributes[*position].name);
-        Self { attributes, blocks, by_name }
+        Self {
+            name_bits: attributes.iter().fold(0, |bits, own| bits | name_bit(&own.name)),
+            attributes,
+            blocks,
+            by_name,
+        }
     }
 
+    #[inline]
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        if self.name_bits & name_bit(name) == 0 { None } else { self.search(name) }
+    }
+
+    fn search(&self, name: &str) -> Option<&Attribute> {
         let first = self.by_name.partition_point(|position| self.attributes[*position].name.as_str() < name);
         let candidates = match self.by_name.get(first) {
             _ if self.by_name.is_empty() => &self.attributes[..],
             found => std::slice::from_ref(&self.attributes[*found?]),
         };
         candidates.iter().find(|attribute| attribute.name == name)
-    }
-
-    /// An attribute whose name an earlier one has.
-    pub(super) fn repeated_attribute(&self) -> Option<&Attribute> {
-        self.attributes.iter().find(|own| self.attribute(&own.name).is_some_and(|first| !std::ptr::eq(first, *own)))
     }
 
     pub fn value(&self, name: &str) -> Option<&Expr> {

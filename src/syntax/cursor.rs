@@ -5,6 +5,7 @@ use super::lex::{Token, TokenKind};
 
 pub(super) type Checked<T> = Result<T, SyntaxError>;
 
+#[derive(Clone)]
 pub(super) struct Cursor<'a> {
     pub source: &'a str,
     rest: &'a [Token],
@@ -90,6 +91,29 @@ impl<'a> Cursor<'a> {
     #[cold]
     pub fn expected(&mut self, what: &str) -> SyntaxError {
         SyntaxError::new(self.offset(), format!("expected {what}"))
+    }
+
+    /// Passes over the bracket or quote that is next, to the end of what it encloses.
+    pub fn skip_enclosed(&mut self) {
+        use TokenKind::*;
+        let mut depth = 0;
+        let closer = self.rest.iter().position(|token| {
+            match token.kind {
+                Open(_) | QuoteOpen => depth += 1,
+                Close(_) | QuoteClose => depth -= 1,
+                _ => {}
+            }
+            depth == 0
+        });
+        self.rest = &self.rest[closer.unwrap_or(self.rest.len())..];
+        self.advance();
+    }
+
+    /// Those from here to where `later` has taken its last one.
+    pub fn tokens_until(&mut self, later: &Self) -> &'a [Token] {
+        self.peek();
+        let passed = &self.rest[..self.rest.len() - later.rest.len()];
+        &passed[..passed.partition_point(|token| token.end <= later.end)]
     }
 
     /// Runs `inner` where line ends are skipped, or where they are not.

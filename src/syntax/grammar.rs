@@ -210,8 +210,9 @@ impl Cursor<'_> {
     /// Literal text in quotes, whose escapes must be known ones.
     pub(super) fn quoted_text(&mut self) -> Checked<()> {
         while let Some(token) = self.take(Text) {
-            let text = token.text(self.source);
-            if text.contains('\\') && unescape(text, true).is_none() {
+            let has_escape =
+                self.source.as_bytes()[token.range()].iter().fold(false, |found, byte| found | (*byte == b'\\'));
+            if has_escape && unescape(token.text(self.source), true).is_none() {
                 return Err(SyntaxError::new(token.start, "invalid escape sequence in this string"));
             }
         }

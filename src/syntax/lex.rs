@@ -3,6 +3,7 @@
 use super::SyntaxError;
 use crate::limits::{MAX_NESTING, MAX_TOKENS};
 use crate::source::BYTE_ORDER_MARK;
+use std::cell::Cell;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,15 +68,35 @@ struct Scanner<'a> {
     tokens: Vec<Token>,
 }
 
+/// Enough for nearly any file, and little to hold on to.
+const MOST_TOKENS_KEPT: usize = 1 << 18;
+
+thread_local! {
+    /// Memory that was touched before is much quicker to fill.
+    static SPARE: Cell<Vec<Token>> = const { Cell::new(Vec::new()) };
+}
+
+pub(super) fn without_mark(source: &str) -> Range<usize> {
+    source.strip_prefix(BYTE_ORDER_MARK).map_or(0, |_| BYTE_ORDER_MARK.len())..source.len()
+}
+
 pub fn tokens(source: &str) -> Result<Vec<Token>, SyntaxError> {
-    let start = if source.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
-    tokens_within(source, start..source.len())
+    with_tokens(source, without_mark(source), |tokens| Ok(tokens.to_vec()))
 }
 
 /// The range must start outside all quotes.
-pub(super) fn tokens_within(source: &str, range: Range<usize>) -> Result<Vec<Token>, SyntaxError> {
-    let tokens = Vec::with_capacity((range.len() / 4 + 4).min(MAX_TOKENS));
-    Scanner { source, at: range.start, open: Vec::new(), tokens }.run(range.end)
+pub(super) fn with_tokens<T>(
+    source: &str,
+    range: Range<usize>,
+    read: impl FnOnce(&[Token]) -> Result<T, SyntaxError>,
+) -> Result<T, SyntaxError> {
+    let mut tokens =
+        Scanner { source, at: range.start, open: Vec::with_capacity(8), tokens: SPARE.take() }.run(range.end)?;
+    let result = read(&tokens);
+    tokens.clear();
+    tokens.shrink_to(MOST_TOKENS_KEPT);
+    SPARE.set(tokens);
+    result
 }
 
 pub(super) fn template_tokens(source: &str) -> Result<Vec<Token>, SyntaxError> {
@@ -129,7 +150,7 @@ impl<'a> Scanner<'a> {
         self.at += length;
     }
 
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, inside: Inside<'a>, kind: TokenKind, length: usize) -> Result<(), Stop> {
         // Blocks nest apart from values, and a template takes two steps for each level.
         if self.open.len() > 4 * MAX_NESTING {
@@ -167,7 +188,12 @@ impl<'a> Scanner<'a> {
                 let length = memchr::memmem::find(rest, b"*/").ok_or(Stop::Invalid("this comment is never closed"))?;
                 self.emit(BlockComment, length + 4);
             }
-            [b'"', ..] => self.enter(Inside::Quotes, QuoteOpen, 1)?,
+            [b'"', rest @ ..] => match text_length(rest, true) {
+                length @ 1.. if rest.get(length) == Some(&b'"') => [(QuoteOpen, 1), (Text, length), (QuoteClose, 1)]
+                    .into_iter()
+                    .for_each(|(kind, length)| self.emit(kind, length)),
+                _ => self.enter(Inside::Quotes, QuoteOpen, 1)?,
+            },
             [b'<', b'<', ..] => self.heredoc()?,
             [b'}', ..] if in_sequence(self) => self.leave(SequenceClose, 1),
             [b'~', b'}', ..] if in_sequence(self) => self.leave(SequenceClose, 2),

@@ -2,6 +2,8 @@
 
 use super::SyntaxError;
 use super::ast::*;
+use super::lex::Token;
+use super::mask::mask;
 use crate::source::{Span, Word};
 use hcl_edit::expr::{self as hcl, Expression, TraversalOperator};
 
@@ -10,15 +12,39 @@ use hcl_edit::{Decorated, Ident};
 pub(super) type Lowered<T> = Result<T, SyntaxError>;
 
 pub(super) struct Lowering<'a> {
-    /// What the parser was given.
+    /// What the parser was last given.
     pub(super) whole: Span,
-    source: &'a str,
+    pub(super) source: &'a str,
     bound: Vec<Word>,
 }
 
 impl<'a> Lowering<'a> {
     pub(super) fn new(source: &'a str, whole: Span, bound: Vec<Word>) -> Self {
         Self { whole, source, bound }
+    }
+
+    /// Hands one part of a value to the parser.
+    pub(super) fn parse(&mut self, tokens: &[Token], part: Span) -> Lowered<Expr> {
+        self.whole = part;
+        self.expr(
+            &hcl_edit::parser::parse_expr(&mask(self.source, part.range(), tokens))
+                .map_err(|error| super::refused(part, &error))?,
+        )
+    }
+
+    pub(super) fn keyword(&self, name: Word) -> ExprKind {
+        match name.as_str() {
+            "null" => ExprKind::Null,
+            "true" | "false" => ExprKind::Bool(name == "true"),
+            _ if self.bound.contains(&name) => ExprKind::Bound(name),
+            _ => ExprKind::Root(name),
+        }
+    }
+
+    /// A bare word before `=` is a string.
+    pub(super) fn as_key(&self, key: Expr) -> Expr {
+        let is_word = matches!(key.kind, ExprKind::Root(_) | ExprKind::Bound(_) | ExprKind::Null | ExprKind::Bool(_));
+        if is_word { Expr { kind: ExprKind::String(self.text(key.span).into()), ..key } } else { key }
     }
 
     pub(super) fn span(&self, node: &impl hcl_edit::Span) -> Span {
@@ -47,10 +73,7 @@ impl<'a> Lowering<'a> {
             Expression::Array(items) => ExprKind::Tuple(self.all(items.iter(), items.len())?),
             Expression::Object(_) => return Err(SyntaxError::new(span.start, "invalid `for` expression")),
             Expression::Parenthesis(inner) => ExprKind::Wrapped(self.boxed(inner.inner())?),
-            Expression::Variable(name) if self.bound.iter().any(|bound| bound == name.as_str()) => {
-                ExprKind::Bound(name_of(name))
-            }
-            Expression::Variable(name) => ExprKind::Root(name_of(name)),
+            Expression::Variable(name) => self.keyword(name_of(name)),
             Expression::Conditional(choice) => ExprKind::Conditional {
                 condition: self.boxed(&choice.cond_expr)?,
                 then: self.boxed(&choice.true_expr)?,
@@ -93,11 +116,8 @@ impl<'a> Lowering<'a> {
         let mut items = Vec::with_capacity(keys_and_values.len() / 2);
         let mut rest = keys_and_values.iter();
         while let (Some(key), Some(value)) = (rest.next(), rest.next()) {
-            let mut key = self.expr(key)?;
-            if matches!(key.kind, ExprKind::Root(_) | ExprKind::Bound(_) | ExprKind::Null | ExprKind::Bool(_)) {
-                key.kind = ExprKind::String(self.text(key.span).into());
-            }
-            items.push((key, self.expr(value)?));
+            let key = self.expr(key)?;
+            items.push((self.as_key(key), self.expr(value)?));
         }
         Ok(ExprKind::Object(items))
     }

@@ -1,5 +1,5 @@
 //! Parsing. A quick pass checks a file and outlines it. When a value is first read, hcl-edit parses a masked copy
-//! of it, and that tree is lowered to our own.
+//! of all in it that is not plain data, and that tree is lowered to our own.
 
 mod ast;
 mod cursor;
@@ -10,6 +10,7 @@ mod lex;
 mod lower;
 mod mask;
 mod outline;
+mod plain;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -58,10 +59,18 @@ impl SyntaxError {
 
 /// The blocks and arguments of a file whose syntax is right. A value is parsed when it is first read.
 pub fn outline(document: &Arc<Document>) -> Result<Body, SyntaxError> {
-    Cursor::new(document.text(), &tokens(document.text())?, false).file(&Scope::of(document))
+    outline_only(document, |_| true)
 }
 
-/// The same with every value parsed.
+/// The same, without the top-level blocks whose kind is not wanted. They are only checked.
+pub fn outline_only(document: &Arc<Document>, is_wanted: fn(&str) -> bool) -> Result<Body, SyntaxError> {
+    let text = document.text();
+    lex::with_tokens(text, lex::without_mark(text), |tokens| {
+        Cursor::new(text, tokens, false).file(&Scope::of(document), is_wanted)
+    })
+}
+
+/// The whole file, with every value parsed.
 pub fn parse_body(file: FileId, text: &str) -> Result<Body, SyntaxError> {
     let document = Document::new(file, text.to_owned().into());
     let body = outline(&document)?;
@@ -90,13 +99,9 @@ pub fn parse_template(text: &str) -> Result<Expr, SyntaxError> {
 
 /// `bound` are the names that `dynamic` blocks bind there.
 fn parse_checked_value(text: &str, span: Span, bound: Vec<Word>) -> Result<Expr, SyntaxError> {
-    let tokens = lex::tokens_within(text, span.range())?;
-    if let [Token { kind: TokenKind::QuoteOpen, .. }, Token { kind: TokenKind::Text, .. }, _] = tokens[..] {
-        return Ok(Expr { kind: Lowering::new(text, span, bound).plain_string(span)?, span });
-    }
-    let masked = mask::mask(text, span.range(), &tokens);
-    let expr = hcl_edit::parser::parse_expr(&masked).map_err(|error| refused(span, &error))?;
-    Lowering::new(text, span, bound).expr(&expr)
+    lex::with_tokens(text, span.range(), |tokens| {
+        Lowering::new(text, span, bound).value(&mut Cursor::new(text, tokens, true))
+    })
 }
 
 /// What the parser expected describes the masked copy, and would mislead.

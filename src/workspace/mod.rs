@@ -11,6 +11,8 @@ use crate::module::Module;
 use crate::source::{FileId, Sources};
 use foldhash::HashMap;
 use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ModuleId(pub usize);
@@ -36,6 +38,7 @@ struct Node {
 #[derive(Debug, Default)]
 pub struct Workspace {
     nodes: Vec<Node>,
+    by_dir: HashMap<OsString, ModuleId>,
     deployments: Vec<Deployment>,
     /// The modules that hold each file: more than one where it is linked.
     holders: HashMap<FileId, Vec<ModuleId>>,
@@ -43,14 +46,18 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn add_module(&mut self, module: Module) -> ModuleId {
+    pub fn add_module(&mut self, module: Module) {
         let id = ModuleId(self.nodes.len());
+        self.by_dir.insert(module.dir.clone().into(), id);
         for source in module.files.iter().map(|file| &file.source).chain(&module.tests) {
             self.sources.insert(source);
             self.holders.entry(source.id).or_default().push(id);
         }
         self.nodes.push(Node { module, ..Node::default() });
-        id
+    }
+
+    pub fn at(&self, dir: &Path) -> Option<ModuleId> {
+        self.by_dir.get(dir.as_os_str()).copied()
     }
 
     pub fn add_call(&mut self, call: Call, callee: ModuleId) {

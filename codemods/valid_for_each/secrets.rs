@@ -1,0 +1,53 @@
+//! Whether a value can be both known and sensitive, told from the text of all that it refers to.
+
+use crate::codemods::Context;
+use crate::module::Name;
+use crate::syntax::Attribute;
+use foldhash::HashSet;
+
+/// The declarations that lead to no secret, by their numbers.
+#[derive(Default)]
+pub struct Secrets(HashSet<usize>);
+
+impl Secrets {
+    pub fn may_reach(&mut self, cx: &Context<'_>, attribute: &Attribute) -> bool {
+        let (mut open, mut seen) = (vec![attribute], HashSet::default());
+        while let Some(attribute) = open.pop() {
+            let Some(text) = attribute.text() else { return true };
+            if text.match_indices("sensitive").any(|(at, _)| !text[..at].ends_with("non")) {
+                return true;
+            }
+            for (root, word) in dotted_words(text) {
+                let name = match root {
+                    "local" => Name::Local(word.into()),
+                    "var" => Name::Variable(word.into()),
+                    "module" => Name::Block(crate::addr::BlockAddr::Module(word.into())),
+                    "data" if cx.has_state() => return true,
+                    _ => continue,
+                };
+                let Some(decl) =
+                    cx.module.get(&name).filter(|decl| !self.0.contains(&decl.number) && seen.insert(decl.number))
+                else {
+                    continue;
+                };
+                match &name {
+                    Name::Local(_) => decl.for_each_attribute(&mut |_, value| open.push(value)),
+                    Name::Block(call) if cx.workspace.callee(cx.id, call).is_some() => return true,
+                    _ if decl.attribute("sensitive").or(decl.attribute("ephemeral")).is_some() => return true,
+                    _ => {}
+                }
+            }
+        }
+        self.0.extend(seen);
+        false
+    }
+}
+
+/// The words on both sides of each dot.
+fn dotted_words(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let ends_word = |c: char| !c.is_alphanumeric() && c != '_' && c != '-';
+    memchr::memchr_iter(b'.', text.as_bytes()).filter_map(move |dot| {
+        let before = text[..dot].trim_end().rsplit(|c| ends_word(c) || c == '-').next()?;
+        Some((before, text[dot + 1..].trim_start().split(ends_word).next()?))
+    })
+}
