@@ -2,6 +2,7 @@
 
 use crate::codemods::Context;
 use crate::module::Name;
+use crate::refs::dotted_words;
 use crate::syntax::Attribute;
 use foldhash::HashSet;
 
@@ -17,7 +18,8 @@ impl Secrets {
             if text.match_indices("sensitive").any(|(at, _)| !text[..at].ends_with("non")) {
                 return true;
             }
-            for (root, word) in dotted_words(text) {
+            for pair in dotted_words(text) {
+                let Some((root, word)) = pair else { return true };
                 let name = match root {
                     "local" => Name::Local(word.into()),
                     "var" => Name::Variable(word.into()),
@@ -41,13 +43,4 @@ impl Secrets {
         self.0.extend(seen);
         false
     }
-}
-
-/// The words on both sides of each dot.
-fn dotted_words(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let ends_word = |c: char| !c.is_alphanumeric() && c != '_' && c != '-';
-    memchr::memchr_iter(b'.', text.as_bytes()).filter_map(move |dot| {
-        let before = text[..dot].trim_end().rsplit(|c| ends_word(c) || c == '-').next()?;
-        Some((before, text[dot + 1..].trim_start().split(ends_word).next()?))
-    })
 }

@@ -50,9 +50,11 @@ fn ask(places: &Places<'_>, changes: &[&Change], terminal: Terminal) -> Result<A
         terminal.tell(&finding_text(&entry, Mode::Diff));
     }
     match places.output.assemble(changes) {
-        Ok(writes) => writes.files.iter().rev().for_each(|file| {
-            terminal.tell(&unified_diff(&places.show(&file.path), file.old.as_deref(), &file.new, true))
-        }),
+        Ok(writes) => {
+            writes.files.iter().rev().for_each(|file| {
+                terminal.tell(&unified_diff(&places.show(&file.path), file.old_text(), &file.new, true))
+            })
+        }
         Err(problem) => terminal.error(&describe(&problem, places.cwd)),
     }
     let bold = anstyle::Style::new().bold();

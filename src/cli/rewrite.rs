@@ -160,7 +160,7 @@ impl Rewrite {
         }
         inside
             .par_iter()
-            .map(|(path, file)| unified_diff(&relative(path, base), file.old.as_deref(), &file.new, coloured))
+            .map(|(path, file)| unified_diff(&relative(path, base), file.old_text(), &file.new, coloured))
             .collect()
     }
 

@@ -5,12 +5,13 @@ use crate::addr::Move;
 use crate::edit::{Edit, EditSet};
 use crate::finding::{Change, Destination};
 use crate::moves::{ExistingMoves, SCRIPT_MARKER, moved_block, script_header, script_lines};
-use crate::source::{FileId, Problem, SourceFile};
+use crate::source::{Content, FileId, Problem, SourceFile};
 use crate::syntax::{Document, outline_only};
 use crate::workspace::{DeploymentId, ModuleId};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// The order of writing. Until the last stage is done, the engine refuses to plan: a move's source is still declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +27,7 @@ pub struct FileChange {
     /// The file's other names, where it is a hard link.
     pub hard_links: Vec<PathBuf>,
     /// Nothing for a new file.
-    pub old: Option<String>,
+    pub old: Option<Content>,
     pub new: String,
     pub is_script: bool,
     stage: Stage,
@@ -123,7 +124,7 @@ impl<'a> Output<'a> {
                 FileChange {
                     path: source.path.clone(),
                     hard_links,
-                    old: Some(source.text.to_string()),
+                    old: Some(Arc::clone(&source.text)),
                     new,
                     is_script: false,
                     stage,
@@ -143,7 +144,7 @@ impl<'a> Output<'a> {
             }
         }
         let mut files: Vec<FileChange> =
-            files.into_values().filter(|file| file.old.as_ref() != Some(&file.new)).collect();
+            files.into_values().filter(|file| file.old.as_deref() != Some(&file.new)).collect();
         for file in files.iter().filter(|file| !file.is_script) {
             outline_only(&Document::new(FileId::DETACHED, file.new.clone().into()), |_| false)
                 .map_err(|error| bug(&file.path, &format!("the result would not parse ({})", error.message)))?;
@@ -175,7 +176,7 @@ impl<'a> Output<'a> {
         let newline = existing.into_iter().chain(neighbours).find_map(SourceFile::line_end).unwrap_or("\n");
         let file = files
             .entry(path.clone())
-            .or_insert_with(|| FileChange::of(path, existing.map(|file| file.text.to_string()), false));
+            .or_insert_with(|| FileChange::of(path, existing.map(|file| Arc::clone(&file.text)), false));
         file.stage = Stage::Moves;
         for own in moves {
             let content = file.new.trim_start_matches(crate::source::BYTE_ORDER_MARK);
@@ -218,14 +219,25 @@ impl<'a> Output<'a> {
                 "this file exists and is not the script of that deployment; choose another folder for `--moves-script`";
             return Err(Problem::new(path, why));
         }
-        Ok(FileChange { new: existing.clone().unwrap_or(header), ..FileChange::of(path, existing, true) })
+        Ok(FileChange { new: existing.clone().unwrap_or(header), ..FileChange::of(path, existing.map(Arc::new), true) })
     }
 }
 
 impl FileChange {
+    pub fn old_text(&self) -> Option<&str> {
+        self.old.as_deref().map(String::as_str)
+    }
+
     /// A file for moves, to which nothing has been added yet.
-    fn of(path: PathBuf, old: Option<String>, is_script: bool) -> Self {
-        Self { path, hard_links: Vec::new(), new: old.clone().unwrap_or_default(), old, is_script, stage: Stage::Moves }
+    fn of(path: PathBuf, old: Option<Content>, is_script: bool) -> Self {
+        Self {
+            path,
+            hard_links: Vec::new(),
+            new: old.as_deref().cloned().unwrap_or_default(),
+            old,
+            is_script,
+            stage: Stage::Moves,
+        }
     }
 }
 

@@ -43,8 +43,15 @@ pub struct Group {
 impl Engine<'_> {
     pub fn groups(&self) -> Vec<Vec<ModuleId>> {
         let mut groups = self.workspace.groups();
-        groups.retain(|group| group.iter().any(|id| self.selection.modules.contains_key(id)));
+        groups.retain(|group| group.iter().any(|id| self.has_work(*id)));
         groups
+    }
+
+    fn has_work(&self, id: ModuleId) -> bool {
+        let module = self.workspace.module(id);
+        self.selection.modules.contains_key(&id)
+            && module.problems.is_empty()
+            && module.blocks().any(|(_, decl)| decl.is_repeated() || self.job == Job::Moves)
     }
 
     /// A rough measure of how long planning takes.
@@ -92,11 +99,7 @@ impl Engine<'_> {
         };
         let mut all = Outcome::default();
         for &id in &group.modules {
-            let module = workspace.module(id);
-            let Some(settings) = self.selection.modules.get(&id) else { continue };
-            if !module.problems.is_empty() || !module.blocks().any(|(_, decl)| decl.is_repeated() || is_moves) {
-                continue;
-            }
+            let Some(settings) = self.selection.modules.get(&id).filter(|_| self.has_work(id)) else { continue };
             let routes = workspace.routes(id);
             let cx = Context::new(&run, id, settings, &routes);
             let mut outcome = if is_moves { codemods::pair_with_state(&cx) } else { codemods::run(&cx) };

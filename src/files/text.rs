@@ -10,7 +10,8 @@ use std::path::Path;
 pub struct Unreadable {
     pub problem: Problem,
     /// As much as can be made out, which may still show what the file calls or sets.
-    pub rough_text: String,
+    /// Nothing if the file is there but closed to us, so that it may hold anything.
+    pub rough_text: Option<String>,
 }
 
 /// All that `reader` gives, which may be a pipe that never ends.
@@ -53,7 +54,7 @@ pub fn read_plain_file(path: &Path) -> io::Result<Vec<u8>> {
 pub fn decode(path: &Path, read: io::Result<Vec<u8>>) -> Result<String, Unreadable> {
     let bytes = read.map_err(|error| Unreadable {
         problem: Problem::new(path, format!("cannot be read: {error}")),
-        rough_text: String::new(),
+        rough_text: (path.is_symlink() && !path.exists()).then(String::new),
     })?;
     let wide = wide_encoding(&bytes);
     let (bytes, valid) = match String::from_utf8(bytes) {
@@ -65,7 +66,7 @@ pub fn decode(path: &Path, read: io::Result<Vec<u8>>) -> Result<String, Unreadab
     let encoding = wide.unwrap_or("Latin-1 (Windows-1252) or another legacy encoding");
     let message = format!("this is not UTF-8 text, but looks like {encoding}; save the file as UTF-8");
     let position = wide.is_none().then(|| position(&rough_text, valid));
-    Err(Unreadable { problem: Problem { position, ..Problem::new(path, message) }, rough_text })
+    Err(Unreadable { problem: Problem { position, ..Problem::new(path, message) }, rough_text: Some(rough_text) })
 }
 
 /// By the byte-order mark, or by the zeros between ASCII letters.

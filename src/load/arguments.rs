@@ -26,11 +26,7 @@ impl PathArgument {
         let is_literal = argument.exists();
         let matches: Vec<PathBuf> = match is_literal {
             true => vec![argument.to_owned()],
-            false => glob::glob(&text)
-                .with_context(|| format!("`{text}` is neither a path nor a valid glob"))?
-                .flatten()
-                .filter(|path| path.exists())
-                .collect(),
+            false => matches_of(&text).with_context(|| format!("`{text}` is neither a path nor a valid glob"))?,
         };
         if matches.is_empty() {
             bail!("`{text}` matches nothing; check the path, and put a glob in quotes");
@@ -62,6 +58,29 @@ impl PathArgument {
         self.trees.iter().any(|tree| is_within(dir, tree))
             || self.folders.iter().any(|folder| folder.as_os_str() == dir.as_os_str())
     }
+}
+
+/// `**` follows no link, since loops of them would give paths without end.
+fn matches_of(glob: &str) -> Result<Vec<PathBuf>> {
+    let pattern = Pattern::new(glob)?;
+    let Some((start, _)) = glob.split_once("**") else {
+        return Ok(glob::glob(glob)?.flatten().filter(|path| path.exists()).collect());
+    };
+    let tops: Vec<PathBuf> = if start.is_empty() { vec![".".into()] } else { glob::glob(start)?.flatten().collect() };
+    let below = |top: &PathBuf| {
+        ignore::WalkBuilder::new(top).standard_filters(false).sort_by_file_name(Ord::cmp).build().flatten()
+    };
+    let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+    let is_match = |path: &PathBuf| {
+        let plain = slashed(path.strip_prefix(".").unwrap_or(path));
+        let spellings =
+            [format!("./{plain}"), plain].into_iter().filter(|text| text.starts_with("./") == glob.starts_with("./"));
+        spellings.flat_map(|text| [format!("{text}/"), text]).any(|text| {
+            (!text.ends_with('/') || (glob.ends_with('/') && path.is_dir())) && pattern.matches_with(&text, options)
+        })
+    };
+    let wanted = |path: &PathBuf| is_match(path) && if glob.ends_with("**") { path.is_dir() } else { path.exists() };
+    Ok(tops.iter().flat_map(below).map(ignore::DirEntry::into_path).filter(wanted).collect())
 }
 
 /// A glob for paths to leave alone. Without a slash it matches a name at any depth.

@@ -20,6 +20,8 @@ use std::path::{Path, PathBuf};
 pub struct Estate<'a> {
     pub cwd: &'a Path,
     pub disk: &'a Disk,
+    /// Folders and configuration files that could not be opened, and so may call any module.
+    pub closed: Vec<PathBuf>,
     pub folders: &'a Folders,
     pub callers: &'a Callers,
     pub selected: &'a Dirs,

@@ -51,6 +51,8 @@ pub struct Folder {
     pub has_workspaces: bool,
     pub has_gitignore: bool,
     pub has_leftovers: bool,
+    /// A configuration file that could not be opened.
+    pub closed: Option<PathBuf>,
     pub is_repository: bool,
     /// This and the rest are read from the bare text, so they are known even where it does not parse.
     pub local_sources: BTreeMap<String, PathBuf>,
@@ -99,7 +101,10 @@ impl Folder {
                 own => match Dialect::named(own) {
                     Some(dialect) => {
                         folder.may_matter |= dialect.is_json;
-                        let file = found(path(), kind, dialect, &mut |text| folder.note(text));
+                        let file = found(path(), kind, dialect, &mut |text| match text {
+                            Some(text) => folder.note(text),
+                            None => folder.closed = Some(path()),
+                        });
                         folder.configuration.extend(file);
                     }
                     None if kind.is_symlink() => folder.var_files.extend(linked_var_files(&path())),
@@ -182,8 +187,8 @@ fn linked_var_files(link: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Nothing for a folder, a device or a pipe. `glance` sees the text, even where it is not UTF-8.
-fn found(path: PathBuf, kind: FileType, dialect: Dialect, glance: &mut dyn FnMut(&str)) -> Option<FoundFile> {
+/// Nothing for a folder, a device or a pipe. `glance` sees whatever can be made out of the text.
+fn found(path: PathBuf, kind: FileType, dialect: Dialect, glance: &mut dyn FnMut(Option<&str>)) -> Option<FoundFile> {
     let target = kind.is_symlink().then(|| dunce::canonicalize(&path).ok()).flatten();
     if !target.as_ref().map_or(kind.is_file() || kind.is_symlink(), |target| target.is_file()) {
         return None;
@@ -198,7 +203,7 @@ fn found(path: PathBuf, kind: FileType, dialect: Dialect, glance: &mut dyn FnMut
     #[cfg(not(unix))]
     let inode = None;
     let text = decode(&path, read.map(|(bytes, _)| bytes));
-    glance(text.as_ref().unwrap_or_else(|unreadable| &unreadable.rough_text));
+    glance(text.as_deref().map_or_else(|unreadable| unreadable.rough_text.as_deref(), Some));
     Some(FoundFile { text: text.map(Arc::new).map_err(|unreadable| unreadable.problem), path, dialect, target, inode })
 }
 

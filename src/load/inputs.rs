@@ -219,7 +219,7 @@ impl Root<'_> {
             .named
             .iter()
             .copied()
-            .filter(|file| self.shared_with(file) > 0 && !is_backend_settings(file))
+            .filter(|file| (file.is_closed || self.shared_with(file) > 0) && !is_backend_settings(file))
             .collect();
         let (bare, repeated) = (self.bare(), self.repeated_stems());
         let from = |layers: &[&VarFile], file: &VarFile| {
@@ -260,6 +260,7 @@ impl Root<'_> {
             let mut names = BTreeSet::new();
             if let [others @ .., last] = neighbours
                 && !others.is_empty()
+                && neighbours.iter().all(|file| !file.is_closed)
                 && neighbours.iter().flat_map(|file| &file.names).all(|name| names.insert(name))
             {
                 alone.retain(|deployment| deployment.unset(self.module).next().is_none());

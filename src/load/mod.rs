@@ -102,6 +102,9 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
         write::recover(&leftovers).map_err(fatal)?;
         (folders, problems) = scan_around(&arguments, cwd, progress);
     }
+    let closed = problems.iter().map(|problem| problem.path.clone());
+    let closed = closed.chain(folders.all().iter().filter_map(|folder| folder.closed.clone())).collect();
+    problems.retain(|problem| arguments.iter().any(|argument| argument.selects(&problem.path)));
     let configs = read_configs(disk, &folders, &arguments).map_err(fatal)?;
     let excludes = request.exclude.iter().map(|glob| Exclude::new(cwd, glob)).collect::<Result<Vec<_>>>()?;
     let config_of = |path: &Path| path.ancestors().take_while(|_| !configs.is_empty()).find_map(|dir| configs.get(dir));
@@ -156,6 +159,7 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
     let estate = Estate {
         cwd,
         disk,
+        closed,
         folders: &folders,
         callers: &callers,
         selected: &selected,
@@ -234,10 +238,8 @@ fn scan_around(arguments: &[PathArgument], cwd: &Path, progress: &dyn Progress) 
     let (mut folders, mut problems) = (Folders::default(), Vec::new());
     for root in around.into_iter().chain(named) {
         let found = if folders.get(root).is_some() { Vec::new() } else { search::search(root, progress) };
-        let is_selected = |problem: &Problem| arguments.iter().any(|argument| argument.selects(&problem.path));
-        let readable = found
-            .into_iter()
-            .filter_map(|found| found.map_err(|problem| problems.extend(Some(problem).filter(is_selected))).ok());
+
+        let readable = found.into_iter().filter_map(|found| found.map_err(|problem| problems.push(problem)).ok());
         readable.for_each(|folder| folders.add(folder));
     }
     (folders, problems)

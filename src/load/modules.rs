@@ -124,11 +124,13 @@ pub fn build(folders: &Folders, needed: &Dirs, may_prune: bool, progress: &dyn P
     let parse = |folder: &&Folder| {
         let is_inert = may_prune && !folder.may_matter && !called.contains(folder.dir.as_os_str());
         let extent = if is_inert { Extent::Settings } else { Extent::Whole };
+        let may_drop = is_inert && !folder.configuration.iter().any(|file| shared.contains_key(&identity(file)));
         let parsed: Vec<Result<ConfigFile, Problem>> = folder
             .configuration
             .par_iter()
             .with_min_len(FILES_WORTH_A_THREAD)
             .map(|file| parse_file(file, source(file), extent))
+            .filter(|parsed| !may_drop || parsed.as_ref().map_or(true, |file| !file.body.blocks.is_empty()))
             .collect();
         let problems = parsed.iter().filter_map(|file| file.as_ref().err().cloned()).collect();
         let mut module = Module::new(folder.dir.clone(), parsed.into_iter().flatten().collect());

@@ -7,6 +7,7 @@ use crate::files::repository_of;
 use crate::source::{BYTE_ORDER_MARK, Problem};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
+use std::collections::LinkedList;
 use std::path::Path;
 
 const NOT_SEARCHED: [&str; 2] = [".terraform", ".terragrunt-cache"];
@@ -21,13 +22,13 @@ pub fn search(root: &Path, progress: &dyn Progress) -> Vec<Result<Folder, Proble
     above.reverse();
     let inherited: Vec<Gitignore> = above.into_iter().filter_map(|dir| rules_of(dir, dir == top)).collect();
     progress.begin("Reading", 1);
-    descend(root, &inherited.iter().collect::<Vec<_>>(), progress)
+    descend(root, &inherited.iter().collect::<Vec<_>>(), progress).into_iter().collect()
 }
 
-fn descend(dir: &Path, inherited: &Rules<'_>, progress: &dyn Progress) -> Vec<Result<Folder, Problem>> {
+fn descend(dir: &Path, inherited: &Rules<'_>, progress: &dyn Progress) -> LinkedList<Result<Folder, Problem>> {
     let mut folder = match Folder::read(dir) {
         Ok(folder) => folder,
-        Err(problem) => return vec![Err(problem)],
+        Err(problem) => return [Err(problem)].into(),
     };
     let names = std::mem::take(&mut folder.subfolders);
     let has_rules = !names.is_empty() && (folder.has_gitignore || folder.is_repository);
@@ -42,8 +43,14 @@ fn descend(dir: &Path, inherited: &Rules<'_>, progress: &dyn Progress) -> Vec<Re
     let below: Vec<_> = below.filter(|dir| !is_ignored(dir)).collect();
     progress.grow(below.len());
     progress.step();
-    let found: Vec<Vec<_>> = below.par_iter().map(|dir| descend(dir, &rules, progress)).collect();
-    [Ok(folder)].into_iter().chain(found.into_iter().flatten()).collect()
+    let joined = |mut first: LinkedList<_>, mut second| {
+        first.append(&mut second);
+        first
+    };
+    joined(
+        [Ok(folder)].into(),
+        below.par_iter().map(|dir| descend(dir, &rules, progress)).reduce(LinkedList::new, joined),
+    )
 }
 
 fn rules_of(dir: &Path, is_repository: bool) -> Option<Gitignore> {

@@ -36,6 +36,8 @@ pub(super) struct Survey<'a> {
     remote_parts: HashMap<&'a str, BTreeSet<&'a str>>,
     /// Folders that are called from where we cannot evaluate, each with whether all below it may be.
     unreadable_calls: Vec<(PathBuf, bool, String)>,
+    /// For each of `tops`, something below it that could not be opened.
+    closed: HashMap<&'a Path, &'a Path>,
     published: Mutex<HashMap<ModuleId, bool>>,
 }
 
@@ -46,7 +48,7 @@ impl<'a> Survey<'a> {
         files: &'a [VarFile],
         units: &'a [Unit],
     ) -> Self {
-        let (tops, var_files, declared, local_units, other_units, remote_parts, published) = Default::default();
+        let (tops, var_files, declared, local_units, other_units, remote_parts, closed, published) = Default::default();
         let unreadable_calls = unreadable_calls(estate, workspace);
         let mut survey = Self {
             estate,
@@ -58,6 +60,7 @@ impl<'a> Survey<'a> {
             other_units,
             remote_parts,
             unreadable_calls,
+            closed,
             published,
         };
         let mut parents_first: Vec<&Folder> = estate.folders.all().iter().collect();
@@ -85,6 +88,11 @@ impl<'a> Survey<'a> {
                 UnitSource::Elsewhere(end) => {
                     survey.other_units.extend((end.is_empty() || endings.insert(end)).then_some(unit))
                 }
+            }
+        }
+        for path in estate.closed.iter().chain(units.iter().filter(|unit| unit.is_closed).map(|unit| &unit.dir)) {
+            if let Some(top) = path.ancestors().find_map(|dir| survey.tops.get(dir.as_os_str())) {
+                survey.closed.entry(top).or_insert(path);
             }
         }
         survey.assign(files);
@@ -261,7 +269,10 @@ impl<'a> Survey<'a> {
             .filter(|_| !is_declared)
             .filter(may_deploy_it)
             .map(|unit| format!("the `source` of the Terragrunt unit {}", relative(&unit.dir, self.estate.cwd)));
-        let unreadable = calls.map(|(.., what)| what.clone()).chain(units).next().map(Audience::Unreadable);
+        let closed = self.closed.get(self.top_of(&module.dir)).filter(|_| !is_declared && !self.is_run_directly(id));
+        let closed = closed.map(|path| relative(path, self.estate.cwd));
+        let unreadable =
+            calls.map(|(.., what)| what.clone()).chain(units).chain(closed).next().map(Audience::Unreadable);
         let public = self.is_published(id, 0).then_some(Audience::Public);
         let stand_in = |audience: Audience| {
             let source = if let Audience::Unreadable(what) = &audience {

@@ -30,6 +30,8 @@ pub struct Unit {
     /// Nothing if we cannot tell which variables it sets.
     pub inputs: Option<Entries>,
     pub problem: Option<Problem>,
+    /// Its file could not be opened, so it may deploy any module.
+    pub is_closed: bool,
     /// The files that it includes, which are no units themselves.
     pub included: Vec<PathBuf>,
     /// The source text of its `generate` blocks.
@@ -70,7 +72,15 @@ impl Unit {
         let path = dir.join(UNIT_FILE);
         let opaque = |source: Option<&str>, problem| {
             let source = source.map_or(UnitSource::Local(dir.to_owned()), |source| classify(dir, source));
-            Self { dir: dir.to_owned(), source, inputs: None, problem, included: Vec::new(), generated: String::new() }
+            Self {
+                dir: dir.to_owned(),
+                source,
+                inputs: None,
+                problem,
+                is_closed: false,
+                included: Vec::new(),
+                generated: String::new(),
+            }
         };
         if !path.exists() {
             let json: serde_json::Value = serde_json::from_str(
@@ -82,7 +92,9 @@ impl Unit {
         let config = match Config::read(&reading, &path, dir, 0) {
             Ok(config) => config,
             Err(problem) => {
-                let text = disk.text(&path).unwrap_or_else(|unreadable| unreadable.rough_text);
+                let Some(text) = disk.text(&path).map_or_else(|unreadable| unreadable.rough_text, Some) else {
+                    return Self { is_closed: true, ..opaque(None, Some(problem)) };
+                };
                 let written = text
                     .lines()
                     .find(|line| line.trim_start().starts_with("source"))
@@ -106,6 +118,7 @@ impl Unit {
             source,
             inputs,
             problem: None,
+            is_closed: false,
             included,
             generated: config.merged().map(|config| config.generated.as_str()).collect(),
         }

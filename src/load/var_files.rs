@@ -17,6 +17,8 @@ pub struct VarFile {
     pub values: Result<Entries, Problem>,
     /// What it sets, or seems to where it does not parse.
     pub names: BTreeSet<String>,
+    /// It could not be opened, so it may set anything.
+    pub is_closed: bool,
     stem: String,
 }
 
@@ -50,12 +52,15 @@ impl VarFile {
         let broken = |problem, text: &str| Self {
             path: path.to_owned(),
             stem: stem(),
+            is_closed: false,
             values: Err(problem),
             names: names_in_broken(text),
         };
         let text = match text {
             Ok(text) => text,
-            Err(Unreadable { problem, rough_text }) => return broken(problem, &rough_text),
+            Err(Unreadable { problem, rough_text }) => {
+                return Self { is_closed: rough_text.is_none(), ..broken(problem, &rough_text.unwrap_or_default()) };
+            }
         };
         let is_json = path.extension().is_some_and(|extension| extension == "json");
         match if is_json { parse_json_variables(&text) } else { parse_body(FileId::DETACHED, &text) } {
@@ -65,6 +70,7 @@ impl VarFile {
                 Self {
                     path: path.to_owned(),
                     stem: stem(),
+                    is_closed: false,
                     names: values.keys().map(ToString::to_string).collect(),
                     values: Ok(values),
                 }
@@ -94,7 +100,7 @@ impl VarFile {
     /// The roots of a file in a folder with no configuration.
     /// A test's file serves only the root that it lies in or is named after.
     pub fn owners<'a>(&self, folders: &'a Folders, roots: &Uncalled<'a>, is_for_tests: bool) -> Vec<&'a Folder> {
-        let sets_some = |root: &&Folder| self.names.iter().any(|name| root.declares(name));
+        let sets_some = |root: &&Folder| self.is_closed || self.names.iter().any(|name| root.declares(name));
         let above = self
             .path
             .ancestors()
@@ -112,6 +118,8 @@ impl VarFile {
         let others = self.names.iter().filter(|_| !is_claimed && !is_for_tests);
         owners
             .extend(others.filter_map(|name| roots.by_variable.get(name.as_str())).flatten().copied().filter(is_near));
+        let may_be_anyones = self.is_closed && owners.is_empty() && !is_for_tests;
+        owners.extend(roots.by_name.values().take_while(|_| may_be_anyones).flatten());
         owners.sort_by_key(|root| std::ptr::from_ref(*root));
         owners.dedup_by(|a, b| std::ptr::eq(*a, *b));
         owners

@@ -49,10 +49,11 @@ impl Module {
         files.sort_by(|a, b| {
             (a.dialect.is_override, a.path.as_os_str()).cmp(&(b.dialect.is_override, b.path.as_os_str()))
         });
-        let mut parts: Vec<(Name, (usize, usize))> = Vec::new();
+        let mut parts: Vec<(Name, (usize, usize))> =
+            Vec::with_capacity(files.iter().map(|file| file.body.blocks.len()).sum());
         for (file_number, file) in files.iter().enumerate() {
             for (block_number, block) in file.body.blocks.iter().enumerate() {
-                parts.extend(Name::declared_by(block).into_iter().map(|name| (name, (file_number, block_number))));
+                parts.extend(Name::declared_by(block).map(|name| (name, (file_number, block_number))));
             }
         }
         parts.sort_unstable();

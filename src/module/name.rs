@@ -15,21 +15,20 @@ pub enum Name {
 }
 
 impl Name {
-    pub fn declared_by(block: &Block) -> Vec<Self> {
-        let resource = |mode, kind, name| Self::Block(BlockAddr::resource(mode, kind, name));
-        vec![match (block.kind.as_str(), &block.labels[..]) {
-            ("locals", []) => {
-                return block.body.attributes.iter().map(|local| Self::Local(local.name.clone())).collect();
-            }
-            ("variable", [name]) => Self::Variable(name.clone()),
-            ("output", [name]) => Self::Output(name.clone()),
-            ("provider", [name]) => Self::Provider(name.clone()),
-            ("module", [name]) => Self::Block(BlockAddr::Module(name.clone())),
+    pub fn declared_by(block: &Block) -> impl Iterator<Item = Self> {
+        let resource = |mode, kind: &Word, name: &Word| Some(Self::Block(BlockAddr::resource(mode, kind, name)));
+        let own = match (block.kind.as_str(), &block.labels[..]) {
+            ("variable", [name]) => Some(Self::Variable(name.clone())),
+            ("output", [name]) => Some(Self::Output(name.clone())),
+            ("provider", [name]) => Some(Self::Provider(name.clone())),
+            ("module", [name]) => Some(Self::Block(BlockAddr::Module(name.clone()))),
             ("resource", [kind, name]) => resource(Mode::Managed, kind, name),
             ("data", [kind, name]) => resource(Mode::Data, kind, name),
             ("ephemeral", [kind, name]) => resource(Mode::Ephemeral, kind, name),
-            _ => return Vec::new(),
-        }]
+            _ => None,
+        };
+        let locals = if block.kind == "locals" && block.labels.is_empty() { &block.body.attributes[..] } else { &[] };
+        own.into_iter().chain(locals.iter().map(|local| Self::Local(local.name.clone())))
     }
 
     /// What exactly this node refers to: `var.x` is a name, but `var.x.y` is not.
@@ -58,6 +57,17 @@ impl Name {
         match Self::of(expr)? {
             Self::Block(addr) => Some(addr),
             _ => None,
+        }
+    }
+
+    /// The word before the last one, as a reference spells it.
+    pub fn word_before(&self) -> &str {
+        match self {
+            Self::Variable(_) => "var",
+            Self::Local(_) => "local",
+            Self::Block(BlockAddr::Resource { kind, .. }) => kind,
+            Self::Block(BlockAddr::Module(_)) => "module",
+            Self::Output(_) | Self::Provider(_) => "",
         }
     }
 

@@ -81,30 +81,47 @@ impl<'a> Uses<'a> {
 fn collect<'a>(module: &'a Module, is_wanted: impl Fn(Decl<'_>) -> bool) -> ByName<'a> {
     let wanted: HashSet<&Name> = module.declarations().filter(|decl| is_wanted(*decl)).map(|decl| decl.name).collect();
     let last_words: HashSet<&str> = wanted.iter().map(|name| name.last_word()).collect();
-    let may_hold = |attribute: &Attribute| attribute.text().is_none_or(|text| may_follow_a_dot(text, &last_words));
+    let pairs: HashSet<(&str, &str)> = wanted.iter().map(|name| (name.word_before(), name.last_word())).collect();
+    let may_hold = |attribute: &Attribute| attribute.text().is_none_or(|text| may_refer_to(text, &pairs));
     let pick = |node: &Expr| {
         node.member().filter(|(_, word)| last_words.contains(word))?;
         Name::of(node).filter(|name| wanted.contains(name))
     };
     let mut by_name = ByName::default();
+    if wanted.is_empty() {
+        return by_name;
+    }
     for file in &module.files {
         let evaluated =
             file.body.blocks.iter().filter(|top| !matches!(top.kind.as_str(), "moved" | "removed" | "terraform"));
-        for top in evaluated {
+        for top in evaluated.filter(|top| top.body.unbuilt_text().is_none_or(|text| may_refer_to(text, &pairs))) {
             find_in((file, top), &may_hold, &pick, &mut |name, place| by_name.entry(name).or_default().push(place));
         }
     }
     by_name
 }
 
-/// False only if no attribute access in the text has one of these names.
-fn may_follow_a_dot(text: &str, names: &HashSet<&str>) -> bool {
-    memchr::memchr_iter(b'.', text.as_bytes()).any(|dot| {
-        let rest = text[dot + 1..].trim_ascii_start();
-        let length =
-            rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..));
-        names.contains(&rest[..length.count()]) || ["#", "//", "/*"].iter().any(|comment| rest.starts_with(comment))
+/// False only if the text holds none of these pairs of words with a dot between them.
+fn may_refer_to(text: &str, pairs: &HashSet<(&str, &str)>) -> bool {
+    dotted_words(text).any(|pair| pair.is_none_or(|pair| pairs.contains(&pair)))
+}
+
+/// The words on both sides of each dot. Nothing where white space or a comment may part them, or a word may be `1-a`.
+pub fn dotted_words(text: &str) -> impl Iterator<Item = Option<(&str, &str)>> {
+    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..);
+    memchr::memchr_iter(b'.', text.as_bytes()).map(move |dot| {
+        let (before, after) = (&text[..dot], &text[dot + 1..]);
+        let start = before.len() - before.bytes().rev().take_while(is_in_word).count();
+        let first = before[start..].trim_start_matches('-');
+        let second = &after[..after.bytes().take_while(is_in_word).count()];
+        let is_apart = before.ends_with([' ', '\t', '\n', '/']) || (second.is_empty() && hides_a_word(after));
+        let follows_a_number = first.starts_with(|c: char| c.is_ascii_digit()) && first.contains('-');
+        (!is_apart && !follows_a_number).then_some((first, second))
     })
+}
+
+fn hides_a_word(after_dot: &str) -> bool {
+    after_dot.starts_with([' ', '\t', '\r', '\n', '#']) || after_dot.starts_with("/*") || after_dot.starts_with("//")
 }
 
 /// Reports each node that `pick` takes, in the attributes that may hold one.
@@ -130,7 +147,7 @@ fn find_in<'a, T>(
 }
 
 fn owner_of(top: &Block) -> Option<BlockAddr> {
-    (top.kind != "locals").then(|| Name::declared_by(top).first()?.as_block().cloned())?
+    (top.kind != "locals").then(|| Name::declared_by(top).next()?.as_block().cloned())?
 }
 
 impl<'a> Use<'a> {

@@ -1,6 +1,6 @@
 //! The tree that the rest of the program reads. Equality ignores where a node stands.
 
-use super::deferred::Deferred;
+use super::deferred::{BlockBody, Deferred};
 use crate::source::{Span, Word};
 
 /// With more attributes, a body finds them through a sorted index.
@@ -17,8 +17,8 @@ pub struct Body {
 }
 
 #[inline]
-fn name_bit(name: &str) -> u64 {
-    1 << ((name.len() * 7 + usize::from(name.bytes().next().unwrap_or(0))) % 64)
+pub(super) fn name_bit(name: &[u8]) -> u64 {
+    1 << ((name.len() * 7 + usize::from(name.first().copied().unwrap_or(0))) % 64)
 }
 
 impl Body {
@@ -26,7 +26,7 @@ impl Body {
         let mut by_name: Box<[usize]> = (0..attributes.len()).filter(|_| attributes.len() > MOST_SEARCHED).collect();
         by_name.sort_by_key(|position| &attributes[*position].name);
         Self {
-            name_bits: attributes.iter().fold(0, |bits, own| bits | name_bit(&own.name)),
+            name_bits: attributes.iter().fold(0, |bits, own| bits | name_bit(own.name.as_bytes())),
             attributes,
             blocks,
             by_name,
@@ -35,7 +35,7 @@ impl Body {
 
     #[inline]
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
-        if self.name_bits & name_bit(name) == 0 { None } else { self.search(name) }
+        if self.name_bits & name_bit(name.as_bytes()) == 0 { None } else { self.search(name) }
     }
 
     fn search(&self, name: &str) -> Option<&Attribute> {
@@ -114,7 +114,7 @@ impl PartialEq for Attribute {
 pub struct Block {
     pub kind: Word,
     pub labels: Vec<Word>,
-    pub body: Body,
+    pub body: BlockBody,
     pub span: Span,
 }
 
@@ -131,7 +131,7 @@ impl Block {
 
 impl PartialEq for Block {
     fn eq(&self, other: &Self) -> bool {
-        self.kind == other.kind && self.labels == other.labels && self.body == other.body
+        self.kind == other.kind && self.labels == other.labels && *self.body == *other.body
     }
 }
 

@@ -1,9 +1,9 @@
-//! An argument's value, which is parsed when it is first read. Most never are.
+//! Values and block bodies, which are built when they are first read. Most never are.
 
-use super::ast::{Expr, ExprKind};
-use super::{SyntaxError, parse_checked_value};
+use super::ast::{Attribute, Body, Expr, ExprKind, name_bit};
+use super::{SyntaxError, outline_checked_body, parse_checked_value};
 use crate::source::{Content, FileId, Span, Word};
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
 /// A file whose syntax has been checked.
@@ -102,5 +102,63 @@ impl Deferred {
                 }))
             }),
         }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct BlockBody {
+    built: OnceLock<Box<Body>>,
+    written: Option<Written>,
+}
+
+/// The text between a block's braces.
+#[derive(Clone, Debug)]
+struct Written {
+    scope: Arc<Scope>,
+    range: Range<usize>,
+    /// The bits of its arguments' names.
+    name_bits: u64,
+}
+
+impl From<Body> for BlockBody {
+    fn from(body: Body) -> Self {
+        Self { built: Box::new(body).into(), written: None }
+    }
+}
+
+impl BlockBody {
+    pub(super) fn new(scope: &Arc<Scope>, range: Range<usize>, name_bits: u64) -> Self {
+        Self { built: OnceLock::new(), written: Some(Written { scope: Arc::clone(scope), range, name_bits }) }
+    }
+
+    /// Nothing unless reading it may spare building the body.
+    pub fn unbuilt_text(&self) -> Option<&str> {
+        let written = self.written.as_ref().filter(|_| self.built.get().is_none())?;
+        written.scope.document.text.get(written.range.clone())
+    }
+
+    /// Seldom builds the body for an argument that it lacks.
+    #[inline]
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        let is_absent = self.written.as_ref().is_some_and(|written| written.name_bits & name_bit(name.as_bytes()) == 0)
+            || self.unbuilt_text().is_some_and(|text| !text.contains(name));
+        if is_absent { None } else { Body::attribute(self, name) }
+    }
+
+    pub fn value(&self, name: &str) -> Option<&Expr> {
+        self.attribute(name).map(Attribute::value)
+    }
+}
+
+impl Deref for BlockBody {
+    type Target = Body;
+
+    #[inline]
+    fn deref(&self) -> &Body {
+        let build = |Written { scope, range, .. }: &Written| {
+            let built = outline_checked_body(&scope.document.text, range.clone(), scope);
+            built.map_err(|error| _ = scope.document.fault.get_or_init(|| error)).ok()
+        };
+        self.built.get_or_init(|| Box::new(self.written.as_ref().and_then(build).unwrap_or_default()))
     }
 }

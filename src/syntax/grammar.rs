@@ -69,7 +69,8 @@ impl Cursor<'_> {
             Some(Open(_)) => self.enclosed(Close(b'}'), |this| this.object(inner))?,
             Some(Number) => {
                 self.advance();
-                if self.text_of(Symbol) == b"." {
+                // The engine reads `1.5.0` as one bad number.
+                if let Some([b'.', b'0'..=b'9', ..]) = self.source.as_bytes().get(self.end..) {
                     return Err(self.expected("an operator"));
                 }
                 0

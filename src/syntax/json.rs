@@ -51,8 +51,12 @@ pub fn parse_json_config(file: FileId, text: &str) -> Result<Body, SyntaxError> 
                 "locals" | "terraform" | "moved" | "import" | "removed" => 0,
                 _ => continue,
             };
-            let block =
-                Block { kind: kind.into(), labels: Vec::new(), body: Body::default(), span: Span::new(file, 0..0) };
+            let block = Block {
+                kind: kind.into(),
+                labels: Vec::new(),
+                body: Body::default().into(),
+                span: Span::new(file, 0..0),
+            };
             blocks(&block, labels, content, &mut body.blocks)?;
         }
         Ok(body)
@@ -93,7 +97,7 @@ fn blocks(outline: &Block, labels_left: usize, content: &RawValue, found: &mut V
                 (_, name) if BARE_ARGUMENTS.contains(&name) => Strings::Expression,
                 _ => Strings::Template,
             })?;
-            found.push(Block { body, ..outline.clone() });
+            found.push(Block { body: body.into(), ..outline.clone() });
             continue;
         }
         for (label, inner) in members.into_iter().filter(|(label, _)| label != "//") {

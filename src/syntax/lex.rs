@@ -81,7 +81,8 @@ pub(super) fn without_mark(source: &str) -> Range<usize> {
 }
 
 pub fn tokens(source: &str) -> Result<Vec<Token>, SyntaxError> {
-    with_tokens(source, without_mark(source), |tokens| Ok(tokens.to_vec()))
+    let tokens = Vec::with_capacity((source.len() / 5).min(MAX_TOKENS));
+    Scanner { source, at: without_mark(source).start, open: Vec::new(), tokens }.run(source.len())
 }
 
 /// The range must start outside all quotes.
@@ -170,7 +171,7 @@ impl<'a> Scanner<'a> {
     #[inline]
     fn code(&mut self) -> Result<(), Stop> {
         use TokenKind::*;
-        self.at += self.bytes().iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        self.at += run_length(self.bytes(), |byte| (byte == b' ') | (byte == b'\t'));
         let in_sequence = |this: &Self| matches!(this.open.last(), Some((Inside::Sequence, _)));
         match self.bytes() {
             [] => {}
@@ -189,9 +190,11 @@ impl<'a> Scanner<'a> {
                 self.emit(BlockComment, length + 4);
             }
             [b'"', rest @ ..] => match text_length(rest, true) {
-                length @ 1.. if rest.get(length) == Some(&b'"') => [(QuoteOpen, 1), (Text, length), (QuoteClose, 1)]
-                    .into_iter()
-                    .for_each(|(kind, length)| self.emit(kind, length)),
+                length @ 1.. if rest.get(length) == Some(&b'"') => {
+                    self.emit(QuoteOpen, 1);
+                    self.emit(Text, length);
+                    self.emit(QuoteClose, 1);
+                }
                 _ => self.enter(Inside::Quotes, QuoteOpen, 1)?,
             },
             [b'<', b'<', ..] => self.heredoc()?,
@@ -223,10 +226,10 @@ impl<'a> Scanner<'a> {
         let bytes = self.bytes();
         let digits_from = |from: usize| from + bytes.iter().skip(from).take_while(|byte| byte.is_ascii_digit()).count();
         let mut end = digits_from(0);
-        if self.tokens.last().is_some_and(|token| token.text(self.source) == ".") {
-            return end;
-        }
-        if let [b'.', b'0'..=b'9', ..] = bytes[end..] {
+        // `list.0.1` takes two steps.
+        let is_index =
+            self.tokens.iter().rfind(|token| !token.is_comment()).is_some_and(|token| token.text(self.source) == ".");
+        if !is_index && let [b'.', b'0'..=b'9', ..] = bytes[end..] {
             end = digits_from(end + 1);
         }
         match bytes[end..] {
@@ -252,6 +255,7 @@ impl<'a> Scanner<'a> {
     fn template(&mut self, inside: Inside<'a>) -> Result<(), Stop> {
         if let Inside::Heredoc { delimiter } = inside
             && self.source.as_bytes()[..self.at].ends_with(b"\n")
+            && self.rest().trim_start_matches(|c: char| c != '\n' && c.is_whitespace()).starts_with(delimiter)
             && first_line(self.rest()).trim() == delimiter
             && self.bytes().contains(&b'\n')
         {
@@ -269,27 +273,31 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// A table of the bytes that pass `test`, since one look-up is quicker than several comparisons.
-macro_rules! byte_table {
-    ($pattern:pat) => {{
-        let (mut table, mut byte) = ([false; 256], 0);
-        while byte < table.len() {
-            table[byte] = matches!(byte as u8, $pattern);
-            byte += 1;
+/// How many bytes pass `test`. Testing a fixed number at once compiles to vector code, with no branch for each byte.
+#[inline(always)]
+fn run_length(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    let mut length = 0;
+    while let Some(chunk) = bytes[length..].first_chunk::<16>() {
+        let mut fails = [0; 16];
+        for (fails, byte) in fails.iter_mut().zip(chunk) {
+            *fails = if test(*byte) { 0 } else { u8::MAX };
         }
-        table
-    }};
+        match u128::from_le_bytes(fails) {
+            0 => length += fails.len(),
+            fails => return length + fails.trailing_zeros() as usize / 8,
+        }
+    }
+    length + bytes[length..].iter().take_while(|byte| test(**byte)).count()
 }
 
-static IS_IN_NAME: [bool; 256] = byte_table!(b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-');
-static MAY_END_TEXT: [bool; 256] = byte_table!(b'$' | b'%' | b'"' | b'\\' | b'\n');
-
 /// Literal text runs to a sequence, the closing quote, or the end of the line.
-#[inline]
+#[inline(always)]
 fn text_length(bytes: &[u8], quoted: bool) -> usize {
     let mut at = 0;
     loop {
-        at += bytes[at..].iter().take_while(|byte| !MAY_END_TEXT[usize::from(**byte)]).count();
+        at += run_length(&bytes[at..], |byte| {
+            (byte != b'$') & (byte != b'%') & (byte != b'"') & (byte != b'\\') & (byte != b'\n')
+        });
         match bytes[at..] {
             [] | [b'$' | b'%', b'{', ..] => return at,
             [b'"' | b'\n', ..] if quoted => return at,
@@ -308,7 +316,9 @@ fn first_line(text: &str) -> &str {
 
 #[inline]
 fn name_length(text: &str) -> usize {
-    let ascii = text.bytes().take_while(|byte| IS_IN_NAME[usize::from(*byte)]).count();
+    let ascii = run_length(text.as_bytes(), |byte| {
+        ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_') | (byte == b'-')
+    });
     if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) { ascii } else { unicode_name_length(text) }
 }
 

@@ -168,7 +168,8 @@ impl<'a> Lowering<'a> {
                 TraversalOperator::GetAttr(name) => ExprKind::Attr(object, name_of(name)),
                 TraversalOperator::Index(key) => ExprKind::Index(object, self.boxed(key)?),
                 TraversalOperator::LegacyIndex(_) => {
-                    let digits = self.text(own).chars().filter(char::is_ascii_digit).collect();
+                    let is_in_number = |c: char| c.is_ascii_digit() || "eE+-".contains(c);
+                    let digits = self.text(own).rsplit(|c| !is_in_number(c)).next().unwrap_or_default().into();
                     ExprKind::Index(object, Box::new(Expr { kind: ExprKind::Number(digits), span: own }))
                 }
                 splat @ (TraversalOperator::FullSplat(_) | TraversalOperator::AttrSplat(_)) => {

@@ -4,6 +4,8 @@
 mod ast;
 mod cursor;
 mod deferred;
+#[cfg(test)]
+mod fuzz;
 mod grammar;
 mod json;
 mod lex;
@@ -24,6 +26,7 @@ use crate::source::{self, FileId, Problem, Span, Word};
 use cursor::Cursor;
 use deferred::Scope;
 use lower::Lowering;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -95,6 +98,10 @@ pub fn parse_template(text: &str) -> Result<Expr, SyntaxError> {
     Cursor::new(text, &tokens, true).bare_template()?;
     let template = hcl_edit::parser::parse_template(&mask::mask(text, span.range(), &tokens));
     Lowering::new(text, span, Vec::new()).bare_template(&template.map_err(|error| refused(span, &error))?)
+}
+
+fn outline_checked_body(text: &str, range: Range<usize>, scope: &Arc<Scope>) -> Result<Body, SyntaxError> {
+    lex::with_tokens(text, range, |tokens| Cursor::new(text, tokens, false).top_level_body(scope))
 }
 
 /// `bound` are the names that `dynamic` blocks bind there.

@@ -1,19 +1,41 @@
 //! Checks a whole file and finds its blocks and arguments. Their values are left for later.
 
 use super::SyntaxError;
-use super::ast::{Attribute, Block, Body};
+use super::ast::{Attribute, Block, Body, name_bit};
 use super::cursor::{Checked, Cursor};
-use super::deferred::{Deferred, Scope};
+use super::deferred::{BlockBody, Deferred, Scope};
 use super::lex::{Token, TokenKind::*};
 use super::template::unescape;
 use crate::source::{Span, Word};
 use foldhash::HashSet;
+use std::cell::Cell;
 use std::sync::Arc;
+
+/// What the bodies that are being read hold so far, innermost last. Each then takes just the room that it needs.
+#[derive(Default)]
+struct OpenBodies {
+    attributes: Vec<Attribute>,
+    blocks: Vec<Block>,
+}
+
+thread_local! {
+    static OPEN: Cell<OpenBodies> = Cell::default();
+}
 
 impl Cursor<'_> {
     pub(super) fn file(&mut self, scope: &Arc<Scope>, is_wanted: fn(&str) -> bool) -> Checked<Body> {
-        let body = self.body(scope, 0, is_wanted)?;
+        let mut open = OPEN.take();
+        let body = self.body(&mut open, scope, 0, is_wanted)?;
+        OPEN.set(open);
         if self.peek().is_some() { Err(self.expected("an argument or a block")) } else { Ok(body) }
+    }
+
+    /// From after the opening brace of a block that was skipped.
+    pub(super) fn top_level_body(&mut self, scope: &Arc<Scope>) -> Checked<Body> {
+        let mut open = OPEN.take();
+        let body = self.body(&mut open, scope, 1, |_| true)?;
+        OPEN.set(open);
+        Ok(body)
     }
 
     /// Calls `line` after the first word of each argument or block, and tells it whether that is an argument.
@@ -40,27 +62,41 @@ impl Cursor<'_> {
         }
     }
 
-    fn body(&mut self, scope: &Arc<Scope>, depth: usize, is_wanted: fn(&str) -> bool) -> Checked<Body> {
-        let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
+    fn body(
+        &mut self,
+        open: &mut OpenBodies,
+        scope: &Arc<Scope>,
+        depth: usize,
+        is_wanted: fn(&str) -> bool,
+    ) -> Checked<Body> {
+        let (attributes, blocks) = (open.attributes.len(), open.blocks.len());
         self.lines(depth, |this, name, is_argument| match is_argument {
-            true => this.attribute(name, scope).map(|attribute| attributes.push(attribute)),
+            true => this.attribute(name, scope).map(|attribute| open.attributes.push(attribute)),
             false if is_wanted(name.text(this.source)) => {
-                this.block(name, scope, depth).map(|block| blocks.push(block))
+                this.block(open, name, scope, depth).map(|block| open.blocks.push(block))
             }
             false => this.skip_block(depth),
         })?;
-        attributes.shrink_to_fit();
-        blocks.shrink_to_fit();
-        Ok(Body::new(attributes, blocks))
+        Ok(Body::new(open.attributes.split_off(attributes), open.blocks.split_off(blocks)))
     }
 
     fn skip_block(&mut self, depth: usize) -> Checked<()> {
         self.header(|_| {})?;
-        self.lines(
-            depth + 1,
-            |this, _, is_argument| if is_argument { this.expression(0).map(drop) } else { this.skip_block(depth + 1) },
-        )?;
+        self.skip_body(depth + 1)?;
         self.close_block()
+    }
+
+    /// Gives the bits of its arguments' names.
+    fn skip_body(&mut self, depth: usize) -> Checked<u64> {
+        let mut name_bits = 0;
+        self.lines(depth, |this, name, is_argument| {
+            if !is_argument {
+                return this.skip_block(depth);
+            }
+            name_bits |= name_bit(&this.source.as_bytes()[name.range()]);
+            this.expression(0).map(drop)
+        })?;
+        Ok(name_bits)
     }
 
     fn close_block(&mut self) -> Checked<()> {
@@ -78,7 +114,7 @@ impl Cursor<'_> {
         })
     }
 
-    fn block(&mut self, kind: Token, outer: &Arc<Scope>, depth: usize) -> Checked<Block> {
+    fn block(&mut self, open: &mut OpenBodies, kind: Token, outer: &Arc<Scope>, depth: usize) -> Checked<Block> {
         let mut labels: Vec<Word> = Vec::new();
         self.header(|label| {
             labels.reserve_exact(if labels.is_empty() { 2 } else { 0 });
@@ -88,21 +124,29 @@ impl Cursor<'_> {
                 label.into()
             });
         })?;
-        let own = (kind.text(self.source) == "dynamic").then(|| Scope::within(outer));
-        let scope = own.as_ref().unwrap_or(outer);
-        let mut body = self.body(scope, depth + 1, |_| true)?;
-        self.close_block()?;
-        if let Some(own) = own {
-            let named = body.attribute("iterator").and_then(Attribute::text);
-            let named = named.filter(|name| hcl_edit::Ident::try_new(*name).is_ok());
-            own.bind(named.or(labels.first().map(Word::as_str)).unwrap_or_default());
-            // The iterator is not in scope in the collection that it walks.
-            if let Some(collection) = body.attributes.iter_mut().find(|attribute| attribute.name == "for_each") {
-                collection.value.move_to(outer);
+        let body = match kind.text(self.source) {
+            "resource" | "data" | "output" | "provider" if depth == 0 => {
+                let (start, name_bits) = (self.end, self.skip_body(depth + 1)?);
+                BlockBody::new(outer, start..self.end, name_bits)
             }
-        }
+            "dynamic" => self.dynamic_body(open, labels.first().map_or("", Word::as_str), outer, depth + 1)?.into(),
+            _ => self.body(open, outer, depth + 1, |_| true)?.into(),
+        };
+        self.close_block()?;
         let span = Span::new(outer.file(), kind.start..self.end);
         Ok(Block { kind: kind.text(self.source).into(), labels, body, span })
+    }
+
+    fn dynamic_body(&mut self, open: &mut OpenBodies, label: &str, outer: &Arc<Scope>, depth: usize) -> Checked<Body> {
+        let own = Scope::within(outer);
+        let mut body = self.body(open, &own, depth, |_| true)?;
+        let named = body.attribute("iterator").and_then(Attribute::text);
+        own.bind(named.filter(|name| hcl_edit::Ident::try_new(*name).is_ok()).unwrap_or(label));
+        // The iterator is not in scope in the collection that it walks.
+        if let Some(collection) = body.attributes.iter_mut().find(|attribute| attribute.name == "for_each") {
+            collection.value.move_to(outer);
+        }
+        Ok(body)
     }
 
     /// A block's labels as they are written, and its opening brace.

@@ -5,9 +5,13 @@ mod bad_input;
 mod case;
 mod config;
 mod deployments;
+mod encodings;
 mod engine;
 mod formats;
 mod generated;
+mod limits;
+#[cfg(unix)]
+mod links;
 mod manual;
 mod project;
 mod review;

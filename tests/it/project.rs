@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use tempfile::TempDir;
 
 pub type Tree = BTreeMap<String, Vec<u8>>;
@@ -45,7 +45,10 @@ pub struct Ran {
 impl Ran {
     pub fn of(command: &mut Command, stdin: &[u8]) -> Self {
         let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = started.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+        Self::answered(started.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}")), stdin)
+    }
+
+    pub fn answered(mut child: Child, stdin: &[u8]) -> Self {
         let _ = child.stdin.take().unwrap().write_all(stdin);
         let output = child.wait_with_output().unwrap();
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
@@ -113,8 +116,12 @@ impl Project {
 
     /// Links become plain files.
     pub fn copy_of(root: &Path) -> Self {
+        Self::of(&read_tree(root))
+    }
+
+    pub fn of(tree: &Tree) -> Self {
         let project = Self::new(&[]);
-        read_tree(root).iter().for_each(|(name, bytes)| project.write(name, bytes));
+        tree.iter().for_each(|(name, bytes)| project.write(name, bytes));
         project
     }
 

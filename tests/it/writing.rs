@@ -1,6 +1,8 @@
 //! Nothing is lost when files are written.
 
-use crate::project::{Project, USERS, USERS_FROM_INPUT};
+use crate::project::{Project, Ran, Tree, USERS, USERS_FROM_INPUT};
+use std::io::Read;
+use std::process::Stdio;
 
 #[cfg(unix)]
 #[test]
@@ -85,4 +87,71 @@ fn a_script_is_added_to_and_another_file_is_never_replaced() {
     project.write("more.tf", "resource \"terraform_data\" \"key\" {\n  count = length(local.users)\n}\n");
     project.run(&["fix", "--moves-script", "out"]).exits(0);
     assert_eq!(project.read("out/default.sh").matches("\nmove '").count(), 4);
+}
+
+#[test]
+fn a_read_only_file_stops_its_whole_change() {
+    let project = Project::new(&[("a/main.tf", USERS), ("b/main.tf", USERS)]);
+    let mut permissions = project.root.join("a/main.tf").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(project.root.join("a/main.tf"), permissions).unwrap();
+    project.run(&["fix"]).exits(2).says("a/main.tf: cannot be written: it is read-only").says("Converted 1 block");
+    assert_eq!(project.tree().into_keys().collect::<Vec<_>>(), ["a/main.tf", "b/main.tf", "b/moved.tf"]);
+    assert_eq!(project.read("a/main.tf"), USERS);
+}
+
+/// Runs `meanwhile` after `fix` has read everything, while it waits for an answer.
+fn fix_around(project: &Project, meanwhile: impl FnOnce()) -> Ran {
+    let mut command = project.command(&["fix", "--interactive"]);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    meanwhile();
+    Ran::answered(child, b"a\n")
+}
+
+#[test]
+fn nothing_is_written_over_or_from_a_file_that_changes_during_the_run() {
+    let main = USERS_FROM_INPUT.replace("var.users", "local.users");
+    let list = "locals {\n  users = concat(var.users, [file(\"more\")])\n}\n";
+    let files = [("main.tf", &*main), ("list.tf", list), ("terraform.tfvars", "users = [\"kim\"]\n"), ("more", "ada")];
+    for name in ["main.tf", "list.tf", "terraform.tfvars", "more", "moved.tf", "new.tf"] {
+        let (project, mut edited) = (Project::new(&files), Tree::new());
+        let edit = || {
+            project.write(name, "# edited\n");
+            edited = project.tree();
+        };
+        fix_around(&project, edit).exits(2).says(&format!("{name}: this changed during the run"));
+        assert!(project.tree() == edited, "{name}");
+    }
+}
+
+#[test]
+fn of_two_runs_at_once_one_writes() {
+    let project = Project::new(&[("main.tf", USERS)]);
+    fix_around(&project, || _ = project.run(&["fix"]).exits(0)).exits(2).says("changed during the run");
+    assert_eq!(project.read("moved.tf").matches("moved {").count(), 2);
+
+    let output = "output \"ids\" {\n  value = terraform_data.user[*].id\n}\n";
+    let files =
+        (0..40).flat_map(|at| [(format!("m{at}/main.tf"), USERS.into()), (format!("m{at}/out.tf"), output.into())]);
+    let before: Tree = files.collect();
+    let (alone, raced) = (Project::of(&before), Project::of(&before));
+    alone.run(&["fix"]).exits(0);
+    std::thread::scope(|scope| {
+        for run in [(); 4].map(|()| scope.spawn(|| raced.run(&["fix"]))) {
+            let ran = run.join().unwrap();
+            assert!(ran.status == 0 || ran.stderr.contains("again"), "{}", ran.all());
+        }
+    });
+    raced.run(&["fix"]).exits(0);
+    assert!(raced.tree() == alone.tree());
+}
+
+#[test]
+fn a_folder_that_a_killed_run_left_is_reported_by_check_and_mended_by_fix() {
+    let project = Project::new(&[("main.tf", USERS), ("tfcodemod-unfinished.tf", ""), (".tfcodemod-notes", "mine")]);
+    project.write(".tfcodemod-0123456789abcdef-new-0", "");
+    project.run(&["check"]).exits(2).says("run `tfcodemod fix` again");
+    project.run(&["fix"]).exits(0);
+    assert_eq!(project.tree().into_keys().collect::<Vec<_>>(), [".tfcodemod-notes", "main.tf", "moved.tf"]);
 }

@@ -2,6 +2,8 @@
 
 mod blast;
 mod cases;
+#[cfg(target_os = "linux")]
+mod faults;
 mod moves;
 mod scripts;
 mod terragrunt;

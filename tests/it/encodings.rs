@@ -1,0 +1,86 @@
+//! Files as people save them give what clean ones give, or a message that names the encoding.
+
+use crate::project::{Project, USERS, USERS_FROM_INPUT};
+
+const STATE: &str = r#"{
+  "version": 4,
+  "resources": [{ "mode": "managed", "type": "terraform_data", "name": "user", "instances": [
+    { "index_key": 0, "attributes": { "input": "zoë" } },
+    { "index_key": 1, "attributes": { "input": "ada" } }
+  ] }]
+}
+"#;
+
+type Saving = fn(&str) -> String;
+
+const SAVINGS: [(&str, Saving); 6] = [
+    ("clean", str::to_owned),
+    ("a byte-order mark", |text| format!("\u{feff}{text}")),
+    ("CRLF", |text| text.replace('\n', "\r\n")),
+    ("mixed line ends", |text| text.replacen('\n', "\r\n", 1)),
+    ("tabs", |text| text.replace(" = ", "\t=\t").replace(": ", ":\t").replace("\n  count", "\n\tcount")),
+    ("no final newline", |text| text.trim_end().to_owned()),
+];
+
+fn reading(expression: &str) -> String {
+    USERS.replace(r#"["kim", "ada"]"#, expression)
+}
+
+#[test]
+fn every_kind_of_file_gives_the_same_keys_however_it_is_saved() {
+    let (from_input, list) = (USERS_FROM_INPUT.to_owned(), r#"["zoë", "ada"]"#);
+    let kinds: [(&str, String, String, &[&str]); 10] = [
+        ("more.tf", reading("local.more"), format!("locals {{\n  more = {list} # both\n}}\n"), &[]),
+        ("more.tf.json", reading("local.more"), format!("{{\n  \"locals\": {{ \"more\": {list} }}\n}}\n"), &[]),
+        ("été.tfvars", from_input.clone(), format!("# both\nusers = {list}\n"), &[]),
+        ("terraform.tfvars.json", from_input.clone(), format!("{{\n  \"users\": {list}\n}}\n"), &[]),
+        ("terragrunt.hcl", from_input.clone(), format!("inputs = {{\n  users = {list}\n}}\n"), &[]),
+        (".tfcodemod.toml", from_input.clone(), format!("[[deployment]]\nname = \"a\"\nvars.users = {list}\n"), &[]),
+        ("état.json", from_input, STATE.to_owned(), &["--state", "défaut ü/état.json"]),
+        (
+            "liste é.yaml",
+            reading(r#"yamldecode(file("liste é.yaml")).users"#),
+            "team: a\nusers:\n  - zoë\n  - ada\n".to_owned(),
+            &[],
+        ),
+        ("liste.json", reading(r#"jsondecode(trimprefix(file("liste.json"), "\ufeff"))"#), format!("\n{list}\n"), &[]),
+        ("liste.csv", reading(r#"csvdecode(file("liste.csv"))[*].name"#), "id,name\n1,zoë\n2,ada\n".to_owned(), &[]),
+    ];
+    for (name, main, text, args) in &kinds {
+        for (how, save) in SAVINGS {
+            let project =
+                Project::new(&[("défaut ü/main.tf", &save(main)), (&format!("défaut ü/{name}"), &save(text))]);
+            assert_eq!(project.keys(args), ["zoë", "ada"], "{name} with {how}");
+        }
+    }
+}
+
+#[test]
+fn another_encoding_is_named_and_its_module_left_whole() {
+    let text = "\n# café\n";
+    let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
+    for (bytes, message) in [
+        (b"\n# caf\xe9\n".to_vec(), ":2:6: this is not UTF-8 text, but looks like Latin-1"),
+        (utf16(&format!("\u{feff}{text}"), u16::to_le_bytes), "looks like UTF-16"),
+        (utf16(&format!("\u{feff}{text}"), u16::to_be_bytes), "looks like UTF-16"),
+        (utf16("# plain\n", u16::to_le_bytes), "looks like UTF-16"),
+        (text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(), "looks like UTF-32"),
+    ] {
+        for name in ["notes.tf", "terraform.tfvars", ".tfcodemod.toml", "terragrunt.hcl"] {
+            let project = Project::new(&[("main.tf", USERS_FROM_INPUT)]);
+            project.write(name, &bytes);
+            project.run(&["fix"]).exits(2).says(name).says(message);
+            assert_eq!(project.read("main.tf"), USERS_FROM_INPUT);
+        }
+    }
+}
+
+/// The engine takes Latin-1 in a comment, so such a root is deployed, and needs its moves.
+#[test]
+fn a_caller_that_cannot_be_read_still_counts() {
+    let call = "module \"team\" {\n  source = \"../team\"\n  users  = [\"kim\"]\n}\n";
+    let project = Project::new(&[("team/main.tf", USERS_FROM_INPUT), ("dev/main.tf", call)]);
+    project.write("prod/main.tf", [b"# caf\xe9\n", call.as_bytes()].concat());
+    project.run(&["fix"]).exits(2).says("unreadable-input");
+    assert_eq!(project.read("team/main.tf"), USERS_FROM_INPUT);
+}

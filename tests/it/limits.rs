@@ -1,0 +1,149 @@
+//! Past each limit comes a clear refusal. Without the limit, each of these would never end.
+
+use crate::project::{Project, USERS, USERS_FROM_INPUT};
+
+const PAST_LIMIT: &str = "tfcodemod's limit";
+
+fn counting(locals: &str) -> String {
+    format!("locals {{\n{locals}\n}}\n\nresource \"terraform_data\" \"user\" {{\n  count = length(local.l0)\n}}\n")
+}
+
+/// `l0` to `l{count}`, in each of which `@` stands for the next.
+fn chain(count: usize, link: &str, end: &str) -> String {
+    let links: String =
+        (0..count).map(|at| format!("l{at} = {}\n", link.replace('@', &format!("local.l{}", at + 1)))).collect();
+    format!("{links}l{count} = {end}")
+}
+
+#[track_caller]
+fn assert_refused(project: &Project, status: i32, words: &str) {
+    let before = project.tree();
+    project.run(&["fix", "--unsafe"]).exits(status).says(words);
+    assert!(project.tree() == before);
+}
+
+#[test]
+fn values_that_take_too_much_work_are_refused() {
+    let thousand = "range(1000)";
+    let long_text = "join(\"\", [for a in range(1000) : format(\"%999s\", \"\")])";
+    for locals in [
+        chain(20_000, "concat(@, [])", "[\"a\"]"),
+        chain(60, "[@, @]", "\"a\""),
+        chain(60, "concat(@, @)", "[\"a\"]"),
+        chain(60, "[\"${@[0]}${@[0]}\"]", "[\"a\"]"),
+        chain(60, "uuid() == \"\" ? [@, @] : [@, @]", "1"),
+        chain(2000, "[@]", "1"),
+        format!("l0 = setproduct({thousand}, {thousand}, {thousand})"),
+        format!("l0 = setproduct(setproduct({thousand}, {thousand}), setproduct({thousand}, {thousand}))"),
+        format!("l0 = flatten([for a in {thousand} : [for b in {thousand} : [for c in {thousand} : c]]])"),
+        format!("l0 = [join({long_text}, {thousand})]"),
+        format!("l0 = [replace({long_text}, \" \", {long_text})]"),
+        format!("l0 = formatlist(\"%s%s\", {long_text}, {thousand})"),
+    ] {
+        assert_refused(&Project::new(&[("main.tf", &counting(&locals))]), 0, PAST_LIMIT);
+    }
+}
+
+#[test]
+fn a_yaml_alias_bomb_is_refused() {
+    let levels: String =
+        (1..30).map(|at| format!("l{at}: &l{at} [{}]\n", vec![format!("*l{}", at - 1); 9].join(", "))).collect();
+    let main = counting("l0 = yamldecode(file(\"bomb.yaml\")).l29");
+    assert_refused(&Project::new(&[("main.tf", &main), ("bomb.yaml", &format!("l0: &l0 a\n{levels}"))]), 0, PAST_LIMIT);
+}
+
+#[test]
+fn cycles_are_refused() {
+    for locals in [
+        "l0 = local.l1\nl1 = local.l0",
+        "l0 = concat(local.l0, local.l0)",
+        "l0 = [for a in terraform_data.user : \"${a.id}-\"]",
+    ] {
+        assert_refused(&Project::new(&[("main.tf", &counting(locals))]), 0, "left alone[");
+    }
+    let twice = "module \"a\" {\n  source = \"./\"\n}\n\nmodule \"b\" {\n  source = \"./\"\n}\n";
+    assert_refused(&Project::new(&[("main.tf", USERS), ("call.tf", twice)]), 0, "in a circle");
+    let unit = "include \"a\" {\n  path = \"terragrunt.hcl\"\n}\n".repeat(12);
+    let project = Project::new(&[("main.tf", USERS_FROM_INPUT), ("terragrunt.hcl", &unit)]);
+    assert_refused(&project, 0, "left alone[");
+}
+
+#[test]
+fn a_diamond_of_locals_converts() {
+    for link in ["distinct(concat(@, @))", "length(@) > 0 && length(@) < 9 ? @ : @"] {
+        assert_eq!(Project::new(&[("main.tf", &counting(&chain(300, link, "[\"a\"]")))]).keys(&[]), ["a"]);
+    }
+}
+
+/// Sixty modules, each of which calls the next twice.
+fn diamond(level: &str, bottom: &str) -> Project {
+    let project = Project::new(&[("m60/main.tf", bottom)]);
+    for at in 0..60 {
+        let call = |name| format!("module \"{name}\" {{\n  source = \"../m{}\"\n  users  = [\"kim\"]\n}}\n", at + 1);
+        project.write(&format!("m{at}/main.tf"), format!("{}{}{level}", call("left"), call("right")));
+    }
+    project
+}
+
+#[test]
+fn below_a_diamond_of_calls_only_a_modules_own_list_converts() {
+    assert_eq!(diamond("", USERS).keys(&[]), ["kim", "ada"]);
+    assert_refused(&diamond("", USERS_FROM_INPUT), 0, "chains of calls");
+    let imported = diamond("", USERS);
+    imported
+        .write("m0/import.tf", format!("import {{\n  to = {}terraform_data.user[0]\n}}\n", "module.left.".repeat(60)));
+    assert_refused(&imported, 0, "an `import` block");
+}
+
+#[test]
+fn outputs_through_a_diamond_of_calls_are_refused() {
+    let output = |value: &str| format!("output \"names\" {{\n  value = {value}\n}}\n");
+    let project = diamond(&output("distinct(concat(module.left.names, module.right.names))"), &output("[\"a\"]"));
+    project.write("m0/user.tf", counting("l0 = module.left.names"));
+    assert_refused(&project, 0, PAST_LIMIT);
+}
+
+#[test]
+fn text_that_the_parser_would_never_finish_is_refused() {
+    let file =
+        |value: String| Project::new(&[("main.tf", USERS), ("more.tf", &format!("locals {{\n  a = {value}\n}}\n"))]);
+    let (opening, closing) = ("x + x + (".repeat(40), ")".repeat(40));
+    assert_refused(&file(opening.clone()), 2, "syntax error");
+    assert_refused(&file(format!("{opening}{closing}")), 2, "expected an expression");
+    assert_refused(&file(format!("{opening}{opening}x{closing}{closing}")), 2, PAST_LIMIT);
+    assert_refused(&file("[".repeat(1_000_000)), 2, PAST_LIMIT);
+    assert_refused(&file(format!("[{}]", "1,".repeat(2_000_001))), 2, PAST_LIMIT);
+    assert_eq!(file(format!("{opening}x{closing}")).keys(&[]), ["kim", "ada"]);
+}
+
+#[test]
+fn a_file_that_is_too_large_is_not_read() {
+    for (name, status) in [("large.tf", 2), ("terraform.tfvars", 2), ("large.txt", 0)] {
+        let project = Project::new(&[("main.tf", &counting("l0 = split(\",\", file(\"large.txt\"))"))]);
+        std::fs::File::create(project.root.join(name)).unwrap().set_len(33 << 20).unwrap();
+        project.run(&["fix"]).exits(status).says("tfcodemod's").says("limit");
+        assert!(!project.has("moved.tf"));
+    }
+}
+
+#[test]
+fn a_file_that_is_not_read_may_be_a_caller_or_a_deployment() {
+    let call = "module \"team\" {\n  source = \"../team\"\n  users  = [\"kim\"]\n}\n";
+    for (seen, text, unread) in [
+        ("dev/main.tf", call, "prod/main.tf"),
+        ("dev/main.tf", call, "prod/terragrunt.hcl"),
+        ("team/dev.tfvars", "users = [\"kim\"]\n", "team/prod.tfvars"),
+        ("envs/dev.tfvars", "users = [\"kim\"]\n", "envs/prod.tfvars"),
+    ] {
+        let project = Project::new(&[("team/main.tf", USERS_FROM_INPUT), (seen, text), (unread, "")]);
+        std::fs::File::create(project.root.join(unread)).unwrap().set_len(33 << 20).unwrap();
+        project.run(&["fix"]).says("unreadable-input").says("prod");
+        assert_eq!(project.read("team/main.tf"), USERS_FROM_INPUT);
+    }
+}
+
+#[test]
+fn a_folder_with_nothing_to_convert_is_still_checked() {
+    let broken = "resource \"a\" \"b\" {\n  c {\n    d = [for x y]\n  }\n}\n";
+    Project::new(&[("main.tf", broken)]).run(&["check"]).exits(2).says("main.tf:3:16: syntax error: expected `in`");
+}
