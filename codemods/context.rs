@@ -13,7 +13,7 @@ use crate::syntax::Attribute;
 use crate::workspace::{ModuleId, Route, Workspace};
 use foldhash::{HashMap, HashSet};
 use semver::Version;
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -27,6 +27,10 @@ pub enum Veto {
 /// What the modules of one group share.
 pub struct Run<'a> {
     pub eval: Evaluator<'a>,
+    /// For what is only reported.
+    pub aside: Evaluator<'a>,
+    /// With those of changes that were tried and given up.
+    pub moves_placed: Cell<usize>,
     pub selection: &'a Selection,
     pub vetoes: &'a HashMap<Span, Veto>,
     pub renamings: RefCell<Renamings>,
@@ -70,6 +74,9 @@ impl Outcome {
 /// The `to` of an `import` block.
 pub type Import<'a> = (&'a ConfigFile, &'a Attribute);
 
+/// Its name, and the first engine that has it.
+type Feature = (&'static str, Version);
+
 pub struct Context<'a> {
     pub run: &'a Run<'a>,
     pub eval: &'a Evaluator<'a>,
@@ -82,7 +89,7 @@ pub struct Context<'a> {
     sites: OnceCell<Vec<Rc<Instance>>>,
     dependencies: Dependencies<'a>,
     module_inputs: RefCell<HashMap<BlockAddr, Inputs>>,
-    engine_verdicts: RefCell<HashMap<(&'static str, Version), Decided<Option<String>>>>,
+    engine_verdicts: RefCell<HashMap<Feature, Decided<Option<String>>>>,
     has_state: OnceCell<bool>,
     new_locals: RefCell<HashSet<String>>,
     imports: OnceCell<HashMap<ModuleId, Vec<Import<'a>>>>,

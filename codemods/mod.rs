@@ -61,7 +61,7 @@ pub fn run(cx: &Context<'_>) -> Outcome {
 /// Refuses everything in a module whose evaluation has gone past the limit, since marks may have been lost.
 pub fn give_up(cx: &Context<'_>, outcome: &mut Outcome, is_moves: bool) {
     let why = "evaluating this module, with those tied to it, takes more work than tfcodemod's limit allows";
-    let next = "simplify the largest loops and products there, or leave their blocks out with `--target`";
+    let next = "simplify the largest loops, products and chains of references there, and run again";
     let refusal = Refusal::new(Code::NotEvaluated, why, next);
     outcome.withdraw_changes(&refusal);
     outcome.refusals.iter_mut().for_each(|finding| *finding = finding.subject.refused(refusal.clone()));

@@ -11,9 +11,10 @@ pub const MAX_STATE_BYTES: u64 = 500 << 20;
 pub const MAX_LISTED_FILES: usize = 200_000;
 
 /// For one value, with all that it refers to.
-pub const MAX_STEPS_IN_A_VALUE: usize = 8_000_000;
+pub const MAX_STEPS_IN_A_VALUE: usize = 20_000_000;
+pub const MAX_PARTS: usize = 8_000_000;
 /// For modules that are tied to each other, which get more for each deployment and each byte that they read.
-pub const BASE_STEPS: usize = 16_000_000;
+pub const BASE_STEPS: usize = 30_000_000;
 pub const STEPS_PER_DEPLOYMENT: usize = 1_000_000;
 pub const STEPS_PER_BYTE: usize = 100;
 /// Expressions within expressions, through references too. The threads' stacks hold this many.
@@ -22,6 +23,9 @@ pub const MAX_VALUE_DEPTH: usize = 1_000;
 pub const MAX_INSTANCES: usize = 100_000;
 /// From one root to one module. Each module that calls the next one twice doubles them.
 pub const MAX_ROUTES: usize = 2_000;
+pub const MAX_CALL_DEPTH: usize = 64;
+/// For modules that are tied to each other.
+pub const MAX_MOVES: usize = 300_000;
 
 /// Bounds a search through the definitions of locals, which may branch at each one.
 pub struct Patience(std::cell::Cell<usize>);

@@ -104,6 +104,8 @@ pub struct Settings {
 pub struct Selection {
     /// The modules within the paths, each with its settings.
     pub modules: HashMap<ModuleId, Arc<Settings>>,
+    /// Those of them that a link out of a repository leads to, or that `moves` reads from outside its root.
+    pub unwritable: HashSet<ModuleId>,
     /// Files that are neither changed nor reported on.
     pub excluded: HashSet<FileId>,
     /// Files that those modules link to, but that lie outside the paths.

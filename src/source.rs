@@ -80,13 +80,19 @@ pub struct SourceFile {
     /// Its other names among the files that were found.
     pub hard_links: Vec<PathBuf>,
     pub text: Content,
-    line_starts: OnceLock<Vec<usize>>,
+    lines: OnceLock<Lines>,
     line_end: OnceLock<Option<&'static str>>,
+}
+
+#[derive(Debug)]
+struct Lines {
+    starts: Vec<usize>,
+    is_ascii: bool,
 }
 
 impl SourceFile {
     pub fn new(id: FileId, path: PathBuf, hard_links: Vec<PathBuf>, text: Content) -> Self {
-        Self { id, path, hard_links, text, line_starts: OnceLock::new(), line_end: OnceLock::new() }
+        Self { id, path, hard_links, text, lines: OnceLock::new(), line_end: OnceLock::new() }
     }
 
     /// The line end that most of its lines use, if it has any.
@@ -103,11 +109,25 @@ impl SourceFile {
     }
 
     pub fn position(&self, offset: usize) -> Position {
+        let (line, range) = self.line_at(offset);
+        let before = self.text.get(range.start..offset).unwrap_or_default().trim_start_matches(BYTE_ORDER_MARK);
+        Position { line, column: 1 + if self.lines().is_ascii { before.len() } else { before.chars().count() } }
+    }
+
+    /// The number of the line that holds `offset`, and its text without the line end.
+    pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
+        let starts = &self.lines().starts;
+        let number = starts.partition_point(|start| *start <= offset);
+        let line = &self.text[starts[number - 1]..starts.get(number).map_or(self.text.len(), |next| next - 1)];
+        (number, starts[number - 1]..starts[number - 1] + line.trim_end_matches('\r').len())
+    }
+
+    fn lines(&self) -> &Lines {
         let ends = || memchr::memchr_iter(b'\n', self.text.as_bytes());
-        let starts = self.line_starts.get_or_init(|| [0].into_iter().chain(ends().map(|end| end + 1)).collect());
-        let line = starts.partition_point(|start| *start <= offset);
-        let before = self.text.get(starts[line - 1]..offset).unwrap_or_default();
-        Position { line, column: before.trim_start_matches(BYTE_ORDER_MARK).chars().count() + 1 }
+        self.lines.get_or_init(|| Lines {
+            starts: [0].into_iter().chain(ends().map(|end| end + 1)).collect(),
+            is_ascii: self.text.is_ascii(),
+        })
     }
 }
 

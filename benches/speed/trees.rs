@@ -13,6 +13,8 @@ pub enum Shape {
     Family,
     /// Blocks in one module, each with a switch and a reference
     Switches,
+    /// Blocks in one module, each in a file of its own and reading the one before
+    Chain,
     /// Items in one list
     Items,
     /// References to one block
@@ -62,7 +64,7 @@ impl Shape {
     /// Large enough that starting the program is a small part.
     pub fn small_size(self) -> usize {
         match self {
-            Self::Modules | Self::Blocks | Self::Family | Self::Deployments | Self::Callers => 1000,
+            Self::Modules | Self::Blocks | Self::Family | Self::Chain | Self::Deployments | Self::Callers => 1000,
             Self::Switches | Self::Items | Self::References => 5000,
             Self::LocalsDiamond => 100,
             Self::CallsDiamond => 20,
@@ -96,6 +98,13 @@ impl Shape {
                             + &output(&name, &format!("terraform_data.{name}[0].id"))
                     }),
             ),
+            Self::Chain => {
+                let input = |n: usize| format!("terraform_data.user_{n}[count.index].id");
+                let link = |n| {
+                    (format!("user_{n}.tf"), resource(&format!("user_{}", n + 1), "length(local.users)", &input(n)))
+                };
+                [root(local("users", &users(3)) + &walk("user_0", "local.users")), many(&link)].concat()
+            }
             Self::Items => root(over_own_list("users", size)),
             Self::References => root(
                 over_own_list("users", 3)

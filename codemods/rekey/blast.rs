@@ -53,29 +53,29 @@ fn compare(
     // An item from the middle is the usual case, where there is a middle.
     let position = usize::from(length > 2);
 
-    let removal = Removal {
-        list: cx.module.canonical(family.collection).clone(),
-        shorter: without(&list, position),
-        position,
-        family: family.blocks(),
+    let eval = &cx.run.aside;
+    let before = eval.mirror(site).filter(|_| !eval.work.is_exhausted())?;
+    let shorten = || {
+        let (shorter, list) = (without(&list, position), cx.module.canonical(family.collection).clone());
+        eval.after(&before, Removal { list, shorter, position, family: family.blocks() })
     };
-    let after = cx.eval.after(site, removal);
+    let after = Rc::clone(family.shortened.borrow_mut().entry(site.serial).or_insert_with(shorten));
     let arguments = member.walk.decl.arguments();
     let rows = |instance: &Rc<Instance>| {
-        let expansion = cx.eval.expand(instance, member.block());
+        let expansion = eval.expand(instance, member.block());
         let row = |index: usize| {
             let repetition = expansion.find(Some(&member.old_key(index)))?;
             Some(
                 arguments
                     .iter()
-                    .map(|(_, expr)| cx.eval.value_in(instance, repetition, expr).without_marks())
+                    .map(|(_, expr)| eval.value_in(instance, repetition, expr).without_marks())
                     .collect::<Vec<Value>>(),
             )
         };
         (0..length).map(row).collect::<Vec<_>>()
     };
-    let (old, new) = (rows(site), rows(&after));
-    old.iter().flatten().next()?;
+    let (old, new) = (rows(&before), rows(&after));
+    old.iter().flatten().next().filter(|_| !eval.work.is_exhausted())?;
     let by_position = (0..length - 1).filter(|index| old[*index] != new[*index]).count();
     let by_key = (0..length - 1).filter(|index| {
         let pair = old[index + usize::from(*index >= position)].iter().flatten().zip(new[*index].iter().flatten());

@@ -22,7 +22,7 @@ use crate::settings::Positions;
 use crate::syntax::{Expr, ExprKind};
 use foldhash::{HashMap, HashSet};
 use semver::Version;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -33,6 +33,8 @@ pub struct Family<'a> {
     members: Vec<Member<'a>>,
     positions: OnceCell<HashMap<BlockAddr, usize>>,
     blocks: OnceCell<Rc<HashSet<BlockAddr>>>,
+    /// Each instance of the module, by its serial, with an item taken out of the list.
+    pub shortened: RefCell<HashMap<usize, Rc<Instance>>>,
 }
 
 pub struct Member<'a> {
@@ -109,8 +111,8 @@ pub fn group<'a>(cx: &Context<'a>, walks: &[Walk<'a>]) -> Vec<Family<'a>> {
             }
             None => {
                 alike.push(families.len());
-                let (positions, blocks) = Default::default();
-                families.push(Family { collection, is_map, members: vec![member], positions, blocks });
+                let (positions, blocks, shortened) = Default::default();
+                families.push(Family { collection, is_map, members: vec![member], positions, blocks, shortened });
             }
         }
     }
@@ -142,7 +144,7 @@ impl<'a> Family<'a> {
 
     pub fn retain(&mut self, keep: impl FnMut(&Member<'a>) -> bool) {
         self.members.retain(keep);
-        (self.positions, self.blocks) = Default::default();
+        (self.positions, self.blocks, self.shortened) = Default::default();
     }
 
     /// Whether some member indexes the collection as it is, which a set does not allow.

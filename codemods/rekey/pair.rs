@@ -8,7 +8,7 @@ use crate::codemods::switch::peel_guards;
 use crate::codemods::{Context, Outcome};
 use crate::finding::{Change, Code, Decided, Refusal, Subject, counted};
 use crate::instance::{Instance, Repetition};
-use crate::limits::MAX_ROUTES;
+
 use crate::module::{MAX_ALIASES, Name};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Marks, Value};
@@ -23,7 +23,7 @@ const BY_ARGUMENTS_ONLY: usize = usize::MAX;
 pub fn pair_with_state(cx: &Context<'_>) -> Outcome {
     let mut outcome = Outcome::default();
     if cx.is_crowded() {
-        let why = format!("more than {MAX_ROUTES} chains of calls lead here, which is past tfcodemod's limit");
+        let why = "the number or length of the chains of calls that lead here is past tfcodemod's limit";
         refuse_to_pair(cx, &Refusal::new(Code::NotEvaluated, why, "write these `moved` blocks by hand"), &mut outcome);
         return outcome;
     }

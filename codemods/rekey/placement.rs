@@ -5,6 +5,7 @@ use crate::addr::{Address, BlockAddr, Key, Move};
 use crate::codemods::Context;
 use crate::finding::{Code, Decided, Destination, Refusal};
 use crate::instance::Instance;
+use crate::limits::MAX_MOVES;
 use crate::moves::Comparison;
 use crate::value::{Cause, Marks};
 use crate::workspace::{Audience, ModuleId, Route};
@@ -96,6 +97,7 @@ pub fn place(
     // Routes that end alike share the instances below a module whose inputs are unknown.
     let mut fixed_sites = HashSet::new();
     for route in cx.routes {
+        count_moves(cx, 0)?;
         let (deployed, anchors) = (cx.sites_on(route), anchors(cx, route));
         let all_sites = deployed.iter().chain(anchors.iter().flat_map(|(_, sites)| sites));
         for site in all_sites {
@@ -129,10 +131,20 @@ pub fn place(
             batches.extend(deployed_batch(cx, route, moves_at(&site), is_off(&site), site, assumptions)?);
         }
     }
+    count_moves(cx, batches.iter().map(|batch| batch.moves.len()).sum())?;
     batches.sort_by_key(|batch| batch.is_optional);
     placed.moves = agreed_moves(cx, batches)?;
     placed.version_note = check_destinations(cx, &mut placed.moves)?;
     Ok(placed)
+}
+
+fn count_moves(cx: &Context<'_>, more: usize) -> Decided<()> {
+    cx.run.moves_placed.set(cx.run.moves_placed.get() + more);
+    if cx.run.moves_placed.get() <= MAX_MOVES {
+        return Ok(());
+    }
+    let why = format!("these modules need more than {MAX_MOVES} moves, which is past tfcodemod's limit");
+    Err(Refusal::new(Code::NotEvaluated, why, "convert a few blocks at a time with `--target`"))
 }
 
 /// Each module on the route, nearest first, with this module's instances when that one's inputs are unknown.
@@ -267,7 +279,7 @@ fn check_destinations(cx: &Context<'_>, moves: &mut Vec<(Destination, Move)>) ->
         }
         if matches!(destination, Destination::MovedFile(_)) {
             outside.extend(
-                (!cx.run.selection.modules.contains_key(&holder))
+                (!cx.run.selection.modules.contains_key(&holder) || cx.run.selection.unwritable.contains(&holder))
                     .then(|| (cx.run.show)(&cx.workspace.module(holder).dir)),
             );
             needed = needed.max(Some(if enters_a_package(cx, holder, &own.from) {

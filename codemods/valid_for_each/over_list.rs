@@ -30,9 +30,8 @@ pub fn decide<'a>(
     let values: Vec<(&Rc<Instance>, Value)> = cx.sites().iter().map(|site| (site, cx.eval.value(site, list))).collect();
     // An empty literal takes the type of whatever stands opposite it, and a state shows a set as a list.
     let tells_its_type = |value: &&Value| {
-        !value.is_null()
-            && !value.marks.contains(Marks::FROM_STATE)
-            && Some(value.ty()).is_some_and(|ty| ty != Type::Any && !ty.is_empty_tuple())
+        let ty = value.ty();
+        !value.is_null() && !value.marks.contains(Marks::FROM_STATE) && ty != Type::Any && !ty.is_empty_tuple()
     };
     let mut telling = values.iter().map(|(_, value)| value).filter(tells_its_type).peekable();
     // A set of anything but strings is refused too, once it has an item.

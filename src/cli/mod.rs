@@ -55,14 +55,13 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
 fn dispatch(cli: Cli, matches: &ArgMatches, terminal: Terminal) -> Result<Status> {
     let matches = matches.subcommand().map_or(matches, |(_, inner)| inner);
     let rewrite = |mode, request, shared: SharedOptions| -> Result<Rewrite> {
-        let (format, script_dir) = (shared.format, shared.moves_script.clone());
+        let format = shared.format;
         let request =
             Request { is_writing: matches!(mode, Mode::Fix | Mode::Moves), ..with_shared(request, shared, matches)? };
         Ok(Rewrite {
             mode,
             request,
             format,
-            script_dir,
             terminal,
             is_verbose: cli.verbose,
             statistics: false,
@@ -118,7 +117,7 @@ fn with_shared(request: Request, shared: SharedOptions, matches: &ArgMatches) ->
         state: shared.state,
         terraform_version: shared.terraform_version,
         allow_assumptions: shared.allow_assumptions,
-        writes_scripts: shared.moves_script.is_some(),
+        script_dir: shared.moves_script,
         ..request
     })
 }

@@ -11,13 +11,13 @@ use crate::source::Problem;
 use crate::workspace::Workspace;
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(super) struct Rewrite {
     pub mode: Mode,
     pub request: Request,
     pub format: Format,
-    pub script_dir: Option<PathBuf>,
+
     pub terminal: Terminal,
     pub is_verbose: bool,
     pub statistics: bool,
@@ -34,8 +34,7 @@ impl Rewrite {
         let (bar, disk) = (Bar::new(), Disk::new(&cwd));
         let Loaded { workspace, selection, problems } = load::load(&self.request, &cwd, &disk, &bar)?;
         let status = self.rewrite(&cwd, &disk, &workspace, &selection, problems, bar);
-        // Freeing a large tree takes a while, and a process that is about to end need not wait for it.
-        let _ = std::thread::Builder::new().stack_size(super::STACK_SIZE).spawn(|| drop(workspace));
+        free_later((workspace, selection));
         status
     }
 
@@ -60,7 +59,7 @@ impl Rewrite {
         let show = |path: &Path| relative(path, cwd);
         let job = if self.mode == Mode::Moves { Job::Moves } else { Job::Codemods };
         let engine = Engine { workspace, selection, files: disk, show: &show, job };
-        let script_dir = self.script_dir.as_ref().map(|dir| normalize(&cwd.join(dir)));
+        let script_dir = self.request.script_dir.as_ref().map(|dir| normalize(&cwd.join(dir)));
         if let Some(dir) = script_dir.as_ref().filter(|dir| leaves_its_repository(dir)) {
             bail!("`{}` leads out of the repository through a link; give `--moves-script` the real path", show(dir));
         }
@@ -129,6 +128,8 @@ impl Rewrite {
             Mode::Diff if self.exit_code && !report.files.is_empty() => Status::Findings,
             _ => Status::Done,
         };
+        drop(report);
+        free_later((groups, results));
         Ok(status)
     }
 
@@ -194,4 +195,9 @@ fn heaviest_first<T: Send, R: Send>(
         numbered.into_iter().par_bridge().map(|(number, item)| (number, map(item))).collect();
     results.sort_unstable_by_key(|(number, _)| *number);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Freeing a large tree takes a while, and a process that is about to end need not wait for it.
+fn free_later(large: impl Send + 'static) {
+    let _ = std::thread::Builder::new().stack_size(super::STACK_SIZE).spawn(|| drop(large));
 }

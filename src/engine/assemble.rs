@@ -11,7 +11,7 @@ use crate::workspace::{DeploymentId, ModuleId};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The order of writing. Until the last stage is done, the engine refuses to plan: a move's source is still declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +45,8 @@ pub struct Writes {
 pub struct Output<'a> {
     engine: &'a Engine<'a>,
     scripts: HashMap<DeploymentId, PathBuf>,
+    /// For each module, with the file if it exists.
+    moved_files: Vec<OnceLock<(PathBuf, Option<FileId>)>>,
     read_script: fn(&Path) -> Option<String>,
 }
 
@@ -77,7 +79,7 @@ impl<'a> Output<'a> {
                 .unwrap_or_default();
             scripts.insert(id, dir.join(format!("{free}.sh")));
         }
-        Self { engine, scripts, read_script }
+        Self { engine, scripts, moved_files: workspace.ids().map(|_| OnceLock::new()).collect(), read_script }
     }
 
     pub fn path_of(&self, destination: Destination) -> PathBuf {
@@ -87,8 +89,13 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// `moved.tf`, unless that is shared with another folder, excluded, or hidden from OpenTofu by `moved.tofu`.
     fn moved_file(&self, id: ModuleId) -> (PathBuf, Option<&'a SourceFile>) {
+        let (path, existing) = self.moved_files[id.0].get_or_init(|| self.find_moved_file(id));
+        (path.clone(), existing.and_then(|file| self.engine.workspace.sources.get(file)).map(AsRef::as_ref))
+    }
+
+    /// `moved.tf`, unless that is shared with another folder, excluded, or hidden from OpenTofu by `moved.tofu`.
+    fn find_moved_file(&self, id: ModuleId) -> (PathBuf, Option<FileId>) {
         let (workspace, module) = (self.engine.workspace, self.engine.workspace.module(id));
         let names = ["moved.tf".to_owned()].into_iter().chain((2..).map(|number| format!("moved_{number}.tf")));
         let mut usable = names.map(|name| module.dir.join(name)).filter_map(|path| {
@@ -99,7 +106,8 @@ impl<'a> Output<'a> {
                     && !self.engine.selection.excluded.contains(&file.id)
             };
             let existing = at(&path).map(|file| file.source.as_ref());
-            (at(&path.with_extension("tofu")).is_none() && existing.is_none_or(is_own)).then_some((path, existing))
+            (at(&path.with_extension("tofu")).is_none() && existing.is_none_or(is_own))
+                .then_some((path, existing.map(|file| file.id)))
         });
         usable.next().unwrap_or_default()
     }

@@ -89,8 +89,11 @@ impl Engine<'_> {
 
     fn run(&self, group: &Group) -> Outcome {
         let (workspace, is_moves) = (self.workspace, self.job == Job::Moves);
-        let eval = Evaluator::new(workspace, self.files, Work::new(self.allowance(group)));
+        let allowance = self.allowance(group);
+        let eval = Evaluator::new(workspace, self.files, Work::new(allowance));
         let run = Run {
+            aside: eval.aside(allowance),
+            moves_placed: Default::default(),
             eval,
             selection: self.selection,
             vetoes: &group.vetoes,

@@ -49,14 +49,8 @@ impl<'s> Interpreter<'s> {
             ExprKind::Root(name) => Ok(Value::unsupported(format!("the name `{name}`"))),
             ExprKind::Bound(name) => self.binding(name),
             ExprKind::Element => self.binding(ELEMENT),
-            ExprKind::Attr(object, name) => attribute(&self.eval(object)?, name),
-            ExprKind::Index(collection, key) => {
-                let (collection, key) = (self.eval(collection)?, self.eval(key)?);
-                self.spend_on(
-                    [&collection].into_iter().filter(|all| key.as_unknown().is_some() && !all.is_wholly_known()),
-                )?;
-                index(&collection, &key)
-            }
+            ExprKind::Attr(object, name) => attribute(&self.holder_of(object, name)?, name),
+            ExprKind::Index(collection, key) => index(&self.eval(collection)?, &self.eval(key)?),
             ExprKind::Splat { source, each } => self.splat(source, each),
             ExprKind::Call { name, args, expand } => self.call(name, args, *expand),
             ExprKind::Not(operand) => self.unary(operand, Type::Bool, |value| Ok((!value.to_bool()?).into())),
@@ -66,6 +60,16 @@ impl<'s> Interpreter<'s> {
             ExprKind::Binary(left, operator, right) => self.binary(left, *operator, right),
             ExprKind::Conditional { condition, then, otherwise } => self.conditional(condition, then, otherwise),
             ExprKind::For(body) => self.for_expr(body),
+        }
+    }
+
+    fn holder_of(&mut self, object: &'s Expr, attribute: &str) -> Evaluated {
+        let (whole, key) =
+            if let ExprKind::Index(whole, key) = &object.kind { (&**whole, Some(key)) } else { (object, None) };
+        match (self.scope.named_for(whole, attribute), key) {
+            (Some(whole), Some(key)) => index(&whole, &self.eval(key)?),
+            (Some(whole), None) => Ok(whole),
+            (None, _) => self.eval(object),
         }
     }
 
@@ -102,8 +106,7 @@ impl<'s> Interpreter<'s> {
     fn binary(&mut self, left: &'s Expr, operator: Operator, right: &'s Expr) -> Evaluated {
         let (left, right) = (self.eval(left), self.eval(right));
         if let (Ok(left), Ok(right)) = (&left, &right) {
-            let is_unknown = !left.is_wholly_known() || !right.is_wholly_known();
-            self.spend_on([left, right].into_iter().filter(|_| is_unknown || left.width() == right.width()))?;
+            self.spend_on(Some(left).filter(|_| left.width() > 0 && left.width() == right.width()))?;
         }
         let settles = |side: &Value| match operator {
             Operator::And => side.to_bool() != Ok(true),

@@ -18,18 +18,25 @@ use crate::syntax::Expr;
 use crate::value::{Evaluated, Value};
 use std::path::{Path, PathBuf};
 
+pub type Pick<'a> = &'a dyn Fn(&Path) -> Evaluated<bool>;
+
 /// Read-only access to the files that a configuration names, within the repositories of the folders in `readers`.
 pub trait Files: Sync {
     fn read(&self, path: &Path, readers: &[&Path]) -> Evaluated<Vec<u8>>;
     fn is_file(&self, path: &Path, readers: &[&Path]) -> Evaluated<bool>;
-    /// The files at most `depth` levels below `folder`, relative to it.
-    fn list(&self, folder: &Path, depth: Option<usize>, readers: &[&Path]) -> Evaluated<Vec<PathBuf>>;
+    /// The files at most `depth` levels below `folder` that `pick` takes, relative to it. `pick` sees folders too.
+    fn list(&self, folder: &Path, depth: Option<usize>, readers: &[&Path], pick: Pick<'_>) -> Evaluated<Vec<PathBuf>>;
 }
 
 /// What names mean where an expression stands.
 pub trait Scope {
     /// The value of `expr`, if it names something such as `var.x`.
     fn named(&self, expr: &Expr) -> Option<Evaluated>;
+
+    /// The same where only `attribute` will be read from it or from its items, if that saves work.
+    fn named_for(&self, _expr: &Expr, _attribute: &str) -> Option<Value> {
+        None
+    }
 
     /// A function that this scope adds to the built-in ones.
     fn function(&self, _name: &str, _args: &[Value]) -> Option<Evaluated> {

@@ -63,7 +63,7 @@ fn agrees_with_the_engine_on_every_expression() {
     });
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("main.tf"), format!("locals {{\n{}}}\n", locals.collect::<String>())).unwrap();
-    for name in Disk::new(&fixtures()).list(&fixtures(), None, &[&fixtures()]).unwrap() {
+    for name in Disk::new(&fixtures()).list(&fixtures(), None, &[&fixtures()], &|_| Ok(true)).unwrap() {
         std::fs::create_dir_all(folder.path().join(&name).parent().unwrap()).unwrap();
         std::fs::copy(fixtures().join(&name), folder.path().join(&name)).unwrap();
     }

@@ -1,8 +1,8 @@
 //! Bounds on evaluation, whose loops and products could otherwise take any time and memory.
 
-use crate::limits::{MAX_EVALUATION_DEPTH, MAX_STEPS_IN_A_VALUE, MAX_VALUE_DEPTH};
+use crate::limits::{MAX_EVALUATION_DEPTH, MAX_PARTS, MAX_STEPS_IN_A_VALUE, MAX_VALUE_DEPTH};
 use crate::value::{Evaluated, Failure, Summarise, Summary, Value};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::cell::{Cell, RefCell};
 
 pub const PAST_LIMIT: Failure = Failure::Unsure("a value that takes more work than tfcodemod's limit allows");
@@ -14,8 +14,9 @@ pub struct Work {
     left_for_value: Cell<usize>,
     depth: Cell<usize>,
     is_exhausted: Cell<bool>,
-    /// Each instance of a module tends to decode the same documents.
-    decoded: RefCell<HashMap<(String, Vec<Value>), Evaluated>>,
+    /// Each instance of a block or a module tends to make the same calls.
+    results: RefCell<HashMap<(String, Vec<Value>), Evaluated>>,
+    patterns: RefCell<HashSet<Value>>,
 }
 
 impl Work {
@@ -25,7 +26,8 @@ impl Work {
             left_for_value: Cell::new(0),
             depth: Cell::new(0),
             is_exhausted: Cell::new(false),
-            decoded: RefCell::default(),
+            results: RefCell::default(),
+            patterns: RefCell::default(),
         }
     }
 
@@ -58,12 +60,16 @@ impl Work {
         let result = self.require(depth < MAX_EVALUATION_DEPTH).and_then(|()| self.spend(1)).and_then(|()| compute());
         self.depth.set(depth);
         // Values that each hold the last one twice reach any size in a few steps, and so do their types.
-        let fits = |size: Summary| size.parts <= MAX_STEPS_IN_A_VALUE && size.height <= MAX_VALUE_DEPTH;
+        let fits = |size: Summary| size.parts <= MAX_PARTS && size.height <= MAX_VALUE_DEPTH;
         let value = result?;
         self.require(fits(value.summary()) && value.stated_type().is_none_or(|ty| fits(ty.summary()))).map(|()| value)
     }
 
-    pub(super) fn decode_once(&self, function: &str, args: &[Value], decode: impl FnOnce() -> Evaluated) -> Evaluated {
-        self.decoded.borrow_mut().entry((function.to_owned(), args.to_vec())).or_insert_with(decode).clone()
+    pub(super) fn call_once(&self, function: &str, args: &[Value], call: impl FnOnce() -> Evaluated) -> Evaluated {
+        self.results.borrow_mut().entry((function.to_owned(), args.to_vec())).or_insert_with(call).clone()
+    }
+
+    pub(super) fn is_new_pattern(&self, pattern: &Value) -> bool {
+        self.patterns.borrow_mut().insert(pattern.clone())
     }
 }

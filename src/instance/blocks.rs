@@ -15,9 +15,21 @@ const STEPS_FOR_AN_INSTANCE: usize = 8;
 
 impl Evaluator<'_> {
     pub(super) fn block(&self, instance: &Rc<Instance>, block: &BlockAddr, decl: Decl<'_>) -> Value {
+        let arguments = if block.is_module() { Vec::new() } else { arguments_that_may_be_secret(decl) };
+        self.block_with(instance, block, decl, &arguments)
+    }
+
+    /// Of its attributes, only those that `arguments` set can be secret.
+    pub(super) fn block_with(
+        &self,
+        instance: &Rc<Instance>,
+        block: &BlockAddr,
+        decl: Decl<'_>,
+        arguments: &[&Attribute],
+    ) -> Value {
         let expansion = self.expand(instance, block);
         let deployed = if block.has_mode(Mode::Data) { self.deployed(instance, block) } else { None };
-        let arguments = if block.is_module() { Vec::new() } else { arguments_that_may_be_secret(decl) };
+
         let one = |repetition: &Repetition| {
             if let Err(past) = self.work.spend(STEPS_FOR_AN_INSTANCE) {
                 return Value::failed(&past);
@@ -38,7 +50,7 @@ impl Evaluator<'_> {
             };
             value
                 .identified_by(identity(instance, block, repetition))
-                .with_secret_attributes(self.secret_arguments(instance, repetition, &arguments))
+                .with_secret_attributes(self.secret_arguments(instance, repetition, arguments))
         };
         let doubts = expansion.marks - Marks::SECRET;
         match &expansion.instances[..] {

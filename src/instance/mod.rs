@@ -41,6 +41,8 @@ pub struct Instance {
     removal: Option<Removal>,
     /// By the number of the declaration. `None` while it is being evaluated.
     values: RefCell<HashMap<usize, Option<Value>>>,
+    /// The same for resources whose arguments were not looked at.
+    bare_resources: RefCell<HashMap<usize, Value>>,
     expansions: RefCell<HashMap<usize, Expansion>>,
     /// What the codemods have asked for, since several ask the same.
     asked: RefCell<HashMap<Span, Value>>,
@@ -75,6 +77,8 @@ pub struct Evaluator<'w> {
     instances: RefCell<HashMap<Origin, Rc<Instance>>>,
     /// The type of each variable and output, by the number of its declaration.
     types: RefCell<HashMap<(ModuleId, usize), Option<Type>>>,
+    /// A call often passes one large value to each of its instances.
+    conversions: RefCell<HashMap<(ModuleId, usize, Value), Option<Value>>>,
     /// Each deployment's state, at the addresses that pending moves lead to.
     states: RefCell<HashMap<DeploymentId, Rc<BTreeMap<Address, Value>>>>,
     pub existing_moves: RefCell<ExistingMoves>,
@@ -89,6 +93,7 @@ impl<'w> Evaluator<'w> {
             files,
             instances: RefCell::default(),
             types: RefCell::default(),
+            conversions: RefCell::default(),
             states: RefCell::default(),
             existing_moves: RefCell::default(),
             serials: Cell::default(),
@@ -108,6 +113,7 @@ impl<'w> Evaluator<'w> {
             is_switched_off: false,
             removal: None,
             values: RefCell::default(),
+            bare_resources: RefCell::default(),
             expansions: RefCell::default(),
             asked: RefCell::default(),
         }
@@ -130,6 +136,20 @@ impl<'w> Evaluator<'w> {
     /// The module with all its variables unknown: what is known here holds for every caller.
     pub fn open(&self, module: ModuleId) -> Rc<Instance> {
         self.intern(Origin::Open(module), || self.blank(module, None))
+    }
+
+    /// An evaluator for remarks, with a budget of its own whose end harms nothing else.
+    pub fn aside(&self, steps: usize) -> Self {
+        Self::new(self.workspace, self.files, Work::new(steps))
+    }
+
+    /// The same instance in this evaluator as in the one that made it.
+    pub fn mirror(&self, instance: &Instance) -> Option<Rc<Instance>> {
+        match (&instance.called_by, instance.deployment) {
+            (Some(call), _) => self.child(&self.mirror(&call.parent)?, &call.block, &call.repetition),
+            (None, Some(deployment)) => Some(self.root(deployment)),
+            (None, None) => Some(self.open(instance.module)),
+        }
     }
 
     /// The same instance, as it would be after an item is removed from a list.

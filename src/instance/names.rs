@@ -1,14 +1,17 @@
 //! The values of variables, locals, outputs and blocks.
 
 use super::{Evaluator, Instance, Repetition};
-use crate::addr::{BlockAddr, Key};
+use crate::addr::{BlockAddr, Key, Mode};
 use crate::eval::{Files, Scope};
 use crate::module::{Decl, Name, meta_reference};
-use crate::syntax::Expr;
+use crate::syntax::{Block, Expr};
 use crate::value::{Cause, Evaluated, Marks, Summarise, Type, Value, convert};
 use crate::workspace::{default_of, variable_type};
 use std::path::Path;
 use std::rc::Rc;
+
+const STEPS_FOR_A_PART: usize = 2;
+const MOST_PARTS_CONVERTED_AGAIN: usize = 32;
 
 pub(super) struct InstanceScope<'a, 'w> {
     pub evaluator: &'a Evaluator<'w>,
@@ -24,6 +27,27 @@ impl Scope for InstanceScope<'_, '_> {
         expr.member()?;
         let by_name = || Some(self.evaluator.named(self.instance, &Name::of(expr)?));
         self.meta(expr).or_else(by_name).or_else(|| self.single_output(expr)).map(Ok)
+    }
+
+    /// A resource's arguments are evaluated only to find which attributes are secret, and most reads are of others.
+    fn named_for(&self, expr: &Expr, attribute: &str) -> Option<Value> {
+        let (evaluator, instance) = (self.evaluator, self.instance);
+        let is_identity = matches!(attribute, "id" | "arn" | "self_link")
+            && instance.removal.as_ref().is_none_or(|removal| removal.list != *expr);
+        let block = is_identity.then(|| Name::block_of(expr))?.filter(|block| block.has_mode(Mode::Managed))?;
+        let module = Some(evaluator.workspace.module(instance.module)).filter(|module| module.problems.is_empty())?;
+        let decl = module.block(&block).filter(|decl| !decl.is_ambiguous())?;
+
+        let is_configured = |(_, part): (_, &Block)| part.body.attribute(attribute).is_some();
+        if decl.parts().any(is_configured) {
+            return None;
+        }
+        if let Some(known) = instance.bare_resources.borrow().get(&decl.number) {
+            return Some(known.clone());
+        }
+        let value = evaluator.block_with(instance, &block, decl, &[]);
+        instance.bare_resources.borrow_mut().insert(decl.number, value.clone());
+        Some(value)
     }
 
     fn files(&self) -> Option<(&dyn Files, &Path)> {
@@ -151,9 +175,18 @@ impl Evaluator<'_> {
     }
 
     fn conform(&self, instance: &Instance, value: &Value, decl: Decl<'_>) -> Value {
-        let converted = self.declared_type(instance, decl).and_then(|ty| {
-            self.work.spend(if ty == Type::Any { 0 } else { value.summary().parts }).ok()?;
-            convert(value, &ty).ok()
+        let convert = |ty: &Type| {
+            self.work.spend(0).ok()?;
+            let converted = convert(value, ty).ok()?;
+            self.work.spend(STEPS_FOR_A_PART * converted.summary().parts).ok().map(|()| converted)
+        };
+        let converted = self.declared_type(instance, decl).and_then(|ty| match ty {
+            Type::Any => Some(value.clone()),
+            _ if value.summary().parts <= MOST_PARTS_CONVERTED_AGAIN => convert(&ty),
+            _ => {
+                let key = (instance.module, decl.number, value.clone());
+                self.conversions.borrow_mut().entry(key).or_insert_with(|| convert(&ty)).clone()
+            }
         });
         converted.unwrap_or_else(|| {
             Value::unknown_from([value, &Value::unsupported("a value that does not fit its declared type")])

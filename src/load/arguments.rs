@@ -5,7 +5,9 @@ use crate::files::{leaves_its_repository, normalize, relative, slashed};
 
 use anyhow::{Context, Result, bail};
 use glob::{MatchOptions, Pattern};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 /// One argument, and the folders that it names.
 pub struct PathArgument {
@@ -60,7 +62,7 @@ impl PathArgument {
     }
 }
 
-/// `**` follows no link, since loops of them would give paths without end.
+/// `**` follows each link once, since loops of them would give paths without end.
 fn matches_of(glob: &str) -> Result<Vec<PathBuf>> {
     let pattern = Pattern::new(glob)?;
     let Some((start, _)) = glob.split_once("**") else {
@@ -68,7 +70,19 @@ fn matches_of(glob: &str) -> Result<Vec<PathBuf>> {
     };
     let tops: Vec<PathBuf> = if start.is_empty() { vec![".".into()] } else { glob::glob(start)?.flatten().collect() };
     let below = |top: &PathBuf| {
-        ignore::WalkBuilder::new(top).standard_filters(false).sort_by_file_name(Ord::cmp).build().flatten()
+        let followed = Mutex::new(BTreeSet::new());
+        let is_new = move |link: &Path| {
+            followed.lock().is_ok_and(|mut followed| {
+                followed.insert(
+                    link.parent()
+                        .and_then(|dir| dunce::canonicalize(dir).ok())
+                        .zip(link.file_name().map(ToOwned::to_owned)),
+                )
+            })
+        };
+        let mut walk = ignore::WalkBuilder::new(top);
+        walk.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp);
+        walk.filter_entry(move |entry| !entry.path_is_symlink() || is_new(entry.path())).build().flatten()
     };
     let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
     let is_match = |path: &PathBuf| {

@@ -1,6 +1,6 @@
 //! The files that a run reads beside its modules, each noted so that a change during the run shows.
 
-use crate::eval::Files;
+use crate::eval::{Files, Pick};
 use crate::files::{Unreadable, decode, read_file, read_plain_file};
 use crate::files::{normalize, search_root};
 use crate::limits::{MAX_FILE_BYTES, MAX_LISTED_FILES};
@@ -91,27 +91,24 @@ impl Files for Disk {
         }
     }
 
-    fn list(&self, folder: &Path, depth: Option<usize>, readers: &[&Path]) -> Evaluated<Vec<PathBuf>> {
+    fn list(&self, folder: &Path, depth: Option<usize>, readers: &[&Path], pick: Pick<'_>) -> Evaluated<Vec<PathBuf>> {
         self.confine(folder, readers)?;
-        list(folder, depth, &|link| self.confine(link, readers))
+        let files = list(folder, depth, pick)?;
+        let is_behind_link = |file: &&PathBuf| file.ancestors().any(|step| folder.join(step).is_symlink());
+        files.iter().filter(is_behind_link).try_for_each(|file| self.confine(&folder.join(file), readers))?;
+        Ok(files)
     }
 }
 
-/// The files at most `depth` levels below `folder`, behind links too, if `admit` passes each link.
-pub(super) fn list(
-    folder: &Path,
-    depth: Option<usize>,
-    admit: &dyn Fn(&Path) -> Evaluated<()>,
-) -> Evaluated<Vec<PathBuf>> {
+/// As [`Files::list`], wherever links lead.
+pub(super) fn list(folder: &Path, depth: Option<usize>, pick: Pick<'_>) -> Evaluated<Vec<PathBuf>> {
     let walk = ignore::WalkBuilder::new(folder).standard_filters(false).follow_links(true).max_depth(depth).build();
     let mut files = Vec::new();
     for (seen, entry) in walk.enumerate() {
         let entry = entry.ok().filter(|_| seen < MAX_LISTED_FILES).ok_or(if seen == 0 { MISSING } else { UNLISTED })?;
-        if entry.path_is_symlink() {
-            admit(entry.path())?;
-        }
-        if entry.file_type().is_some_and(|kind| kind.is_file()) {
-            files.push(entry.path().strip_prefix(folder).map_err(|_| MISSING)?.to_owned());
+        let name = entry.path().strip_prefix(folder).map_err(|_| MISSING)?;
+        if pick(name)? && entry.file_type().is_some_and(|kind| kind.is_file()) {
+            files.push(name.to_owned());
         }
     }
     Ok(files)

@@ -158,10 +158,16 @@ fn arguments<'t>(word: &'t Finder<'_>, text: &'t str) -> impl Iterator<Item = &'
 
 /// The `value` in ` = "value"`, or in JSON's `": "value"`.
 fn quoted_value(rest: &str) -> Option<&str> {
-    let rest = rest.strip_prefix('"').unwrap_or(rest).trim_start_matches([' ', '\t']).strip_prefix(['=', ':'])?;
-    let rest = rest.trim_start_matches([' ', '\t']).strip_prefix('"')?;
+    let rest = after_blanks(rest.strip_prefix('"').unwrap_or(rest)).strip_prefix(['=', ':'])?;
+    let rest = after_blanks(rest).strip_prefix('"')?;
     let (value, after) = rest.split_at(memchr::memchr2(b'"', b'\n', rest.as_bytes())?);
     after.starts_with('"').then_some(value)
+}
+
+fn after_blanks(text: &str) -> &str {
+    let text = text.trim_ascii_start();
+    let comment = text.strip_prefix("/*").and_then(|rest| rest.lines().next()?.find("*/").map(|end| &rest[end + 2..]));
+    comment.map_or(text, str::trim_ascii_start)
 }
 
 fn label(rest: &str) -> Option<&str> {
@@ -176,7 +182,7 @@ fn is_var_file(name: &str) -> bool {
 
 /// The search follows no link, but a root's variable files may lie behind one.
 fn linked_var_files(link: &Path) -> Vec<PathBuf> {
-    let listed = link.is_dir().then(|| super::disk::list(link, Some(2), &|_| Ok(())).ok());
+    let listed = link.is_dir().then(|| super::disk::list(link, Some(2), &|_| Ok(true)).ok());
     let mut files = listed.flatten().unwrap_or_default();
     files.sort();
     let is_module = files.iter().any(|file| Dialect::of(file).is_some());

@@ -1,6 +1,7 @@
 //! Reading everything that a run needs from disk.
 
 mod arguments;
+mod choices;
 mod config;
 mod disk;
 mod estate;
@@ -20,16 +21,17 @@ pub use modules::ensure_as_read;
 
 use crate::files::{self, normalize, relative};
 use crate::limits::MAX_STATE_BYTES;
-use crate::settings::{KeyChoice, Positions, Selection, Settings, Target};
+use crate::settings::{KeyChoice, Positions, Selection, Target};
 use crate::source::Problem;
 use crate::state::State;
 use crate::workspace::Workspace;
 use crate::write;
-use anyhow::{Result, anyhow, bail};
-use arguments::{Exclude, PathArgument};
-use config::{Choice, Config};
+use anyhow::{Result, anyhow};
+use arguments::PathArgument;
+use choices::Choices;
+use config::Config;
 use estate::Estate;
-use folders::{Dirs, Folders};
+use folders::Folders;
 use inputs::{Given, Overrides, StateFile};
 use semver::Version;
 use std::collections::{BTreeMap, BTreeSet};
@@ -68,7 +70,7 @@ pub struct Request {
     pub keep_guarded: bool,
     pub terraform_version: Option<Version>,
     pub allow_assumptions: bool,
-    pub writes_scripts: bool,
+    pub script_dir: Option<PathBuf>,
     /// So that it first undoes what an interrupted run has left half made.
     pub is_writing: bool,
 }
@@ -96,8 +98,12 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
     let state = request.state.as_deref().map(|path| read_state(path, cwd)).transpose().map_err(fatal)?;
     let arguments = request.paths.iter().map(|path| PathArgument::expand(path)).collect::<Result<Vec<_>>>()?;
     let (mut folders, mut problems) = scan_around(&arguments, cwd, progress);
-    let leftovers: Vec<PathBuf> =
-        folders.all().iter().filter(|folder| folder.has_leftovers).map(|folder| folder.dir.clone()).collect();
+    let is_ours = |folder: &&folder::Folder| {
+        let holds_scripts = request.script_dir.as_ref().is_some_and(|dir| normalize(&cwd.join(dir)) == folder.dir);
+        holds_scripts || arguments.iter().any(|argument| argument.selects(&folder.dir))
+    };
+    let leftovers = folders.all().iter().filter(|folder| folder.has_leftovers).filter(is_ours);
+    let leftovers: Vec<PathBuf> = leftovers.map(|folder| folder.dir.clone()).collect();
     if request.is_writing && !leftovers.is_empty() {
         write::recover(&leftovers).map_err(fatal)?;
         (folders, problems) = scan_around(&arguments, cwd, progress);
@@ -106,16 +112,7 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
     let closed = closed.chain(folders.all().iter().filter_map(|folder| folder.closed.clone())).collect();
     problems.retain(|problem| arguments.iter().any(|argument| argument.selects(&problem.path)));
     let configs = read_configs(disk, &folders, &arguments).map_err(fatal)?;
-    let excludes = request.exclude.iter().map(|glob| Exclude::new(cwd, glob)).collect::<Result<Vec<_>>>()?;
-    let config_of = |path: &Path| path.ancestors().take_while(|_| !configs.is_empty()).find_map(|dir| configs.get(dir));
-    let has_excludes = !excludes.is_empty() || configs.values().any(|config| !config.exclude.is_empty());
-    let is_excluded = |path: &Path| {
-        has_excludes
-            && excludes
-                .iter()
-                .chain(config_of(path).iter().flat_map(|config| &config.exclude))
-                .any(|exclude| exclude.matches(path))
-    };
+    let choices = Choices::new(request, &arguments, &configs, cwd)?;
     let only_root = arguments
         .first()
         .and_then(|argument| argument.places().next())
@@ -123,12 +120,7 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
         .map(PathBuf::as_path);
     let installed =
         only_root.map(|root| modules::read_installed(disk, root)).transpose().map_err(fatal)?.unwrap_or_default();
-    let mut selected = select(&folders, &arguments, only_root)?;
-    selected.retain(|dir| {
-        only_root.is_some()
-            || !has_excludes
-            || folders.get(dir).is_some_and(|folder| !folder.configuration.iter().all(|file| is_excluded(&file.path)))
-    });
+    let mut selected = choices.modules(&folders, only_root)?;
     for dir in installed.values().map(|copy| &copy.dir) {
         folder::Folder::read(dir).into_iter().for_each(|folder| folders.add(folder));
         selected.insert(dir);
@@ -171,26 +163,9 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
         only_root,
     };
     problems.extend(estate.deploy(&mut workspace, &|path| read_state(path, cwd)).map_err(fatal)?);
-
-    let mut selection = Selection::default();
-    let default_config = Config::default();
-    let may_write = |dir: &Path| arguments.iter().any(|argument| argument.selects(dir) && !argument.escapes_to(dir));
-    for id in workspace.ids().filter(|id| selected.contains(&workspace.module(*id).dir)) {
-        let dir = &workspace.module(id).dir;
-        let (module, is_behind_link) =
-            (workspace.module(id), arguments.iter().any(|argument| argument.escapes_to(dir)));
-        selection.modules.insert(id, Arc::new(settings(request, config_of(dir).unwrap_or(&default_config))));
-        problems.extend(module.problems.iter().cloned());
-        for file in &module.files {
-            selection
-                .excluded
-                .extend((is_excluded(&file.path) || is_excluded(&file.source.path)).then_some(file.source.id));
-            let is_own = only_root.is_none() && file.source.path.as_os_str() == file.path.as_os_str();
-            let is_inside = (is_own && !is_behind_link) || file.source.path.parent().is_some_and(may_write);
-            selection.outside.extend((!is_inside).then_some(file.source.id));
-        }
-    }
-    check_names(request, &workspace, &selection)?;
+    let selection = choices.selection(&workspace, &selected)?;
+    let in_paths = workspace.ids().filter(|id| selection.modules.contains_key(id));
+    problems.extend(in_paths.flat_map(|id| &workspace.module(id).problems).cloned());
     Ok(Loaded { workspace, selection, problems })
 }
 
@@ -262,85 +237,4 @@ fn read_configs(
         .into_iter()
         .map(|dir| Ok((dir.to_owned(), Config::read(disk, dir)?)))
         .collect()
-}
-
-fn select(folders: &Folders, arguments: &[PathArgument], only_root: Option<&Path>) -> Result<Dirs> {
-    let mut selected = Dirs::default();
-    for argument in arguments {
-        let below = folders.all().iter().filter(|folder| !argument.trees.is_empty() && argument.selects(&folder.dir));
-        let within = below.chain(argument.folders.iter().filter_map(|dir| folders.get(dir)));
-        let within: Vec<_> = within.filter(|folder| only_root.is_none_or(|root| root == folder.dir)).collect();
-        if !within.iter().any(|folder| folder.is_module() || (folder.has_unit && only_root.is_none())) {
-            bail!("`{}` holds no Terraform files; name a folder with `.tf` files in or below it", argument.text);
-        }
-        within.into_iter().filter(|folder| folder.is_module()).for_each(|folder| _ = selected.insert(&folder.dir));
-    }
-    Ok(selected)
-}
-
-fn settings(request: &Request, config: &Config) -> Settings {
-    let mut codemods = if request.only.is_empty() {
-        config.codemods.clone()
-    } else {
-        Choice { only: request.only.clone(), ..Choice::default() }
-    };
-    codemods.skip.extend(&request.skip);
-    Settings {
-        codemods: codemods.enabled(),
-        targets: request.targets.clone(),
-        keys: config.keys.iter().chain(&request.keys).cloned().collect(),
-        positions: request.positions.or(config.positions).unwrap_or_default(),
-        keep_guarded: request.keep_guarded || config.keep_guarded,
-        oldest_engine: request.terraform_version.clone().or(config.terraform_version.clone()),
-        allow_assumptions: request.allow_assumptions,
-        writes_scripts: request.writes_scripts,
-    }
-}
-
-/// A misspelt `--key` or `--var` would otherwise lead to a conversion that the user did not ask for.
-fn check_names(request: &Request, workspace: &Workspace, selection: &Selection) -> Result<()> {
-    let selected = || workspace.ids().filter(|id| selection.modules.contains_key(id));
-    if selected().any(|id| !workspace.module(id).problems.is_empty()) {
-        return Ok(());
-    }
-    let flags = request
-        .targets
-        .iter()
-        .map(|target| ("--target", target))
-        .chain(request.keys.iter().map(|key| ("--key", &key.target)));
-    for (flag, target) in flags {
-        let blocks = || selected().flat_map(|id| workspace.module(id).blocks().map(move |(block, _)| (id, block)));
-        let is_named = selected().any(|id| {
-            let routes = workspace.routes(id);
-            workspace.module(id).blocks().any(|(block, _)| target.covers(&routes, block))
-        });
-        if !is_named {
-            let names: BTreeSet<String> = blocks().map(|(_, block)| block.to_string()).collect();
-            bail!(
-                "`{flag} {target}` names no block within the paths; {}",
-                suggestion(&target.to_string(), names.iter().map(String::as_str))
-            );
-        }
-    }
-    let roots = || {
-        selected().filter(|id| {
-            workspace.deployments_of(*id).iter().any(|deployment| !workspace.deployment(*deployment).is_stand_in())
-        })
-    };
-    let declared: BTreeSet<&str> = roots()
-        .take_while(|_| !request.variables.is_empty())
-        .flat_map(|id| workspace.module(id).variables())
-        .map(|(name, _)| name)
-        .collect();
-    for argument in &request.variables {
-        if let VariableArgument::Value(name, _) = argument
-            && !declared.contains(name.as_str())
-        {
-            bail!(
-                "`--var {name}` names no variable of a root within the paths; {}",
-                suggestion(name, declared.iter().copied())
-            );
-        }
-    }
-    Ok(())
 }

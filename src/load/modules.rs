@@ -121,8 +121,8 @@ pub fn build(folders: &Folders, needed: &Dirs, may_prune: bool, progress: &dyn P
     let called: HashSet<&OsStr> =
         wanted.iter().flat_map(|folder| folder.local_callees()).map(|dir| dir.as_os_str()).collect();
     progress.begin("Parsing", wanted.len());
-    let parse = |folder: &&Folder| {
-        let is_inert = may_prune && !folder.may_matter && !called.contains(folder.dir.as_os_str());
+    let is_inert = |folder: &Folder| may_prune && !folder.may_matter && !called.contains(folder.dir.as_os_str());
+    let parse = |folder: &Folder, is_inert: bool| {
         let extent = if is_inert { Extent::Settings } else { Extent::Whole };
         let may_drop = is_inert && !folder.configuration.iter().any(|file| shared.contains_key(&identity(file)));
         let parsed: Vec<Result<ConfigFile, Problem>> = folder
@@ -139,7 +139,7 @@ pub fn build(folders: &Folders, needed: &Dirs, may_prune: bool, progress: &dyn P
             let why = "a `fix` is writing here, or was interrupted; run `tfcodemod fix` again to finish it";
             module.problems.push(Problem::new(&folder.dir, why));
         }
-        let tests = [*folder]
+        let tests = [folder]
             .into_iter()
             .chain(folders.get(&folder.dir.join("tests")))
             .filter(|_| !is_inert)
@@ -152,7 +152,15 @@ pub fn build(folders: &Folders, needed: &Dirs, may_prune: bool, progress: &dyn P
         progress.step();
         (module, calls)
     };
-    let (modules, calls): (Vec<Module>, Vec<_>) = wanted.par_iter().map(parse).unzip();
+    let (mut modules, calls): (Vec<Module>, Vec<_>) =
+        wanted.par_iter().map(|folder| parse(folder, is_inert(folder))).unzip();
+    // Only the parse finds a source such as `local.path`.
+    let really_called: HashSet<&OsStr> = calls.iter().flatten().map(|(_, dir)| dir.as_os_str()).collect();
+    for (module, folder) in modules.iter_mut().zip(&wanted) {
+        if is_inert(folder) && really_called.contains(folder.dir.as_os_str()) {
+            *module = parse(folder, false).0;
+        }
+    }
     let mut workspace = Workspace::default();
     modules.into_iter().for_each(|module| workspace.add_module(module));
     for (caller, calls) in workspace.ids().zip(calls) {

@@ -30,7 +30,7 @@ pub(super) struct Survey<'a> {
     var_files: HashMap<&'a OsStr, Vec<&'a VarFile>>,
     declared: HashMap<&'a Path, Vec<&'a Declared>>,
     local_units: HashMap<&'a Path, Vec<&'a Unit>>,
-    /// The first unit for each way in which a source that we cannot follow ends, and all whose source is wholly unknown.
+    /// Those whose source we cannot follow, with one for each ending that is known.
     other_units: Vec<&'a Unit>,
     /// The remote sources, by their folder parts.
     remote_parts: HashMap<&'a str, BTreeSet<&'a str>>,
@@ -317,5 +317,5 @@ fn unreadable_calls(estate: &Estate<'_>, workspace: &Workspace) -> Vec<(PathBuf,
             computed_sources(module).map(|dir| (dir, true, format!("a computed `source` in {}", shown(&module.dir)))),
         )
     };
-    workspace.ids().flat_map(of).collect()
+    Vec::from_iter(workspace.ids()).into_par_iter().flat_map_iter(of).collect()
 }

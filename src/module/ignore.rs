@@ -17,7 +17,7 @@ pub(super) struct Ignore {
 /// The words of each comment that covers the start of the span.
 pub(super) fn covering(ignores: &[Ignore], span: Span) -> impl Iterator<Item = &[String]> {
     let before = ignores[..ignores.partition_point(|ignore| ignore.span.start <= span.start)].iter().rev();
-    let near = before.take_while(move |ignore| ignore.span.file == span.file && span.start <= ignore.reach);
+    let near = before.take_while(move |ignore| span.start <= ignore.reach);
     near.filter(move |ignore| ignore.span.contains(span.at_start())).map(|ignore| &ignore.words[..])
 }
 

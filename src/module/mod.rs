@@ -10,9 +10,10 @@ pub use name::{Name, address_of, meta_reference};
 pub use version::{Floor, parse_version};
 
 use crate::addr::{BlockAddr, Move};
-use crate::source::{Problem, SourceFile, Span};
+use crate::source::{FileId, Problem, SourceFile, Span};
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
 
+use foldhash::HashMap;
 use std::hash::BuildHasher;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -32,6 +33,8 @@ pub struct Module {
     index: Vec<(Name, Vec<(usize, usize)>)>,
     /// The positions in `index` of resources, data sources and module calls, in the order in which they are written.
     written_blocks: Vec<usize>,
+    /// The position in `files` of each that has ignore comments.
+    with_ignores: HashMap<FileId, usize>,
 }
 
 /// A declaration, which override files and `.tofu` twins can spread over several blocks.
@@ -66,7 +69,9 @@ impl Module {
         }
         let mut written_blocks: Vec<usize> = (0..index.len()).filter(|at| index[*at].0.as_block().is_some()).collect();
         written_blocks.sort_unstable_by_key(|at| index[*at].1.first());
-        Self { dir, files, index, written_blocks, ..Self::default() }
+        let ignoring = files.iter().enumerate().filter(|(_, file)| !file.ignores.is_empty());
+        let with_ignores = ignoring.map(|(at, file)| (file.source.id, at)).collect();
+        Self { dir, files, index, written_blocks, with_ignores, ..Self::default() }
     }
 
     fn declaration(&self, at: usize) -> Decl<'_> {
@@ -184,7 +189,10 @@ impl Module {
 
     /// The words of each ignore comment that covers the span.
     pub fn ignore_comments(&self, span: Span) -> impl Iterator<Item = &[String]> {
-        self.files.iter().flat_map(move |file| ignore::covering(&file.ignores, span))
+        self.with_ignores
+            .get(&span.file)
+            .into_iter()
+            .flat_map(move |at| ignore::covering(&self.files[*at].ignores, span))
     }
 }
 

@@ -14,7 +14,7 @@ use std::rc::Rc;
 /// Outputs that each read two of the next module's lead to any number of places.
 const MAX_PLACES: usize = 20_000;
 
-/// The attributes of a module that must be evaluated before a call is complete.
+/// Attributes of a module that must be evaluated before a call is complete, with all such that refer to the call.
 pub enum Inputs {
     Known(HashSet<*const Attribute>),
     /// The search was too long.
@@ -40,11 +40,13 @@ enum Reference<'w> {
     Output(&'w BlockAddr, Decl<'w>),
 }
 
-/// Remembers what one search finds for the next.
+/// The searches in one module. It remembers what one finds for the next.
 pub struct Dependencies<'w> {
     workspace: &'w Workspace,
     references: RefCell<HashMap<*const Attribute, Rc<[Reference<'w>]>>>,
     providers: RefCell<HashMap<ModuleId, Rc<HashSet<Provider<'w>>>>>,
+    /// For each route, the module's declarations that earlier searches have followed to their ends.
+    followed: RefCell<HashMap<usize, HashSet<usize>>>,
 }
 
 /// One module, as reached through a chain of calls.
@@ -68,13 +70,18 @@ struct Search<'s, 'w> {
 
 impl<'w> Dependencies<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, references: RefCell::default(), providers: RefCell::default() }
+        Self { workspace, references: RefCell::default(), providers: RefCell::default(), followed: RefCell::default() }
     }
 
     pub fn of_whole_module(&self, routes: &'w [Route], module: ModuleId, call: &BlockAddr) -> Inputs {
         let mut reached = HashSet::default();
         let alone = routes.is_empty().then_some(&[][..]);
-        for calls in routes.iter().map(|route| &route.calls[..]).chain(alone) {
+        let Some(call) = self.workspace.module(module).block(call) else { return Inputs::Known(reached) };
+        let mut followed = self.followed.borrow_mut();
+        for (number, calls) in routes.iter().map(|route| &route.calls[..]).chain(alone).enumerate() {
+            let followed = followed.entry(number).or_default();
+            // What was followed to its end without meeting this call does not refer to it.
+            let is_unmet = !followed.contains(&call.number);
             let (places, numbers, open, seen, seen_attributes, seen_providers) = Default::default();
             let mut search =
                 Search { known: self, places, numbers, start: 0, open, seen, seen_attributes, seen_providers };
@@ -82,15 +89,17 @@ impl<'w> Dependencies<'w> {
                 .iter()
                 .fold(None, |caller, call| Some((search.number(Place { module: call.caller, caller }), &call.block)));
             search.start = search.number(Place { module, caller });
-            search.open.extend(self.workspace.module(module).block(call).map(|decl| (search.start, decl)));
+            search.open.push((search.start, call));
             while let Some((place, decl)) = search.open.pop() {
                 if search.places.len() > MAX_PLACES {
                     return Inputs::Any;
                 }
-                if search.seen.insert((place, decl.number)) {
+                let is_irrelevant = is_unmet && place == search.start && followed.contains(&decl.number);
+                if !is_irrelevant && search.seen.insert((place, decl.number)) {
                     search.declaration(place, decl);
                 }
             }
+            followed.extend(search.seen.iter().filter(|(place, _)| *place == search.start).map(|(_, number)| *number));
             reached
                 .extend(search.seen_attributes.iter().filter(|(place, _)| *place == search.start).map(|(_, own)| *own));
         }

@@ -13,11 +13,14 @@ pub use text::{finding_text, statistics};
 use crate::engine::{FileChange, Output};
 use crate::files::relative;
 use crate::finding::{BlastRadius, Code, Finding, counted};
-use crate::source::{Position, Problem, Span, line_range};
+use crate::source::{Position, Problem, Span};
 use crate::workspace::{Audience, DeploymentId, Workspace};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+
+/// A generated file may have all its references on one line.
+const LONGEST_EXCERPT: usize = 2000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -47,7 +50,7 @@ pub struct Location {
     pub start: Position,
     pub end: Position,
     pub bytes: std::ops::Range<usize>,
-    /// The first line of source and the span's place in it, unless it may hold a secret.
+    /// The first line of source and the span's place in it, unless it may hold a secret or is very long.
     pub excerpt: Option<(String, std::ops::Range<usize>)>,
 }
 
@@ -96,10 +99,11 @@ impl<'a> Places<'a> {
 
     fn locate(&self, span: Span, may_hold_secret: bool) -> Option<Location> {
         let file = self.workspace.sources.get(span.file)?;
-        let line = line_range(&file.text, span.start);
+        let (_, line) = file.line_at(span.start);
         let text = file.text.get(line.clone())?;
-        let is_withheld =
-            text.contains("sensitive(") || (may_hold_secret && text.contains(|c: char| c == '"' || c.is_ascii_digit()));
+        let is_withheld = text.len() > LONGEST_EXCERPT
+            || text.contains("sensitive(")
+            || (may_hold_secret && text.contains(|c: char| c == '"' || c.is_ascii_digit()));
         let excerpt = (!span.is_empty() && !is_withheld)
             .then(|| (text.to_owned(), span.start - line.start..span.end.min(line.end).max(span.start) - line.start));
         Some(Location {

@@ -101,7 +101,7 @@ pub fn parse_template(text: &str) -> Result<Expr, SyntaxError> {
 }
 
 fn outline_checked_body(text: &str, range: Range<usize>, scope: &Arc<Scope>) -> Result<Body, SyntaxError> {
-    lex::with_tokens(text, range, |tokens| Cursor::new(text, tokens, false).top_level_body(scope))
+    lex::with_tokens(text, range, |tokens| Cursor::new(text, tokens, false).outermost_body(scope, 1, |_| true))
 }
 
 /// `bound` are the names that `dynamic` blocks bind there.

@@ -24,16 +24,19 @@ thread_local! {
 
 impl Cursor<'_> {
     pub(super) fn file(&mut self, scope: &Arc<Scope>, is_wanted: fn(&str) -> bool) -> Checked<Body> {
-        let mut open = OPEN.take();
-        let body = self.body(&mut open, scope, 0, is_wanted)?;
-        OPEN.set(open);
+        let body = self.outermost_body(scope, 0, is_wanted)?;
         if self.peek().is_some() { Err(self.expected("an argument or a block")) } else { Ok(body) }
     }
 
-    /// From after the opening brace of a block that was skipped.
-    pub(super) fn top_level_body(&mut self, scope: &Arc<Scope>) -> Checked<Body> {
+    /// A file, or what follows the opening brace of a block that was skipped.
+    pub(super) fn outermost_body(
+        &mut self,
+        scope: &Arc<Scope>,
+        depth: usize,
+        is_wanted: fn(&str) -> bool,
+    ) -> Checked<Body> {
         let mut open = OPEN.take();
-        let body = self.body(&mut open, scope, 1, |_| true)?;
+        let body = self.body(&mut open, scope, depth, is_wanted)?;
         OPEN.set(open);
         Ok(body)
     }

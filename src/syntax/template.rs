@@ -26,12 +26,12 @@ enum Style {
 impl Lowering<'_> {
     fn content(&self, span: Span) -> Content {
         let text = self.text(span);
-        let (style, start, end) =
-            match text.starts_with("<<").then(|| (text.find('\n'), text.rfind('\n'))).unwrap_or_default() {
-                (Some(first), Some(last)) if text.starts_with("<<-") => (Style::Indented, first + 1, last + 1),
-                (Some(first), Some(last)) => (Style::Raw, first + 1, last + 1),
-                _ => (Style::Quoted, 1, text.len().saturating_sub(1)),
-            };
+        let line_ends = if text.starts_with("<<") { (text.find('\n'), text.rfind('\n')) } else { (None, None) };
+        let (style, start, end) = match line_ends {
+            (Some(first), Some(last)) if text.starts_with("<<-") => (Style::Indented, first + 1, last + 1),
+            (Some(first), Some(last)) => (Style::Raw, first + 1, last + 1),
+            _ => (Style::Quoted, 1, text.len().saturating_sub(1)),
+        };
         let is_unsure = style == Style::Indented && ["%{", "${~", "~}"].iter().any(|marker| text.contains(marker));
         Content { span: Span::new(span.file, span.start + start..span.start + end), style, is_unsure }
     }

@@ -1,11 +1,23 @@
 //! Conversion of a value to a type constraint, with `optional()` defaults.
 
 use super::order::into_set_order;
-use super::{Data, Evaluated, Failure, MapKind, SeqKind, Type, Value, unify};
+use super::{Data, Evaluated, Failure, MapKind, SeqKind, Summarise, Type, Value, unify};
+use crate::limits::MAX_PARTS;
+use std::cell::Cell;
 
 const WRONG_TYPE: Failure = Failure::Error("the value has the wrong type");
 
+/// Defaults that hold objects with defaults can make a value of any size from a small one.
+const MOST_GROWTH: usize = 64;
+const ALWAYS_ALLOWED: usize = 200_000;
+
 pub fn convert(value: &Value, to: &Type) -> Evaluated {
+    within(value, to, &Cell::new(value.summary().parts.saturating_mul(MOST_GROWTH).clamp(ALWAYS_ALLOWED, MAX_PARTS)))
+}
+
+/// `left` is the number of parts that may still be made.
+fn within(value: &Value, to: &Type, left: &Cell<usize>) -> Evaluated {
+    left.set(left.get().checked_sub(1).ok_or(Failure::Unsure("a value that grows past tfcodemod's limit"))?);
     let converted: Value = match (&value.data, to) {
         (_, Type::Any) | (Data::String(_), Type::String) => return Ok(value.clone()),
         (Data::Null(_), _) => Data::Null(to.without_defaults()).into(),
@@ -20,16 +32,16 @@ pub fn convert(value: &Value, to: &Type) -> Evaluated {
             return Ok(value.clone());
         }
         (Data::Seq(..), Type::List(element)) => {
-            let (element, items) = elements(value, element)?;
+            let (element, items) = elements(value, element, left)?;
             Value::list(element, items)
         }
-        (Data::Seq(..), Type::Set(element)) => set(value, element)?,
+        (Data::Seq(..), Type::Set(element)) => set(value, element, left)?,
         (Data::Seq(SeqKind::Tuple, items), Type::Tuple(types)) if items.len() == types.len() => Value::tuple(
-            items.iter().zip(types.iter()).map(|(item, ty)| convert(item, ty)).collect::<Evaluated<Vec<_>>>()?,
+            items.iter().zip(types.iter()).map(|(item, ty)| within(item, ty, left)).collect::<Evaluated<Vec<_>>>()?,
         ),
         (Data::Seq(..), Type::Tuple(_)) => return Err(Failure::Unsure("a conversion to a tuple")),
         (Data::Map(_, entries), Type::Map(element)) => {
-            let (element, values) = elements(value, element)?;
+            let (element, values) = elements(value, element, left)?;
             Value::keyed(MapKind::Map(element), entries.keys().cloned().zip(values))
         }
         (Data::Map(_, entries), Type::Object(fields)) => {
@@ -39,7 +51,7 @@ pub fn convert(value: &Value, to: &Type) -> Evaluated {
                     (Some(given), _) => given.clone(),
                     (None, default) => default.clone().ok_or(Failure::Error("an attribute is missing"))?,
                 };
-                Ok((name.clone(), convert(&chosen, &field.ty)?))
+                Ok((name.clone(), within(&chosen, &field.ty, left)?))
             });
             Value::object(entries.collect::<Evaluated<Vec<_>>>()?)
         }
@@ -49,9 +61,9 @@ pub fn convert(value: &Value, to: &Type) -> Evaluated {
 }
 
 /// The children of a collection, converted to the constraint and then to one type.
-fn elements(collection: &Value, constraint: &Type) -> Evaluated<(Type, Vec<Value>)> {
+fn elements(collection: &Value, constraint: &Type, left: &Cell<usize>) -> Evaluated<(Type, Vec<Value>)> {
     let all_to = |items: &mut dyn Iterator<Item = &Value>, ty: &Type| {
-        items.map(|item| convert(item, ty)).collect::<Evaluated<Vec<_>>>()
+        items.map(|item| within(item, ty, left)).collect::<Evaluated<Vec<_>>>()
     };
     let items = all_to(&mut collection.children(), constraint)?;
     if items.is_empty() && *constraint == Type::Any {
@@ -66,8 +78,8 @@ fn elements(collection: &Value, constraint: &Type) -> Evaluated<(Type, Vec<Value
     Ok((common, items))
 }
 
-fn set(value: &Value, element: &Type) -> Evaluated {
-    let (element, items) = elements(value, element)?;
+fn set(value: &Value, element: &Type, left: &Cell<usize>) -> Evaluated {
+    let (element, items) = elements(value, element, left)?;
     // An unknown item may equal any other, so neither the size nor the order is known.
     if items.iter().any(|item| !item.is_wholly_known()) {
         return Ok(Value::unknown_from(&items).typed(Type::set(element)));

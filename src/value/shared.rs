@@ -1,6 +1,6 @@
 //! The contents of a collection or a structured type. What a walk over them would find is worked out once.
 
-use super::{Data, Entries, Field, Marks, Type, Value};
+use super::{Data, Entries, Field, Marks, Type, Unknown, Value};
 use crate::source::Word;
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -46,9 +46,14 @@ struct Node<T> {
     summary: Summary,
     digest: OnceLock<u64>,
     plain_type: OnceLock<Type>,
+    unknown_parts: OnceLock<Option<Box<Unknown>>>,
 }
 
 impl<T> Shared<T> {
+    pub(super) fn unknown_parts(&self, merge: impl FnOnce() -> Option<Unknown>) -> Option<&Unknown> {
+        self.0.summary.is_open.then(|| self.0.unknown_parts.get_or_init(|| merge().map(Box::new)).as_deref())?
+    }
+
     /// The type of the values, or the constraint without its defaults.
     pub(super) fn plain_type(&self, work_out: impl FnOnce() -> Type) -> Type {
         self.0.plain_type.get_or_init(work_out).clone()
@@ -66,6 +71,7 @@ impl<T: Summarise> From<T> for Shared<T> {
             content,
             digest: OnceLock::new(),
             plain_type: OnceLock::new(),
+            unknown_parts: OnceLock::new(),
         }))
     }
 }

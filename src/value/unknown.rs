@@ -48,6 +48,23 @@ pub struct Unknown {
     identity: u64,
 }
 
+impl Unknown {
+    /// The worst cause and all the secret attributes among the unknown parts of these.
+    fn merged<'a>(values: impl Iterator<Item = &'a Value>) -> Option<Self> {
+        let (mut worst, mut secrets) = (None, BTreeSet::new());
+        for unknown in values.filter_map(Value::unknown_parts) {
+            worst = worst.max(Some(&unknown.cause));
+            secrets.extend(&unknown.secret_attributes);
+        }
+        Some(Self {
+            cause: worst?.clone(),
+            ty: Type::Any,
+            secret_attributes: secrets.into_iter().cloned().collect(),
+            identity: 0,
+        })
+    }
+}
+
 /// Providers mark what a secret store holds, and we have no schemas to say so.
 pub fn marks_by_name(block: &str, attribute: &str) -> Marks {
     let kind = block.trim_start_matches("data.").split('.').next().unwrap_or_default();
@@ -83,20 +100,14 @@ impl Value {
     /// The result of a computation of which some input is unknown. It takes all their marks.
     pub fn unknown_from<'a>(inputs: impl IntoIterator<Item = &'a Self>) -> Self {
         let inputs: Vec<&Self> = inputs.into_iter().collect();
-        let (mut worst, mut secrets) = (None, BTreeSet::new());
-        for input in &inputs {
-            input.for_each_unknown(&mut |unknown| {
-                worst = worst.max(Some(&unknown.cause));
-                secrets.extend(&unknown.secret_attributes);
-            });
-        }
-        let cause = match worst {
-            Some(Cause::Resource(address)) => Cause::Apply(address.clone()),
-            Some(cause) => cause.clone(),
-            None => Cause::Unsupported("a value that is not known".into()),
+        let merged = Unknown::merged(inputs.iter().copied());
+        let (cause, secrets) = match merged.map(|merged| (merged.cause, merged.secret_attributes)) {
+            Some((Cause::Resource(address), secrets)) => (Cause::Apply(address), secrets),
+            Some(found) => found,
+            None => (Cause::Unsupported("a value that is not known".into()), Vec::new()),
         };
         let marks = inputs.iter().fold(Marks::empty(), |marks, input| marks | input.deep_marks());
-        let secrets = secrets.into_iter().cloned().collect();
+
         Self::unknown(cause).identified_by(&inputs).marked(marks).with_secret_attributes(secrets)
     }
 
@@ -107,12 +118,13 @@ impl Value {
         self
     }
 
-    /// The value if it is unknown, or else its unknown parts.
-    fn for_each_unknown<'a>(&'a self, visit: &mut impl FnMut(&'a Unknown)) {
-        match self.as_unknown() {
-            Some(unknown) => visit(unknown),
-            None if self.summary().is_open => self.children().for_each(|child| child.for_each_unknown(visit)),
-            None => {}
+    /// The value if it is unknown, or else its unknown parts as one.
+    fn unknown_parts(&self) -> Option<&Unknown> {
+        match &self.data {
+            Data::Unknown(unknown) => Some(unknown),
+            Data::Seq(_, items) => items.unknown_parts(|| Unknown::merged(self.children())),
+            Data::Map(_, entries) => entries.unknown_parts(|| Unknown::merged(self.children())),
+            _ => None,
         }
     }
 
@@ -134,10 +146,9 @@ impl Value {
 
     /// An attribute or item of an unknown value.
     pub fn unknown_part(&self, name: Option<&str>) -> Self {
-        let mut is_secret = false;
-        self.for_each_unknown(&mut |unknown| {
-            is_secret |= unknown.secret_attributes.iter().any(|own| Some(own.as_str()) == name)
-        });
+        let is_secret = self
+            .unknown_parts()
+            .is_some_and(|parts| parts.secret_attributes.iter().any(|own| Some(own.as_str()) == name));
         let marks = match (self.cause(), name) {
             _ if is_secret => Marks::SENSITIVE,
             (Some(Cause::Data(block) | Cause::Resource(block) | Cause::Apply(block)), Some(name)) => {
@@ -168,9 +179,7 @@ impl Value {
 
     /// The worst cause among the unknown parts, if there are any.
     pub fn deep_cause(&self) -> Option<&Cause> {
-        let mut worst = None;
-        self.for_each_unknown(&mut |unknown| worst = worst.max(Some(&unknown.cause)));
-        worst
+        self.unknown_parts().map(|parts| &parts.cause)
     }
 
     pub fn is_wholly_known(&self) -> bool {

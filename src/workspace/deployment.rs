@@ -2,7 +2,7 @@
 
 use super::ModuleId;
 use crate::eval::{constant, type_constraint};
-use crate::limits::MAX_ROUTES;
+
 use crate::module::{Decl, Module};
 use crate::state::State;
 use crate::syntax::parse_expr;
@@ -143,9 +143,7 @@ impl Deployment {
 }
 
 pub fn crowd() -> Cause {
-    Cause::Unsupported(
-        format!("the inputs along more than {MAX_ROUTES} chains of calls, past tfcodemod's limit").into(),
-    )
+    Cause::Unsupported("the inputs along chains of calls whose number or length is past tfcodemod's limit".into())
 }
 
 /// `[""]` is as much a placeholder as `[]`.

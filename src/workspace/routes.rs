@@ -1,7 +1,7 @@
 //! The ways that lead to each module, and the groups that calls and links tie together.
 
 use super::{Audience, Call, Deployment, ModuleId, Workspace};
-use crate::limits::MAX_ROUTES;
+use crate::limits::{MAX_CALL_DEPTH, MAX_ROUTES};
 use foldhash::{HashMap, HashSet};
 
 /// The calls that lead from a deployed root to a module.
@@ -18,7 +18,7 @@ pub(super) enum Reach {
     Circular,
     /// With its place in an order that has callers before their callees.
     Listed(usize),
-    /// The same where the routes are too many to list, and one deployment stands for them all.
+    /// The same where the routes are too many or too long to list, and one deployment stands for them all.
     Crowded(usize),
 }
 
@@ -29,7 +29,7 @@ impl Workspace {
         let mut ready: Vec<ModuleId> = self.ids().filter(|id| waiting[id.0] == 0).collect();
         ready.reverse();
         let mut routes_by_root: Vec<HashMap<ModuleId, usize>> = self.nodes.iter().map(|_| HashMap::default()).collect();
-        let mut place = 0;
+        let (mut depths, mut place) = (vec![0; self.nodes.len()], 0);
         while let Some(id) = ready.pop() {
             let mut own: HashMap<ModuleId, usize> =
                 [(id, 1)].into_iter().filter(|_| self.callers(id).is_empty()).collect();
@@ -38,7 +38,9 @@ impl Workspace {
             }
             // Many calls that are all written out are no more work than reading them.
             let most = MAX_ROUTES.max(self.callers(id).len());
-            let is_crowded = own.values().any(|count| *count > most)
+            depths[id.0] = self.callers(id).iter().map(|call| depths[call.caller.0] + 1).max().unwrap_or(0);
+            let is_crowded = depths[id.0] > MAX_CALL_DEPTH
+                || own.values().any(|count| *count > most)
                 || self.callers(id).iter().any(|call| self.is_crowded(call.caller));
             if is_crowded {
                 let sources = vec!["the inputs of its many callers".to_owned()];

@@ -145,8 +145,9 @@ impl Journal {
         let to_undo = renamed.into_iter().rev().map(|number| (&self.entries[number], self.backup(number)));
         let to_undo: Vec<_> =
             to_undo.filter(|(entry, backup)| exists(if entry.is_new { &entry.path } else { backup })).collect();
-        for (Entry { path, digest, .. }, _) in &to_undo {
-            if Sha256::digest(at(path, read_plain_file(path))?).as_slice() != digest {
+        for (Entry { path, digest, .. }, backup) in &to_undo {
+            let text = at(path, read_plain_file(path))?;
+            if Sha256::digest(&text).as_slice() != digest && !read_plain_file(backup).is_ok_and(|old| old == text) {
                 return at(path, Err(io::Error::other("it has been edited since")));
             }
         }

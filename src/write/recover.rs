@@ -1,7 +1,7 @@
 //! What a run that was killed has left behind.
 
 use super::journal::{BARRIER, Journal, PREFIX, SUFFIX};
-use super::{Fault, Lock, at, remove};
+use super::{Fault, Lock, at, exists, remove};
 use crate::source::Problem;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -38,7 +38,11 @@ pub fn recover(folders: &[PathBuf]) -> Result<(), Problem> {
             at(record, Journal::open(record))?.map_or(Ok(()), |journal| journal.undo().and_then(|()| journal.clear()))
         })
     };
-    let sweep = |dir: &PathBuf| leftovers(dir)?.iter().try_for_each(|path| remove(path));
+    let sweep = |dir: &PathBuf| match exists(&dir.join(BARRIER)) {
+        // It comes after the journal and goes before it.
+        true => at(dir, Err(std::io::Error::other("its journal is gone"))),
+        false => leftovers(dir)?.iter().try_for_each(|path| remove(path)),
+    };
     folders.iter().try_for_each(undo_in).and_then(|()| folders.iter().try_for_each(sweep)).map_err(
         |Fault(path, error)| {
             let way_out = format!("restore its files from version control, and delete `{BARRIER}` and `{PREFIX}*`");

@@ -36,11 +36,52 @@ fn values_that_take_too_much_work_are_refused() {
         format!("l0 = setproduct({thousand}, {thousand}, {thousand})"),
         format!("l0 = setproduct(setproduct({thousand}, {thousand}), setproduct({thousand}, {thousand}))"),
         format!("l0 = flatten([for a in {thousand} : [for b in {thousand} : [for c in {thousand} : c]]])"),
+        format!("l0 = regexall(\".*z|a\", {long_text})"),
+        format!("l0 = [trim({long_text}, {long_text})]"),
+        format!("l0 = [for a in {thousand} : regexall(\"a{{1,${{a + 1}}}}\", \"a\")]"),
         format!("l0 = [join({long_text}, {thousand})]"),
         format!("l0 = [replace({long_text}, \" \", {long_text})]"),
         format!("l0 = formatlist(\"%s%s\", {long_text}, {thousand})"),
     ] {
         assert_refused(&Project::new(&[("main.tf", &counting(&locals))]), 0, PAST_LIMIT);
+    }
+}
+
+#[test]
+fn defaults_within_defaults_are_refused() {
+    let ty = (0..12).fold("string".to_owned(), |inner, _| {
+        format!("object({{ a = optional(list({inner}), [{{}}, {{}}, {{}}, {{}}, {{}}]) }})")
+    });
+    let variable =
+        format!("variable \"v\" {{\n  type    = {}\n  default = {{}}\n}}\n", ty.replacen("string", "any", 1));
+    assert_refused(&Project::new(&[("main.tf", &counting("l0 = var.v.a")), ("v.tf", &variable)]), 0, "left alone[");
+}
+
+#[test]
+fn large_values_of_ordinary_kinds_convert() {
+    let map = "m = { for i in range(900) : \"k${i}\" => i }";
+    for list in [
+        "[for k, v in local.m : k if alltrue([for j in range(20) : contains(keys(local.m), k)]) && v == 7]",
+        "[for k in [\"k7\", \"!\"] : k if can(regex(\"^[\\\\w+=,.@-]{1,64}$\", k))]",
+    ] {
+        assert_eq!(Project::new(&[("main.tf", &counting(&format!("{map}\nl0 = {list}")))]).keys(&[]), ["k7"]);
+    }
+}
+
+#[test]
+fn a_module_with_nothing_to_convert_is_read_whole_however_it_is_called() {
+    for (name, call) in [
+        ("call.tf", "module \"c\" {\n  source = /* pinned */ \"./c\"\n}\n"),
+        ("call.tf", "locals {\n  path = \"./c\"\n}\n\nmodule \"c\" {\n  source = local.path\n}\n"),
+        ("call.tf.json", "{\"module\": {\"c\": {\"source\":\n\"./c\"}}}"),
+    ] {
+        let main = counting("l0 = try(module.c.names, [\"fallback\"])");
+        let project = Project::new(&[
+            ("main.tf", &main),
+            (name, call),
+            ("c/main.tf", "output \"names\" {\n  value = [\"kim\"]\n}\n"),
+        ]);
+        assert_eq!(project.keys(&[]), ["kim"]);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Nothing is read or written outside the repository, and no link, pipe or device holds a run up.
 
-use crate::project::{Project, USERS, read_tree};
+use crate::project::{Project, USERS, USERS_FROM_INPUT, read_tree};
 use std::process::Command;
 
 /// A repository in `repo`, beside a folder that is none of its business.
@@ -32,6 +32,9 @@ fn file_functions_stay_in_the_repository() {
         project.run(&["diff"]).exits(0).says("a file outside the repository").never_says("s3cret");
     }
     assert_eq!(beside_a_secret(r#"[file("../names")]"#).keys(&["repo/app"]), ["kim"]);
+    let unmatched = beside_a_secret(r#"tolist(fileset(".", "**/*.tf"))"#);
+    unmatched.link("repo/app/door", "../../outside");
+    assert_eq!(unmatched.keys(&[]), ["main.tf"]);
 }
 
 #[test]
@@ -65,7 +68,11 @@ fn link_loops_end() {
 fn a_glob_ends_among_link_loops() {
     let project = Project::new(&[("app/main.tf", USERS)]);
     ["app/a", "app/b", "app/c"].into_iter().for_each(|name| project.link(name, "."));
-    assert_eq!(project.keys(&["**/*.tf"]), ["kim", "ada"]);
+    project.write("envs/notes", "");
+    project.link("envs/linked", "../app");
+    for glob in ["**/*.tf", "./**/app/", "envs/**/*.tf", "envs/**/linked/main.tf"] {
+        assert_eq!(project.keys(&[glob]), ["kim", "ada"], "{glob}");
+    }
 }
 
 #[test]
@@ -73,6 +80,9 @@ fn no_write_follows_a_link_out_of_the_repository() {
     let project = beside_a_secret("[\"kim\"]");
     project.write("outside/team/main.tf", USERS);
     project.write("outside/moved.tf", "");
+    project
+        .write("outside/team/call.tf", "module \"a\" {\n  source = \"../../repo/shared\"\n  users  = [\"kim\"]\n}\n");
+    project.write("repo/shared/main.tf", USERS_FROM_INPUT);
     project.write("repo/calls/main.tf", "module \"team\" {\n  source = \"../door/team\"\n}\n");
     project.write("repo/linked/other.tf", "");
     project.link("repo/door", "../outside");

@@ -148,10 +148,14 @@ fn of_two_runs_at_once_one_writes() {
 }
 
 #[test]
-fn a_folder_that_a_killed_run_left_is_reported_by_check_and_mended_by_fix() {
-    let project = Project::new(&[("main.tf", USERS), ("tfcodemod-unfinished.tf", ""), (".tfcodemod-notes", "mine")]);
-    project.write(".tfcodemod-0123456789abcdef-new-0", "");
+fn what_a_killed_run_left_is_cleared_within_the_paths_unless_its_journal_is_lost() {
+    let stray = ".tfcodemod-0123456789abcdef-new-0";
+    let project = Project::new(&[("a/main.tf", USERS), ("a/.tfcodemod-notes", "mine"), (&format!("a/{stray}"), "")]);
+    project.write("b/main.tf", USERS);
+    project.write("b/tfcodemod-unfinished.tf", "");
     project.run(&["check"]).exits(2).says("run `tfcodemod fix` again");
-    project.run(&["fix"]).exits(0);
-    assert_eq!(project.tree().into_keys().collect::<Vec<_>>(), [".tfcodemod-notes", "main.tf", "moved.tf"]);
+    project.run(&["fix", "b"]).exits(2).says("its journal is gone").says("version control");
+    project.run(&["fix", "a"]).exits(0);
+    let names = ["a/.tfcodemod-notes", "a/main.tf", "a/moved.tf", "b/main.tf", "b/tfcodemod-unfinished.tf"];
+    assert_eq!(project.tree().into_keys().collect::<Vec<_>>(), names);
 }

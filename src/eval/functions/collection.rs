@@ -1,6 +1,7 @@
 //! Functions on lists, maps and sets.
 
 use super::{BAD_ARGUMENTS, exactly, items, only, texts};
+use crate::source::Word;
 use crate::value::{Data, Entries, Evaluated, Failure, MapKind, Marks, SeqKind, Type, Value, convert, unify};
 use foldhash::HashSet;
 use std::collections::BTreeMap;
@@ -257,10 +258,10 @@ pub fn sort(args: &[Value]) -> Evaluated {
 }
 
 pub fn transpose(args: &[Value]) -> Evaluated {
-    let mut swapped: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    let mut swapped: BTreeMap<String, Vec<Word>> = BTreeMap::new();
     for (key, list) in entries(only(args)?)? {
         for item in texts(list)? {
-            swapped.entry(item).or_default().push(key);
+            swapped.entry(item).or_default().push(key.clone());
         }
     }
     Ok(Value::keyed(

@@ -1,5 +1,6 @@
 //! The steps that a call takes, known before it runs, so that none starts on a result too large to hold.
 
+use crate::eval::Work;
 use crate::value::{BYTES_IN_A_PART, Summarise, Value};
 
 fn parts(value: &Value) -> usize {
@@ -12,15 +13,23 @@ fn bytes(value: &Value) -> usize {
 
 const CSV_ROW: usize = 4;
 
-pub fn of(name: &str, args: &[Value]) -> usize {
+pub fn of(name: &str, args: &[Value], work: &Work) -> usize {
     let sum = |measure: fn(&Value) -> usize| args.iter().map(measure).fold(0, usize::saturating_add);
     let count = |text: &Value, wanted: char| text.as_str().map_or(0, |text| text.matches(wanted).count());
+    let compile = |pattern: &Value| match pattern.as_str() {
+        Some(_) if !work.is_new_pattern(pattern) => 0,
+        // Counted repeats and Unicode classes multiply its size.
+        Some(source) if source.contains('{') || source.contains("\\p") => 100_000,
+        _ => 1000 + 50 * bytes(pattern),
+    };
     let made = match (name, args) {
         ("length", [text]) if text.as_str().is_some() => bytes(text) / 4,
         ("length" | "element" | "lookup" | "sensitive" | "nonsensitive", _) => return 0,
         ("keys" | "values" | "merge" | "zipmap", _) => return sum(|map| 2 * map.width()),
         ("range", _) => return 32,
-        ("setproduct", _) => args.iter().map(|list| list.width().max(1)).fold(args.len() + 4, usize::saturating_mul),
+        ("setproduct", _) => {
+            args.iter().map(|list| list.width().max(1)).fold(2 * args.len() + 8, usize::saturating_mul)
+        }
         ("matchkeys", [_, keys, wanted]) => parts(keys).saturating_mul(wanted.width()) / 4,
         ("contains" | "index", _) => return sum(parts) / 8,
         ("join", [separator, ..]) => sum(Value::width).saturating_mul(bytes(separator)) / BYTES_IN_A_PART,
@@ -34,7 +43,9 @@ pub fn of(name: &str, args: &[Value]) -> usize {
         ("replace", [text, search, replacement]) => {
             let plain = search.as_str().filter(|search| !search.starts_with('/')).zip(text.as_str());
             let matches = plain.map_or(bytes(text) + 1, |(search, text)| text.matches(search).count());
+            let is_pattern = search.as_str().is_some_and(|search| search.starts_with('/'));
             matches.saturating_mul(bytes(replacement) + 1) / BYTES_IN_A_PART
+                + if is_pattern { compile(search) } else { 0 }
         }
         ("csvdecode", [text]) => {
             let header = text.as_str().and_then(|text| text.lines().next()).map_or(0, str::len);
@@ -45,7 +56,11 @@ pub fn of(name: &str, args: &[Value]) -> usize {
         ("split", [separator, text]) => {
             separator.as_str().zip(text.as_str()).map_or(0, |(separator, text)| 2 * text.matches(separator).count())
         }
-        ("regexall" | "substr" | "strrev" | "lower" | "upper" | "trim", _) => sum(bytes) / 2,
+        ("regex" | "regexall", [pattern, text]) => {
+            compile(pattern).saturating_add(bytes(text).saturating_mul(count(pattern, '(') + 1))
+        }
+        ("trim", [text, cut]) => bytes(text).saturating_mul(bytes(cut)) / 64,
+        ("substr" | "strrev" | "lower" | "upper", _) => sum(bytes) / 2,
         _ => 0,
     };
     made.saturating_add(sum(parts))

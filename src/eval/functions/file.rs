@@ -1,7 +1,7 @@
 //! Functions on files and their names.
 
 use super::{BAD_ARGUMENTS, only};
-use crate::eval::{Interpreter, Scope, Work};
+use crate::eval::{Interpreter, Pick, Scope, Work};
 use crate::limits::STEPS_PER_BYTE;
 use crate::syntax::{self, Expr, ExprKind};
 use crate::value::{BYTES_IN_A_PART, Entries, Evaluated, Failure, Marks, Type, Value, convert};
@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use std::path::{Path, PathBuf};
 
 const STEPS_FOR_A_FILE: usize = 200;
-const STEPS_FOR_A_NAME: usize = 20;
+const STEPS_FOR_A_NAME: usize = 80;
 
 pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -> Evaluated {
     let [path, rest @ ..] = args else { return Err(BAD_ARGUMENTS) };
@@ -34,10 +34,9 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -> Evalu
         ("file", []) => text()?.into(),
         ("filebase64", []) => BASE64_STANDARD.encode(bytes()?).into(),
         ("fileexists", []) => files.is_file(&path, &readers)?.into(),
-        ("fileset", [pattern]) => file_set(&pattern.to_text()?, |depth| {
-            let names = files.list(&path, depth, &readers)?;
-            work.spend(names.len() * STEPS_FOR_A_NAME).map(|()| names)
-        })?,
+        ("fileset", [pattern]) => {
+            file_set(&pattern.to_text()?, work, |depth, pick| files.list(&path, depth, &readers, pick))?
+        }
         ("templatefile", [variables]) => {
             let text = text()?;
             work.spend(text.len())?;
@@ -59,7 +58,11 @@ impl Scope for TemplateScope<'_> {
     }
 }
 
-fn file_set(pattern: &str, list: impl Fn(Option<usize>) -> Evaluated<Vec<PathBuf>>) -> Evaluated {
+fn file_set(
+    pattern: &str,
+    work: &Work,
+    list: impl Fn(Option<usize>, Pick<'_>) -> Evaluated<Vec<PathBuf>>,
+) -> Evaluated {
     const UNSURE: Failure = Failure::Unsure("this `fileset` pattern");
     let pattern = pattern.trim_start_matches("./");
     if pattern.contains(['\\', '^', '!']) || pattern.split('/').any(|part| matches!(part, "" | "." | "..")) {
@@ -69,10 +72,11 @@ fn file_set(pattern: &str, list: impl Fn(Option<usize>) -> Evaluated<Vec<PathBuf
     let globs = globs.iter().map(|glob| glob::Pattern::new(glob)).collect::<Result<Vec<_>, _>>().map_err(|_| UNSURE)?;
     let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
     let depth = (!pattern.contains("**")).then(|| pattern.split('/').count());
-    let names = list(depth)?
-        .into_iter()
-        .map(|path| path.components().map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/"));
-    let matching = names.filter(|name| globs.iter().any(|glob| glob.matches_with(name, options)));
+    let spelled = |path: &Path| path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+    let pick = |path: &Path| {
+        work.spend(STEPS_FOR_A_NAME).map(|()| globs.iter().any(|glob| glob.matches_with(&spelled(path), options)))
+    };
+    let matching = list(depth, &pick)?.into_iter().map(|path| spelled(&path));
     convert(&Value::strings(matching), &Type::set(Type::String))
 }
 

@@ -13,6 +13,7 @@ mod yaml;
 use super::{Scope, Work};
 use crate::value::{Cause, Evaluated, Failure, Marks, Type, Value, convert};
 
+const WIDEST_RECOMPUTED: usize = 32;
 const BAD_ARGUMENTS: Failure = Failure::Unsure("a function call with unexpected arguments");
 
 type Run = fn(&[Value]) -> Evaluated;
@@ -189,17 +190,20 @@ pub(super) fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -
     if args.iter().enumerate().any(is_unknown) {
         return Ok(Value::unknown_from(args).identified_by(name).typed(gives.ty(args.first())));
     }
-    let paid = |args: &[Value]| {
-        work.spend(cost::of(name, args))?;
-        run(args).and_then(|result| work.spend(if name == "range" { result.width() } else { 0 }).map(|()| result))
+    let compute = || {
+        work.spend(cost::of(name, args, work))?;
+        let result = match reach {
+            Reach::Shallow => run(args)?.marked(args.iter().map(|arg| arg.marks).collect()),
+            _ => run(&args.iter().map(Value::without_marks).collect::<Vec<_>>())?
+                .marked(args.iter().map(Value::deep_marks).collect()),
+        };
+        work.spend(if name == "range" { result.width() } else { 0 }).map(|()| result)
     };
-    if reach == Reach::Shallow {
-        return Ok(paid(args)?.marked(args.iter().map(|arg| arg.marks).collect()));
-    }
-    let plain: Vec<Value> = args.iter().map(Value::without_marks).collect();
-    let is_document = matches!(name, "yamldecode" | "jsondecode" | "csvdecode");
-    let result = if is_document { work.decode_once(name, &plain, || paid(&plain)) } else { paid(&plain) };
-    Ok(result?.marked(args.iter().map(Value::deep_marks).collect()))
+    let is_worth_keeping = match args {
+        [only] => name.ends_with("decode") || (only.width() > WIDEST_RECOMPUTED && name != "length"),
+        _ => false,
+    };
+    if is_worth_keeping { work.call_once(name, args, compute) } else { compute() }
 }
 
 fn exactly<const N: usize>(args: &[Value]) -> Evaluated<&[Value; N]> {

@@ -1,6 +1,7 @@
 //! Functions on strings.
 
 use super::{BAD_ARGUMENTS, exactly, only, texts};
+use crate::eval::PAST_LIMIT;
 use crate::value::{Data, Evaluated, Failure, Type, Value};
 use foldhash::HashMap;
 use regex::{Captures, Regex, RegexBuilder};
@@ -8,12 +9,16 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use unicode_segmentation::UnicodeSegmentation;
 
-const MAX_PATTERN_MEMORY: usize = 1 << 20;
+/// Finding every match can take time in the square of the length.
+const LONGEST_SEARCHED: usize = 50_000;
 const MOST_PATTERNS_KEPT: usize = 128;
+
+/// By pattern, and by whether it was compiled for ASCII text alone.
+type Compiled = HashMap<(String, bool), Option<Rc<Regex>>>;
 
 thread_local! {
     /// A loop uses one pattern for every item, and compiling it takes far longer than matching.
-    static PATTERNS: RefCell<HashMap<String, Option<Rc<Regex>>>> = RefCell::default();
+    static PATTERNS: RefCell<Compiled> = RefCell::default();
 }
 
 fn strings<const N: usize>(args: &[Value]) -> Evaluated<[String; N]> {
@@ -95,6 +100,9 @@ fn pattern(source: &str, subject: &str) -> Evaluated<Rc<Regex>> {
     let has_any = |parts: &[&str]| parts.iter().any(|part| source.contains(part));
     let unicode_classes = has_any(&["\\d", "\\D", "\\w", "\\W", "\\s", "\\S", "\\b", "\\B"])
         && (!subject.is_ascii() || subject.contains('\u{b}'));
+    if subject.len() > LONGEST_SEARCHED {
+        return Err(PAST_LIMIT);
+    }
     let mut in_class = false;
     let mut rest = source;
     while let Some(c) = rest.chars().next() {
@@ -122,8 +130,11 @@ fn pattern(source: &str, subject: &str) -> Evaluated<Rc<Regex>> {
         if known.len() >= MOST_PATTERNS_KEPT {
             known.clear();
         }
-        let compile = || RegexBuilder::new(source).size_limit(MAX_PATTERN_MEMORY).build().ok().map(Rc::new);
-        known.entry(source.to_owned()).or_insert_with(compile).clone().ok_or(UNSURE)
+        // Without Unicode a class is far smaller, but not every pattern compiles so.
+        let is_ascii = source.is_ascii() && subject.is_ascii();
+        let build = |unicode: bool| RegexBuilder::new(source).unicode(unicode).build().ok();
+        let compile = || is_ascii.then(|| build(false)).flatten().or_else(|| build(true)).map(Rc::new);
+        known.entry((source.to_owned(), is_ascii)).or_insert_with(compile).clone().ok_or(UNSURE)
     })
 }
 
