@@ -8,7 +8,7 @@ pub const MAX_NESTING: usize = 64;
 pub const MAX_CHAINED_OPERATORS: usize = 128;
 pub const MAX_TRAVERSAL_STEPS: usize = 256;
 pub const MAX_STATE_BYTES: u64 = 500 << 20;
-pub const MAX_LISTED_FILES: usize = 200_000;
+pub const MAX_LISTED_FILES: usize = 100_000;
 
 /// For one value, with all that it refers to.
 pub const MAX_STEPS_IN_A_VALUE: usize = 20_000_000;

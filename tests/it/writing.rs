@@ -159,3 +159,17 @@ fn what_a_killed_run_left_is_cleared_within_the_paths_unless_its_journal_is_lost
     let names = ["a/.tfcodemod-notes", "a/main.tf", "a/moved.tf", "b/main.tf", "b/tfcodemod-unfinished.tf"];
     assert_eq!(project.tree().into_keys().collect::<Vec<_>>(), names);
 }
+
+#[test]
+fn a_position_in_a_sibling_over_the_sorted_list_is_never_pinned() {
+    let block = |name: &str, more: &str| {
+        format!(
+            "resource \"terraform_data\" \"{name}\" {{\n  count = length(local.users)\n  \
+             input = [sort(local.users)[count.index]{more}]\n}}\n"
+        )
+    };
+    let blocks = block("a", "") + &block("b", ", element(terraform_data.a[*].id, count.index + 1)");
+    let project = Project::new(&[("main.tf", &format!("locals {{\n  users = [\"kim\", \"ada\"]\n}}\n{blocks}"))]);
+    project.run(&["fix", "--positions", "pin"]).exits(0);
+    assert!(project.read("main.tf").contains("index(sort(local.users), each.value) + 1"));
+}

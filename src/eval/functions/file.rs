@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use std::path::{Path, PathBuf};
 
 const STEPS_FOR_A_FILE: usize = 200;
-const STEPS_FOR_A_NAME: usize = 80;
+const STEPS_FOR_A_NAME: usize = 160;
 
 pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -> Evaluated {
     let [path, rest @ ..] = args else { return Err(BAD_ARGUMENTS) };
