@@ -53,18 +53,31 @@ fn recognise<'a>(cx: &Context<'a>, block: &BlockAddr, decl: Decl<'a>) -> Option<
 fn guarded_count<'a>(module: &'a Module, count: &'a Expr) -> (Vec<Guard<'a>>, &'a Expr) {
     let (mut guards, inner) = peel_guards(module, count);
     let mut inner = module.resolve(inner);
-    if let ExprKind::Binary(left, Operator::Mul, right) = &inner.kind {
-        for (factor, other) in [(left, right), (right, left)] {
-            let (more, one) = peel_guards(module, factor);
-            if one.whole_number() == Some(1) {
-                let (own, length) = peel_guards(module, other);
-                guards.extend(own.into_iter().chain(more));
-                inner = module.resolve(length);
-                break;
-            }
-        }
+    let (patience, mut factors) = (Patience::new(), Vec::new());
+    while patience.lasts()
+        && let ExprKind::Binary(left, Operator::Mul, right) = &inner.kind
+        && let Some((more, other)) = [(left, right), (right, left)]
+            .into_iter()
+            .find_map(|(factor, other)| Some((guards_of_factor(module, factor, &patience)?, other)))
+    {
+        let (own, length) = peel_guards(module, other);
+        guards.extend(own);
+        factors.splice(..0, more);
+        inner = module.resolve(length);
     }
-    (guards, inner)
+    ([guards, factors].concat(), inner)
+}
+
+/// The conditions under which a factor is 1, if it is 0 otherwise.
+fn guards_of_factor<'a>(module: &'a Module, factor: &'a Expr, patience: &Patience) -> Option<Vec<Guard<'a>>> {
+    let (guards, inner) = peel_guards(module, factor);
+    match &module.resolve(inner).kind {
+        ExprKind::Binary(left, Operator::Mul, right) if patience.lasts() => {
+            let of = |part| guards_of_factor(module, part, patience);
+            Some([guards, of(left)?, of(right)?].concat())
+        }
+        _ => (inner.whole_number() == Some(1)).then_some(guards),
+    }
 }
 
 /// Collects the lists whose lengths make up the count, and tells whether a conditional chooses among them.
@@ -97,10 +110,7 @@ fn lookups<'c, 'a>(cx: &'c Context<'a>, block: &BlockAddr) -> impl Iterator<Item
 
 /// A block that counts `list` but reads only `sort(list)` walks the sorted one.
 fn reordered<'a>(cx: &Context<'a>, block: &BlockAddr, list: &'a Expr) -> &'a Expr {
-    let reorders = |found: &&Expr| {
-        let call = cx.module.resolve(found);
-        call.argument_of("sort").or(call.argument_of("reverse")).is_some_and(|inner| cx.module.same(inner, list))
-    };
+    let reorders = |found: &&Expr| cx.module.before_reordering(found).is_some_and(|inner| cx.module.same(inner, list));
     let is_read_as_it_is = lookups(cx, block).any(|found| cx.module.same(found, list));
     lookups(cx, block).find(reorders).filter(|_| !is_read_as_it_is).unwrap_or(list)
 }

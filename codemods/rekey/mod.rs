@@ -32,19 +32,23 @@ pub use spelling::{filter_clause, instance_name, item_name, replace};
 pub use walk::{Numbering, Recognised, Source, Walk, ensure_declared_once};
 
 use super::{Context, Outcome};
-use crate::finding::{Code, Decided, Finding, Refusal};
+use crate::addr::BlockAddr;
+use crate::finding::{Code, Decided, Finding, Refusal, Subject};
 use family::{Family, Member, Setback};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &mut Outcome) {
-    let mut walks = Vec::new();
+    let (mut walks, mut refused) = (Vec::new(), Vec::new());
     for candidate in recognised {
         match candidate {
             Recognised::Walk(walk) => walks.push(walk),
-            Recognised::Refused(subject, refusal) if cx.is_wanted(&subject) && cx.is_targeted(&subject.block) => {
-                outcome.record(&subject, Err(refusal))
-            }
-            Recognised::Refused(..) => {}
+            Recognised::Refused(subject, refusal) => refused.push((subject, refusal)),
+        }
+    }
+    add_followers(&walks, &mut refused);
+    for (subject, refusal) in refused {
+        if cx.is_wanted(&subject) && cx.is_targeted(&subject.block) {
+            outcome.record(&subject, Err(refusal));
         }
     }
     for mut family in family::group(cx, &walks) {
@@ -79,8 +83,27 @@ fn convert_family<'a>(cx: &Context<'a>, mut family: Family<'a>, outcome: &mut Ou
     }
 }
 
+/// The blocks that follow a refused one are refused with it.
+fn add_followers(walks: &[Walk<'_>], refused: &mut Vec<(Subject, Refusal)>) {
+    let mut followers: HashMap<&BlockAddr, Vec<&Subject>> = HashMap::default();
+    for walk in walks {
+        if let Source::Block(parent) = &walk.source {
+            followers.entry(parent).or_default().push(&walk.subject);
+        }
+    }
+    let mut done = 0;
+    while let Some(parent) = refused.get(done).map(|(subject, _)| subject.block.clone()) {
+        let own = followers.remove(&parent).unwrap_or_default();
+        refused.extend(own.into_iter().map(|subject| (subject.clone(), orphaned(&parent))));
+        done += 1;
+    }
+}
+
 fn ensure_no_orphan(family: &Family<'_>, member: &Member<'_>) -> Decided<()> {
-    let Some(parent) = member.parent().filter(|parent| family.member(parent).is_none()) else { return Ok(()) };
+    member.parent().filter(|parent| family.member(parent).is_none()).map_or(Ok(()), |parent| Err(orphaned(parent)))
+}
+
+fn orphaned(parent: &BlockAddr) -> Refusal {
     let why = format!("it follows the instances of {parent}, which keeps its positions");
-    Err(Refusal::new(Code::FamilyRefused, why, format!("clear the way for {parent}, and convert both in one run")))
+    Refusal::new(Code::FamilyRefused, why, format!("clear the way for {parent}, and convert both in one run"))
 }

@@ -130,8 +130,7 @@ pub fn stays_live<'a>(cx: &Context<'a>, place: &Use<'a>, list: &Expr) -> bool {
         _ => None,
     };
     // What counts or reads the list before it is sorted shrinks with it too.
-    let resolved = cx.module.resolve(list);
-    let unordered = resolved.argument_of("sort").or(resolved.argument_of("reverse"));
+    let unordered = cx.module.before_reordering(list);
     let is_list = |node: &Expr| [list].into_iter().chain(unordered).any(|list| cx.module.same(node, list));
     let mut open: Vec<&Expr> = place.ancestors.iter().filter_map(beside).collect();
     let mut seen = Vec::new();

@@ -107,8 +107,8 @@ pub fn replace(place: &Use<'_>, text: Text) -> Vec<Edit> {
 /// Takes the room for the longer name from the padding, so that columns aligned by hand stay so.
 fn rename(cx: &Context<'_>, count: &Attribute) -> Edit {
     let (name, growth) = (count.name_span(), "for_each".len() - "count".len());
-    let has_room = cx.text(count.span.after(name)).starts_with(&" ".repeat(growth + 1));
-    Edit::new(Span { end: name.end + if has_room { growth } else { 0 }, ..name }, "for_each")
+    let padding = cx.text(count.span.after(name)).bytes().take_while(|byte| *byte == b' ').count();
+    Edit::new(Span { end: name.end + padding.saturating_sub(1).min(growth), ..name }, "for_each")
 }
 
 /// A copy that may stand outside all brackets, where a line end would end it.

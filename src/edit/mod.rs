@@ -1,5 +1,6 @@
 //! Edits as data, and splicing them into source text.
 
+mod comments;
 mod layout;
 mod realign;
 mod removed;
@@ -10,7 +11,8 @@ pub use removed::Removed;
 
 use crate::source::{FileId, SourceFile, Sources, Span};
 use crate::syntax::{self, Expr, ExprKind, Token, TokenKind};
-use std::collections::HashMap;
+use foldhash::{HashMap, HashSet};
+use std::cell::RefCell;
 use std::ops::Range;
 
 /// Copies nest this deep only when they copy each other.
@@ -125,6 +127,14 @@ struct Splice {
     new: Range<usize>,
 }
 
+/// The text of an outermost edit, so far.
+struct Rendered {
+    replaced: Span,
+    text: String,
+    /// Where each comment that it has carried over starts.
+    comments: HashSet<usize>,
+}
+
 /// The edits of any number of changes, ready to apply.
 pub struct EditSet<'a> {
     sources: &'a Sources,
@@ -132,11 +142,13 @@ pub struct EditSet<'a> {
     by_file: HashMap<FileId, Vec<&'a Edit>>,
     /// The spans of those edits, in order of their ends.
     by_end: HashMap<FileId, Vec<Span>>,
+    /// Of the files from which text is copied that may hold some.
+    comments: RefCell<HashMap<FileId, Vec<Token>>>,
 }
 
 impl<'a> EditSet<'a> {
     pub fn new(sources: &'a Sources, edits: impl IntoIterator<Item = &'a Edit>) -> Self {
-        let mut by_file: HashMap<FileId, Vec<&Edit>> = HashMap::new();
+        let mut by_file: HashMap<FileId, Vec<&Edit>> = HashMap::default();
         for edit in edits {
             by_file.entry(edit.span.file).or_default().push(edit);
         }
@@ -150,7 +162,7 @@ impl<'a> EditSet<'a> {
             spans.sort_unstable_by_key(|span| span.end);
             (*file, spans)
         });
-        Self { sources, by_end: by_end.collect(), by_file }
+        Self { sources, by_end: by_end.collect(), by_file, comments: RefCell::default() }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &'a SourceFile> {
@@ -163,22 +175,22 @@ impl<'a> EditSet<'a> {
         let mut replacements: Vec<(Range<usize>, String)> = Vec::new();
         let mut comments_above = Vec::new();
         for edit in self.outermost(Span::new(file.id, 0..file.text.len()), None)? {
-            let mut copied = Vec::new();
-            let mut text = self.render(edit, &mut copied, 0)?.replace("\r\n", "\n").replace('\n', line_end);
-
-            for comment in lost_comments(&tokens, edit.span, &copied) {
+            let mut result = Rendered { replaced: edit.span, text: String::new(), comments: HashSet::default() };
+            self.render(edit, &mut result, 0)?;
+            let mut text = result.text.replace("\r\n", "\n").replace('\n', line_end);
+            for comment in comments::within(&tokens, edit.span).filter(|own| !result.comments.contains(&own.start)) {
                 let words = comment.text(&file.text);
                 if comment.kind == TokenKind::BlockComment {
                     text = format!("{words} {text}");
                     continue;
                 }
-                let (mut start, mut indent) = line_start(&tokens, &file.text, edit.span.start);
+                let (mut start, mut indent) = comments::line_start(&tokens, &file.text, edit.span.start);
                 // The line may start in text that an earlier edit replaces.
                 while let Some((earlier, _)) =
                     replacements[..replacements.partition_point(|(old, _)| old.start < start)].last()
                     && start < earlier.end
                 {
-                    (start, indent) = line_start(&tokens, &file.text, earlier.start);
+                    (start, indent) = comments::line_start(&tokens, &file.text, earlier.start);
                 }
                 comments_above.push((start..start, format!("{indent}{words}{line_end}")));
             }
@@ -228,46 +240,40 @@ impl<'a> EditSet<'a> {
         touching.any(|span| !copy.contains(span))
     }
 
-    fn render(&self, edit: &Edit, copied: &mut Vec<Span>, depth: usize) -> Result<String, Tangled> {
+    fn render(&self, edit: &Edit, result: &mut Rendered, depth: usize) -> Result<(), Tangled> {
         if depth > MAX_NESTING {
             return Err(Tangled);
         }
-        let mut text = String::new();
         for piece in &edit.text.0 {
             match piece {
-                Piece::New(new) => text.push_str(new),
+                Piece::New(new) => result.text.push_str(new),
                 &Piece::Copy(mut rest) => {
                     if self.cuts_through_an_edit(rest) {
                         return Err(Tangled);
                     }
                     for inner in self.outermost(rest, Some(edit))? {
-                        copied.push(rest.before(inner.span));
-                        text.push_str(self.sources.slice(rest.before(inner.span)));
-                        text.push_str(&self.render(inner, copied, depth + 1)?);
+                        self.copy(rest.before(inner.span), result);
+                        self.render(inner, result, depth + 1)?;
                         rest = rest.after(inner.span);
                     }
-                    copied.push(rest);
-                    text.push_str(self.sources.slice(rest));
+                    self.copy(rest, result);
                 }
             }
         }
-        Ok(text)
+        Ok(())
     }
-}
 
-/// The comments in the replaced text that no copy carries over.
-fn lost_comments(tokens: &[Token], replaced: Span, copied: &[Span]) -> Vec<Token> {
-    let from = tokens.partition_point(|token| token.start < replaced.start);
-    let inside = tokens[from..].iter().take_while(|token| token.end <= replaced.end);
-    let is_copied = |token: &Token| copied.iter().any(|copy| copy.contains(Span::new(replaced.file, token.range())));
-    inside.filter(|token| token.is_comment() && !is_copied(token)).copied().collect()
-}
-
-/// The start and the indentation of the line of code that holds `offset`, which is never inside a heredoc.
-fn line_start<'t>(tokens: &[Token], text: &'t str, offset: usize) -> (usize, &'t str) {
-    let before = &tokens[..tokens.partition_point(|token| token.start < offset)];
-    let first_token = tokens.first().map_or(0, |token| token.start);
-    let start = before.iter().rfind(|token| token.kind == TokenKind::Newline).map_or(first_token, |token| token.end);
-    let line = text.get(start..).unwrap_or_default();
-    (start, &line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
+    /// A comment from outside the replaced text stays where it is.
+    fn copy(&self, span: Span, result: &mut Rendered) {
+        let text = self.sources.slice(span);
+        let Some(file) = self.sources.get(span.file).filter(|_| comments::may_be_in(text)) else {
+            return result.text.push_str(text);
+        };
+        let mut known = self.comments.borrow_mut();
+        let all = known.entry(file.id).or_insert_with(|| comments::all_in(&file.text));
+        let repeated = comments::within(all, span).filter(|comment| {
+            !(result.replaced.contains(Span::new(file.id, comment.range())) && result.comments.insert(comment.start))
+        });
+        result.text.push_str(&comments::without(&file.text, span, repeated));
+    }
 }

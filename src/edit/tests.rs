@@ -64,3 +64,16 @@ fn comments_in_replaced_text_are_kept_with_the_line_ends_of_the_file() {
     });
     assert_eq!(result.unwrap(), "b {\r\n  # why\r\n  a = /* how */ x\r\n}\r\n");
 }
+
+#[test]
+fn a_copy_repeats_no_comment() {
+    let list = "[ /* a */ x, # b\n  # c\n  y /* d */, not/* e */z, \"# f\" // g\n]";
+    let bare = "[x,\n  y, not z, \"# f\"\n]";
+    let result = edited(&format!("a  =  -{list}\n\nb  =  w\n"), |at| {
+        vec![
+            Edit::new(at(&format!("-{list}")), text!["f(", at(list), ", ", at(list), ")"]),
+            Edit::new(at("w"), at(list)),
+        ]
+    });
+    assert_eq!(result.unwrap(), format!("a  =  f({list}, {bare})\n\nb  =  {bare}\n"));
+}

@@ -1,10 +1,10 @@
 //! The files of one folder that matter, and what its text seems to call and declare.
 
-use crate::files::normalize;
+use super::sources::{Lead, calls_of, leads_of, local_source};
 use crate::files::{decode, read_file};
 use crate::limits::MAX_FILE_BYTES;
-use crate::module::Dialect;
-use crate::source::{Content, Problem, Word};
+use crate::module::{ConfigFile, Dialect, Extent, Module};
+use crate::source::{Content, FileId, Problem, SourceFile, Word};
 use memchr::memmem::Finder;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -35,6 +35,18 @@ impl FoundFile {
     pub fn real(&self) -> &PathBuf {
         self.target.as_ref().unwrap_or(&self.path)
     }
+
+    pub fn parse(&self, source: Arc<SourceFile>, extent: Extent) -> Result<ConfigFile, Problem> {
+        ConfigFile::parse(self.path.clone(), self.dialect, Arc::clone(&source), extent)
+            .map_err(|error| error.in_file(&self.path, &source.text))
+    }
+
+    fn may_compute_a_source(&self) -> bool {
+        let is_computed = |value: &str| quoted_value(value).is_none_or(|source| source.contains(['{', '\\']));
+        let may =
+            |text: &str| (self.dialect.is_json || arguments(&SOURCE, text).any(is_computed)) && text.contains("module");
+        self.text.as_ref().is_ok_and(|text| may(text))
+    }
 }
 
 #[derive(Default)]
@@ -54,12 +66,14 @@ pub struct Folder {
     /// A configuration file that could not be opened.
     pub closed: Option<PathBuf>,
     pub is_repository: bool,
-    /// This and the rest are read from the bare text, so they are known even where it does not parse.
+    /// This and the next three are read from the bare text, so they are known even where it does not parse.
     pub local_sources: BTreeMap<String, PathBuf>,
     pub remote_sources: BTreeSet<String>,
     pub variables: Vec<Word>,
-    /// False only if no block has `count` or `for_each`, and no module call can lead to a folder.
-    pub may_matter: bool,
+    /// False only if no block has `count` or `for_each`.
+    may_repeat: bool,
+    /// Where the calls may lead whose sources are computed.
+    pub leads: Vec<Lead>,
 }
 
 impl Folder {
@@ -67,8 +81,14 @@ impl Folder {
         !self.configuration.is_empty()
     }
 
+    /// False only if nothing in it can be changed, and no module call can lead to a folder.
+    pub fn may_matter(&self) -> bool {
+        self.may_repeat || !self.local_sources.is_empty() || !self.leads.is_empty()
+    }
+
     pub fn local_callees(&self) -> impl Iterator<Item = &PathBuf> {
-        self.local_sources.values()
+        let named = self.leads.iter().filter_map(|lead| if let Lead::To(dir) = lead { Some(dir) } else { None });
+        self.local_sources.values().chain(named)
     }
 
     /// Files that git ignores count here, as they do for the engine.
@@ -100,9 +120,8 @@ impl Folder {
                 }
                 own => match Dialect::named(own) {
                     Some(dialect) => {
-                        folder.may_matter |= dialect.is_json;
                         let file = found(path(), kind, dialect, &mut |text| match text {
-                            Some(text) => folder.note(text),
+                            Some(text) => folder.note(text, dialect),
                             None => folder.closed = Some(path()),
                         });
                         folder.configuration.extend(file);
@@ -112,21 +131,18 @@ impl Folder {
                 },
             }
         }
-        folder.may_matter |= !folder.local_sources.is_empty();
+        folder.follow_computed_sources();
         folder.variables.sort_unstable();
         folder.variables.dedup();
         Ok(folder)
     }
 
-    fn note(&mut self, text: &str) {
+    fn note(&mut self, text: &str, dialect: Dialect) {
         let after = |word: &'static Finder<'_>| {
             word.find_iter(text.as_bytes()).filter_map(move |start| text.get(start + word.needle().len()..))
         };
-        let is_computed =
-            |value: &str| quoted_value(value).is_none_or(|source| source.contains('{') || source.contains('\\'));
-        self.may_matter = self.may_matter
-            || REPETITIONS.iter().any(|word| arguments(word, text).next().is_some())
-            || arguments(&SOURCE, text).any(is_computed);
+        self.may_repeat =
+            self.may_repeat || dialect.is_json || REPETITIONS.iter().any(|word| arguments(word, text).next().is_some());
         for source in after(&SOURCE).filter_map(quoted_value) {
             if !self.local_sources.contains_key(source) {
                 match local_source(&self.dir, source) {
@@ -139,6 +155,28 @@ impl Folder {
             }
         }
         self.variables.extend(after(&VARIABLE).filter_map(label).map(Word::from));
+    }
+
+    /// Finds the calls that the bare text does not show, such as `source = local.path`.
+    fn follow_computed_sources(&mut self) {
+        let module_of = |is_wanted: fn(&FoundFile) -> bool, extent: Extent| {
+            let parse = |file: &FoundFile| {
+                let source = SourceFile::new(FileId::DETACHED, PathBuf::new(), Vec::new(), file.text.clone().ok()?);
+                file.parse(Arc::new(source), extent).ok()
+            };
+            Module::new(
+                self.dir.clone(),
+                self.configuration.iter().filter(|file| is_wanted(file)).filter_map(parse).collect(),
+            )
+        };
+        let mut module = module_of(FoundFile::may_compute_a_source, Extent::Calls);
+        // Most arguments of that name belong to resources.
+        if calls_of(&module).any(|(_, source)| source.is_none()) {
+            module = module_of(|_| true, Extent::Whole);
+        }
+        let sources = calls_of(&module).filter_map(|(_, source)| source);
+        self.local_sources.extend(sources.filter_map(|own| Some((own.to_owned(), local_source(&self.dir, own)?))));
+        self.leads = leads_of(&module);
     }
 
     pub fn declares(&self, variable: &str) -> bool {
@@ -211,18 +249,4 @@ fn found(path: PathBuf, kind: FileType, dialect: Dialect, glance: &mut dyn FnMut
     let text = decode(&path, read.map(|(bytes, _)| bytes));
     glance(text.as_deref().map_or_else(|unreadable| unreadable.rough_text.as_deref(), Some));
     Some(FoundFile { text: text.map(Arc::new).map_err(|unreadable| unreadable.problem), path, dialect, target, inode })
-}
-
-fn is_local_source(source: &str) -> bool {
-    ["./", "../", ".\\", "..\\"].iter().any(|start| source.starts_with(start))
-        || matches!(source, "." | "..")
-        || Path::new(source).is_absolute()
-}
-
-/// The folder that a module's `source` names, unless it is remote.
-pub fn local_source(caller: &Path, source: &str) -> Option<PathBuf> {
-    let dir = is_local_source(source).then(|| normalize(&caller.join(source.replace('\\', "/"))))?;
-    // The caller's own path has no links, so only the rest needs a look.
-    let has_link = dir.ancestors().take_while(|step| !caller.starts_with(step)).any(Path::is_symlink);
-    Some(if has_link || cfg!(not(target_os = "linux")) { dunce::canonicalize(&dir).unwrap_or(dir) } else { dir })
 }

@@ -10,6 +10,7 @@ mod folders;
 mod inputs;
 mod modules;
 mod search;
+mod sources;
 mod survey;
 mod terragrunt;
 mod unit_inputs;

@@ -1,12 +1,12 @@
 //! Parsing the modules that a run needs, and tying them into a workspace.
 
 use super::Progress;
-use super::folder::{Folder, FoundFile, local_source};
+use super::folder::{Folder, FoundFile};
 use super::folders::{Dirs, Folders};
+use super::sources::{Lead, calls_of};
 use crate::addr::BlockAddr;
 use crate::module::{ConfigFile, Extent, Module};
 use crate::source::{FileId, Problem, SourceFile};
-use crate::syntax::{ExprKind, Part};
 use crate::workspace::{Call, ModuleId, Workspace};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -68,6 +68,8 @@ pub fn needed(folders: &mut Folders, selected: &Dirs, callers: &Callers) -> Dirs
     let sharing = sharing(folders.all().iter()).into_values().filter(|holders| holders.iter().any(is_selected));
     let mut open: Vec<&Path> =
         sharing.flatten().map(|(folder, _)| folder.dir.as_path()).chain(selected.iter()).collect();
+    let may_call_any = |folder: &&Folder| folder.leads.iter().any(|lead| !matches!(lead, Lead::To(_)));
+    open.extend(folders.all().iter().filter(may_call_any).map(|folder| folder.dir.as_path()));
     let (mut needed, mut below) = (Dirs::default(), Vec::new());
     while let Some(dir) = open.pop() {
         if let Some(folder) = folders.get(dir).filter(|folder| folder.is_module() && needed.insert(dir)) {
@@ -121,15 +123,15 @@ pub fn build(folders: &Folders, needed: &Dirs, may_prune: bool, progress: &dyn P
     let called: HashSet<&OsStr> =
         wanted.iter().flat_map(|folder| folder.local_callees()).map(|dir| dir.as_os_str()).collect();
     progress.begin("Parsing", wanted.len());
-    let is_inert = |folder: &Folder| may_prune && !folder.may_matter && !called.contains(folder.dir.as_os_str());
-    let parse = |folder: &Folder, is_inert: bool| {
+    let parse = |folder: &Folder| {
+        let is_inert = may_prune && !folder.may_matter() && !called.contains(folder.dir.as_os_str());
         let extent = if is_inert { Extent::Settings } else { Extent::Whole };
         let may_drop = is_inert && !folder.configuration.iter().any(|file| shared.contains_key(&identity(file)));
         let parsed: Vec<Result<ConfigFile, Problem>> = folder
             .configuration
             .par_iter()
             .with_min_len(FILES_WORTH_A_THREAD)
-            .map(|file| parse_file(file, source(file), extent))
+            .map(|file| file.parse(source(file)?, extent))
             .filter(|parsed| !may_drop || parsed.as_ref().map_or(true, |file| !file.body.blocks.is_empty()))
             .collect();
         let problems = parsed.iter().filter_map(|file| file.as_ref().err().cloned()).collect();
@@ -145,22 +147,13 @@ pub fn build(folders: &Folders, needed: &Dirs, may_prune: bool, progress: &dyn P
             .filter(|_| !is_inert)
             .flat_map(|folder| &folder.tests);
         module.tests = tests.filter_map(|test| source(test).ok()).collect();
-        let callee =
-            |source: &str| folder.local_sources.get(source).cloned().or_else(|| local_source(&folder.dir, source));
+        let callee = |source: &str| folder.local_sources.get(source).cloned();
         let calls: Vec<(BlockAddr, PathBuf)> =
             calls_of(&module).filter_map(|(block, source)| Some((block.clone(), callee(source?)?))).collect();
         progress.step();
         (module, calls)
     };
-    let (mut modules, calls): (Vec<Module>, Vec<_>) =
-        wanted.par_iter().map(|folder| parse(folder, is_inert(folder))).unzip();
-    // Only the parse finds a source such as `local.path`.
-    let really_called: HashSet<&OsStr> = calls.iter().flatten().map(|(_, dir)| dir.as_os_str()).collect();
-    for (module, folder) in modules.iter_mut().zip(&wanted) {
-        if is_inert(folder) && really_called.contains(folder.dir.as_os_str()) {
-            *module = parse(folder, false).0;
-        }
-    }
+    let (modules, calls): (Vec<Module>, Vec<_>) = wanted.into_par_iter().map(parse).unzip();
     let mut workspace = Workspace::default();
     modules.into_iter().for_each(|module| workspace.add_module(module));
     for (caller, calls) in workspace.ids().zip(calls) {
@@ -186,33 +179,6 @@ pub fn ensure_as_read(module: &Module) -> Result<(), Problem> {
     let interrupted = (folder.has_leftovers && module.problems.is_empty()).then_some(&module.dir);
     changed.or(interrupted).map_or(Ok(()), |path| {
         Err(Problem::new(path, "this changed during the run, so nothing that rests on it was written; run again"))
-    })
-}
-
-fn parse_file(
-    file: &FoundFile,
-    source: Result<Arc<SourceFile>, Problem>,
-    extent: Extent,
-) -> Result<ConfigFile, Problem> {
-    let source = source?;
-    ConfigFile::parse(file.path.clone(), file.dialect, Arc::clone(&source), extent)
-        .map_err(|error| error.in_file(&file.path, &source.text))
-}
-
-/// Each call, with its source unless that is computed.
-fn calls_of(module: &Module) -> impl Iterator<Item = (&BlockAddr, Option<&str>)> {
-    let calls = module.blocks().filter(|(block, _)| block.is_module());
-    calls.map(|(block, decl)| (block, decl.value("source").and_then(|source| module.resolve(source).string())))
-}
-
-/// The folders below which a module may be called through a source such as `"./stacks/${var.name}"`.
-pub fn computed_sources(module: &Module) -> impl Iterator<Item = PathBuf> {
-    calls_of(module).filter(|(_, source)| source.is_none()).filter_map(|(block, _)| {
-        let ExprKind::Template(parts) = &module.resolve(module.block(block)?.value("source")?).kind else {
-            return None;
-        };
-        let Some(Part::Text(start)) = parts.first() else { return None };
-        local_source(&module.dir, &start[..=start.rfind('/')?])
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::estate::Estate;
 use super::inputs::Given;
-use super::modules::computed_sources;
+use super::sources::Lead;
 use crate::files::relative;
 
 use super::config::Declared;
@@ -14,7 +14,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub(super) const EXAMPLE_FOLDERS: [&str; 7] =
@@ -34,11 +34,18 @@ pub(super) struct Survey<'a> {
     other_units: Vec<&'a Unit>,
     /// The remote sources, by their folder parts.
     remote_parts: HashMap<&'a str, BTreeSet<&'a str>>,
-    /// Folders that are called from where we cannot evaluate, each with whether all below it may be.
-    unreadable_calls: Vec<(PathBuf, bool, String)>,
+    unreadable_calls: Vec<UnreadableCall>,
     /// For each of `tops`, something below it that could not be opened.
     closed: HashMap<&'a Path, &'a Path>,
     published: Mutex<HashMap<ModuleId, bool>>,
+}
+
+/// A call that we cannot evaluate.
+struct UnreadableCall {
+    caller: ModuleId,
+    lead: Lead,
+    /// How a message names it.
+    what: String,
 }
 
 impl<'a> Survey<'a> {
@@ -233,7 +240,7 @@ impl<'a> Survey<'a> {
             return only == dir;
         }
         let is_uncalled = self.workspace.callers(id).is_empty()
-            && !self.unreadable_calls.iter().any(|(callee, below, _)| callee == dir && !below);
+            && !self.unreadable_calls.iter().any(|call| matches!(&call.lead, Lead::To(callee) if callee == dir));
         let by_terragrunt = self.units_of(dir).next().is_some();
         !self.declared_for(dir).is_empty()
             || (!by_terragrunt && (self.is_run_directly(id) || (is_uncalled && !self.is_published(id, 0))))
@@ -241,12 +248,15 @@ impl<'a> Survey<'a> {
 
     pub(super) fn stand_ins(&self, id: ModuleId, is_declared: bool) -> Vec<Deployment> {
         let module = self.workspace.module(id);
-        let calls = self.unreadable_calls.iter().filter(|(dir, below, _)| {
-            *dir == module.dir
-                || (*below
-                    && module.dir.starts_with(dir)
-                    && self.workspace.callers(id).is_empty()
-                    && module.backend().is_none())
+        let calls = self.unreadable_calls.iter().filter(|call| match &call.lead {
+            Lead::To(dir) => *dir == module.dir,
+            _ if call.caller == id || module.backend().is_some() => false,
+            Lead::Below(dir) => module.dir.starts_with(dir),
+            Lead::Anywhere => {
+                self.top_of(&module.dir) == self.top_of(&self.workspace.module(call.caller).dir)
+                    && !is_declared
+                    && !self.is_run_directly(id)
+            }
         });
         let may_deploy_it = |unit: &&Unit| match &unit.source {
             UnitSource::Elsewhere(end) if end.is_empty() => {
@@ -272,7 +282,7 @@ impl<'a> Survey<'a> {
         let closed = self.closed.get(self.top_of(&module.dir)).filter(|_| !is_declared && !self.is_run_directly(id));
         let closed = closed.map(|path| relative(path, self.estate.cwd));
         let unreadable =
-            calls.map(|(.., what)| what.clone()).chain(units).chain(closed).next().map(Audience::Unreadable);
+            calls.map(|call| call.what.clone()).chain(units).chain(closed).next().map(Audience::Unreadable);
         let public = self.is_published(id, 0).then_some(Audience::Public);
         let stand_in = |audience: Audience| {
             let source = if let Audience::Unreadable(what) = &audience {
@@ -305,17 +315,18 @@ fn folder_part(source: &str) -> Option<&str> {
     path.split_once("//").map(|(_, folder)| folder.trim_matches('/'))
 }
 
-fn unreadable_calls(estate: &Estate<'_>, workspace: &Workspace) -> Vec<(PathBuf, bool, String)> {
-    let shown = |path: &Path| relative(path, estate.cwd);
-    let of = |id: ModuleId| {
-        let module = workspace.module(id);
-        let broken = module.problems.first().and_then(|problem| Some((problem, estate.folders.get(&module.dir)?)));
-        let from_broken = broken.into_iter().flat_map(|(problem, folder)| {
-            folder.local_callees().map(|callee| (callee.clone(), false, shown(&problem.path)))
-        });
-        from_broken.chain(
-            computed_sources(module).map(|dir| (dir, true, format!("a computed `source` in {}", shown(&module.dir)))),
-        )
-    };
-    Vec::from_iter(workspace.ids()).into_par_iter().flat_map_iter(of).collect()
+fn unreadable_calls(estate: &Estate<'_>, workspace: &Workspace) -> Vec<UnreadableCall> {
+    let mut calls = Vec::new();
+    for caller in workspace.ids() {
+        let module = workspace.module(caller);
+        let Some(folder) = estate.folders.get(&module.dir) else { continue };
+        if let Some(problem) = module.problems.first() {
+            let what = || relative(&problem.path, estate.cwd);
+            let leads = folder.local_callees().cloned().map(Lead::To);
+            calls.extend(leads.map(|lead| UnreadableCall { caller, lead, what: what() }));
+        }
+        let what = || format!("a computed `source` in {}", relative(&module.dir, estate.cwd));
+        calls.extend(folder.leads.iter().map(|lead| UnreadableCall { caller, lead: lead.clone(), what: what() }));
+    }
+    calls
 }

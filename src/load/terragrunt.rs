@@ -1,7 +1,8 @@
 //! Terragrunt units: which module each deploys, and with what inputs.
 
 use super::disk::Disk;
-use super::folder::{JSON_UNIT_FILE, UNIT_FILE, local_source};
+use super::folder::{JSON_UNIT_FILE, UNIT_FILE};
+use super::sources::local_source;
 use crate::eval::{Files, Interpreter, Scope, Work, index};
 use crate::files::{normalize, relative, repository_of, slashed};
 use crate::limits::{STEPS_PER_BYTE, STEPS_PER_DEPLOYMENT};

@@ -36,6 +36,7 @@ pub enum Extent {
     Whole,
     /// What tells how a module is deployed, for one in which nothing will be evaluated.
     Settings,
+    Calls,
 }
 
 impl Extent {
@@ -43,6 +44,7 @@ impl Extent {
         match self {
             Self::Whole => |_| true,
             Self::Settings => |kind| matches!(kind, "variable" | "terraform" | "provider"),
+            Self::Calls => |kind| kind == "module",
         }
     }
 }

@@ -138,6 +138,12 @@ impl Module {
         self.behind(expr).last().unwrap_or(expr)
     }
 
+    /// The list that the expression sorts or reverses.
+    pub fn before_reordering<'a>(&'a self, expr: &'a Expr) -> Option<&'a Expr> {
+        let call = self.resolve(expr);
+        call.argument_of("sort").or(call.argument_of("reverse"))
+    }
+
     /// The expression with the locals that are mere aliases followed.
     pub fn canonical<'a>(&'a self, expr: &'a Expr) -> &'a Expr {
         let is_alias = |expr: &&Expr| matches!(expr.origin().kind, ExprKind::Root(_));

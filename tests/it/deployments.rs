@@ -177,3 +177,45 @@ fn an_environment_called_test_is_no_example() {
     let caller = "module \"a\" {\n  source = \"../../users\"\n  users  = [\"kim\"]\n}\n";
     assert_eq!(Project::new(&[("users/main.tf", USERS_FROM_INPUT), ("envs/test/main.tf", caller)]).keys(&[]), ["kim"]);
 }
+
+/// `modules/users` has the caller `dev` in plain sight, and `prod` through `source`.
+fn called_through(source: &str, declarations: &str) -> Project {
+    let call = |source: &str, user: &str| format!("module \"a\" {{\n  source = {source}\n  users = [\"{user}\"]\n}}\n");
+    Project::new(&[
+        (".git/HEAD", ""),
+        ("modules/users/main.tf", USERS_FROM_INPUT),
+        ("dev/main.tf", &call("\"../modules/users\"", "kim")),
+        ("prod/main.tf", &call(source, "ada")),
+        ("prod/names.tf", declarations),
+    ])
+}
+
+#[test]
+fn a_caller_whose_source_is_a_local_is_found_when_it_is_not_named() {
+    let project = called_through("local.path", "locals {\n  path = \"../modules/users\"\n}\n");
+    project.run(&["check", "modules/users", "dev"]).says("add to the paths: prod");
+    assert_eq!(project.keys(&[]), ["kim", "ada"]);
+}
+
+#[test]
+fn a_computed_source_may_be_a_caller_of_whatever_it_can_name() {
+    let declarations =
+        "variable \"x\" {}\nlocals {\n  top = \"../modules\"\n  table = { a = \"../modules/users\" }\n}\n";
+    for paths in [&["modules/users", "dev"][..], &[]] {
+        for source in [
+            "var.x",
+            "\"../modules/${var.x}\"",
+            "\"${local.top}/users\"",
+            "\"${path.module}/../modules/users\"",
+            "var.x ? \"../modules/users\" : \"../other\"",
+            "local.table[var.x]",
+        ] {
+            let codes = called_through(source, declarations).codes(paths);
+            assert_eq!(codes, ["unreadable-input terraform_data.user"], "{source}");
+        }
+        for source in ["\"git::https://example.com/a.git?ref=${var.x}\"", "\"../other/${var.x}\"", "\"${local.top}/b\""]
+        {
+            assert_eq!(called_through(source, declarations).keys(paths), ["kim"], "{source}");
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Each comment stands once in the result: none is lost with replaced text, and none is repeated with a copy.
+
+use crate::source::Span;
+use crate::syntax::{self, Token, TokenKind};
+
+pub(super) fn all_in(file: &str) -> Vec<Token> {
+    syntax::tokens(file).unwrap_or_default().into_iter().filter(|token| token.is_comment()).collect()
+}
+
+/// The comments that lie within the span.
+pub(super) fn within(tokens: &[Token], span: Span) -> impl Iterator<Item = Token> {
+    let from = tokens.partition_point(|token| token.start < span.start);
+    tokens[from..].iter().take_while(move |token| token.end <= span.end).copied().filter(|token| token.is_comment())
+}
+
+/// False only if the text holds no comment.
+pub(super) fn may_be_in(text: &str) -> bool {
+    text.contains('#') || text.contains("//") || text.contains("/*")
+}
+
+/// The span's text without these comments, and without the blanks or the line that only they needed.
+pub(super) fn without(file: &str, span: Span, comments: impl Iterator<Item = Token>) -> String {
+    let (mut text, mut done) = (String::new(), span.start);
+    let is_blank = [' ', '\t'];
+    for comment in comments {
+        text.push_str(file.get(done..comment.start).unwrap_or_default());
+        let after = file.get(comment.end..span.end).unwrap_or_default().trim_start_matches(is_blank);
+        let before = text.trim_end_matches(is_blank);
+        done = span.end - after.len();
+        match after.strip_prefix('\n').or(after.strip_prefix("\r\n")) {
+            Some(next_line) if before.ends_with('\n') => {
+                text.truncate(before.len());
+                done = span.end - next_line.len();
+            }
+            _ if before.ends_with('\n') => {}
+            _ if before.ends_with(['(', '[']) || after.starts_with(['\r', '\n', ',', ')', ']']) => {
+                text.truncate(before.len())
+            }
+            // It may have been all that parted two words.
+            _ => text = format!("{before} "),
+        }
+    }
+    text + file.get(done..span.end).unwrap_or_default()
+}
+
+/// The start and the indentation of the line of code that holds `offset`, which is never inside a heredoc.
+pub(super) fn line_start<'t>(tokens: &[Token], text: &'t str, offset: usize) -> (usize, &'t str) {
+    let before = &tokens[..tokens.partition_point(|token| token.start < offset)];
+    let first_token = tokens.first().map_or(0, |token| token.start);
+    let start = before.iter().rfind(|token| token.kind == TokenKind::Newline).map_or(first_token, |token| token.end);
+    let line = text.get(start..).unwrap_or_default();
+    (start, &line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
+}
