@@ -89,8 +89,7 @@ impl<'a> Source<'a> {
 
 /// Refuses a block whose `count` or `for_each` does not stand in one editable place.
 pub fn ensure_declared_once(decl: Decl<'_>) -> Decided<()> {
-    let mut repeating =
-        decl.parts().filter(|(_, block)| block.body.attribute("count").or(block.body.attribute("for_each")).is_some());
+    let mut repeating = decl.parts().filter(|(_, block)| block.body.has("count") || block.body.has("for_each"));
     match (repeating.next(), repeating.next()) {
         _ if !decl.is_editable() => Err(Refusal::new(
             Code::FixedReference,

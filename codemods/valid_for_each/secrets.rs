@@ -35,7 +35,7 @@ impl Secrets {
                 match &name {
                     Name::Local(_) => decl.for_each_attribute(&mut |_, value| open.push(value)),
                     Name::Block(call) if cx.workspace.callee(cx.id, call).is_some() => return true,
-                    _ if decl.attribute("sensitive").or(decl.attribute("ephemeral")).is_some() => return true,
+                    _ if decl.has("sensitive") || decl.has("ephemeral") => return true,
                     _ => {}
                 }
             }

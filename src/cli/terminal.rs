@@ -1,6 +1,8 @@
 //! The standard streams: colour, a closed pipe, and the progress bar.
 
 use crate::load::Progress;
+use anstream::adapter::strip_str;
+use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::io::{self, ErrorKind, Write};
@@ -31,7 +33,7 @@ impl Terminal {
 
     /// Prints text whose colour codes are stripped where they are not wanted.
     pub fn print(self, styled: &str) -> io::Result<()> {
-        forgive_closed_pipe(AutoStream::new(io::stdout().lock(), self.colour).write_all(styled.as_bytes()))
+        forgive_closed_pipe(self.write(io::stdout().lock(), styled))
     }
 
     /// Prints data byte for byte.
@@ -42,7 +44,16 @@ impl Terminal {
 
     /// There is nowhere to report a failure to write to stderr.
     pub fn tell(self, styled: &str) {
-        let _ = AutoStream::new(io::stderr().lock(), self.colour).write_all(styled.as_bytes());
+        let _ = self.write(io::stderr().lock(), styled);
+    }
+
+    fn write(self, raw: impl RawStream + AsLockedWrite, styled: &str) -> io::Result<()> {
+        let mut stream = AutoStream::new(raw, self.colour);
+        match stream.current_choice() {
+            // The stream would make a system call for each stretch between two codes.
+            ColorChoice::Never => stream.into_inner().write_all(String::from_iter(strip_str(styled)).as_bytes()),
+            _ => stream.write_all(styled.as_bytes()),
+        }
     }
 
     pub fn error(self, message: &str) {

@@ -2,15 +2,15 @@
 
 use crate::source::Span;
 use crate::syntax::{self, Token, TokenKind};
+use std::ops::Range;
 
 pub(super) fn all_in(file: &str) -> Vec<Token> {
     syntax::tokens(file).unwrap_or_default().into_iter().filter(|token| token.is_comment()).collect()
 }
 
-/// The comments that lie within the span.
-pub(super) fn within(tokens: &[Token], span: Span) -> impl Iterator<Item = Token> {
-    let from = tokens.partition_point(|token| token.start < span.start);
-    tokens[from..].iter().take_while(move |token| token.end <= span.end).copied().filter(|token| token.is_comment())
+pub(super) fn within(tokens: &[Token], bytes: Range<usize>) -> impl Iterator<Item = Token> {
+    let from = tokens.partition_point(|token| token.start < bytes.start);
+    tokens[from..].iter().take_while(move |token| token.end <= bytes.end).copied().filter(|token| token.is_comment())
 }
 
 /// False only if the text holds no comment.

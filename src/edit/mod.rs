@@ -169,44 +169,67 @@ impl<'a> EditSet<'a> {
         self.by_file.keys().filter_map(|id| self.sources.get(*id).map(AsRef::as_ref))
     }
 
-    pub fn apply(&self, file: &SourceFile) -> Result<String, Tangled> {
-        let tokens = syntax::tokens(&file.text).unwrap_or_default();
+    /// Only the top-level blocks that are edited are laid out, as far as `block_ends` parts them.
+    pub fn apply(&self, file: &SourceFile, block_ends: impl Iterator<Item = usize>) -> Result<String, Tangled> {
+        let after_blank_line = |end: usize| {
+            let rest = file.text.get(end..)?;
+            Some(file.text.len() - rest.strip_prefix("\n\n").or(rest.strip_prefix("\r\n\r\n"))?.len())
+        };
+        let cuts: Vec<usize> = [0].into_iter().chain(block_ends.filter_map(after_blank_line)).collect();
+        let next_cut = |offset: usize| cuts.partition_point(|cut| *cut <= offset);
+        let edits = self.outermost(Span::new(file.id, 0..file.text.len()), None)?;
+        let (mut new, mut done) = (String::with_capacity(file.text.len() + 16 * edits.len()), 0);
+        for edits in edits.chunk_by(|a, b| next_cut(a.span.end) == next_cut(b.span.start)) {
+            let start = cuts[next_cut(edits[0].span.start) - 1];
+            let end = cuts.get(next_cut(edits[edits.len() - 1].span.end)).copied().unwrap_or(file.text.len());
+            new.push_str(file.text.get(done..start).ok_or(Tangled)?);
+            new.push_str(&self.apply_within(file, start..end, edits)?);
+            done = end;
+        }
+        Ok(new + &file.text[done..])
+    }
+
+    fn apply_within(&self, file: &SourceFile, stretch: Range<usize>, edits: &[&Edit]) -> Result<String, Tangled> {
+        let (old, offset) = (&file.text[stretch.clone()], stretch.start);
+        let tokens = syntax::tokens(old).unwrap_or_default();
         let line_end = file.line_end().unwrap_or("\n");
         let mut replacements: Vec<(Range<usize>, String)> = Vec::new();
         let mut comments_above = Vec::new();
-        for edit in self.outermost(Span::new(file.id, 0..file.text.len()), None)? {
+        for edit in edits {
+            let replaced = edit.span.start - offset..edit.span.end - offset;
             let mut result = Rendered { replaced: edit.span, text: String::new(), comments: HashSet::default() };
             self.render(edit, &mut result, 0)?;
             let mut text = result.text.replace("\r\n", "\n").replace('\n', line_end);
-            for comment in comments::within(&tokens, edit.span).filter(|own| !result.comments.contains(&own.start)) {
-                let words = comment.text(&file.text);
+            let is_lost = |comment: &Token| !result.comments.contains(&(offset + comment.start));
+            for comment in comments::within(&tokens, replaced.clone()).filter(is_lost) {
+                let words = comment.text(old);
                 if comment.kind == TokenKind::BlockComment {
                     text = format!("{words} {text}");
                     continue;
                 }
-                let (mut start, mut indent) = comments::line_start(&tokens, &file.text, edit.span.start);
+                let (mut start, mut indent) = comments::line_start(&tokens, old, replaced.start);
                 // The line may start in text that an earlier edit replaces.
                 while let Some((earlier, _)) =
                     replacements[..replacements.partition_point(|(old, _)| old.start < start)].last()
                     && start < earlier.end
                 {
-                    (start, indent) = comments::line_start(&tokens, &file.text, earlier.start);
+                    (start, indent) = comments::line_start(&tokens, old, earlier.start);
                 }
                 comments_above.push((start..start, format!("{indent}{words}{line_end}")));
             }
-            replacements.push((edit.span.range(), text));
+            replacements.push((replaced, text));
         }
         replacements.append(&mut comments_above);
         replacements.sort_by_key(|(range, _)| (range.start, range.end));
-        let (mut new, mut splices, mut done) = (String::new(), Vec::new(), 0);
-        for (old, text) in replacements {
-            new.push_str(file.text.get(done..old.start).ok_or(Tangled)?);
-            done = old.end;
-            splices.push(Splice { old, new: new.len()..new.len() + text.len() });
+        let (mut new, mut splices, mut done) = (String::with_capacity(old.len()), Vec::new(), 0);
+        for (replaced, text) in replacements {
+            new.push_str(old.get(done..replaced.start).ok_or(Tangled)?);
+            done = replaced.end;
+            splices.push(Splice { old: replaced, new: new.len()..new.len() + text.len() });
             new.push_str(&text);
         }
-        new.push_str(file.text.get(done..).ok_or(Tangled)?);
-        Ok(realign::realign(&file.text, &tokens, new, &splices))
+        new.push_str(old.get(done..).ok_or(Tangled)?);
+        Ok(realign::realign(old, &tokens, new, &splices))
     }
 
     fn outermost(&self, within: Span, except: Option<&Edit>) -> Result<Vec<&'a Edit>, Tangled> {
@@ -271,7 +294,7 @@ impl<'a> EditSet<'a> {
         };
         let mut known = self.comments.borrow_mut();
         let all = known.entry(file.id).or_insert_with(|| comments::all_in(&file.text));
-        let repeated = comments::within(all, span).filter(|comment| {
+        let repeated = comments::within(all, span.range()).filter(|comment| {
             !(result.replaced.contains(Span::new(file.id, comment.range())) && result.comments.insert(comment.start))
         });
         result.text.push_str(&comments::without(&file.text, span, repeated));

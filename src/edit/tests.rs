@@ -8,7 +8,7 @@ fn edited(text: &str, plan: impl Fn(&dyn Fn(&str) -> Span) -> Vec<Edit>) -> Resu
     sources.insert(&file);
     let edits =
         plan(&|snippet| text.find(snippet).map(|start| Span::new(file.id, start..start + snippet.len())).unwrap());
-    EditSet::new(&sources, &edits).apply(&file)
+    EditSet::new(&sources, &edits).apply(&file, text.match_indices("\n}").map(|(at, _)| at + 2))
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::edit::{Edit, EditSet};
 use crate::finding::{Change, Destination};
 use crate::moves::{ExistingMoves, SCRIPT_MARKER, moved_block, script_header, script_lines};
 use crate::source::{Content, FileId, Problem, SourceFile};
-use crate::syntax::{Document, outline_only};
+use crate::syntax::{Block, Document, outline_only};
 use crate::workspace::{DeploymentId, ModuleId};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -123,8 +123,13 @@ impl<'a> Output<'a> {
             .map(|finding| finding.subject.span.file)
             .collect();
         let mut files: BTreeMap<PathBuf, FileChange> = BTreeMap::new();
+        let holders: BTreeSet<ModuleId> =
+            edits.files().filter_map(|source| workspace.holders(source.id).first().copied()).collect();
+        let parsed = holders.into_iter().flat_map(|id| &workspace.module(id).files);
+        let blocks: HashMap<FileId, &[Block]> = parsed.map(|file| (file.source.id, &file.body.blocks[..])).collect();
         for source in edits.files() {
-            let new = edits.apply(source).map_err(|_| bug(&source.path, "its edits overlap"))?;
+            let block_ends = blocks.get(&source.id).copied().unwrap_or_default().iter().map(|block| block.span.end);
+            let new = edits.apply(source, block_ends).map_err(|_| bug(&source.path, "its edits overlap"))?;
             let stage = if moved_blocks.contains(&source.id) { Stage::Blocks } else { Stage::References };
             let hard_links = source.hard_links.clone();
             files.insert(

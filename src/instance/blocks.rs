@@ -56,10 +56,10 @@ impl Evaluator<'_> {
         match &expansion.instances[..] {
             [Repetition::Single] => one(&Repetition::Single),
             [any @ Repetition::Unknown(count)] => {
-                let ty = if decl.value("count").is_some() { Type::list(Type::Any) } else { Type::map(Type::Any) };
+                let ty = if decl.has("count") { Type::list(Type::Any) } else { Type::map(Type::Any) };
                 Value::unknown_from([count, &one(any)]).typed(ty)
             }
-            all if decl.value("count").is_some() => Value::tuple(all.iter().map(one)).marked(doubts),
+            all if decl.has("count") => Value::tuple(all.iter().map(one)).marked(doubts),
             all => Value::object(all.iter().filter_map(|repetition| match repetition {
                 Repetition::Each(key, _) => Some((key.clone(), one(repetition))),
                 _ => None,

@@ -9,6 +9,7 @@ use memchr::memmem::Finder;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::{self, FileType};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
@@ -19,6 +20,7 @@ pub const WORKSPACES_FOLDER: &str = "terraform.tfstate.d";
 
 static SOURCE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("source"));
 static REPETITIONS: LazyLock<[Finder<'static>; 2]> = LazyLock::new(|| ["count", "for_each"].map(Finder::new));
+static MODULE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("module"));
 static VARIABLE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("variable"));
 
 pub struct FoundFile {
@@ -39,13 +41,6 @@ impl FoundFile {
     pub fn parse(&self, source: Arc<SourceFile>, extent: Extent) -> Result<ConfigFile, Problem> {
         ConfigFile::parse(self.path.clone(), self.dialect, Arc::clone(&source), extent)
             .map_err(|error| error.in_file(&self.path, &source.text))
-    }
-
-    fn may_compute_a_source(&self) -> bool {
-        let is_computed = |value: &str| quoted_value(value).is_none_or(|source| source.contains(['{', '\\']));
-        let may =
-            |text: &str| (self.dialect.is_json || arguments(&SOURCE, text).any(is_computed)) && text.contains("module");
-        self.text.as_ref().is_ok_and(|text| may(text))
     }
 }
 
@@ -99,6 +94,7 @@ impl Folder {
         let mut entries = entries.map_err(|error| Problem::new(dir, format!("cannot be read: {error}")))?;
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let mut folder = Self { dir: dir.to_owned(), ..Self::default() };
+        let mut computing = Vec::new();
         for (name, kind) in entries {
             let path = || {
                 let mut path = PathBuf::with_capacity(dir.as_os_str().len() + 1 + name.len());
@@ -121,7 +117,9 @@ impl Folder {
                 own => match Dialect::named(own) {
                     Some(dialect) => {
                         let file = found(path(), kind, dialect, &mut |text| match text {
-                            Some(text) => folder.note(text, dialect),
+                            Some(text) => {
+                                computing.extend(folder.note(text, dialect).then_some(folder.configuration.len()))
+                            }
                             None => folder.closed = Some(path()),
                         });
                         folder.configuration.extend(file);
@@ -131,20 +129,24 @@ impl Folder {
                 },
             }
         }
-        folder.follow_computed_sources();
+        if !computing.is_empty() {
+            folder.follow_computed_sources(&computing);
+        }
         folder.variables.sort_unstable();
         folder.variables.dedup();
         Ok(folder)
     }
 
-    fn note(&mut self, text: &str, dialect: Dialect) {
-        let after = |word: &'static Finder<'_>| {
-            word.find_iter(text.as_bytes()).filter_map(move |start| text.get(start + word.needle().len()..))
-        };
-        self.may_repeat =
-            self.may_repeat || dialect.is_json || REPETITIONS.iter().any(|word| arguments(word, text).next().is_some());
-        for source in after(&SOURCE).filter_map(quoted_value) {
-            if !self.local_sources.contains_key(source) {
+    /// Tells whether a call's source may be computed here.
+    fn note(&mut self, text: &str, dialect: Dialect) -> bool {
+        self.may_repeat = self.may_repeat || dialect.is_json || REPETITIONS.iter().any(|word| is_set_in(word, text));
+        let mut may_compute = dialect.is_json;
+        for word in SOURCE.find_iter(text.as_bytes()).map(|start| start..start + SOURCE.needle().len()) {
+            let source = quoted_value(&text[word.end..]);
+            may_compute |= source.is_none_or(|source| source.contains(['{', '\\'])) && is_argument(text, word);
+            if let Some(source) = source
+                && !self.local_sources.contains_key(source)
+            {
                 match local_source(&self.dir, source) {
                     Some(callee) => _ = self.local_sources.insert(source.to_owned(), callee),
                     None if source.matches("//").count() > usize::from(source.contains("://")) => {
@@ -154,25 +156,28 @@ impl Folder {
                 }
             }
         }
-        self.variables.extend(after(&VARIABLE).filter_map(label).map(Word::from));
+        self.variables.extend(
+            VARIABLE
+                .find_iter(text.as_bytes())
+                .filter_map(|start| label(&text[start + VARIABLE.needle().len()..]))
+                .map(Word::from),
+        );
+        may_compute && MODULE.find(text.as_bytes()).is_some()
     }
 
-    /// Finds the calls that the bare text does not show, such as `source = local.path`.
-    fn follow_computed_sources(&mut self) {
-        let module_of = |is_wanted: fn(&FoundFile) -> bool, extent: Extent| {
+    /// Finds the calls that the bare text does not show, such as `source = local.path`, in the files at `computing`.
+    fn follow_computed_sources(&mut self, computing: &[usize]) {
+        let module_of = |files: &mut dyn Iterator<Item = &FoundFile>, extent: Extent| {
             let parse = |file: &FoundFile| {
                 let source = SourceFile::new(FileId::DETACHED, PathBuf::new(), Vec::new(), file.text.clone().ok()?);
                 file.parse(Arc::new(source), extent).ok()
             };
-            Module::new(
-                self.dir.clone(),
-                self.configuration.iter().filter(|file| is_wanted(file)).filter_map(parse).collect(),
-            )
+            Module::new(self.dir.clone(), files.filter_map(parse).collect())
         };
-        let mut module = module_of(FoundFile::may_compute_a_source, Extent::Calls);
+        let mut module = module_of(&mut computing.iter().filter_map(|at| self.configuration.get(*at)), Extent::Calls);
         // Most arguments of that name belong to resources.
         if calls_of(&module).any(|(_, source)| source.is_none()) {
-            module = module_of(|_| true, Extent::Whole);
+            module = module_of(&mut self.configuration.iter(), Extent::Whole);
         }
         let sources = calls_of(&module).filter_map(|(_, source)| source);
         self.local_sources.extend(sources.filter_map(|own| Some((own.to_owned(), local_source(&self.dir, own)?))));
@@ -184,14 +189,15 @@ impl Folder {
     }
 }
 
-/// What follows each place where the word may be the name of an argument.
-fn arguments<'t>(word: &'t Finder<'_>, text: &'t str) -> impl Iterator<Item = &'t str> {
-    let is_whole = |start: &usize| {
-        !text.as_bytes()[..*start].last().is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
-    };
-    let rests =
-        word.find_iter(text.as_bytes()).filter(is_whole).filter_map(|start| text.get(start + word.needle().len()..));
-    rests.filter(|rest| ["=", "/*"].iter().any(|sign| rest.trim_start_matches([' ', '\t']).starts_with(sign)))
+fn is_set_in(word: &Finder<'_>, text: &str) -> bool {
+    word.find_iter(text.as_bytes()).any(|start| is_argument(text, start..start + word.needle().len()))
+}
+
+/// Whether the word in this place may be the name of an argument.
+fn is_argument(text: &str, word: Range<usize>) -> bool {
+    let rest = text[word.end..].trim_start_matches([' ', '\t']);
+    !text[..word.start].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+        && (rest.starts_with('=') || rest.starts_with("/*"))
 }
 
 /// The `value` in ` = "value"`, or in JSON's `": "value"`.

@@ -119,7 +119,7 @@ impl Root<'_> {
         }
         let mut given = self.bare();
         self.apply_given(&mut given);
-        for (name, _) in self.module.variables().filter(|(_, decl)| decl.attribute("default").is_none()) {
+        for (name, _) in self.module.variables().filter(|(_, decl)| !decl.has("default")) {
             if let Some(input) = given.inputs.remove(name) {
                 deployment.inputs.entry(name.to_owned()).or_insert(input);
             }

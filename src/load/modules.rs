@@ -148,8 +148,10 @@ pub fn build(folders: &Folders, needed: &Dirs, may_prune: bool, progress: &dyn P
             .flat_map(|folder| &folder.tests);
         module.tests = tests.filter_map(|test| source(test).ok()).collect();
         let callee = |source: &str| folder.local_sources.get(source).cloned();
-        let calls: Vec<(BlockAddr, PathBuf)> =
-            calls_of(&module).filter_map(|(block, source)| Some((block.clone(), callee(source?)?))).collect();
+        let calls: Vec<(BlockAddr, PathBuf)> = match folder.local_sources.is_empty() {
+            true => Vec::new(),
+            false => calls_of(&module).filter_map(|(block, source)| Some((block.clone(), callee(source?)?))).collect(),
+        };
         progress.step();
         (module, calls)
     };

@@ -15,6 +15,7 @@ use crate::syntax::{Attribute, Block, Expr, ExprKind};
 
 use foldhash::HashMap;
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -29,8 +30,10 @@ pub struct Module {
     pub tests: Vec<Arc<SourceFile>>,
     /// Why some files are missing from `files`. Such a module is never changed.
     pub problems: Vec<Problem>,
-    /// The file and block of each part of a declaration, overrides last. Sorted by name.
-    index: Vec<(Name, Vec<(usize, usize)>)>,
+    /// Each name with its stretch of `places`. Sorted by name.
+    index: Vec<(Name, Range<usize>)>,
+    /// The file and block of each part of a declaration, overrides last.
+    places: Vec<(usize, usize)>,
     /// The positions in `index` of resources, data sources and module calls, in the order in which they are written.
     written_blocks: Vec<usize>,
     /// The position in `files` of each that has ignore comments.
@@ -60,23 +63,24 @@ impl Module {
             }
         }
         parts.sort_unstable();
-        let mut index: Vec<(Name, Vec<(usize, usize)>)> = Vec::with_capacity(parts.len());
-        for (name, place) in parts {
+        let places: Vec<(usize, usize)> = parts.iter().map(|(_, place)| *place).collect();
+        let mut index: Vec<(Name, Range<usize>)> = Vec::with_capacity(parts.len());
+        for (at, (name, _)) in parts.into_iter().enumerate() {
             match index.last_mut() {
-                Some((last, places)) if *last == name => places.push(place),
-                _ => index.push((name, vec![place])),
+                Some((last, own)) if *last == name => own.end += 1,
+                _ => index.push((name, at..at + 1)),
             }
         }
         let mut written_blocks: Vec<usize> = (0..index.len()).filter(|at| index[*at].0.as_block().is_some()).collect();
-        written_blocks.sort_unstable_by_key(|at| index[*at].1.first());
+        written_blocks.sort_unstable_by_key(|at| places[index[*at].1.start]);
         let ignoring = files.iter().enumerate().filter(|(_, file)| !file.ignores.is_empty());
         let with_ignores = ignoring.map(|(at, file)| (file.source.id, at)).collect();
-        Self { dir, files, index, written_blocks, with_ignores, ..Self::default() }
+        Self { dir, files, index, places, written_blocks, with_ignores, ..Self::default() }
     }
 
     fn declaration(&self, at: usize) -> Decl<'_> {
-        let (name, places) = &self.index[at];
-        Decl { module: self, places, name, number: at }
+        let (name, own) = &self.index[at];
+        Decl { module: self, places: &self.places[own.clone()], name, number: at }
     }
 
     pub fn get(&self, name: &Name) -> Option<Decl<'_>> {
@@ -215,10 +219,17 @@ impl<'a> Decl<'a> {
     }
 
     /// The argument that wins.
+    #[inline]
     pub fn attribute(self, name: &str) -> Option<&'a Attribute> {
         self.parts().rev().find_map(|(_, block)| block.body.attribute(name))
     }
 
+    #[inline]
+    pub fn has(self, argument: &str) -> bool {
+        self.parts().any(|(_, block)| block.body.has(argument))
+    }
+
+    #[inline]
     pub fn value(self, name: &str) -> Option<&'a Expr> {
         self.attribute(name).map(|attribute| attribute.value())
     }
@@ -233,7 +244,7 @@ impl<'a> Decl<'a> {
     }
 
     pub fn is_repeated(self) -> bool {
-        self.attribute("count").or(self.attribute("for_each")).is_some()
+        self.has("count") || self.has("for_each")
     }
 
     pub fn is_editable(self) -> bool {

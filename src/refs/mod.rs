@@ -42,7 +42,7 @@ impl<'a> Uses<'a> {
     }
 
     pub fn of(&self, name: &Name) -> &[Use<'a>] {
-        let is_counted = |decl: Decl<'_>| decl.name.as_block().is_some() && decl.attribute("count").is_some();
+        let is_counted = |decl: Decl<'_>| decl.name.as_block().is_some() && decl.has("count");
         let is_other =
             |decl: Decl<'_>| matches!(decl.name, Name::Local(_)) || (decl.is_repeated() && !is_counted(decl));
         let by_name = match self.module.get(name).is_some_and(is_counted) {
@@ -54,11 +54,7 @@ impl<'a> Uses<'a> {
 
     /// None, unless the block has `count`.
     pub fn of_counted(&self, addr: &BlockAddr) -> &[Use<'a>] {
-        if self.module.block(addr).is_some_and(|decl| decl.attribute("count").is_some()) {
-            self.of_block(addr)
-        } else {
-            &[]
-        }
+        if self.module.block(addr).is_some_and(|decl| decl.has("count")) { self.of_block(addr) } else { &[] }
     }
 
     pub fn of_block(&self, addr: &BlockAddr) -> &[Use<'a>] {

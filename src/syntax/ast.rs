@@ -16,9 +16,15 @@ pub struct Body {
     name_bits: u64,
 }
 
+/// Many blocks are only asked whether they have these, so each has a bit to itself.
+const OFTEN_ASKED: [&[u8]; 4] = [b"count", b"for_each", b"default", b"sensitive"];
+pub(super) const UNSHARED_BITS: u64 = (1 << OFTEN_ASKED.len()) - 1;
+
 #[inline]
 pub(super) fn name_bit(name: &[u8]) -> u64 {
-    1 << ((name.len() * 7 + usize::from(name.first().copied().unwrap_or(0))) % 64)
+    let hash = name.len() * 7 + usize::from(name.first().copied().unwrap_or(0));
+    let shared = OFTEN_ASKED.len() + hash % (64 - OFTEN_ASKED.len());
+    1 << OFTEN_ASKED.iter().position(|known| *known == name).unwrap_or(shared)
 }
 
 impl Body {

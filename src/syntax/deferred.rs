@@ -1,6 +1,6 @@
 //! Values and block bodies, which are built when they are first read. Most never are.
 
-use super::ast::{Attribute, Body, Expr, ExprKind, name_bit};
+use super::ast::{Attribute, Body, Expr, ExprKind, UNSHARED_BITS, name_bit};
 use super::{SyntaxError, outline_checked_body, parse_checked_value};
 use crate::source::{Content, FileId, Span, Word};
 use std::ops::{Deref, Range};
@@ -140,9 +140,22 @@ impl BlockBody {
     /// Seldom builds the body for an argument that it lacks.
     #[inline]
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
-        let is_absent = self.written.as_ref().is_some_and(|written| written.name_bits & name_bit(name.as_bytes()) == 0)
-            || self.unbuilt_text().is_some_and(|text| !text.contains(name));
+        let is_absent = match self.known_to_have(name) {
+            Some(has) => !has,
+            None => self.unbuilt_text().is_some_and(|text| !text.contains(name)),
+        };
         if is_absent { None } else { Body::attribute(self, name) }
+    }
+
+    #[inline]
+    pub fn has(&self, name: &str) -> bool {
+        self.known_to_have(name).unwrap_or_else(|| self.attribute(name).is_some())
+    }
+
+    #[inline]
+    fn known_to_have(&self, name: &str) -> Option<bool> {
+        let shown = self.written.as_ref()?.name_bits & name_bit(name.as_bytes());
+        (shown & !UNSHARED_BITS == 0).then_some(shown != 0)
     }
 
     pub fn value(&self, name: &str) -> Option<&Expr> {

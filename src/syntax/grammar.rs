@@ -2,10 +2,10 @@
 //!
 //! Only what passes reaches hcl-edit, which takes exponential time to refuse some text, and wrongly accepts some.
 
-use super::SyntaxError;
 use super::cursor::{Checked, Cursor};
 use super::lex::TokenKind::{self, *};
 use super::template::unescape;
+use super::{SyntaxError, runs};
 use crate::limits::{MAX_CHAINED_OPERATORS, MAX_NESTING, MAX_TRAVERSAL_STEPS};
 
 /// hcl-edit reads the `0` of `list.0` into 64 bits.
@@ -211,9 +211,8 @@ impl Cursor<'_> {
     /// Literal text in quotes, whose escapes must be known ones.
     pub(super) fn quoted_text(&mut self) -> Checked<()> {
         while let Some(token) = self.take(Text) {
-            let has_escape =
-                self.source.as_bytes()[token.range()].iter().fold(false, |found, byte| found | (*byte == b'\\'));
-            if has_escape && unescape(token.text(self.source), true).is_none() {
+            let may_escape = runs::text(&self.source.as_bytes()[token.start..]) < token.range().len();
+            if may_escape && unescape(token.text(self.source), true).is_none() {
                 return Err(SyntaxError::new(token.start, "invalid escape sequence in this string"));
             }
         }

@@ -1,6 +1,6 @@
 //! A quick scan into tokens, for the grammar, masking, layout and comments. It refuses unbalanced text.
 
-use super::SyntaxError;
+use super::{SyntaxError, runs};
 use crate::limits::{MAX_NESTING, MAX_TOKENS};
 use crate::source::BYTE_ORDER_MARK;
 use std::cell::Cell;
@@ -171,7 +171,7 @@ impl<'a> Scanner<'a> {
     #[inline]
     fn code(&mut self) -> Result<(), Stop> {
         use TokenKind::*;
-        self.at += run_length(self.bytes(), |byte| (byte == b' ') | (byte == b'\t'));
+        self.at += runs::blanks(self.bytes());
         let in_sequence = |this: &Self| matches!(this.open.last(), Some((Inside::Sequence, _)));
         match self.bytes() {
             [] => {}
@@ -273,31 +273,12 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// How many bytes pass `test`. Testing a fixed number at once compiles to vector code, with no branch for each byte.
-#[inline(always)]
-fn run_length(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
-    let mut length = 0;
-    while let Some(chunk) = bytes[length..].first_chunk::<16>() {
-        let mut fails = [0; 16];
-        for (fails, byte) in fails.iter_mut().zip(chunk) {
-            *fails = if test(*byte) { 0 } else { u8::MAX };
-        }
-        match u128::from_le_bytes(fails) {
-            0 => length += fails.len(),
-            fails => return length + fails.trailing_zeros() as usize / 8,
-        }
-    }
-    length + bytes[length..].iter().take_while(|byte| test(**byte)).count()
-}
-
 /// Literal text runs to a sequence, the closing quote, or the end of the line.
 #[inline(always)]
 fn text_length(bytes: &[u8], quoted: bool) -> usize {
     let mut at = 0;
     loop {
-        at += run_length(&bytes[at..], |byte| {
-            (byte != b'$') & (byte != b'%') & (byte != b'"') & (byte != b'\\') & (byte != b'\n')
-        });
+        at += runs::text(&bytes[at..]);
         match bytes[at..] {
             [] | [b'$' | b'%', b'{', ..] => return at,
             [b'"' | b'\n', ..] if quoted => return at,
@@ -316,9 +297,7 @@ fn first_line(text: &str) -> &str {
 
 #[inline]
 fn name_length(text: &str) -> usize {
-    let ascii = run_length(text.as_bytes(), |byte| {
-        ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_') | (byte == b'-')
-    });
+    let ascii = runs::name(text.as_bytes());
     if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) { ascii } else { unicode_name_length(text) }
 }
 

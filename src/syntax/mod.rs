@@ -13,6 +13,7 @@ mod lower;
 mod mask;
 mod outline;
 mod plain;
+mod runs;
 mod template;
 #[cfg(test)]
 mod tests;

@@ -127,12 +127,14 @@ impl Cursor<'_> {
                 label.into()
             });
         })?;
-        let body = match kind.text(self.source) {
-            "resource" | "data" | "output" | "provider" if depth == 0 => {
+        let body = match (kind.text(self.source), depth) {
+            ("resource" | "data" | "module" | "variable" | "output" | "provider", 0) | ("required_providers", 1) => {
                 let (start, name_bits) = (self.end, self.skip_body(depth + 1)?);
                 BlockBody::new(outer, start..self.end, name_bits)
             }
-            "dynamic" => self.dynamic_body(open, labels.first().map_or("", Word::as_str), outer, depth + 1)?.into(),
+            ("dynamic", _) => {
+                self.dynamic_body(open, labels.first().map_or("", Word::as_str), outer, depth + 1)?.into()
+            }
             _ => self.body(open, outer, depth + 1, |_| true)?.into(),
         };
         self.close_block()?;

@@ -93,9 +93,8 @@ impl Deployment {
 
     /// Required variables without a value. Secrets are left out: they never come from a file in the repository.
     pub fn unset<'a>(&'a self, root: &'a Module) -> impl Iterator<Item = (&'a str, Decl<'a>)> {
-        let required = root
-            .variables()
-            .filter(|(_, decl)| decl.attribute("default").is_none() && decl.flag("sensitive") != Some(true));
+        let required =
+            root.variables().filter(|(_, decl)| !decl.has("default") && decl.flag("sensitive") != Some(true));
         required.filter(|(name, _)| !self.inputs.contains_key(*name))
     }
 
