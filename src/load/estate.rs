@@ -76,7 +76,7 @@ impl Estate<'_> {
             Ok((survey.deployments_of(id, state_root == Some(id), &takers, read_state, &mut problems)?, problems))
         };
         let found: Vec<Result<_, Problem>> =
-            workspace.ids().collect::<Vec<_>>().into_par_iter().map(of_module).collect();
+            workspace.ids().collect::<Vec<_>>().into_par_iter().with_max_len(16).map(of_module).collect();
         let mut problems = Vec::new();
         for found in found {
             let (deployments, mut own) = found?;

@@ -167,6 +167,8 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
     let selection = choices.selection(&workspace, &selected)?;
     let in_paths = workspace.ids().filter(|id| selection.modules.contains_key(id));
     problems.extend(in_paths.flat_map(|id| &workspace.module(id).problems).cloned());
+    // Another thread has nothing to do just now.
+    rayon::spawn(|| drop(folders));
     Ok(Loaded { workspace, selection, problems })
 }
 

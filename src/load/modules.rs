@@ -155,8 +155,8 @@ pub fn build(folders: &Folders, needed: &Dirs, may_prune: bool, progress: &dyn P
         progress.step();
         (module, calls)
     };
-    let (modules, calls): (Vec<Module>, Vec<_>) = wanted.into_par_iter().map(parse).unzip();
-    let mut workspace = Workspace::default();
+    let (modules, calls): (Vec<Module>, Vec<_>) = wanted.into_par_iter().with_max_len(16).map(parse).unzip();
+    let mut workspace = Workspace::with_room_for(&modules);
     modules.into_iter().for_each(|module| workspace.add_module(module));
     for (caller, calls) in workspace.ids().zip(calls) {
         for (block, dir) in calls {

@@ -137,7 +137,7 @@ impl<'a> Places<'a> {
     pub fn entries(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Entry<'a>> {
         let mut entries: Vec<Entry<'a>> =
             Vec::from_iter(findings).into_par_iter().filter_map(|finding| self.entry(finding)).collect();
-        entries.sort_by(|a, b| {
+        entries.par_sort_by(|a, b| {
             (&a.location.path, a.location.start, &a.module).cmp(&(&b.location.path, b.location.start, &b.module))
         });
         // Each module that links a file finds the same things in it.
@@ -172,7 +172,7 @@ impl<'a> Places<'a> {
                 is_assumed: assumed.contains(id) && matches!(deployment.audience, Audience::Real | Audience::Example),
             }
         };
-        all.iter().map(entry).collect()
+        all.par_iter().map(entry).collect()
     }
 }
 

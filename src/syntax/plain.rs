@@ -1,4 +1,4 @@
-//! Plain data: literals, dotted references, and lists, objects and calls of those. It is most of what people write,
+//! Plain data: literals, references, and lists, objects and calls of those. It is most of what people write,
 //! and its tree follows from the tokens, so only the other parts of a value go to the parser.
 
 use super::ast::{Expr, ExprKind};
@@ -40,15 +40,8 @@ impl Lowering<'_> {
                 ExprKind::Call { name, args, expand }
             }
             (Name, _) => {
-                let mut node = Expr { kind: self.keyword(word()), span: Span { end: first.end, ..from } };
-                while cursor.take_symbol(".") {
-                    let Some(name) = cursor.take(Name) else { return Ok(None) };
-                    node = Expr {
-                        kind: ExprKind::Attr(Box::new(node), name.text(self.source).into()),
-                        span: Span { end: name.end, ..from },
-                    };
-                }
-                node.kind
+                let root = Expr { kind: self.keyword(word()), span: Span { end: first.end, ..from } };
+                self.steps(cursor, root)?.kind
             }
             (Open(b'[' | b'{'), _) if cursor.clone().with_newlines(true, |ahead| ahead.take_keyword("for")) => {
                 return Ok(None);
@@ -57,6 +50,25 @@ impl Lowering<'_> {
             (Open(b'{'), _) => ExprKind::Object(cursor.with_newlines(false, |cursor| self.entries(cursor))?),
             _ => return Ok(None),
         }))
+    }
+
+    /// The names and indexes that follow.
+    fn steps(&mut self, cursor: &mut Cursor<'_>, mut node: Expr) -> Checked<Expr> {
+        loop {
+            let span = node.span;
+            let kind = if cursor.take_symbol(".") {
+                ExprKind::Attr(Box::new(node), cursor.expect(Name, "a name")?.text(self.source).into())
+            } else if cursor.take(Open(b'[')).is_some() {
+                let key = cursor.with_newlines(true, |cursor| {
+                    let key = self.value(cursor)?;
+                    cursor.expect(Close(b']'), "`]`").map(|_| key)
+                })?;
+                ExprKind::Index(Box::new(node), Box::new(key))
+            } else {
+                return Ok(node);
+            };
+            node = Expr { kind, span: Span { end: cursor.end, ..span } };
+        }
     }
 
     /// Up to and with the closing bracket. Also tells whether the last item is expanded.
@@ -87,7 +99,7 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether a dotted name, a call, or one pair of brackets or quotes is all that stands here.
+/// Whether a reference, a call, or one pair of brackets or quotes is all that stands here.
 fn is_one_term(cursor: &mut Cursor<'_>) -> bool {
     let is_opener = |kind: Option<TokenKind>| matches!(kind, Some(Open(_) | QuoteOpen));
     match cursor.kind() {
@@ -96,7 +108,9 @@ fn is_one_term(cursor: &mut Cursor<'_>) -> bool {
             if cursor.kind() == Some(Open(b'(')) {
                 cursor.skip_enclosed();
             } else {
-                while cursor.take_symbol(".") && cursor.take(Name).is_some() {}
+                if !skip_steps(cursor) {
+                    return false;
+                }
             }
         }
         Some(Number) => cursor.advance(),
@@ -105,4 +119,24 @@ fn is_one_term(cursor: &mut Cursor<'_>) -> bool {
     }
     matches!(cursor.kind(), None | Some(Newline | Close(_)))
         || matches!(cursor.text_of(Symbol), b"," | b"=" | b":" | b"...")
+}
+
+/// Passes over names and indexes. False at a splat, or at an index that is spelled as in `list.0`.
+fn skip_steps(cursor: &mut Cursor<'_>) -> bool {
+    loop {
+        if cursor.take_symbol(".") {
+            if cursor.take(Name).is_none() {
+                return false;
+            }
+        } else if cursor.kind() == Some(Open(b'[')) {
+            let mut inside = cursor.clone();
+            inside.advance();
+            if inside.with_newlines(true, |inside| inside.take_symbol("*")) {
+                return false;
+            }
+            cursor.skip_enclosed();
+        } else {
+            return true;
+        }
+    }
 }

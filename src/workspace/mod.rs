@@ -9,7 +9,7 @@ pub use routes::Route;
 use crate::addr::BlockAddr;
 use crate::module::Module;
 use crate::source::{FileId, Sources};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
@@ -46,6 +46,16 @@ pub struct Workspace {
 }
 
 impl Workspace {
+    pub fn with_room_for(modules: &[Module]) -> Self {
+        let files = modules.iter().map(|module| module.files.len() + module.tests.len()).sum();
+        Self {
+            nodes: Vec::with_capacity(modules.len()),
+            by_dir: HashMap::with_capacity(modules.len()),
+            holders: HashMap::with_capacity(files),
+            ..Self::default()
+        }
+    }
+
     pub fn add_module(&mut self, module: Module) {
         let id = ModuleId(self.nodes.len());
         self.by_dir.insert(module.dir.clone().into(), id);
