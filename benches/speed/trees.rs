@@ -15,6 +15,8 @@ pub enum Shape {
     Switches,
     /// Blocks in one module, each in a file of its own and reading the one before
     Chain,
+    /// Calls in one module, each with a switch and reading the next
+    CallChain,
     /// Items in one list
     Items,
     /// References to one block
@@ -64,7 +66,13 @@ impl Shape {
     /// Large enough that starting the program is a small part.
     pub fn small_size(self) -> usize {
         match self {
-            Self::Modules | Self::Blocks | Self::Family | Self::Chain | Self::Deployments | Self::Callers => 1000,
+            Self::Modules
+            | Self::Blocks
+            | Self::Family
+            | Self::Chain
+            | Self::CallChain
+            | Self::Deployments
+            | Self::Callers => 1000,
             Self::Switches | Self::Items | Self::References => 5000,
             Self::LocalsDiamond => 100,
             Self::CallsDiamond => 20,
@@ -104,6 +112,16 @@ impl Shape {
                     (format!("user_{n}.tf"), resource(&format!("user_{}", n + 1), "length(local.users)", &input(n)))
                 };
                 [root(local("users", &users(3)) + &walk("user_0", "local.users")), many(&link)].concat()
+            }
+            Self::CallChain => {
+                let call = |n: usize| {
+                    let input = if n + 1 < size { format!("module.part_{}[0].id", n + 1) } else { "1".to_owned() };
+                    let arguments = format!("source = \"./part\"\n  count  = local.on ? 1 : 0\n  input  = {input}");
+                    format!("module \"part_{n}\" {{\n  {arguments}\n}}\n\n")
+                };
+                let part = "variable \"input\" {}\n\n".to_owned() + &resource("this", "1", "var.input");
+                let part = ("part/main.tf".to_owned(), part + &output("id", "terraform_data.this[0].id"));
+                [root(local("on", "true") + &repeated(size, call)), vec![part]].concat()
             }
             Self::Items => root(over_own_list("users", size)),
             Self::References => root(

@@ -1,8 +1,9 @@
 //! The walk over an expression.
 
 use super::operators::{attribute, binary, chosen_branch, index};
+use super::work::WIDEST_RECOMPUTED;
 use super::{Scope, Work, functions};
-use crate::source::Word;
+use crate::source::{BYTE_ORDER_MARK, Word};
 use crate::syntax::{Expr, ExprKind, For, Operator, Part};
 use crate::value::{Data, Evaluated, Failure, Marks, Number, SeqKind, Summarise, Type, Value, unify};
 use std::collections::BTreeMap;
@@ -16,11 +17,13 @@ pub struct Interpreter<'s> {
     scope: &'s dyn Scope,
     work: &'s Work,
     bound: Vec<(&'s str, Value)>,
+    /// Whether the engine would go on after an error here.
+    is_catching: bool,
 }
 
 impl<'s> Interpreter<'s> {
     pub fn new(scope: &'s dyn Scope, work: &'s Work) -> Self {
-        Self { scope, work, bound: Vec::new() }
+        Self { scope, work, bound: Vec::new(), is_catching: false }
     }
 
     /// The value, where a failure counts as unknown.
@@ -34,6 +37,14 @@ impl<'s> Interpreter<'s> {
             Err(unsure @ Failure::Unsure(_)) => Ok(Value::failed(&unsure)),
             result => result,
         }
+    }
+
+    /// For an expression whose failure is part of the result.
+    fn attempt(&mut self, expr: &'s Expr) -> Evaluated {
+        let outer = std::mem::replace(&mut self.is_catching, true);
+        let result = self.eval(expr);
+        self.is_catching = outer;
+        result
     }
 
     fn compute(&mut self, expr: &'s Expr) -> Evaluated {
@@ -138,10 +149,14 @@ impl<'s> Interpreter<'s> {
         }
         let (chosen, other) = if condition.to_bool()? { (then, otherwise) } else { (otherwise, then) };
         let chosen = self.eval(chosen)?.marked(condition.marks);
-        match self.eval(other) {
+        match self.attempt(other) {
             Ok(other) => {
-                self.spend_on([&chosen, &other])?;
-                keeping_marks(chosen_branch(chosen.clone(), &other), &[chosen])
+                let branches = [chosen, other];
+                let [chosen, other] = &branches;
+                let convert = || self.spend_on(&branches).and_then(|()| chosen_branch(chosen.clone(), other));
+                let is_worth_keeping = chosen.width() > WIDEST_RECOMPUTED;
+                let result = if is_worth_keeping { self.work.call_once("?", &branches, convert) } else { convert() };
+                keeping_marks(result, &branches[..1])
             }
             Err(_) => Ok(chosen),
         }
@@ -299,7 +314,7 @@ impl<'s> Interpreter<'s> {
             ("try" | "can", _, true) => return Err(Failure::Unsure("`try` with `...`")),
             ("try", ..) => return self.first_success(args),
             ("can", [attempt], _) => {
-                return Ok(match self.eval(attempt) {
+                return Ok(match self.attempt(attempt) {
                     Ok(value) if !value.is_wholly_known() => Value::unknown_from([&value]).typed(Type::Bool),
                     result => result.is_ok().into(),
                 });
@@ -322,6 +337,12 @@ impl<'s> Interpreter<'s> {
                 _ => return Err(Failure::Error("only a list can be expanded")),
             }
         }
+        // The engine fails on the mark, so nothing plans until the file is saved without it. Then it holds this.
+        if let ("jsondecode", [text], false) = (name, &mut values[..], self.is_catching)
+            && let Some(clean) = text.as_str().and_then(|text| text.strip_prefix(BYTE_ORDER_MARK))
+        {
+            *text = Value::from(clean).marked(text.marks);
+        }
         let result =
             self.scope.function(name, &values).unwrap_or_else(|| functions::call(name, &values, self.scope, self.work));
         keeping_marks(result, &values)
@@ -330,7 +351,7 @@ impl<'s> Interpreter<'s> {
     fn first_success(&mut self, attempts: &'s [Expr]) -> Evaluated {
         let mut candidates = Vec::new();
         for attempt in attempts {
-            match self.eval(attempt) {
+            match self.attempt(attempt) {
                 Ok(value) if value.is_wholly_known() && candidates.is_empty() => return Ok(value),
                 // What is unknown to us may still fail for the engine.
                 Ok(value) => candidates.push(value),

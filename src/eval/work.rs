@@ -7,6 +7,8 @@ use std::cell::{Cell, RefCell};
 
 pub const PAST_LIMIT: Failure = Failure::Unsure("a value that takes more work than tfcodemod's limit allows");
 
+pub(super) const WIDEST_RECOMPUTED: usize = 32;
+
 /// A step is about one value made or visited. Once a limit is passed, every value is unknown.
 pub struct Work {
     left: Cell<usize>,

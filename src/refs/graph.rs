@@ -6,17 +6,23 @@
 use crate::addr::BlockAddr;
 use crate::module::{Decl, Name};
 use crate::syntax::{Attribute, Expr};
-use crate::workspace::{ModuleId, Route, Workspace};
+use crate::workspace::{Call, ModuleId, Route, Workspace};
 use foldhash::{HashMap, HashSet};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
 use std::cell::RefCell;
 use std::rc::Rc;
 
 /// Outputs that each read two of the next module's lead to any number of places.
 const MAX_PLACES: usize = 20_000;
 
-/// Attributes of a module that must be evaluated before a call is complete, with all such that refer to the call.
+/// The attributes of one module that lie on a cycle together.
+type Knot = Rc<HashSet<*const Attribute>>;
+
+/// Of the attributes that refer to a call, those that must be evaluated before it is complete.
 pub enum Inputs {
-    Known(HashSet<*const Attribute>),
+    /// Along each route that has some.
+    Known(Vec<Knot>),
     /// The search was too long.
     Any,
 }
@@ -24,7 +30,7 @@ pub enum Inputs {
 impl Inputs {
     pub fn may_hold(&self, attribute: &Attribute) -> bool {
         match self {
-            Self::Known(attributes) => attributes.contains(&std::ptr::from_ref(attribute)),
+            Self::Known(knots) => knots.iter().any(|knot| knot.contains(&std::ptr::from_ref(attribute))),
             Self::Any => true,
         }
     }
@@ -45,8 +51,8 @@ pub struct Dependencies<'w> {
     workspace: &'w Workspace,
     references: RefCell<HashMap<*const Attribute, Rc<[Reference<'w>]>>>,
     providers: RefCell<HashMap<ModuleId, Rc<HashSet<Provider<'w>>>>>,
-    /// For each route, the module's declarations that earlier searches have followed to their ends.
-    followed: RefCell<HashMap<usize, HashSet<usize>>>,
+    /// For each route, the module's declarations that searches have followed to their ends, each with its cycles.
+    followed: RefCell<HashMap<usize, HashMap<usize, Option<Knot>>>>,
 }
 
 /// One module, as reached through a chain of calls.
@@ -57,15 +63,35 @@ struct Place<'w> {
     caller: Option<(usize, &'w BlockAddr)>,
 }
 
+/// Something that the engine waits for.
+#[derive(Clone, Copy)]
+enum Step<'w> {
+    Declaration(Decl<'w>),
+    Attribute(&'w Attribute),
+    Provider(Provider<'w>),
+    /// The instances of the call that leads to a place.
+    Expansion,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum StepId<'w> {
+    Declaration(usize),
+    Attribute(*const Attribute),
+    Provider(Provider<'w>),
+    Expansion,
+}
+
 struct Search<'s, 'w> {
     known: &'s Dependencies<'w>,
+    followed: &'s mut HashMap<usize, Option<Knot>>,
     places: Vec<Place<'w>>,
     numbers: HashMap<Place<'w>, usize>,
     start: usize,
-    open: Vec<(usize, Decl<'w>)>,
-    seen: HashSet<(usize, usize)>,
-    seen_attributes: HashSet<(usize, *const Attribute)>,
-    seen_providers: HashSet<(usize, Provider<'w>)>,
+    /// Each step with the number of its place, and an edge to each that it waits for.
+    graph: DiGraph<(usize, Step<'w>), ()>,
+    nodes: HashMap<(usize, StepId<'w>), NodeIndex>,
+    /// The step whose edges are being added.
+    current: NodeIndex,
 }
 
 impl<'w> Dependencies<'w> {
@@ -74,36 +100,18 @@ impl<'w> Dependencies<'w> {
     }
 
     pub fn of_whole_module(&self, routes: &'w [Route], module: ModuleId, call: &BlockAddr) -> Inputs {
-        let mut reached = HashSet::default();
+        let mut knots = Vec::new();
         let alone = routes.is_empty().then_some(&[][..]);
-        let Some(call) = self.workspace.module(module).block(call) else { return Inputs::Known(reached) };
+        let Some(call) = self.workspace.module(module).block(call) else { return Inputs::Known(knots) };
         let mut followed = self.followed.borrow_mut();
         for (number, calls) in routes.iter().map(|route| &route.calls[..]).chain(alone).enumerate() {
             let followed = followed.entry(number).or_default();
-            // What was followed to its end without meeting this call does not refer to it.
-            let is_unmet = !followed.contains(&call.number);
-            let (places, numbers, open, seen, seen_attributes, seen_providers) = Default::default();
-            let mut search =
-                Search { known: self, places, numbers, start: 0, open, seen, seen_attributes, seen_providers };
-            let caller = calls
-                .iter()
-                .fold(None, |caller, call| Some((search.number(Place { module: call.caller, caller }), &call.block)));
-            search.start = search.number(Place { module, caller });
-            search.open.push((search.start, call));
-            while let Some((place, decl)) = search.open.pop() {
-                if search.places.len() > MAX_PLACES {
-                    return Inputs::Any;
-                }
-                let is_irrelevant = is_unmet && place == search.start && followed.contains(&decl.number);
-                if !is_irrelevant && search.seen.insert((place, decl.number)) {
-                    search.declaration(place, decl);
-                }
+            if !followed.contains_key(&call.number) && Search::new(self, followed, calls, module).run(call).is_none() {
+                return Inputs::Any;
             }
-            followed.extend(search.seen.iter().filter(|(place, _)| *place == search.start).map(|(_, number)| *number));
-            reached
-                .extend(search.seen_attributes.iter().filter(|(place, _)| *place == search.start).map(|(_, own)| *own));
+            knots.extend(followed.get(&call.number).cloned().flatten());
         }
-        Inputs::Known(reached)
+        Inputs::Known(knots)
     }
 
     fn callee(&self, module: ModuleId, block: &BlockAddr) -> Option<ModuleId> {
@@ -168,7 +176,73 @@ fn passed_providers(call: Decl<'_>) -> Vec<Provider<'_>> {
     names
 }
 
-impl<'w> Search<'_, 'w> {
+impl<'s, 'w> Search<'s, 'w> {
+    fn new(
+        known: &'s Dependencies<'w>,
+        followed: &'s mut HashMap<usize, Option<Knot>>,
+        calls: &'w [Call],
+        module: ModuleId,
+    ) -> Self {
+        let (places, numbers, graph, nodes, current) = Default::default();
+        let mut search = Self { known, followed, places, numbers, start: 0, graph, nodes, current };
+        let caller = calls
+            .iter()
+            .fold(None, |caller, call| Some((search.number(Place { module: call.caller, caller }), &call.block)));
+        search.start = search.number(Place { module, caller });
+        search
+    }
+
+    /// Follows all that the call waits for, and records the cycles among that. Nothing if it is too much.
+    fn run(mut self, call: Decl<'w>) -> Option<()> {
+        self.node(self.start, Step::Declaration(call));
+        while let Some(&(place, step)) = self.graph.node_weight(self.current) {
+            match step {
+                _ if self.places.len() > MAX_PLACES => return None,
+                Step::Declaration(decl) => self.declaration(place, decl),
+                Step::Attribute(attribute) => self.attribute(place, attribute),
+                Step::Provider(provider) => self.provider(place, provider),
+                Step::Expansion => self.expansion(place),
+            }
+            self.current = NodeIndex::new(self.current.index() + 1);
+        }
+        for component in kosaraju_scc(&self.graph) {
+            let own = component.iter().map(|node| self.graph[*node]).filter(|(place, _)| *place == self.start);
+            let attributes = own.clone().filter_map(|(_, step)| match step {
+                Step::Attribute(attribute) => Some(std::ptr::from_ref(attribute)),
+                _ => None,
+            });
+            let knot: Option<Knot> = (component.len() > 1).then(|| Rc::new(attributes.collect()));
+            for (_, step) in own {
+                if let Step::Declaration(decl) = step {
+                    self.followed.insert(decl.number, knot.clone());
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn node(&mut self, place: usize, step: Step<'w>) -> NodeIndex {
+        let id = match step {
+            Step::Declaration(decl) => StepId::Declaration(decl.number),
+            Step::Attribute(attribute) => StepId::Attribute(attribute),
+            Step::Provider(provider) => StepId::Provider(provider),
+            Step::Expansion => StepId::Expansion,
+        };
+        *self.nodes.entry((place, id)).or_insert_with(|| self.graph.add_node((place, step)))
+    }
+
+    fn wait_for(&mut self, place: usize, step: Step<'w>) {
+        let leads_nowhere_new = match step {
+            Step::Declaration(decl) => place == self.start && self.followed.contains_key(&decl.number),
+            Step::Attribute(attribute) => !attribute.may_refer(),
+            Step::Provider(_) | Step::Expansion => false,
+        };
+        if !leads_nowhere_new {
+            let node = self.node(place, step);
+            self.graph.add_edge(self.current, node, ());
+        }
+    }
+
     fn number(&mut self, place: Place<'w>) -> usize {
         *self.numbers.entry(place).or_insert_with(|| {
             self.places.push(place);
@@ -184,46 +258,44 @@ impl<'w> Search<'_, 'w> {
 
     /// The contents of a call reach outside only through its arguments and its providers.
     fn declaration(&mut self, place: usize, decl: Decl<'w>) {
-        decl.for_each_attribute(&mut |_, attribute| self.attribute(place, attribute));
+        decl.for_each_attribute(&mut |_, attribute| self.wait_for(place, Step::Attribute(attribute)));
         if let Some(((outer, call), Name::Variable(variable))) = self.caller(place).zip(Some(decl.name)) {
-            call.attribute(variable).into_iter().for_each(|argument| self.attribute(outer, argument));
+            call.attribute(variable).into_iter().for_each(|argument| self.wait_for(outer, Step::Attribute(argument)));
         }
-        // Everything in a module waits for the instances of its calls.
-        let mut inner = place;
-        while let Some((outer, call)) = self.caller(inner).filter(|_| self.seen.insert((inner, usize::MAX))) {
-            let repetition = ["count", "for_each", "depends_on"].into_iter().filter_map(|name| call.attribute(name));
-            repetition.for_each(|attribute| self.attribute(outer, attribute));
-            inner = outer;
-        }
+        self.wait_for(place, Step::Expansion);
         for provider in self.known.providers_of(self.places[place].module, decl) {
-            self.provider(place, provider);
+            self.wait_for(place, Step::Provider(provider));
+        }
+    }
+
+    fn expansion(&mut self, place: usize) {
+        if let Some((outer, call)) = self.caller(place) {
+            let repetition = ["count", "for_each", "depends_on"].into_iter().filter_map(|name| call.attribute(name));
+            repetition.for_each(|attribute| self.wait_for(outer, Step::Attribute(attribute)));
+            self.wait_for(outer, Step::Expansion);
         }
     }
 
     fn provider(&mut self, place: usize, provider: Provider<'w>) {
-        if !self.seen_providers.insert((place, provider)) {
-            return;
-        }
         let declared = self.known.workspace.module(self.places[place].module).providers();
         let used = declared.filter(|decl| provider.is_none_or(|name| name == decl.name.last_word()));
-        self.open.extend(used.map(|decl| (place, decl)));
+        used.for_each(|decl| self.wait_for(place, Step::Declaration(decl)));
         if let Some((outer, call)) = self.caller(place) {
-            passed_providers(call).into_iter().chain([provider]).for_each(|passed| self.provider(outer, passed));
+            let passed = passed_providers(call).into_iter().chain([provider]);
+            passed.for_each(|passed| self.wait_for(outer, Step::Provider(passed)));
         }
     }
 
     fn attribute(&mut self, place: usize, attribute: &'w Attribute) {
-        if !attribute.may_refer() || !self.seen_attributes.insert((place, attribute)) {
-            return;
-        }
         let module = self.places[place].module;
         for reference in self.known.references(module, attribute).iter() {
             match *reference {
-                Reference::Whole(decl) => self.open.push((place, decl)),
+                Reference::Whole(decl) => self.wait_for(place, Step::Declaration(decl)),
                 Reference::Output(block, output) => {
-                    let callee = self.known.callee(module, block);
-                    let inner = callee.map(|module| self.number(Place { module, caller: Some((place, block)) }));
-                    self.open.extend(inner.map(|inner| (inner, output)));
+                    if let Some(module) = self.known.callee(module, block) {
+                        let inner = self.number(Place { module, caller: Some((place, block)) });
+                        self.wait_for(inner, Step::Declaration(output));
+                    }
                 }
             }
         }

@@ -43,7 +43,7 @@ fn every_kind_of_file_gives_the_same_keys_however_it_is_saved() {
             "team: a\nusers:\n  - zoë\n  - ada\n".to_owned(),
             &[],
         ),
-        ("liste.json", reading(r#"jsondecode(trimprefix(file("liste.json"), "\ufeff"))"#), format!("\n{list}\n"), &[]),
+        ("liste.json", reading(r#"jsondecode(file("liste.json"))"#), format!("\n{list}\n"), &[]),
         ("liste.csv", reading(r#"csvdecode(file("liste.csv"))[*].name"#), "id,name\n1,zoë\n2,ada\n".to_owned(), &[]),
     ];
     for (name, main, text, args) in &kinds {
@@ -53,6 +53,12 @@ fn every_kind_of_file_gives_the_same_keys_however_it_is_saved() {
             assert_eq!(project.keys(args), ["zoë", "ada"], "{name} with {how}");
         }
     }
+}
+
+#[test]
+fn a_mark_in_json_fails_as_in_the_engine_where_the_failure_is_caught() {
+    let main = reading(r#"try(jsondecode(file("list.json")), ["fallback"])"#);
+    assert_eq!(Project::new(&[("main.tf", &main), ("list.json", "\u{feff}[\"kim\"]")]).keys(&[]), ["fallback"]);
 }
 
 #[test]

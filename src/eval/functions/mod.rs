@@ -10,10 +10,10 @@ mod numeric;
 mod string;
 mod yaml;
 
+use super::work::WIDEST_RECOMPUTED;
 use super::{Scope, Work};
 use crate::value::{Cause, Evaluated, Failure, Marks, Type, Value, convert};
 
-const WIDEST_RECOMPUTED: usize = 32;
 const BAD_ARGUMENTS: Failure = Failure::Unsure("a function call with unexpected arguments");
 
 type Run = fn(&[Value]) -> Evaluated;
