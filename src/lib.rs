@@ -5,6 +5,7 @@
 // Each layer uses only those above it.
 mod addr;
 mod limits;
+mod parallel;
 mod source;
 mod value;
 

@@ -46,7 +46,7 @@ pub(super) fn review(engine: &Engine<'_>, places: &Places<'_>, groups: &mut [Gro
 }
 
 fn ask(places: &Places<'_>, changes: &[&Change], terminal: Terminal) -> Result<Answer> {
-    for entry in places.entries(changes.iter().flat_map(|change| &change.findings)) {
+    for entry in places.entries(changes.iter().flat_map(|change| change.findings.clone()).collect()) {
         terminal.tell(&finding_text(&entry, Mode::Diff));
     }
     match places.output.assemble(changes) {

@@ -2,6 +2,7 @@
 
 mod args;
 mod interactive;
+mod part;
 mod rewrite;
 mod save;
 mod terminal;
@@ -9,6 +10,7 @@ mod terminal;
 use crate::codemods;
 use crate::finding::Code;
 use crate::load::{Request, VariableArgument, read_input, suggestion};
+use crate::parallel::STACK_SIZE;
 use crate::report::Mode;
 use crate::verify::{Plan, Verdict, run_plan};
 use anyhow::{Context, Result, anyhow, bail};
@@ -19,9 +21,6 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 use terminal::Terminal;
-
-/// Parsing and evaluation recurse, to depths that they bound. Only the part in use takes memory.
-const STACK_SIZE: usize = 256 << 20;
 
 #[derive(Clone, Copy)]
 enum Status {

@@ -5,7 +5,8 @@ use super::disk::Disk;
 use super::folder::UNIT_FILE;
 use super::folders::{Dirs, Folders};
 use super::inputs::{Given, Overrides, Root, StateFile};
-use super::modules::Callers;
+use super::parts::Callers;
+use super::surroundings::Surroundings;
 use super::survey::{EXAMPLE_FOLDERS, Survey};
 use super::terragrunt::{Unit, UnitSource};
 use super::var_files::VarFile;
@@ -35,14 +36,12 @@ pub struct Estate<'a> {
 }
 
 impl Estate<'_> {
-    /// Adds every root's deployments. The problems are those of variable files and units that matter.
-    pub fn deploy(
-        &self,
-        workspace: &mut Workspace,
-        read_state: &(dyn Fn(&Path) -> Result<StateFile, Problem> + Sync),
-    ) -> Result<Vec<Problem>, Problem> {
+    pub fn var_files(&self) -> Vec<VarFile> {
         let paths: Vec<&PathBuf> = self.folders.all().iter().flat_map(|folder| &folder.var_files).collect();
-        let var_files: Vec<VarFile> = paths.par_iter().map(|path| VarFile::parse(path, self.disk.text(path))).collect();
+        paths.par_iter().map(|path| VarFile::parse(path, self.disk.text(path))).collect()
+    }
+
+    pub fn units(&self) -> Result<Vec<Unit>, Problem> {
         let unit_dirs: Vec<&PathBuf> = self
             .folders
             .all()
@@ -68,7 +67,18 @@ impl Estate<'_> {
                 format!("this unit only deploys a module; name that as the path: {}", relative(module, self.cwd)),
             ));
         }
-        let survey = Survey::new(self, workspace, &var_files, &units);
+        Ok(units)
+    }
+}
+
+impl Surroundings<'_> {
+    /// Adds every root's deployments. The problems are those of variable files and units that matter.
+    pub fn deploy(
+        &self,
+        workspace: &mut Workspace,
+        read_state: &(dyn Fn(&Path) -> Result<StateFile, Problem> + Sync),
+    ) -> Result<Vec<Problem>, Problem> {
+        let survey = Survey::new(self, workspace);
         let state_root = survey.root_of_state()?;
         let takers = survey.takers_of_the_inputs();
         let of_module = |id: ModuleId| {
@@ -121,6 +131,7 @@ impl Survey<'_> {
         }
         let is_overridden = |file: &&VarFile| given.iter().any(|given| file.names.iter().any(|name| given.sets(name)));
         match self
+            .around
             .files_of(dir(id))
             .0
             .into_iter()
@@ -152,8 +163,11 @@ impl Survey<'_> {
                 .count();
             (known > 0, self.estate.selected.contains(dir(id)), known, file.path.starts_with(dir(id)))
         };
-        let roots: Vec<ModuleId> =
-            self.workspace.ids().filter(|id| self.is_root(*id) || self.units_of(dir(id)).next().is_some()).collect();
+        let roots: Vec<ModuleId> = self
+            .workspace
+            .ids()
+            .filter(|id| self.is_root(*id) || self.around.units_of(dir(id)).next().is_some())
+            .collect();
         let best = roots.iter().map(score).max();
         match roots.iter().filter(|id| Some(score(id)) == best).collect::<Vec<_>>()[..] {
             [only] if held.is_empty() || score(only).0 => Ok(Some(*only)),
@@ -182,8 +196,8 @@ impl Survey<'_> {
     ) -> Result<Vec<Deployment>, Problem> {
         let (estate, module) = (self.estate, self.workspace.module(id));
         let is_selected = estate.selected.contains(&module.dir);
-        let (automatic, named) = self.files_of(&module.dir);
-        let is_example = self.is_within(&module.dir, &EXAMPLE_FOLDERS)
+        let (automatic, named) = self.around.files_of(&module.dir);
+        let is_example = self.around.is_within(&module.dir, &EXAMPLE_FOLDERS)
             && module.backend().is_none()
             && !has_state
             && estate.only_root.is_none();
@@ -205,7 +219,7 @@ impl Survey<'_> {
             cwd: estate.cwd,
         };
         let mut deployments = Vec::new();
-        let declared = self.declared_for(&module.dir);
+        let declared = self.around.declared_for(&module.dir);
         let is_only = declared.len() == 1;
         for declared in declared {
             let mut deployment = root.declared(estate.disk, declared, is_only)?;
@@ -225,7 +239,7 @@ impl Survey<'_> {
                         .filter_map(|file| file.values.as_ref().err().cloned()),
                 );
             }
-            for unit in self.units_of(&module.dir) {
+            for unit in self.around.units_of(&module.dir) {
                 problems.extend(unit.problem.clone().filter(|_| is_selected));
                 deployments.push(self.of_unit(&root, unit));
             }

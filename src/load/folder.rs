@@ -81,6 +81,10 @@ impl Folder {
         self.may_repeat || !self.local_sources.is_empty() || !self.leads.is_empty()
     }
 
+    pub fn bytes(&self) -> usize {
+        self.configuration.iter().flat_map(|file| &file.text).map(|text| text.len()).sum()
+    }
+
     pub fn local_callees(&self) -> impl Iterator<Item = &PathBuf> {
         let named = self.leads.iter().filter_map(|lead| if let Lead::To(dir) = lead { Some(dir) } else { None });
         self.local_sources.values().chain(named)

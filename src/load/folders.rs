@@ -21,6 +21,13 @@ impl Folders {
         &self.found
     }
 
+    /// In the order of their paths.
+    pub fn among(&self, dirs: &Dirs) -> Vec<&Folder> {
+        let mut found: Vec<&Folder> = self.found.iter().filter(|folder| dirs.contains(&folder.dir)).collect();
+        found.sort_by_key(|folder| &folder.dir);
+        found
+    }
+
     pub fn all_mut(&mut self) -> &mut [Folder] {
         &mut self.found
     }

@@ -9,8 +9,10 @@ mod folder;
 mod folders;
 mod inputs;
 mod modules;
+mod parts;
 mod search;
 mod sources;
+mod surroundings;
 mod survey;
 mod terragrunt;
 mod unit_inputs;
@@ -22,6 +24,7 @@ pub use modules::ensure_as_read;
 
 use crate::files::{self, normalize, relative};
 use crate::limits::MAX_STATE_BYTES;
+use crate::parallel::{free_later, heaviest_first};
 use crate::settings::{KeyChoice, Positions, Selection, Target};
 use crate::source::Problem;
 use crate::state::State;
@@ -32,6 +35,7 @@ use arguments::PathArgument;
 use choices::Choices;
 use config::Config;
 use estate::Estate;
+use folder::Folder;
 use folders::Folders;
 use inputs::{Given, Overrides, StateFile};
 use semver::Version;
@@ -39,6 +43,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use surroundings::Surroundings;
 use var_files::VarFile;
 
 pub trait Progress: Sync {
@@ -76,11 +81,25 @@ pub struct Request {
     pub is_writing: bool,
 }
 
+impl Request {
+    /// Whether something in it is looked up among the blocks of all modules.
+    fn names_blocks(&self) -> bool {
+        self.is_one_root || !self.targets.is_empty() || !self.keys.is_empty() || self.state.is_some()
+    }
+
+    /// Inputs go to the root that they fit best, scripts need distinct names, and all is planned before any is written.
+    fn needs_one_part(&self) -> bool {
+        self.names_blocks() || !self.variables.is_empty() || self.script_dir.is_some() || self.is_writing
+    }
+}
+
+/// Modules that have nothing to do with any others of the run.
 pub struct Loaded {
     pub workspace: Workspace,
     pub selection: Selection,
     /// What could not be read or parsed, without stopping the rest.
     pub problems: Vec<Problem>,
+    pub is_the_only_part: bool,
 }
 
 pub fn describe(problem: &Problem, cwd: &Path) -> String {
@@ -88,7 +107,14 @@ pub fn describe(problem: &Problem, cwd: &Path) -> String {
     format!("{}{at}: {}", relative(&cwd.join(&problem.path), cwd), problem.message)
 }
 
-pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress) -> Result<Loaded> {
+/// Loads each part and hands it to `process`, so that few are in memory at once. Also gives the search's problems.
+pub fn in_parts<T: Send>(
+    request: &Request,
+    cwd: &Path,
+    disk: &Disk,
+    progress: &dyn Progress,
+    process: impl Fn(Loaded) -> Result<T> + Sync,
+) -> Result<(Vec<T>, Vec<Problem>)> {
     let fatal = |problem: Problem| anyhow!(describe(&problem, cwd));
     let given = request
         .variables
@@ -99,7 +125,7 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
     let state = request.state.as_deref().map(|path| read_state(path, cwd)).transpose().map_err(fatal)?;
     let arguments = request.paths.iter().map(|path| PathArgument::expand(path)).collect::<Result<Vec<_>>>()?;
     let (mut folders, mut problems) = scan_around(&arguments, cwd, progress);
-    let is_ours = |folder: &&folder::Folder| {
+    let is_ours = |folder: &&Folder| {
         let holds_scripts = request.script_dir.as_ref().is_some_and(|dir| normalize(&cwd.join(dir)) == folder.dir);
         holds_scripts || arguments.iter().any(|argument| argument.selects(&folder.dir))
     };
@@ -123,20 +149,15 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
         only_root.map(|root| modules::read_installed(disk, root)).transpose().map_err(fatal)?.unwrap_or_default();
     let mut selected = choices.modules(&folders, only_root)?;
     for dir in installed.values().map(|copy| &copy.dir) {
-        folder::Folder::read(dir).into_iter().for_each(|folder| folders.add(folder));
+        Folder::read(dir).into_iter().for_each(|folder| folders.add(folder));
         selected.insert(dir);
     }
-    let callers = if only_root.is_some() { Default::default() } else { modules::callers_by_outline(&folders) };
-    modules::drop_link_pools(&mut folders, &callers);
-    selected.retain(|dir| folders.get(dir).is_some_and(folder::Folder::is_module));
-    let needed = modules::needed(&mut folders, &selected, &callers);
-    // These are looked up among all the blocks.
-    let names_blocks = !request.targets.is_empty() || !request.keys.is_empty() || state.is_some();
-    let mut workspace = modules::build(&folders, &needed, only_root.is_none() && !names_blocks, progress);
-    if let Some(root) = only_root.and_then(|dir| workspace.at(dir)) {
-        modules::add_installed(&mut workspace, root, &installed);
-        selected = needed;
-    }
+    let callers = if only_root.is_some() { Default::default() } else { parts::callers_by_outline(&folders) };
+    parts::drop_link_pools(&mut folders, &callers);
+    selected.retain(|dir| folders.get(dir).is_some_and(Folder::is_module));
+    let needed = parts::needed(&mut folders, &selected, &callers);
+    let wanted = folders.among(&needed);
+    let selected = if only_root.is_some() { needed } else { selected };
     let environment = std::env::vars_os()
         .filter_map(|(name, value)| {
             Some((name.to_str()?.strip_prefix("TF_VAR_")?.to_owned(), value.into_string().ok()?))
@@ -163,13 +184,28 @@ pub fn load(request: &Request, cwd: &Path, disk: &Disk, progress: &dyn Progress)
         overrides,
         only_root,
     };
-    problems.extend(estate.deploy(&mut workspace, &|path| read_state(path, cwd)).map_err(fatal)?);
-    let selection = choices.selection(&workspace, &selected)?;
-    let in_paths = workspace.ids().filter(|id| selection.modules.contains_key(id));
-    problems.extend(in_paths.flat_map(|id| &workspace.module(id).problems).cloned());
-    // Another thread has nothing to do just now.
-    rayon::spawn(|| drop(folders));
-    Ok(Loaded { workspace, selection, problems })
+    let (var_files, units) = (estate.var_files(), estate.units().map_err(fatal)?);
+    progress.begin("Planning", wanted.len());
+    let (around, parts) = rayon::join(
+        || Surroundings::new(&estate, &var_files, &units),
+        || if request.needs_one_part() { vec![wanted] } else { parts::split(&wanted) },
+    );
+    let is_the_only_part = parts.len() == 1;
+    let load = |part: Vec<&Folder>| {
+        let mut workspace = modules::build(&folders, &part, !request.names_blocks(), progress);
+        if let Some(root) = only_root.and_then(|dir| workspace.at(dir)) {
+            modules::add_installed(&mut workspace, root, &installed);
+        }
+        let mut problems = around.deploy(&mut workspace, &|path| read_state(path, cwd)).map_err(fatal)?;
+        let selection = choices.selection(&workspace, &selected)?;
+        let in_paths = workspace.ids().filter(|id| selection.modules.contains_key(id));
+        problems.extend(in_paths.flat_map(|id| &workspace.module(id).problems).cloned());
+        process(Loaded { workspace, selection, problems, is_the_only_part })
+    };
+    let results = heaviest_first(parts, |part| part.iter().map(|folder| folder.bytes()).sum(), load);
+    drop(around);
+    free_later((folders, var_files, callers));
+    Ok((results.into_iter().collect::<Result<_>>()?, problems))
 }
 
 fn read_variable(argument: &VariableArgument, cwd: &Path, disk: &Disk) -> Result<Given, Problem> {

@@ -2,8 +2,9 @@
 
 use super::Progress;
 use super::folder::{Folder, FoundFile};
-use super::folders::{Dirs, Folders};
-use super::sources::{Lead, calls_of};
+use super::folders::Folders;
+use super::parts::{Identity, identity, sharing};
+use super::sources::calls_of;
 use crate::addr::BlockAddr;
 use crate::module::{ConfigFile, Extent, Module};
 use crate::source::{FileId, Problem, SourceFile};
@@ -11,15 +12,12 @@ use crate::workspace::{Call, ModuleId, Workspace};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 const FILES_WORTH_A_THREAD: usize = 8;
-
-/// The folders that seem to call each one.
-pub type Callers = HashMap<OsString, Vec<PathBuf>>;
 
 /// The folders of the remote modules that `init` has installed, by their calls' names joined with dots.
 pub type Installed = BTreeMap<String, InstalledCopy>;
@@ -29,83 +27,8 @@ pub struct InstalledCopy {
     source: String,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum Identity<'a> {
-    Path(&'a OsStr),
-    Inode((u64, u64)),
-}
-
-fn identity(file: &FoundFile) -> Identity<'_> {
-    file.inode.map_or(Identity::Path(file.real().as_os_str()), Identity::Inode)
-}
-
-pub fn callers_by_outline(folders: &Folders) -> Callers {
-    let mut callers = Callers::default();
-    for folder in folders.all() {
-        folder.local_callees().for_each(|callee| callers.entry(callee.into()).or_default().push(folder.dir.clone()));
-    }
-    callers
-}
-
-/// Drops folders such as `common/` that only hold the files which roots link to, and are no modules themselves.
-pub fn drop_link_pools(folders: &mut Folders, callers: &Callers) {
-    let files = folders.all().iter().flat_map(|folder| &folder.configuration);
-    let linked: BTreeSet<PathBuf> = files.filter_map(|file| file.target.clone()).collect();
-    for folder in folders.all_mut().iter_mut().filter(|folder| folder.var_files.is_empty() && !folder.has_state) {
-        let name = || folder.dir.file_name().unwrap_or_default().to_string_lossy();
-        if folder.configuration.iter().all(|file| linked.contains(&file.path))
-            && !callers.contains_key(folder.dir.as_os_str())
-            && ["base", "common", "shared", "template", "templates"].contains(&name().trim_start_matches(['_', '.']))
-        {
-            folder.configuration.clear();
-        }
-    }
-}
-
-/// The selected modules, those that share a file with them, all their callers, and all that any of these call.
-pub fn needed(folders: &mut Folders, selected: &Dirs, callers: &Callers) -> Dirs {
-    let is_selected = |(folder, _): &(&Folder, &FoundFile)| selected.contains(&folder.dir);
-    let sharing = sharing(folders.all().iter()).into_values().filter(|holders| holders.iter().any(is_selected));
-    let mut open: Vec<&Path> =
-        sharing.flatten().map(|(folder, _)| folder.dir.as_path()).chain(selected.iter()).collect();
-    let may_call_any = |folder: &&Folder| folder.leads.iter().any(|lead| !matches!(lead, Lead::To(_)));
-    open.extend(folders.all().iter().filter(may_call_any).map(|folder| folder.dir.as_path()));
-    let (mut needed, mut below) = (Dirs::default(), Vec::new());
-    while let Some(dir) = open.pop() {
-        if let Some(folder) = folders.get(dir).filter(|folder| folder.is_module() && needed.insert(dir)) {
-            open.extend(callers.get(dir.as_os_str()).into_iter().flatten().map(PathBuf::as_path));
-            below.extend(folder.local_callees().cloned());
-        }
-    }
-    while let Some(dir) = below.pop() {
-        if folders.get(&dir).is_none() {
-            Folder::read(&dir).into_iter().for_each(|folder| folders.add(folder));
-        }
-        if let Some(folder) = folders.get(&dir).filter(|folder| folder.is_module() && needed.insert(&dir)) {
-            below.extend(folder.local_callees().cloned());
-        }
-    }
-    needed
-}
-
-/// The files that have several names, each with all that these folders hold.
-fn sharing<'a>(
-    folders: impl Iterator<Item = &'a Folder> + Clone,
-) -> HashMap<Identity<'a>, Vec<(&'a Folder, &'a FoundFile)>> {
-    let files = folders.flat_map(|folder| folder.configuration.iter().map(move |file| (folder, file)));
-    let links = files.clone().filter(|(_, file)| file.inode.is_some() || file.target.is_some());
-    let mut sharing: HashMap<_, Vec<_>> = links.map(|(_, file)| (identity(file), Vec::new())).collect();
-    let has_links = !sharing.is_empty();
-    for (folder, file) in files.take_while(|_| has_links) {
-        sharing.get_mut(&identity(file)).into_iter().for_each(|holders| holders.push((folder, file)));
-    }
-    sharing
-}
-
 /// With `may_prune`, a module that holds nothing to change and calls nothing keeps only its settings. Most are so.
-pub fn build(folders: &Folders, needed: &Dirs, may_prune: bool, progress: &dyn Progress) -> Workspace {
-    let mut wanted: Vec<&Folder> = folders.all().iter().filter(|folder| needed.contains(&folder.dir)).collect();
-    wanted.sort_by_key(|folder| &folder.dir);
+pub fn build(folders: &Folders, wanted: &[&Folder], may_prune: bool, progress: &dyn Progress) -> Workspace {
     let next_id = AtomicU32::new(0);
     let new_source = |names: BTreeSet<&PathBuf>, file: &FoundFile| {
         let (id, mut names) = (FileId(next_id.fetch_add(1, Ordering::Relaxed)), names.into_iter().cloned());
@@ -122,7 +45,6 @@ pub fn build(folders: &Folders, needed: &Dirs, may_prune: bool, progress: &dyn P
     };
     let called: HashSet<&OsStr> =
         wanted.iter().flat_map(|folder| folder.local_callees()).map(|dir| dir.as_os_str()).collect();
-    progress.begin("Parsing", wanted.len());
     let parse = |folder: &Folder| {
         let is_inert = may_prune && !folder.may_matter() && !called.contains(folder.dir.as_os_str());
         let extent = if is_inert { Extent::Settings } else { Extent::Whole };
@@ -155,7 +77,7 @@ pub fn build(folders: &Folders, needed: &Dirs, may_prune: bool, progress: &dyn P
         progress.step();
         (module, calls)
     };
-    let (modules, calls): (Vec<Module>, Vec<_>) = wanted.into_par_iter().with_max_len(16).map(parse).unzip();
+    let (modules, calls): (Vec<Module>, Vec<_>) = wanted.par_iter().copied().with_max_len(16).map(parse).unzip();
     let mut workspace = Workspace::with_room_for(&modules);
     modules.into_iter().for_each(|module| workspace.add_module(module));
     for (caller, calls) in workspace.ids().zip(calls) {

@@ -33,7 +33,7 @@ impl Survey<'_> {
             deployment.inputs.insert(name.to_owned(), Input::Value(value));
         }
         let is_copied_in = unit.dir != root.module.dir;
-        let own_files = if is_copied_in { self.files_of(&unit.dir).0 } else { Vec::new() };
+        let own_files = if is_copied_in { self.around.files_of(&unit.dir).0 } else { Vec::new() };
         let mut automatic: Vec<&VarFile> = root
             .automatic
             .iter()

@@ -49,8 +49,8 @@ pub fn render(report: &Report<'_>) -> String {
     format!("{document:#}\n")
 }
 
-fn finding(entry: &Entry<'_>) -> Value {
-    let finding = entry.finding;
+fn finding(entry: &Entry) -> Value {
+    let finding = &entry.finding;
     let moves = finding
         .moves
         .iter()

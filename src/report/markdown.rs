@@ -15,7 +15,7 @@ pub fn render(report: &Report<'_>) -> String {
             let _ = write!(out, "\n### {title}\n\n{}", items.concat());
         }
     };
-    let items = |test: fn(&&Entry<'_>) -> bool| report.entries.iter().filter(test).map(item).collect();
+    let items = |test: fn(&&Entry) -> bool| report.entries.iter().filter(test).map(item).collect();
     section(
         "Errors",
         report
@@ -62,8 +62,8 @@ pub fn render(report: &Report<'_>) -> String {
     out
 }
 
-fn item(entry: &Entry<'_>) -> String {
-    let (finding, at) = (entry.finding, &entry.location);
+fn item(entry: &Entry) -> String {
+    let (finding, at) = (&entry.finding, &entry.location);
     let mut out = format!(
         "- {} in {} ({}): {}\n",
         code(&entry.address()),

@@ -21,6 +21,7 @@ use std::path::Path;
 
 /// A generated file may have all its references on one line.
 const LONGEST_EXCERPT: usize = 2000;
+const ENTRIES_WORTH_A_THREAD: usize = 64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -55,8 +56,8 @@ pub struct Location {
 }
 
 /// A finding, with its places spelled out.
-pub struct Entry<'a> {
-    pub finding: &'a Finding,
+pub struct Entry {
+    pub finding: Finding,
     pub location: Location,
     pub obstacle: Option<Location>,
     pub module: String,
@@ -76,7 +77,7 @@ pub struct DeploymentEntry {
 pub struct Report<'a> {
     pub mode: Mode,
     pub is_verbose: bool,
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<Entry>,
     pub passed_over: Vec<String>,
     pub problems: Vec<(String, &'a Problem)>,
     pub deployments: Vec<DeploymentEntry>,
@@ -92,7 +93,7 @@ pub struct Places<'a> {
     pub cwd: &'a Path,
 }
 
-impl<'a> Places<'a> {
+impl Places<'_> {
     pub fn show(&self, path: &Path) -> String {
         relative(&self.cwd.join(path), self.cwd)
     }
@@ -115,11 +116,10 @@ impl<'a> Places<'a> {
         })
     }
 
-    pub fn entry(&self, finding: &'a Finding) -> Option<Entry<'a>> {
+    fn entry(&self, finding: Finding) -> Option<Entry> {
         let is_secret = finding.code == Code::SensitiveKey;
         let mut files = BTreeMap::new();
         Some(Entry {
-            finding,
             location: self.locate(finding.subject.span, is_secret)?,
             obstacle: finding
                 .obstacle
@@ -131,15 +131,17 @@ impl<'a> Places<'a> {
                 .iter()
                 .map(|(to, _)| files.entry(*to).or_insert_with(|| self.show(&self.output.path_of(*to))).clone())
                 .collect(),
+            finding,
         })
     }
 
-    pub fn entries(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Entry<'a>> {
-        let mut entries: Vec<Entry<'a>> =
-            Vec::from_iter(findings).into_par_iter().filter_map(|finding| self.entry(finding)).collect();
-        entries.par_sort_by(|a, b| {
-            (&a.location.path, a.location.start, &a.module).cmp(&(&b.location.path, b.location.start, &b.module))
-        });
+    pub fn entries(&self, findings: Vec<Finding>) -> Vec<Entry> {
+        let mut entries: Vec<Entry> = findings
+            .into_par_iter()
+            .with_min_len(ENTRIES_WORTH_A_THREAD)
+            .filter_map(|finding| self.entry(finding))
+            .collect();
+        entries.sort_by(|a, b| a.place().cmp(&b.place()));
         // Each module that links a file finds the same things in it.
         entries.dedup_by(|a, b| {
             a.finding.subject.span == b.finding.subject.span
@@ -150,11 +152,7 @@ impl<'a> Places<'a> {
     }
 
     /// Those of `listed`, and those that the entries rest on.
-    pub fn deployments(
-        &self,
-        listed: impl Iterator<Item = DeploymentId>,
-        entries: &[Entry<'_>],
-    ) -> Vec<DeploymentEntry> {
+    pub fn deployments(&self, listed: impl Iterator<Item = DeploymentId>, entries: &[Entry]) -> Vec<DeploymentEntry> {
         let assumed: BTreeSet<DeploymentId> =
             entries.iter().flat_map(|entry| entry.finding.deployments.iter().copied()).collect();
         let all: BTreeSet<DeploymentId> = listed.chain(assumed.iter().copied()).collect();
@@ -172,11 +170,16 @@ impl<'a> Places<'a> {
                 is_assumed: assumed.contains(id) && matches!(deployment.audience, Audience::Real | Audience::Example),
             }
         };
-        all.par_iter().map(entry).collect()
+        all.iter().map(entry).collect()
     }
 }
 
-impl Entry<'_> {
+impl Entry {
+    /// What the entries are ordered by.
+    pub fn place(&self) -> (&str, Position, &str) {
+        (&self.location.path, self.location.start, &self.module)
+    }
+
     pub fn address(&self) -> String {
         self.finding.subject.block.to_string()
     }
@@ -192,7 +195,7 @@ impl Entry<'_> {
 
     /// What there is to say beyond the message, each with a label.
     pub fn details(&self) -> Vec<(&'static str, String)> {
-        let finding = self.finding;
+        let finding = &self.finding;
         let mut details = Vec::new();
         if !finding.keys.is_empty() {
             details.push((
@@ -249,7 +252,7 @@ pub struct Totals {
 
 impl Report<'_> {
     pub fn totals(&self) -> Totals {
-        let count = |test: fn(&&Entry<'_>) -> bool| self.entries.iter().filter(test).count();
+        let count = |test: fn(&&Entry) -> bool| self.entries.iter().filter(test).count();
         Totals {
             blocks: count(|entry| entry.finding.is_fixable && !entry.is_reference()),
             moves: self.entries.iter().map(|entry| entry.finding.moves.len()).sum(),

@@ -38,7 +38,7 @@ pub fn render(report: &Report<'_>) -> String {
     format!("{document:#}\n")
 }
 
-fn result(entry: &Entry<'_>) -> Value {
+fn result(entry: &Entry) -> Value {
     json!({
         "ruleId": format!("{}/{}", entry.finding.subject.codemod, entry.finding.code.name()),
         "level": if entry.is_routine() { "note" } else { "warning" },

@@ -15,7 +15,7 @@ const BOLD: Style = Style::new().bold();
 
 pub fn render(report: &Report<'_>) -> String {
     let mut out = String::new();
-    let entries = |test: fn(&&Entry<'_>) -> bool| report.entries.iter().filter(test).collect::<Vec<_>>();
+    let entries = |test: fn(&&Entry) -> bool| report.entries.iter().filter(test).collect::<Vec<_>>();
     routine(&mut out, report, &entries(|entry| entry.is_routine()));
     let nulls = entries(|entry| entry.finding.code == Code::ErrorBecomesNull);
     if nulls.len() > MOST_SHOWN && !report.is_verbose {
@@ -38,7 +38,7 @@ pub fn render(report: &Report<'_>) -> String {
     out
 }
 
-fn routine(out: &mut String, report: &Report<'_>, entries: &[&Entry<'_>]) {
+fn routine(out: &mut String, report: &Report<'_>, entries: &[&Entry]) {
     if entries.is_empty() {
         return;
     }
@@ -62,7 +62,7 @@ fn routine(out: &mut String, report: &Report<'_>, entries: &[&Entry<'_>]) {
     out.push('\n');
 }
 
-fn one_line(out: &mut String, entry: &Entry<'_>) {
+fn one_line(out: &mut String, entry: &Entry) {
     let Location { path, start, excerpt, .. } = &entry.location;
     let shown =
         excerpt.as_ref().and_then(|(line, span)| line.get(span.clone())).map_or_else(|| entry.address(), str::to_owned);
@@ -92,8 +92,8 @@ fn element<'a>(location: &'a Location, kind: AnnotationKind, label: Option<&'a s
     }
 }
 
-pub fn finding_text(entry: &Entry<'_>, mode: Mode) -> String {
-    let finding = entry.finding;
+pub fn finding_text(entry: &Entry, mode: Mode) -> String {
+    let finding = &entry.finding;
     let level = match (finding.is_fixable, mode) {
         (false, _) => Level::WARNING.with_name("left alone"),
         (true, Mode::Fix | Mode::Moves) => Level::NOTE.with_name("fixed"),

@@ -1,0 +1,108 @@
+//! Planning one part of a run, perhaps writing it, and keeping what the report needs.
+
+use super::rewrite::Rewrite;
+use super::terminal::Bar;
+use super::{interactive, save};
+use crate::engine::{Engine, FileChange, Group, Job, Output, Writes};
+use crate::files::{leaves_its_repository, normalize, relative};
+use crate::finding::Finding;
+use crate::load::{self, Disk, Loaded, Progress};
+use crate::parallel::heaviest_first;
+use crate::report::{DeploymentEntry, Entry, Mode, Places};
+use crate::source::Problem;
+use anyhow::{Result, bail};
+use rayon::prelude::*;
+use std::path::Path;
+
+#[derive(Default)]
+pub(super) struct Results {
+    pub entries: Vec<Entry>,
+    pub deployments: Vec<DeploymentEntry>,
+    pub files: Vec<FileChange>,
+    pub passed_over: Vec<String>,
+    pub problems: Vec<Problem>,
+    pub modules: usize,
+}
+
+impl Results {
+    pub fn and(mut self, other: Self) -> Self {
+        self.entries.extend(other.entries);
+        self.deployments.extend(other.deployments);
+        self.files.extend(other.files);
+        self.passed_over.extend(other.passed_over);
+        self.problems.extend(other.problems);
+        Self { modules: self.modules + other.modules, ..self }
+    }
+
+    pub fn sort(&mut self) {
+        self.entries.sort_by(|a, b| a.place().cmp(&b.place()));
+        self.deployments.sort_by(|a, b| Path::new(&a.root).cmp(Path::new(&b.root)));
+        self.files.sort_by(|a, b| a.path.cmp(&b.path));
+        self.problems.sort();
+        self.problems.dedup();
+    }
+}
+
+impl Rewrite {
+    pub(super) fn process(&self, loaded: &Loaded, cwd: &Path, disk: &Disk, bar: &Bar) -> Result<Results> {
+        let Loaded { workspace, selection, .. } = loaded;
+        let selected = || workspace.ids().filter(|id| selection.modules.contains_key(id));
+        let deployments = || selected().flat_map(|id| workspace.deployments_of(id).iter().copied());
+        if self.mode == Mode::Moves && deployments().all(|id| workspace.deployment(id).state.is_none()) {
+            bail!("`moves` needs the state: run `{}` and pass `--state state.json`", crate::state::EXPORT_COMMAND);
+        }
+        let show = |path: &Path| relative(path, cwd);
+        let job = if self.mode == Mode::Moves { Job::Moves } else { Job::Codemods };
+        let engine = Engine { workspace, selection, files: disk, show: &show, job };
+        let script_dir = self.request.script_dir.as_ref().map(|dir| normalize(&cwd.join(dir)));
+        if let Some(dir) = script_dir.as_ref().filter(|dir| leaves_its_repository(dir)) {
+            bail!("`{}` leads out of the repository through a link; give `--moves-script` the real path", show(dir));
+        }
+        let output = Output::new(&engine, script_dir.as_deref(), load::read_script);
+        let places = Places { workspace, output: &output, cwd };
+
+        let mut groups = plan(&engine, bar);
+        if self.request.is_writing {
+            bar.clear();
+        }
+        if self.interactive {
+            interactive::review(&engine, &places, &mut groups, self.terminal)?;
+        }
+        let assemble = |group: &Group| {
+            let changes: Vec<_> = group.outcome.changes.iter().collect();
+            engine.late_problem(group).map_or_else(|| output.assemble(&changes), Err)
+        };
+        let mut writes: Vec<Result<Writes, Problem>> = groups.par_iter().with_max_len(8).map(assemble).collect();
+        let mut results =
+            Results { problems: loaded.problems.clone(), modules: selection.modules.len(), ..Results::default() };
+        if self.request.is_writing {
+            results.problems.extend(save::save(workspace, disk, &groups, &mut writes));
+        }
+        let mut findings: Vec<Finding> = Vec::new();
+        for (Group { outcome, .. }, writes) in groups.into_iter().zip(writes) {
+            match writes {
+                Ok(writes) => {
+                    results.files.extend(writes.files);
+                    findings.extend(outcome.changes.into_iter().flat_map(|change| change.findings));
+                }
+                // A group that fails reports none of its changes as made.
+                Err(problem) => results.problems.push(problem),
+            }
+            findings.extend(outcome.refusals);
+            results.passed_over.extend(outcome.passed_over.iter().map(|subject| subject.block.to_string()));
+        }
+        let entries = places.entries(findings);
+        Ok(Results { deployments: places.deployments(deployments(), &entries), entries, ..results })
+    }
+}
+
+fn plan(engine: &Engine<'_>, bar: &Bar) -> Vec<Group> {
+    let groups = engine.groups();
+    bar.grow(groups.len());
+    let plan = |modules| {
+        let group = engine.plan(modules);
+        bar.step();
+        group
+    };
+    heaviest_first(groups, |modules| engine.weight(modules), plan)
+}
