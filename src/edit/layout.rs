@@ -166,7 +166,7 @@ fn split_line<'a>(text: &str, tokens: &'a [Token], range: Range<usize>, indent: 
 }
 
 fn spaced(text: &str, tokens: &[Token]) -> String {
-    let mut line = String::new();
+    let mut line = String::with_capacity(tokens.iter().map(|token| token.range().len() + 1).sum());
     for (at, token) in tokens.iter().enumerate() {
         line.push_str(token.text(text));
         let previous = at.checked_sub(1).map(|previous| tokens[previous]);

@@ -14,10 +14,11 @@ use crate::source::{FileId, Problem, SourceFile, Span};
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
 
 use foldhash::HashMap;
+use hashbrown::HashTable;
 use std::hash::BuildHasher;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Longer chains of locals are taken for a cycle.
 pub const MAX_ALIASES: usize = 32;
@@ -34,6 +35,8 @@ pub struct Module {
     index: Vec<(Name, Range<usize>)>,
     /// The file and block of each part of a declaration, overrides last.
     places: Vec<(usize, usize)>,
+    /// Positions in `index`. Many modules are never asked for a name.
+    by_name: OnceLock<HashTable<usize>>,
     /// The positions in `index` of resources, data sources and module calls, in the order in which they are written.
     written_blocks: Vec<usize>,
     /// The position in `files` of each that has ignore comments.
@@ -84,12 +87,21 @@ impl Module {
     }
 
     pub fn get(&self, name: &Name) -> Option<Decl<'_>> {
-        self.index.binary_search_by(|(known, _)| known.cmp(name)).ok().map(|at| self.declaration(at))
+        self.find(name.digest(), |known| known == name)
     }
 
     pub fn block(&self, addr: &BlockAddr) -> Option<Decl<'_>> {
-        let found = self.index.binary_search_by(|(known, _)| known.as_block().cmp(&Some(addr)));
-        found.ok().map(|at| self.declaration(at))
+        self.find(name::digest(addr), |known| known.as_block() == Some(addr))
+    }
+
+    fn find(&self, wanted: u64, is_wanted: impl Fn(&Name) -> bool) -> Option<Decl<'_>> {
+        let build = || {
+            let of = |at: &usize| self.index[*at].0.digest();
+            let mut table = HashTable::with_capacity(self.index.len());
+            (0..self.index.len()).for_each(|at| _ = table.insert_unique(of(&at), at, of));
+            table
+        };
+        self.by_name.get_or_init(build).find(wanted, |at| is_wanted(&self.index[*at].0)).map(|at| self.declaration(*at))
     }
 
     pub fn variable(&self, name: &str) -> Option<Decl<'_>> {

@@ -3,6 +3,7 @@
 use crate::addr::{Address, BlockAddr, Key, Mode};
 use crate::source::Word;
 use crate::syntax::{Block, Expr, ExprKind};
+use std::hash::{BuildHasher, Hash};
 
 /// A module relies on this order: variables first, and providers and blocks last.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -78,12 +79,21 @@ impl Name {
         }
     }
 
+    /// A block's is that of its address, so that it can be sought without a copy.
+    pub(super) fn digest(&self) -> u64 {
+        self.as_block().map_or_else(|| digest(self), digest)
+    }
+
     pub fn as_block(&self) -> Option<&BlockAddr> {
         match self {
             Self::Block(addr) => Some(addr),
             _ => None,
         }
     }
+}
+
+pub(super) fn digest(value: &impl Hash) -> u64 {
+    foldhash::fast::FixedState::default().hash_one(value)
 }
 
 /// The two words of `count.index`, `each.key`, `path.module` and the like.

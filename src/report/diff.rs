@@ -9,9 +9,7 @@ const CONTEXT_LINES: usize = 3;
 /// `old` is nothing for a new file.
 pub fn unified_diff(path: &str, old: Option<&str>, new: &str, coloured: bool) -> String {
     let paint = |style: Style| if coloured { style } else { Style::new() };
-    // A lone carriage return ends no line for `patch`.
-    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) =
-        (old.unwrap_or_default().split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
+    let (old_lines, new_lines) = (lines(old.unwrap_or_default()), lines(new));
     let diff = TextDiff::from_slices(&old_lines, &new_lines);
     let (bold, cyan) = (paint(Style::new().bold()), paint(AnsiColor::Cyan.on_default()));
     let from = old.map_or("/dev/null".to_owned(), |_| header_name("a", path));
@@ -40,6 +38,13 @@ pub fn unified_diff(path: &str, old: Option<&str>, new: &str, coloured: bool) ->
         }
     }
     out
+}
+
+/// With their ends. A lone carriage return ends no line for `patch`.
+fn lines(text: &str) -> Vec<&str> {
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1).chain([text.len()]);
+    let lines = ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]));
+    lines.filter(|line| !line.is_empty()).collect()
 }
 
 /// A name with a space ends in a tab, and one with odder characters is quoted as in C.

@@ -353,7 +353,7 @@ impl Expr {
                 ancestors.pop();
             }
         }
-        descend(self, &mut Vec::new(), visit);
+        descend(self, &mut Vec::with_capacity(16), visit);
     }
 
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {

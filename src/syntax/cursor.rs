@@ -1,7 +1,8 @@
 //! A place in a file's tokens, for the checks of [`super::grammar`] and [`super::outline`].
 
-use super::SyntaxError;
+use super::ast::Operator;
 use super::lex::{Token, TokenKind};
+use super::{SyntaxError, runs};
 
 pub(super) type Checked<T> = Result<T, SyntaxError>;
 
@@ -42,6 +43,48 @@ impl<'a> Cursor<'a> {
     pub fn text_of(&mut self, kind: TokenKind) -> &'a [u8] {
         let token = self.peek().filter(|token| token.kind == kind);
         token.and_then(|token| self.source.as_bytes().get(token.range())).unwrap_or_default()
+    }
+
+    /// The binary operator that is next.
+    #[inline]
+    pub fn operator(&mut self) -> Option<Operator> {
+        use Operator::*;
+        Some(match self.text_of(TokenKind::Symbol) {
+            b"+" => Plus,
+            b"-" => Minus,
+            b"*" => Mul,
+            b"/" => Div,
+            b"%" => Mod,
+            b"==" => Eq,
+            b"!=" => NotEq,
+            b"<" => Less,
+            b"<=" => LessEq,
+            b">" => Greater,
+            b">=" => GreaterEq,
+            b"&&" => And,
+            b"||" => Or,
+            _ => return None,
+        })
+    }
+
+    /// Takes a value that is one word, or one string with no escape, if its line ends there. Most arguments have such.
+    #[inline]
+    pub fn take_simple_value(&mut self) -> bool {
+        use TokenKind::*;
+        let is_bare = |text: &Token| runs::text(&self.source.as_bytes()[text.start..]) == text.range().len();
+        let length = match self.rest {
+            [Token { kind: Name | Number, .. }, Token { kind: Newline, .. }, ..] => 1,
+            [
+                Token { kind: QuoteOpen, .. },
+                text @ Token { kind: Text, .. },
+                Token { kind: QuoteClose, .. },
+                Token { kind: Newline, .. },
+                ..,
+            ] if is_bare(text) => 3,
+            _ => return false,
+        };
+        (self.end, self.rest) = (self.rest[length - 1].end, &self.rest[length..]);
+        true
     }
 
     pub fn offset(&mut self) -> usize {
@@ -114,6 +157,10 @@ impl<'a> Cursor<'a> {
         self.peek();
         let passed = &self.rest[..self.rest.len() - later.rest.len()];
         &passed[..passed.partition_point(|token| token.end <= later.end)]
+    }
+
+    pub fn skipping_newlines(&self) -> Self {
+        Self { skips_newlines: true, ..*self }
     }
 
     /// Runs `inner` where line ends are skipped, or where they are not.

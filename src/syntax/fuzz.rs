@@ -115,7 +115,7 @@ fn spans(expr: &Expr) -> Vec<Span> {
 }
 
 #[test]
-fn the_parser_reads_all_that_passes_the_check_and_agrees_on_plain_data() {
+fn the_parser_reads_all_that_passes_the_check_and_agrees_on_the_common_forms() {
     let test = |text: String| {
         let document = Document::new(FileId(0), text.clone().into());
         let (body, bare) = (outline(&document), outline_only(&document, |_| false));

@@ -30,34 +30,36 @@ enum Ending {
 }
 
 impl Cursor<'_> {
-    pub(super) fn expression(&mut self, depth: usize) -> Checked<Operators> {
-        let (mut deepest, mut chained) = (self.operand(depth)?, 0);
-        loop {
-            match self.text_of(Symbol) {
-                b"+" | b"-" | b"*" | b"/" | b"%" | b"==" | b"!=" | b"<" | b"<=" | b">" | b">=" | b"&&" | b"||" => {
-                    self.advance();
-                    (deepest, chained) = (deepest.max(self.operand(depth)?), chained + 1);
-                    if deepest + chained > MAX_CHAINED_OPERATORS {
-                        let what = format!("more than {MAX_CHAINED_OPERATORS} operators in a row");
-                        return Err(SyntaxError::past_limit(self.end, &what));
-                    }
-                }
-                b"?" => {
-                    self.advance();
-                    let then = self.expression(depth + 1)?;
-                    self.expect_symbol(":")?;
-                    return Ok(self.expression(depth + 1)?.max(then).max(deepest + chained));
-                }
-                _ => return Ok(deepest + chained),
-            }
-        }
+    /// From after an argument's `=`.
+    #[inline]
+    pub(super) fn argument_value(&mut self) -> Checked<()> {
+        if self.take_simple_value() { Ok(()) } else { self.expression(0).map(drop) }
     }
 
+    pub(super) fn expression(&mut self, depth: usize) -> Checked<Operators> {
+        let (mut deepest, mut chained) = (self.operand(depth)?, 0);
+        while self.operator().is_some() {
+            self.advance();
+            (deepest, chained) = (deepest.max(self.operand(depth)?), chained + 1);
+            if deepest + chained > MAX_CHAINED_OPERATORS {
+                let what = format!("more than {MAX_CHAINED_OPERATORS} operators in a row");
+                return Err(SyntaxError::past_limit(self.end, &what));
+            }
+        }
+        if !self.take_symbol("?") {
+            return Ok(deepest + chained);
+        }
+        let then = self.expression(depth + 1)?;
+        self.expect_symbol(":")?;
+        Ok(self.expression(depth + 1)?.max(then).max(deepest + chained))
+    }
+
+    #[inline]
     pub(super) fn ensure_shallow(&mut self, depth: usize) -> Checked<()> {
         if depth <= MAX_NESTING { Ok(()) } else { Err(SyntaxError::too_deep(self.offset())) }
     }
 
-    fn operand(&mut self, depth: usize) -> Checked<Operators> {
+    pub(super) fn operand(&mut self, depth: usize) -> Checked<Operators> {
         self.ensure_shallow(depth)?;
         let inner = depth + 1;
         let operators = match self.kind() {

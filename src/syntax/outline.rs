@@ -97,7 +97,7 @@ impl Cursor<'_> {
                 return this.skip_block(depth);
             }
             name_bits |= name_bit(&this.source.as_bytes()[name.range()]);
-            this.expression(0).map(drop)
+            this.argument_value()
         })?;
         Ok(name_bits)
     }
@@ -109,7 +109,7 @@ impl Cursor<'_> {
     /// From after the `=`.
     fn attribute(&mut self, name: Token, scope: &Arc<Scope>) -> Checked<Attribute> {
         let start = self.offset();
-        self.expression(0)?;
+        self.argument_value()?;
         Ok(Attribute {
             name: name.text(self.source).into(),
             span: Span::new(scope.file(), name.start..self.end),

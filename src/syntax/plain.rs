@@ -1,55 +1,103 @@
-//! Plain data: literals, references, and lists, objects and calls of those. It is most of what people write,
-//! and its tree follows from the tokens, so only the other parts of a value go to the parser.
+//! The common forms, whose tree follows from the tokens. The parser is some ten times slower, so it gets only the
+//! other operands: loops, splats, heredocs, directives and rare spellings.
 
-use super::ast::{Expr, ExprKind};
+use super::ast::{Expr, ExprKind, Part};
 use super::cursor::{Checked, Cursor};
 use super::lex::TokenKind::{self, *};
 use super::lower::Lowering;
+use super::template::unescape;
 use crate::source::{Span, Word};
 
 impl Lowering<'_> {
     /// The expression at the cursor, which has passed the grammar.
     pub(super) fn value(&mut self, cursor: &mut Cursor<'_>) -> Checked<Expr> {
-        let (mut start, span) = (cursor.clone(), Span { start: cursor.offset(), ..self.whole });
-        // Whatever follows a large value would make us read it twice, so that is looked at first.
-        if is_one_term(&mut cursor.clone())
-            && let Some(kind) = self.plain(cursor, span)?
-        {
-            return Ok(Expr { kind, span: Span { end: cursor.end, ..span } });
+        let condition = self.operation(cursor, 0)?;
+        if !cursor.take_symbol("?") {
+            return Ok(condition);
         }
-        *cursor = start.clone();
-        cursor.expression(0)?;
-        self.parse(start.tokens_until(cursor), Span { end: cursor.end, ..span })
+        let then = Box::new(self.value(cursor)?);
+        cursor.expect_symbol(":")?;
+        let otherwise = Box::new(self.value(cursor)?);
+        let span = Span { end: cursor.end, ..condition.span };
+        Ok(Expr { kind: ExprKind::Conditional { condition: Box::new(condition), then, otherwise }, span })
     }
 
-    fn plain(&mut self, cursor: &mut Cursor<'_>, from: Span) -> Checked<Option<ExprKind>> {
-        let Some(first) = cursor.peek() else { return Ok(None) };
+    /// As far as the operators bind more tightly than `above`.
+    fn operation(&mut self, cursor: &mut Cursor<'_>, above: u8) -> Checked<Expr> {
+        let mut left = self.operand(cursor)?;
+        while let Some(operator) = cursor.operator().filter(|operator| operator.precedence() > above) {
+            cursor.advance();
+            let right = Box::new(self.operation(cursor, operator.precedence())?);
+            let span = Span { end: cursor.end, ..left.span };
+            left = Expr { kind: ExprKind::Binary(Box::new(left), operator, right), span };
+        }
+        Ok(left)
+    }
+
+    fn operand(&mut self, cursor: &mut Cursor<'_>) -> Checked<Expr> {
+        let from = Span { start: cursor.offset(), ..self.whole };
+        if cursor.take_symbol("!") {
+            let kind = ExprKind::Not(Box::new(self.operand(cursor)?));
+            return Ok(Expr { kind, span: Span { end: cursor.end, ..from } });
+        }
+        // What follows a large value would make us read it twice, so that is looked at first.
+        if !is_plain(&mut cursor.clone()) {
+            let mut start = cursor.clone();
+            cursor.operand(0)?;
+            return self.parse(start.tokens_until(cursor), Span { end: cursor.end, ..from });
+        }
+        let kind = self.term(cursor)?;
+        self.steps(cursor, Expr { kind, span: Span { end: cursor.end, ..from } })
+    }
+
+    fn term(&mut self, cursor: &mut Cursor<'_>) -> Checked<ExprKind> {
+        let first = cursor.peek().ok_or_else(|| cursor.expected("an expression"))?;
         let word = || Word::from(first.text(self.source));
         cursor.advance();
-        Ok(Some(match (first.kind, cursor.kind()) {
-            (Number, _) => ExprKind::Number(word()),
-            (QuoteOpen, _) => {
-                cursor.take(Text);
-                let Some(closer) = cursor.take(QuoteClose) else { return Ok(None) };
-                self.plain_string(Span { end: closer.end, ..from })?
-            }
-            (Name, Some(Open(b'('))) => {
+        Ok(match first.kind {
+            Number => ExprKind::Number(word()),
+            QuoteOpen => self.quoted(cursor, first.start)?,
+            Name if cursor.take(Open(b'(')).is_some() => {
                 let name = word();
-                cursor.advance();
                 let (args, expand) = self.items(cursor, b')')?;
                 ExprKind::Call { name, args, expand }
             }
-            (Name, _) => {
-                let root = Expr { kind: self.keyword(word()), span: Span { end: first.end, ..from } };
-                self.steps(cursor, root)?.kind
+            Name => self.keyword(word()),
+            Open(b'(') => ExprKind::Wrapped(self.enclosed(cursor, Close(b')'))?.into()),
+            Open(b'[') => ExprKind::Tuple(self.items(cursor, b']')?.0),
+            _ => ExprKind::Object(cursor.with_newlines(false, |cursor| self.entries(cursor))?),
+        })
+    }
+
+    /// Up to and with the closer.
+    fn enclosed(&mut self, cursor: &mut Cursor<'_>, closer: TokenKind) -> Checked<Expr> {
+        cursor.with_newlines(true, |cursor| {
+            let inner = self.value(cursor)?;
+            cursor.expect(closer, "the closing bracket").map(|_| inner)
+        })
+    }
+
+    /// From after the quote at `start`.
+    fn quoted(&mut self, cursor: &mut Cursor<'_>, start: usize) -> Checked<ExprKind> {
+        let mut text = cursor.take(Text);
+        if let Some(closer) = cursor.take(QuoteClose) {
+            return self.plain_string(Span::new(self.whole.file, start..closer.end));
+        }
+        let mut parts = Vec::new();
+        loop {
+            parts.extend(text.and_then(|text| unescape(text.text(self.source), true)).map(Part::Text));
+            if cursor.take(SequenceOpen).is_none() {
+                break;
             }
-            (Open(b'[' | b'{'), _) if cursor.clone().with_newlines(true, |ahead| ahead.take_keyword("for")) => {
-                return Ok(None);
-            }
-            (Open(b'['), _) => ExprKind::Tuple(self.items(cursor, b']')?.0),
-            (Open(b'{'), _) => ExprKind::Object(cursor.with_newlines(false, |cursor| self.entries(cursor))?),
-            _ => return Ok(None),
-        }))
+            parts.push(Part::Value(self.enclosed(cursor, SequenceClose)?));
+            text = cursor.take(Text);
+        }
+        cursor.expect(QuoteClose, "the closing quote")?;
+        Ok(match <[Part; 1]>::try_from(parts) {
+            Ok([Part::Value(only)]) => ExprKind::Wrapped(only.into()),
+            Ok(parts) => ExprKind::Template(parts.into()),
+            Err(parts) => ExprKind::Template(parts),
+        })
     }
 
     /// The names and indexes that follow.
@@ -59,11 +107,7 @@ impl Lowering<'_> {
             let kind = if cursor.take_symbol(".") {
                 ExprKind::Attr(Box::new(node), cursor.expect(Name, "a name")?.text(self.source).into())
             } else if cursor.take(Open(b'[')).is_some() {
-                let key = cursor.with_newlines(true, |cursor| {
-                    let key = self.value(cursor)?;
-                    cursor.expect(Close(b']'), "`]`").map(|_| key)
-                })?;
-                ExprKind::Index(Box::new(node), Box::new(key))
+                ExprKind::Index(Box::new(node), self.enclosed(cursor, Close(b']'))?.into())
             } else {
                 return Ok(node);
             };
@@ -99,26 +143,36 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether a reference, a call, or one pair of brackets or quotes is all that stands here.
-fn is_one_term(cursor: &mut Cursor<'_>) -> bool {
-    let is_opener = |kind: Option<TokenKind>| matches!(kind, Some(Open(_) | QuoteOpen));
-    match cursor.kind() {
-        Some(Name) => {
+/// Whether the operand at the cursor has one of the common forms, whatever lies within its brackets.
+fn is_plain(cursor: &mut Cursor<'_>) -> bool {
+    let is_common = match cursor.peek().map(|first| (first.kind, first.start)) {
+        Some((Name | Number, _)) => {
             cursor.advance();
             if cursor.kind() == Some(Open(b'(')) {
                 cursor.skip_enclosed();
-            } else {
-                if !skip_steps(cursor) {
-                    return false;
-                }
             }
+            !cursor.take_symbol("::")
         }
-        Some(Number) => cursor.advance(),
-        kind if is_opener(kind) => cursor.skip_enclosed(),
-        _ => return false,
-    }
-    matches!(cursor.kind(), None | Some(Newline | Close(_)))
-        || matches!(cursor.text_of(Symbol), b"," | b"=" | b":" | b"...")
+        Some((QuoteOpen, start)) => {
+            cursor.skip_enclosed();
+            let text = &cursor.source.as_bytes()[start..cursor.end];
+            memchr::memchr2(b'%', b'~', text).is_none() || !text.contains(&b'{')
+        }
+        Some((Open(bracket), _)) => {
+            let is_loop = bracket != b'(' && inside(cursor).take_keyword("for");
+            cursor.skip_enclosed();
+            !is_loop
+        }
+        _ => false,
+    };
+    is_common && skip_steps(cursor)
+}
+
+/// The place after the bracket that is next.
+fn inside<'a>(cursor: &Cursor<'a>) -> Cursor<'a> {
+    let mut inside = cursor.skipping_newlines();
+    inside.advance();
+    inside
 }
 
 /// Passes over names and indexes. False at a splat, or at an index that is spelled as in `list.0`.
@@ -129,9 +183,7 @@ fn skip_steps(cursor: &mut Cursor<'_>) -> bool {
                 return false;
             }
         } else if cursor.kind() == Some(Open(b'[')) {
-            let mut inside = cursor.clone();
-            inside.advance();
-            if inside.with_newlines(true, |inside| inside.take_symbol("*")) {
+            if inside(cursor).take_symbol("*") {
                 return false;
             }
             cursor.skip_enclosed();
