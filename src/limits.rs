@@ -34,7 +34,11 @@ impl Patience {
     const STEPS: usize = 256;
 
     pub fn new() -> Self {
-        Self(Self::STEPS.into())
+        Self::of(Self::STEPS)
+    }
+
+    pub fn of(steps: usize) -> Self {
+        Self(steps.into())
     }
 
     /// Takes a step, if one is left.

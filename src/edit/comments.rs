@@ -1,7 +1,7 @@
 //! Each comment stands once in the result: none is lost with replaced text, and none is repeated with a copy.
 
 use crate::source::Span;
-use crate::syntax::{self, Token, TokenKind};
+use crate::syntax::{self, Token};
 use std::ops::Range;
 
 pub(super) fn all_in(file: &str) -> Vec<Token> {
@@ -37,17 +37,11 @@ pub(super) fn without(file: &str, span: Span, comments: impl Iterator<Item = Tok
                 text.truncate(before.len())
             }
             // It may have been all that parted two words.
-            _ => text = format!("{before} "),
+            _ => {
+                text.truncate(before.len());
+                text.push(' ');
+            }
         }
     }
     text + file.get(done..span.end).unwrap_or_default()
-}
-
-/// The start and the indentation of the line of code that holds `offset`, which is never inside a heredoc.
-pub(super) fn line_start<'t>(tokens: &[Token], text: &'t str, offset: usize) -> (usize, &'t str) {
-    let before = &tokens[..tokens.partition_point(|token| token.start < offset)];
-    let first_token = tokens.first().map_or(0, |token| token.start);
-    let start = before.iter().rfind(|token| token.kind == TokenKind::Newline).map_or(first_token, |token| token.end);
-    let line = text.get(start..).unwrap_or_default();
-    (start, &line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
 }

@@ -195,3 +195,12 @@ fn space_between(text: &str, previous: Option<Token>, left: Token, right: Token)
         _ => bracket_change(&left) <= 0 && bracket_change(&right) >= 0,
     }
 }
+
+/// The start and the indentation of the line of code that holds `offset`, which is never inside a heredoc.
+pub(super) fn line_start<'t>(tokens: &[Token], text: &'t str, offset: usize) -> (usize, &'t str) {
+    let before = &tokens[..tokens.partition_point(|token| token.start < offset)];
+    let first_token = tokens.first().map_or(0, |token| token.start);
+    let start = before.iter().rfind(|token| token.kind == TokenKind::Newline).map_or(first_token, |token| token.end);
+    let line = text.get(start..).unwrap_or_default();
+    (start, &line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
+}

@@ -207,13 +207,13 @@ impl<'a> EditSet<'a> {
                     text = format!("{words} {text}");
                     continue;
                 }
-                let (mut start, mut indent) = comments::line_start(&tokens, old, replaced.start);
+                let (mut start, mut indent) = layout::line_start(&tokens, old, replaced.start);
                 // The line may start in text that an earlier edit replaces.
                 while let Some((earlier, _)) =
                     replacements[..replacements.partition_point(|(old, _)| old.start < start)].last()
                     && start < earlier.end
                 {
-                    (start, indent) = comments::line_start(&tokens, old, earlier.start);
+                    (start, indent) = layout::line_start(&tokens, old, earlier.start);
                 }
                 comments_above.push((start..start, format!("{indent}{words}{line_end}")));
             }

@@ -17,13 +17,18 @@ pub struct Interpreter<'s> {
     scope: &'s dyn Scope,
     work: &'s Work,
     bound: Vec<(&'s str, Value)>,
-    /// Whether the engine would go on after an error here.
+    /// Whether the engine may go on after an error here.
     is_catching: bool,
 }
 
 impl<'s> Interpreter<'s> {
     pub fn new(scope: &'s dyn Scope, work: &'s Work) -> Self {
         Self { scope, work, bound: Vec::new(), is_catching: false }
+    }
+
+    /// For a file that an expression reads, perhaps within `try`.
+    pub fn within_a_call(self) -> Self {
+        Self { is_catching: true, ..self }
     }
 
     /// The value, where a failure counts as unknown.

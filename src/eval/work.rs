@@ -4,9 +4,11 @@ use crate::limits::{MAX_EVALUATION_DEPTH, MAX_PARTS, MAX_STEPS_IN_A_VALUE, MAX_V
 use crate::value::{Evaluated, Failure, Summarise, Summary, Value};
 use foldhash::{HashMap, HashSet};
 use std::cell::{Cell, RefCell};
+use std::collections::hash_map::Entry;
 
 pub const PAST_LIMIT: Failure = Failure::Unsure("a value that takes more work than tfcodemod's limit allows");
 
+/// A call on a wider collection is remembered.
 pub(super) const WIDEST_RECOMPUTED: usize = 32;
 
 /// A step is about one value made or visited. Once a limit is passed, every value is unknown.
@@ -68,7 +70,13 @@ impl Work {
     }
 
     pub(super) fn call_once(&self, function: &str, args: &[Value], call: impl FnOnce() -> Evaluated) -> Evaluated {
-        self.results.borrow_mut().entry((function.to_owned(), args.to_vec())).or_insert_with(call).clone()
+        match self.results.borrow_mut().entry((function.to_owned(), args.to_vec())) {
+            Entry::Vacant(new) => new.insert(call()).clone(),
+            Entry::Occupied(known) => {
+                let compared = args.iter().zip(&known.key().1).map(|(arg, equal)| arg.parts_not_shared_with(equal));
+                self.spend(compared.sum()).and_then(|()| known.get().clone())
+            }
+        }
     }
 
     pub(super) fn is_new_pattern(&self, pattern: &Value) -> bool {

@@ -52,6 +52,8 @@ pub struct Folder {
     pub var_files: Vec<PathBuf>,
     /// Without those behind links.
     pub subfolders: Vec<OsString>,
+    /// Each link to a folder, with where it leads.
+    pub linked_folders: Vec<(PathBuf, PathBuf)>,
     pub has_config: bool,
     pub has_unit: bool,
     pub has_state: bool,
@@ -61,14 +63,14 @@ pub struct Folder {
     /// A configuration file that could not be opened.
     pub closed: Option<PathBuf>,
     pub is_repository: bool,
-    /// This and the next three are read from the bare text, so they are known even where it does not parse.
+    /// This and the next three are known even where the text does not parse.
     pub local_sources: BTreeMap<String, PathBuf>,
     pub remote_sources: BTreeSet<String>,
     pub variables: Vec<Word>,
     /// False only if no block has `count` or `for_each`.
     may_repeat: bool,
     /// Where the calls may lead whose sources are computed.
-    pub leads: Vec<Lead>,
+    pub leads: BTreeSet<Lead>,
 }
 
 impl Folder {
@@ -128,7 +130,10 @@ impl Folder {
                         });
                         folder.configuration.extend(file);
                     }
-                    None if kind.is_symlink() => folder.var_files.extend(linked_var_files(&path())),
+                    None if kind.is_symlink() && path().is_dir() => {
+                        folder.var_files.extend(linked_var_files(&path()));
+                        folder.linked_folders.extend(dunce::canonicalize(path()).map(|target| (path(), target)));
+                    }
                     None => {}
                 },
             }
@@ -144,11 +149,11 @@ impl Folder {
     /// Tells whether a call's source may be computed here.
     fn note(&mut self, text: &str, dialect: Dialect) -> bool {
         self.may_repeat = self.may_repeat || dialect.is_json || REPETITIONS.iter().any(|word| is_set_in(word, text));
-        let mut may_compute = dialect.is_json;
+        let mut may_compute = dialect.is_json || dialect.is_tofu;
         for word in SOURCE.find_iter(text.as_bytes()).map(|start| start..start + SOURCE.needle().len()) {
             let source = quoted_value(&text[word.end..]);
-            may_compute |= source.is_none_or(|source| source.contains(['{', '\\'])) && is_argument(text, word);
-            if let Some(source) = source
+            may_compute |= !source.is_some_and(|(source, after)| is_plain(source, after)) && is_argument(text, word);
+            if let Some((source, _)) = source
                 && !self.local_sources.contains_key(source)
             {
                 match local_source(&self.dir, source) {
@@ -171,21 +176,22 @@ impl Folder {
 
     /// Finds the calls that the bare text does not show, such as `source = local.path`, in the files at `computing`.
     fn follow_computed_sources(&mut self, computing: &[usize]) {
-        let module_of = |files: &mut dyn Iterator<Item = &FoundFile>, extent: Extent| {
-            let parse = |file: &FoundFile| {
-                let source = SourceFile::new(FileId::DETACHED, PathBuf::new(), Vec::new(), file.text.clone().ok()?);
-                file.parse(Arc::new(source), extent).ok()
-            };
-            Module::new(self.dir.clone(), files.filter_map(parse).collect())
+        let parse = |file: &FoundFile, extent: Extent| {
+            let source = SourceFile::new(FileId::DETACHED, PathBuf::new(), Vec::new(), file.text.clone().ok()?);
+            file.parse(Arc::new(source), extent).ok()
         };
-        let mut module = module_of(&mut computing.iter().filter_map(|at| self.configuration.get(*at)), Extent::Calls);
+        let files = || computing.iter().filter_map(|at| self.configuration.get(*at));
+        let mut module = Module::new(self.dir.clone(), files().filter_map(|file| parse(file, Extent::Calls)).collect());
+        let is_any_broken = module.files.len() < computing.len();
         // Most arguments of that name belong to resources.
-        if calls_of(&module).any(|(_, source)| source.is_none()) {
-            module = module_of(&mut self.configuration.iter(), Extent::Whole);
+        if calls_of(&module).any(|(_, source)| source.is_none()) || files().any(|file| file.dialect.is_tofu) {
+            let all = self.configuration.iter().filter_map(|file| parse(file, Extent::Whole));
+            module = Module::new(self.dir.clone(), all.collect());
         }
         let sources = calls_of(&module).filter_map(|(_, source)| source);
         self.local_sources.extend(sources.filter_map(|own| Some((own.to_owned(), local_source(&self.dir, own)?))));
         self.leads = leads_of(&module);
+        self.leads.extend(is_any_broken.then_some(Lead::Anywhere));
     }
 
     pub fn declares(&self, variable: &str) -> bool {
@@ -204,12 +210,20 @@ fn is_argument(text: &str, word: Range<usize>) -> bool {
         && (rest.starts_with('=') || rest.starts_with("/*"))
 }
 
-/// The `value` in ` = "value"`, or in JSON's `": "value"`.
-fn quoted_value(rest: &str) -> Option<&str> {
+/// Whether a quoted text is its argument's whole value, and means what it says.
+fn is_plain(text: &str, after: &str) -> bool {
+    let after = after.trim_start_matches([' ', '\t']);
+    text.is_ascii()
+        && !text.contains(['{', '\\'])
+        && (after.is_empty() || after.starts_with(['\r', '\n', '#', '}', ',']) || after.starts_with("//"))
+}
+
+/// The `value` in ` = "value"`, or in JSON's `": "value"`, and what follows it.
+fn quoted_value(rest: &str) -> Option<(&str, &str)> {
     let rest = after_blanks(rest.strip_prefix('"').unwrap_or(rest)).strip_prefix(['=', ':'])?;
     let rest = after_blanks(rest).strip_prefix('"')?;
     let (value, after) = rest.split_at(memchr::memchr2(b'"', b'\n', rest.as_bytes())?);
-    after.starts_with('"').then_some(value)
+    Some((value, after.strip_prefix('"')?))
 }
 
 fn after_blanks(text: &str) -> &str {
@@ -230,8 +244,7 @@ fn is_var_file(name: &str) -> bool {
 
 /// The search follows no link, but a root's variable files may lie behind one.
 fn linked_var_files(link: &Path) -> Vec<PathBuf> {
-    let listed = link.is_dir().then(|| super::disk::list(link, Some(2), &|_| Ok(true)).ok());
-    let mut files = listed.flatten().unwrap_or_default();
+    let mut files = super::disk::list(link, Some(2), &|_| Ok(true)).unwrap_or_default();
     files.sort();
     let is_module = files.iter().any(|file| Dialect::of(file).is_some());
     files

@@ -8,8 +8,11 @@ mod estate;
 mod folder;
 mod folders;
 mod inputs;
+mod leads;
+mod links;
 mod modules;
 mod parts;
+mod scan;
 mod search;
 mod sources;
 mod surroundings;
@@ -29,7 +32,6 @@ use crate::settings::{KeyChoice, Positions, Selection, Target};
 use crate::source::Problem;
 use crate::state::State;
 use crate::workspace::Workspace;
-use crate::write;
 use anyhow::{Result, anyhow};
 use arguments::PathArgument;
 use choices::Choices;
@@ -38,9 +40,9 @@ use estate::Estate;
 use folder::Folder;
 use folders::Folders;
 use inputs::{Given, Overrides, StateFile};
+use scan::Scan;
 use semver::Version;
 use std::collections::{BTreeMap, BTreeSet};
-
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use surroundings::Surroundings;
@@ -124,20 +126,7 @@ pub fn in_parts<T: Send>(
         .map_err(fatal)?;
     let state = request.state.as_deref().map(|path| read_state(path, cwd)).transpose().map_err(fatal)?;
     let arguments = request.paths.iter().map(|path| PathArgument::expand(path)).collect::<Result<Vec<_>>>()?;
-    let (mut folders, mut problems) = scan_around(&arguments, cwd, progress);
-    let is_ours = |folder: &&Folder| {
-        let holds_scripts = request.script_dir.as_ref().is_some_and(|dir| normalize(&cwd.join(dir)) == folder.dir);
-        holds_scripts || arguments.iter().any(|argument| argument.selects(&folder.dir))
-    };
-    let leftovers = folders.all().iter().filter(|folder| folder.has_leftovers).filter(is_ours);
-    let leftovers: Vec<PathBuf> = leftovers.map(|folder| folder.dir.clone()).collect();
-    if request.is_writing && !leftovers.is_empty() {
-        write::recover(&leftovers).map_err(fatal)?;
-        (folders, problems) = scan_around(&arguments, cwd, progress);
-    }
-    let closed = problems.iter().map(|problem| problem.path.clone());
-    let closed = closed.chain(folders.all().iter().filter_map(|folder| folder.closed.clone())).collect();
-    problems.retain(|problem| arguments.iter().any(|argument| argument.selects(&problem.path)));
+    let Scan { mut folders, closed, problems } = Scan::new(request, &arguments, cwd, progress).map_err(fatal)?;
     let configs = read_configs(disk, &folders, &arguments).map_err(fatal)?;
     let choices = Choices::new(request, &arguments, &configs, cwd)?;
     let only_root = arguments
@@ -153,7 +142,7 @@ pub fn in_parts<T: Send>(
         selected.insert(dir);
     }
     let callers = if only_root.is_some() { Default::default() } else { parts::callers_by_outline(&folders) };
-    parts::drop_link_pools(&mut folders, &callers);
+    links::drop_pools(&mut folders, |dir| callers.contains_key(dir.as_os_str()));
     selected.retain(|dir| folders.get(dir).is_some_and(Folder::is_module));
     let needed = parts::needed(&mut folders, &selected, &callers);
     let wanted = folders.among(&needed);
@@ -242,21 +231,6 @@ fn read_state(path: &Path, cwd: &Path) -> Result<StateFile, Problem> {
         path: if path == Path::new("-") { path.to_owned() } else { normalize(&cwd.join(path)) },
         state: Arc::new(state),
     })
-}
-
-fn scan_around(arguments: &[PathArgument], cwd: &Path, progress: &dyn Progress) -> (Folders, Vec<Problem>) {
-    let around: BTreeSet<&Path> =
-        arguments.iter().flat_map(PathArgument::places).map(|dir| files::search_root(dir, cwd)).collect();
-    let named =
-        arguments.iter().filter(|argument| argument.is_literal).flat_map(PathArgument::places).map(PathBuf::as_path);
-    let (mut folders, mut problems) = (Folders::default(), Vec::new());
-    for root in around.into_iter().chain(named) {
-        let found = if folders.get(root).is_some() { Vec::new() } else { search::search(root, progress) };
-
-        let readable = found.into_iter().filter_map(|found| found.map_err(|problem| problems.push(problem)).ok());
-        readable.for_each(|folder| folders.add(folder));
-    }
-    (folders, problems)
 }
 
 /// Those in the folders that were searched, and the nearest one above each path.

@@ -3,7 +3,7 @@
 use super::Progress;
 use super::folder::{Folder, FoundFile};
 use super::folders::Folders;
-use super::parts::{Identity, identity, sharing};
+use super::links::{Identity, identity, sharing};
 use super::sources::calls_of;
 use crate::addr::BlockAddr;
 use crate::module::{ConfigFile, Extent, Module};

@@ -2,25 +2,14 @@
 
 use super::folder::{Folder, FoundFile};
 use super::folders::{Dirs, Folders};
-use super::sources::Lead;
+use super::links::sharing;
 use foldhash::HashMap;
 use petgraph::unionfind::UnionFind;
-use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 /// The folders that seem to call each one.
 pub type Callers = HashMap<OsString, Vec<PathBuf>>;
-
-#[derive(PartialEq, Eq, Hash)]
-pub enum Identity<'a> {
-    Path(&'a OsStr),
-    Inode((u64, u64)),
-}
-
-pub fn identity(file: &FoundFile) -> Identity<'_> {
-    file.inode.map_or(Identity::Path(file.real().as_os_str()), Identity::Inode)
-}
 
 pub fn callers_by_outline(folders: &Folders) -> Callers {
     let mut callers = Callers::default();
@@ -30,29 +19,12 @@ pub fn callers_by_outline(folders: &Folders) -> Callers {
     callers
 }
 
-/// Drops folders such as `common/` that only hold the files which roots link to, and are no modules themselves.
-pub fn drop_link_pools(folders: &mut Folders, callers: &Callers) {
-    let files = folders.all().iter().flat_map(|folder| &folder.configuration);
-    let linked: BTreeSet<PathBuf> = files.filter_map(|file| file.target.clone()).collect();
-    for folder in folders.all_mut().iter_mut().filter(|folder| folder.var_files.is_empty() && !folder.has_state) {
-        let name = || folder.dir.file_name().unwrap_or_default().to_string_lossy();
-        if folder.configuration.iter().all(|file| linked.contains(&file.path))
-            && !callers.contains_key(folder.dir.as_os_str())
-            && ["base", "common", "shared", "template", "templates"].contains(&name().trim_start_matches(['_', '.']))
-        {
-            folder.configuration.clear();
-        }
-    }
-}
-
 /// The selected modules, those that share a file with them, all their callers, and all that any of these call.
 pub fn needed(folders: &mut Folders, selected: &Dirs, callers: &Callers) -> Dirs {
     let is_selected = |(folder, _): &(&Folder, &FoundFile)| selected.contains(&folder.dir);
     let sharing = sharing(folders.all().iter()).into_values().filter(|holders| holders.iter().any(is_selected));
     let mut open: Vec<&Path> =
         sharing.flatten().map(|(folder, _)| folder.dir.as_path()).chain(selected.iter()).collect();
-    let may_call_any = |folder: &&Folder| folder.leads.iter().any(|lead| !matches!(lead, Lead::To(_)));
-    open.extend(folders.all().iter().filter(may_call_any).map(|folder| folder.dir.as_path()));
     let (mut needed, mut below) = (Dirs::default(), Vec::new());
     while let Some(dir) = open.pop() {
         if let Some(folder) = folders.get(dir).filter(|folder| folder.is_module() && needed.insert(dir)) {
@@ -69,20 +41,6 @@ pub fn needed(folders: &mut Folders, selected: &Dirs, callers: &Callers) -> Dirs
         }
     }
     needed
-}
-
-/// The files that have several names, each with all that these folders hold.
-pub fn sharing<'a>(
-    folders: impl Iterator<Item = &'a Folder> + Clone,
-) -> HashMap<Identity<'a>, Vec<(&'a Folder, &'a FoundFile)>> {
-    let files = folders.flat_map(|folder| folder.configuration.iter().map(move |file| (folder, file)));
-    let links = files.clone().filter(|(_, file)| file.inode.is_some() || file.target.is_some());
-    let mut sharing: HashMap<_, Vec<_>> = links.map(|(_, file)| (identity(file), Vec::new())).collect();
-    let has_links = !sharing.is_empty();
-    for (folder, file) in files.take_while(|_| has_links) {
-        sharing.get_mut(&identity(file)).into_iter().for_each(|holders| holders.push((folder, file)));
-    }
-    sharing
 }
 
 /// Folders that calls or linked files tie together. The parts and their folders keep the order given.

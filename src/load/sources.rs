@@ -5,13 +5,18 @@ use crate::files::normalize;
 use crate::limits::Patience;
 use crate::module::{Module, Name, meta_reference};
 use crate::syntax::{Expr, ExprKind, Part};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use unicode_normalization::UnicodeNormalization;
 
-/// With more, a source is taken to be any text.
+/// With more, the rest of a source is taken to be any text.
 const MOST_ALTERNATIVES: usize = 64;
+const LONGEST_PATH: usize = 4096;
+/// For all the calls of one module.
+const MOST_STEPS: usize = 20_000;
 
 /// Where a call whose source is not one plain string may lead.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lead {
     To(PathBuf),
     /// To this folder, or to any below it.
@@ -20,7 +25,7 @@ pub enum Lead {
 }
 
 /// As much of a string as is known, from its start.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Start {
     text: String,
     is_whole: bool,
@@ -28,39 +33,58 @@ struct Start {
 
 /// Each call, with its source unless that is computed.
 pub fn calls_of(module: &Module) -> impl Iterator<Item = (&BlockAddr, Option<&str>)> {
-    sources_of(module).map(|(block, source)| (block, source.string()))
-}
-
-fn sources_of(module: &Module) -> impl Iterator<Item = (&BlockAddr, &Expr)> {
     let calls = module.blocks().filter(|(block, _)| block.is_module());
-    calls.filter_map(|(block, decl)| Some((block, module.resolve(decl.value("source")?))))
+    calls.filter_map(|(block, decl)| Some((block, module.resolve(decl.value("source")?).string())))
 }
 
-pub fn leads_of(module: &Module) -> Vec<Lead> {
-    let computed = sources_of(module).filter(|(_, source)| source.string().is_none());
-    let lead = |Start { text, is_whole }: Start| match text.rfind('/') {
-        _ if is_whole => local_source(&module.dir, &text).map(Lead::To),
-        Some(slash) => local_source(&module.dir, &text[..=slash]).map(Lead::Below),
-        None => "..".starts_with(&text).then_some(Lead::Anywhere),
-    };
-    computed.flat_map(|(_, source)| starts(module, source, &Patience::new())).filter_map(lead).collect()
+pub fn leads_of(module: &Module) -> BTreeSet<Lead> {
+    let (patience, mut found) = (Patience::of(MOST_STEPS), BTreeSet::new());
+    for (_, call) in module.blocks().filter(|(block, _)| block.is_module()) {
+        let Some(winner) = call.value("source").map(|source| module.resolve(source)) else { continue };
+        // One engine reads the `.tofu` file, and the other its twin.
+        let twins = call.parts().filter(|_| call.is_ambiguous()).filter_map(|(_, block)| block.body.value("source"));
+        let sources = twins.map(|source| module.resolve(source)).chain([winner]);
+        let varying = sources.filter(|source| source.string().is_none() || source.string() != winner.string());
+        found.extend(varying.flat_map(|source| starts(module, source, &patience)));
+    }
+    found.iter().flat_map(|start| start.leads(&module.dir)).collect()
+}
+
+impl Start {
+    fn new(text: &str, is_whole: bool) -> Self {
+        let kept = (0..=text.len().min(LONGEST_PATH)).rev().find_map(|end| text.get(..end)).unwrap_or_default();
+        Self { text: kept.to_owned(), is_whole: is_whole && kept.len() == text.len() }
+    }
+
+    fn leads(&self, caller: &Path) -> impl Iterator<Item = Lead> {
+        let named = match self.text.rfind('/') {
+            _ if self.is_whole => local_source(caller, &self.text).map(Lead::To),
+            slash => slash.and_then(|slash| local_source(caller, &self.text[..=slash])).map(Lead::Below),
+        };
+        // Until a folder is named, the rest may well climb further.
+        let may_climb = !self.is_whole && self.text.chars().all(|c| matches!(c, '.' | '/' | '\\'));
+        named.into_iter().chain(may_climb.then_some(Lead::Anywhere))
+    }
 }
 
 /// How the value may start.
 fn starts(module: &Module, expr: &Expr, patience: &Patience) -> Vec<Start> {
     let expr = module.resolve(expr);
-    let whole = |text: &str| vec![Start { text: text.to_owned(), is_whole: true }];
+    let whole = |text: &str| vec![Start::new(text, true)];
     let (unknown, of) = (|| vec![Start::default()], |part: &Expr| starts(module, part, patience));
     match (&expr.kind, Name::of(expr)) {
         _ if !patience.lasts() => unknown(),
         (ExprKind::String(text), _) => whole(text),
         _ if meta_reference(expr) == Some(("path", "module")) => whole("."),
         (ExprKind::Conditional { then, otherwise, .. }, _) => [of(then), of(otherwise)].concat(),
-        (ExprKind::Template(parts), _) => parts.iter().fold(whole(""), |heads, part| match part {
-            Part::Text(text) => joined(heads, &whole(text)),
-            Part::Value(value) => joined(heads, &of(value)),
-            Part::UnsureText | Part::Loop(_) => joined(heads, &unknown()),
-        }),
+        (ExprKind::Template(parts), _) => joined(
+            parts.iter().map(|part| match part {
+                Part::Text(text) => whole(text),
+                Part::Value(value) => of(value),
+                Part::UnsureText | Part::Loop(_) => unknown(),
+            }),
+            patience,
+        ),
         // Any other value may be given, but the default names a likely one.
         (_, Some(name @ (Name::Variable(_) | Name::Local(_)))) => {
             let value = module.get(&name).and_then(|decl| decl.local_value().or(decl.value("default")));
@@ -73,23 +97,32 @@ fn starts(module: &Module, expr: &Expr, patience: &Patience) -> Vec<Start> {
                 let is_source = !node.is(expr)
                     && (Name::of(node).is_some() || matches!(node.kind, ExprKind::String(_) | ExprKind::Template(_)));
                 found.extend(is_source.then(|| of(node)).into_iter().flatten());
-                !is_source
+                !is_source && patience.lasts()
             });
             found
         }
     }
 }
 
-fn joined(heads: Vec<Start>, tails: &[Start]) -> Vec<Start> {
-    let (whole, mut all): (Vec<Start>, Vec<Start>) = heads.into_iter().partition(|head| head.is_whole);
-    let is_few = whole.len() * tails.len() <= MOST_ALTERNATIVES;
-    for head in whole {
-        match is_few {
-            true => all.extend(tails.iter().map(|tail| Start { text: format!("{}{}", head.text, tail.text), ..*tail })),
-            false => all.push(Start { is_whole: false, ..head }),
+/// How a text may start, given the alternatives for each of its parts.
+fn joined(mut parts: impl Iterator<Item = Vec<Start>>, patience: &Patience) -> Vec<Start> {
+    let (mut heads, mut cut_short) = (vec![Start::new("", true)], Vec::new());
+    while !heads.is_empty()
+        && let Some(tails) = parts.next()
+    {
+        let pairs = heads.len() * tails.len();
+        if pairs > MOST_ALTERNATIVES || !(0..pairs).all(|_| patience.lasts()) {
+            heads.iter_mut().for_each(|head| head.is_whole = false);
+            break;
         }
+        let join = |head: &Start, tail: &Start| Start::new(&format!("{}{}", head.text, tail.text), tail.is_whole);
+        let longer = heads.iter().flat_map(|head| tails.iter().map(move |tail| join(head, tail)));
+        let (whole, partial): (Vec<Start>, Vec<Start>) = longer.partition(|start| start.is_whole);
+        heads = whole;
+        cut_short.extend(partial);
     }
-    all
+    cut_short.extend(heads);
+    cut_short
 }
 
 fn is_local_source(source: &str) -> bool {
@@ -100,7 +133,8 @@ fn is_local_source(source: &str) -> bool {
 
 /// The folder that a module's `source` names, unless it is remote.
 pub fn local_source(caller: &Path, source: &str) -> Option<PathBuf> {
-    let dir = is_local_source(source).then(|| normalize(&caller.join(source.replace('\\', "/"))))?;
+    let spelled = || source.nfc().map(|c| if c == '\\' { '/' } else { c }).collect::<String>();
+    let dir = is_local_source(source).then(|| normalize(&caller.join(spelled())))?;
     // The caller's own path has no links, so only the rest needs a look.
     let has_link = dir.ancestors().take_while(|step| !caller.starts_with(step)).any(Path::is_symlink);
     Some(if has_link || cfg!(not(target_os = "linux")) { dunce::canonicalize(&dir).unwrap_or(dir) } else { dir })

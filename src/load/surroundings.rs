@@ -3,6 +3,7 @@
 use super::config::Declared;
 use super::estate::Estate;
 use super::folder::Folder;
+use super::leads::Leads;
 use super::terragrunt::{Unit, UnitSource};
 use super::var_files::{Uncalled, VarFile};
 use foldhash::HashMap;
@@ -25,18 +26,16 @@ pub struct Surroundings<'a> {
     pub(super) other_units: Vec<&'a Unit>,
     /// The remote sources, by their folder parts.
     pub(super) remote_parts: HashMap<&'a str, BTreeSet<&'a str>>,
-    /// The folders with a call whose source is computed.
-    pub(super) computing: Vec<&'a Folder>,
+    pub(super) leads: Leads<'a>,
     /// For each of `tops`, something below it that could not be opened.
     pub(super) closed: HashMap<&'a Path, &'a Path>,
 }
 
 impl<'a> Surroundings<'a> {
     pub fn new(estate: &'a Estate<'a>, files: &'a [VarFile], units: &'a [Unit]) -> Self {
-        let (tops, var_files, declared, local_units, other_units, remote_parts, closed) = Default::default();
-        let computing = estate.folders.all().iter().filter(|folder| !folder.leads.is_empty()).collect();
+        let (tops, var_files, declared, local_units, other_units, remote_parts, leads, closed) = Default::default();
         let mut around =
-            Self { estate, tops, var_files, declared, local_units, other_units, remote_parts, computing, closed };
+            Self { estate, tops, var_files, declared, local_units, other_units, remote_parts, leads, closed };
         let mut parents_first: Vec<&Folder> = estate.folders.all().iter().collect();
         parents_first.sort_by_key(|folder| folder.dir.as_os_str().len());
         for folder in parents_first {
@@ -70,6 +69,11 @@ impl<'a> Surroundings<'a> {
             }
         }
         around.assign(files);
+        let top_of = |dir: &'a Path| around.tops.get(dir.as_os_str()).copied().unwrap_or(dir);
+        let may_climb = |dir: &Path| {
+            around.var_files.get(dir.as_os_str()).is_some_and(|files| files.iter().any(|file| file.may_climb))
+        };
+        around.leads = Leads::new(estate.folders.all(), top_of, may_climb);
         around
     }
 

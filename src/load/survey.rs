@@ -2,7 +2,6 @@
 
 use super::estate::Estate;
 use super::inputs::Given;
-use super::sources::Lead;
 use super::surroundings::{Surroundings, folder_part, names_below};
 use super::terragrunt::{Unit, UnitSource};
 use super::var_files::VarFile;
@@ -116,32 +115,31 @@ impl<'a> Survey<'a> {
         if let Some(only) = self.estate.only_root {
             return only == dir;
         }
-        let mut leads = self.around.computing.iter().flat_map(|caller| &caller.leads);
         let is_uncalled = self.workspace.callers(id).is_empty()
             && !self.broken_callers.contains_key(dir.as_path())
-            && !leads.any(|lead| matches!(lead, Lead::To(callee) if callee == dir));
+            && self.around.leads.naming(dir).is_none();
         let by_terragrunt = self.around.units_of(dir).next().is_some();
         !self.around.declared_for(dir).is_empty()
             || (!by_terragrunt && (self.is_run_directly(id) || (is_uncalled && !self.is_published(id, 0))))
     }
 
+    /// A folder whose call with a computed source may be of this module.
+    fn computing_caller(&self, id: ModuleId, is_declared: bool) -> Option<&'a Path> {
+        let (module, leads) = (self.workspace.module(id), &self.around.leads);
+        // A variable file does not show that nothing calls a module.
+        let stands_alone =
+            || is_declared || self.estate.folders.get(&module.dir).is_some_and(|folder| folder.has_state);
+        let unbounded = || leads.unbounded(&module.dir, self.around.top_of(&module.dir)).filter(|_| !stands_alone());
+        let vague = || leads.starting_above(&module.dir).or_else(unbounded).filter(|_| module.backend().is_none());
+        leads.naming(&module.dir).or_else(vague)
+    }
+
     pub(super) fn stand_ins(&self, id: ModuleId, is_declared: bool) -> Vec<Deployment> {
         let module = self.workspace.module(id);
         let broken = self.broken_callers.get(module.dir.as_path()).map(|file| relative(file, self.estate.cwd));
-        let may_call_it = |caller: &Path, lead: &Lead| match lead {
-            Lead::To(dir) => *dir == module.dir,
-            _ if caller == module.dir || module.backend().is_some() => false,
-            Lead::Below(dir) => module.dir.starts_with(dir),
-            Lead::Anywhere => {
-                self.around.top_of(&module.dir) == self.around.top_of(caller)
-                    && !is_declared
-                    && !self.is_run_directly(id)
-            }
-        };
-        let computing = self.around.computing.iter();
-        let computed = computing
-            .filter(|caller| caller.leads.iter().any(|lead| may_call_it(&caller.dir, lead)))
-            .map(|caller| format!("a computed `source` in {}", relative(&caller.dir, self.estate.cwd)));
+        let computed = self.computing_caller(id, is_declared);
+        let computed =
+            computed.map(|caller| format!("a call with no fixed `source` in {}", relative(caller, self.estate.cwd)));
         let may_deploy_it = |unit: &&Unit| match &unit.source {
             UnitSource::Elsewhere(end) if end.is_empty() => {
                 self.workspace.callers(id).is_empty()

@@ -174,7 +174,8 @@ impl<'a> Config<'a> {
     }
 
     fn value(&self, expr: &Expr) -> Value {
-        Interpreter::new(self, &self.reading.work).value(expr)
+        let interpreter = Interpreter::new(self, &self.reading.work);
+        if self.depth == 0 { interpreter } else { interpreter.within_a_call() }.value(expr)
     }
 
     /// This file and those that it merges, the one that wins first.

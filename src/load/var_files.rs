@@ -19,6 +19,8 @@ pub struct VarFile {
     pub names: BTreeSet<String>,
     /// It could not be opened, so it may set anything.
     pub is_closed: bool,
+    /// It holds something like a path to a folder above.
+    pub may_climb: bool,
     stem: String,
 }
 
@@ -45,6 +47,10 @@ fn names_in_broken(text: &str) -> BTreeSet<String> {
     starts.map(|(name, _)| name.trim_matches([' ', '\t', '"', '{', '\u{feff}', '\u{fffd}']).to_owned()).collect()
 }
 
+fn may_climb(text: &str) -> bool {
+    text.contains("../") || text.contains("..\"")
+}
+
 impl VarFile {
     pub fn parse(path: &Path, text: Result<String, Unreadable>) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -53,6 +59,7 @@ impl VarFile {
             path: path.to_owned(),
             stem: stem(),
             is_closed: false,
+            may_climb: may_climb(text),
             values: Err(problem),
             names: names_in_broken(text),
         };
@@ -71,6 +78,7 @@ impl VarFile {
                     path: path.to_owned(),
                     stem: stem(),
                     is_closed: false,
+                    may_climb: may_climb(&text),
                     names: values.keys().map(ToString::to_string).collect(),
                     values: Ok(values),
                 }

@@ -36,6 +36,7 @@ pub enum Extent {
     Whole,
     /// What tells how a module is deployed, for one in which nothing will be evaluated.
     Settings,
+    /// The `module` blocks alone.
     Calls,
 }
 

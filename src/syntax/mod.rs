@@ -1,5 +1,5 @@
-//! Parsing. A quick pass checks a file and outlines it. When a value is first read, hcl-edit parses a masked copy
-//! of all in it that is not plain data, and that tree is lowered to our own.
+//! Parsing. A quick pass checks a file and outlines it. When a value is first read, its common forms are built from
+//! the tokens. hcl-edit parses a masked copy of the rest, and that tree is lowered to our own.
 
 mod ast;
 mod cursor;

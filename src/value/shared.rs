@@ -110,6 +110,23 @@ impl<T: Hash> Hash for Shared<T> {
     }
 }
 
+impl Value {
+    /// How many parts it takes to see that this equals `other`.
+    pub fn parts_not_shared_with(&self, other: &Self) -> usize {
+        let inside: usize = match (&self.data, &other.data) {
+            (Data::Seq(_, own), Data::Seq(_, others)) if !Arc::ptr_eq(&own.0, &others.0) => {
+                own.iter().zip(others.iter()).map(|(own, other)| own.parts_not_shared_with(other)).sum()
+            }
+            (Data::Map(_, own), Data::Map(_, others)) if !Arc::ptr_eq(&own.0, &others.0) => {
+                own.values().zip(others.values()).map(|(own, other)| own.parts_not_shared_with(other)).sum()
+            }
+            (Data::String(text), _) => text.len() / BYTES_IN_A_PART,
+            _ => 0,
+        };
+        1 + inside
+    }
+}
+
 impl<T: Summarise> Summarise for Vec<T> {
     fn summary(&self) -> Summary {
         Summary::around(self.iter().map(T::summary))

@@ -59,6 +59,9 @@ fn every_kind_of_file_gives_the_same_keys_however_it_is_saved() {
 fn a_mark_in_json_fails_as_in_the_engine_where_the_failure_is_caught() {
     let main = reading(r#"try(jsondecode(file("list.json")), ["fallback"])"#);
     assert_eq!(Project::new(&[("main.tf", &main), ("list.json", "\u{feff}[\"kim\"]")]).keys(&[]), ["fallback"]);
+    let main = reading(r#"try([templatefile("first.tpl", { text = file("list.json") })], ["fallback"])"#);
+    let files = [("main.tf", &*main), ("list.json", "\u{feff}[\"kim\"]"), ("first.tpl", "${jsondecode(text)[0]}")];
+    assert_eq!(Project::new(&files).keys(&[]), ["fallback"]);
 }
 
 #[test]

@@ -36,6 +36,10 @@ fn values_that_take_too_much_work_are_refused() {
         format!("l0 = setproduct({thousand}, {thousand}, {thousand})"),
         format!("l0 = setproduct(setproduct({thousand}, {thousand}), setproduct({thousand}, {thousand}))"),
         format!("l0 = flatten([for a in {thousand} : [for b in {thousand} : [for c in {thousand} : c]]])"),
+        format!(
+            "a = setproduct({thousand}, range(40))\nb = setproduct({thousand}, range(40))\n\
+             l0 = [for c in local.a : length(reverse(local.a)) + length(reverse(local.b))]"
+        ),
         format!("l0 = regexall(\".*z|a\", {long_text})"),
         format!("l0 = [trim({long_text}, {long_text})]"),
         format!("l0 = [for a in {thousand} : regexall(\"a{{1,${{a + 1}}}}\", \"a\")]"),

@@ -17,6 +17,7 @@ mod project;
 mod review;
 mod selection;
 mod snapshots;
+mod sources;
 mod states;
 mod verdicts;
 mod writing;

@@ -42,7 +42,8 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -> Evalu
             work.spend(text.len())?;
             let template =
                 syntax::parse_template(&text).map_err(|_| Failure::Unsure("a template that we cannot parse"))?;
-            Interpreter::new(&TemplateScope(variables.as_entries().ok_or(BAD_ARGUMENTS)?), work).eval(&template)?
+            let scope = TemplateScope(variables.as_entries().ok_or(BAD_ARGUMENTS)?);
+            Interpreter::new(&scope, work).within_a_call().eval(&template)?
         }
         _ => return Err(BAD_ARGUMENTS),
     };
