@@ -13,7 +13,7 @@ use std::rc::Rc;
 const MAX_ITEMS: usize = 500;
 
 /// For a block that stays as it is.
-pub fn today(cx: &Context<'_>, family: &Family<'_>, member: &Member<'_>) -> Option<BlastRadius> {
+pub fn today<'a>(cx: &Context<'a>, family: &Family<'a>, member: &Member<'_>) -> Option<BlastRadius> {
     cx.sites().iter().find_map(|site| {
         let (position, changed_today, _) = compare(cx, family, member, site, &[])?;
         Some(BlastRadius { removed: format!("the item at index {position}"), changed_today, changed_after_fix: None })
@@ -21,9 +21,9 @@ pub fn today(cx: &Context<'_>, family: &Family<'_>, member: &Member<'_>) -> Opti
 }
 
 /// `pinned` are the arguments that no longer follow the position.
-pub fn before_and_after(
-    cx: &Context<'_>,
-    family: &Family<'_>,
+pub fn before_and_after<'a>(
+    cx: &Context<'a>,
+    family: &Family<'a>,
     member: &Member<'_>,
     evidence: &Evidence,
     pinned: &[String],
@@ -38,9 +38,9 @@ pub fn before_and_after(
 }
 
 /// The position removed, and how many remaining instances change when addressed by position and by key.
-fn compare(
-    cx: &Context<'_>,
-    family: &Family<'_>,
+fn compare<'a>(
+    cx: &Context<'a>,
+    family: &Family<'a>,
     member: &Member<'_>,
     site: &Rc<Instance>,
     pinned: &[String],
@@ -56,7 +56,10 @@ fn compare(
     let eval = &cx.run.aside;
     let before = eval.mirror(site).filter(|_| !eval.work.is_exhausted())?;
     let shorten = || {
-        let (shorter, list) = (without(&list, position), cx.module.canonical(family.collection).clone());
+        // The arguments may read the list without its fallback.
+        let inner = family.before_fallback(cx).filter(|inner| cx.eval.value(site, inner).width() == length);
+        let written = inner.unwrap_or(family.collection);
+        let (shorter, list) = (without(&cx.eval.value(site, written), position), cx.module.canonical(written).clone());
         eval.after(&before, Removal { list, shorter, position, family: family.blocks() })
     };
     let after = Rc::clone(family.shortened.borrow_mut().entry(site.serial).or_insert_with(shorten));

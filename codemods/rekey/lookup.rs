@@ -114,19 +114,24 @@ impl<'a> Family<'a> {
         None
     }
 
-    /// Whether the family's list is `list` with an empty fallback, as in `coalesce(list, [])`.
-    fn falls_back_from(&self, cx: &Context<'a>, list: &Expr) -> bool {
+    /// What the family's list is unless it is empty, as `list` is of `coalesce(list, [])`.
+    pub fn before_fallback(&self, cx: &Context<'a>) -> Option<&'a Expr> {
         let own = cx.module.resolve(self.collection);
         let inner = match own.call("coalesce").or(own.call("try")) {
             Some([inner, fallback]) if fallback.is_empty_collection() => inner,
             _ => peel_guards(cx.module, own).1,
         };
+        (!inner.is(own)).then_some(inner)
+    }
+
+    fn falls_back_from(&self, cx: &Context<'a>, list: &Expr) -> bool {
+        let own = cx.module.resolve(self.collection);
         // The fallback must not have converted the items.
         let is_unchanged = |site| {
             let (plain, walked) = (cx.eval.value(site, list), cx.eval.value(site, own));
             walked.as_items().is_some_and(|items| items.is_empty() || plain.as_items() == Some(items))
         };
-        !inner.is(own) && cx.module.same(inner, list) && cx.sites().iter().all(is_unchanged)
+        self.before_fallback(cx).is_some_and(|inner| cx.module.same(inner, list)) && cx.sites().iter().all(is_unchanged)
     }
 }
 

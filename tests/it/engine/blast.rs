@@ -23,6 +23,11 @@ resource "terraform_data" "first_two" {
   input = count.index < 2
 }
 
+resource "terraform_data" "with_fallback" {
+  count = length(try(var.tiers, []))
+  input = var.tiers[count.index]
+}
+
 resource "terraform_data" "follower" {
   count = length(terraform_data.named)
   input = terraform_data.named[count.index].id
@@ -42,7 +47,7 @@ fn predicts_how_many_other_instances_change() {
         Root::at(&project, ".", &[]).apply();
         let after = shorter.plan().changes();
         let findings = report["findings"].as_array().unwrap();
-        assert_eq!(findings.len(), 4);
+        assert_eq!(findings.len(), 5);
         for finding in findings {
             let block = format!(" {}[", finding["address"].as_str().unwrap());
             let others = |changes: &[String]| {
