@@ -1,6 +1,7 @@
 //! What a codemod sees of one module, and what it may change.
 
 use super::Renamings;
+use super::rekey::MoveCount;
 use crate::addr::BlockAddr;
 use crate::edit::{Edit, Removed};
 use crate::finding::{Change, Code, Decided, Finding, Refusal, Subject};
@@ -13,7 +14,7 @@ use crate::syntax::Attribute;
 use crate::workspace::{ModuleId, Route, Workspace};
 use foldhash::{HashMap, HashSet};
 use semver::Version;
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -30,7 +31,7 @@ pub struct Run<'a> {
     /// For what is only reported.
     pub aside: Evaluator<'a>,
     /// With those of changes that were tried and given up.
-    pub moves_placed: Cell<usize>,
+    pub move_count: MoveCount,
     pub selection: &'a Selection,
     pub vetoes: &'a HashMap<Span, Veto>,
     pub renamings: RefCell<Renamings>,

@@ -7,7 +7,9 @@ pub const MAX_TOKENS: usize = 4_000_000;
 pub const MAX_NESTING: usize = 64;
 pub const MAX_CHAINED_OPERATORS: usize = 128;
 pub const MAX_TRAVERSAL_STEPS: usize = 256;
-pub const MAX_STATE_BYTES: u64 = 500 << 20;
+pub const MAX_CONFIG_BYTES: usize = 2 << 20;
+pub const MAX_STATE_BYTES: u64 = 256 << 20;
+pub const MAX_RECORDED_INSTANCES: usize = 500_000;
 pub const MAX_LISTED_FILES: usize = 100_000;
 
 /// For one value, with all that it refers to.
@@ -26,6 +28,10 @@ pub const MAX_ROUTES: usize = 2_000;
 pub const MAX_CALL_DEPTH: usize = 64;
 /// For modules that are tied to each other.
 pub const MAX_MOVES: usize = 300_000;
+/// Before the moves on which deployments agree are merged.
+pub const MAX_MOVES_COMPARED: usize = 1_000_000;
+/// A longer key counts as several moves.
+pub const KEY_BYTES_IN_A_MOVE: usize = 128;
 
 /// Bounds a search through the definitions of locals, which may branch at each one.
 pub struct Patience(std::cell::Cell<usize>);

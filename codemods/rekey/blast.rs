@@ -11,6 +11,7 @@ use std::rc::Rc;
 
 /// The comparison evaluates every argument of every instance twice.
 const MAX_ITEMS: usize = 500;
+const MAX_STEPS: usize = 100_000;
 
 /// For a block that stays as it is.
 pub fn today<'a>(cx: &Context<'a>, family: &Family<'a>, member: &Member<'_>) -> Option<BlastRadius> {
@@ -75,9 +76,13 @@ fn compare<'a>(
                     .collect::<Vec<Value>>(),
             )
         };
-        (0..length).map(row).collect::<Vec<_>>()
+        // The first row also pays for all that the rows share.
+        let (first, left) = (row(0), eval.work.steps_left());
+        let is_affordable = |done: usize| left.saturating_sub(eval.work.steps_left()) <= MAX_STEPS * done / length;
+        let rest = (1..length).map(|index| Some(row(index)).filter(|_| is_affordable(index)));
+        [Some(first)].into_iter().chain(rest).collect::<Option<Vec<_>>>()
     };
-    let (old, new) = (rows(&before), rows(&after));
+    let (old, new) = (rows(&before)?, rows(&after)?);
     old.iter().flatten().next().filter(|_| !eval.work.is_exhausted())?;
     let by_position = (0..length - 1).filter(|index| old[*index] != new[*index]).count();
     let by_key = (0..length - 1).filter(|index| {

@@ -27,7 +27,7 @@ pub use lookup::{projection_of_block, steps_text};
 pub use outside::{ensure_no_test_refers_to, uneditable};
 pub use pair::{pair_with_state, refuse_to_pair};
 pub use pin::{Pins, stays_live};
-pub use placement::{Pairs, Renamings, place};
+pub use placement::{MoveCount, Pairs, Renamings, place};
 pub use spelling::{filter_clause, instance_name, item_name, replace};
 pub use walk::{Numbering, Recognised, Source, Walk, ensure_declared_once};
 

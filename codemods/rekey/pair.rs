@@ -57,8 +57,7 @@ pub fn refuse_to_pair(cx: &Context<'_>, refusal: &Refusal, outcome: &mut Outcome
 }
 
 fn not_installed(cx: &Context<'_>, call: &BlockAddr) -> Option<Refusal> {
-    let is_deployed =
-        cx.sites().iter().any(|site| cx.eval.deployed(site, call).is_some_and(|instances| !instances.is_empty()));
+    let is_deployed = cx.sites().iter().any(|site| !cx.eval.deployed_keys(site, call).is_empty());
     (call.is_module() && cx.workspace.callee(cx.id, call).is_none() && is_deployed).then(|| {
         Refusal::new(
             Code::RemoteModule,

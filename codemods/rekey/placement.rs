@@ -1,15 +1,16 @@
 //! Where a block's moves go: to the module that fixes its keys, or to one script per deployment.
 
 use super::doubt::{Assumptions, refusal_for};
-use crate::addr::{Address, BlockAddr, Key, Move};
+use crate::addr::{Address, BlockAddr, Key, Move, Step};
 use crate::codemods::Context;
 use crate::finding::{Code, Decided, Destination, Refusal};
 use crate::instance::Instance;
-use crate::limits::MAX_MOVES;
+use crate::limits::{KEY_BYTES_IN_A_MOVE, MAX_MOVES, MAX_MOVES_COMPARED};
 use crate::moves::Comparison;
 use crate::value::{Cause, Marks};
 use crate::workspace::{Audience, ModuleId, Route};
 use semver::Version;
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
@@ -97,7 +98,7 @@ pub fn place(
     // Routes that end alike share the instances below a module whose inputs are unknown.
     let mut fixed_sites = HashSet::new();
     for route in cx.routes {
-        count_moves(cx, 0)?;
+        cx.run.move_count.ensure_within_limits()?;
         let (deployed, anchors) = (cx.sites_on(route), anchors(cx, route));
         let all_sites = deployed.iter().chain(anchors.iter().flat_map(|(_, sites)| sites));
         for site in all_sites {
@@ -131,20 +132,37 @@ pub fn place(
             batches.extend(deployed_batch(cx, route, moves_at(&site), is_off(&site), site, assumptions)?);
         }
     }
-    count_moves(cx, batches.iter().map(|batch| batch.moves.len()).sum())?;
+    let counts = &cx.run.move_count;
+    counts.add(&counts.compared, batches.iter().flat_map(|batch| &batch.moves))?;
     batches.sort_by_key(|batch| batch.is_optional);
     placed.moves = agreed_moves(cx, batches)?;
+    counts.add(&counts.placed, placed.moves.iter().map(|(_, own)| own))?;
     placed.version_note = check_destinations(cx, &mut placed.moves)?;
     Ok(placed)
 }
 
-fn count_moves(cx: &Context<'_>, more: usize) -> Decided<()> {
-    cx.run.moves_placed.set(cx.run.moves_placed.get() + more);
-    if cx.run.moves_placed.get() <= MAX_MOVES {
-        return Ok(());
+/// The moves of a run so far, weighed by the lengths of their keys.
+#[derive(Default)]
+pub struct MoveCount {
+    compared: Cell<usize>,
+    placed: Cell<usize>,
+}
+
+impl MoveCount {
+    fn add<'m>(&self, sum: &Cell<usize>, moves: impl Iterator<Item = &'m Move>) -> Decided<()> {
+        let key_bytes = |step: &Step| if let Some(Key::Name(name)) = &step.key { name.len() } else { 0 };
+        let weight = |own: &Move| 1 + own.to.0.iter().map(key_bytes).sum::<usize>() / KEY_BYTES_IN_A_MOVE;
+        sum.set(sum.get() + moves.map(weight).sum::<usize>());
+        self.ensure_within_limits()
     }
-    let why = format!("these modules need more than {MAX_MOVES} moves, which is past tfcodemod's limit");
-    Err(Refusal::new(Code::NotEvaluated, why, "convert a few blocks at a time with `--target`"))
+
+    fn ensure_within_limits(&self) -> Decided<()> {
+        if self.compared.get() <= MAX_MOVES_COMPARED && self.placed.get() <= MAX_MOVES {
+            return Ok(());
+        }
+        let why = "the moves of these modules, in all their deployments, are past tfcodemod's limit";
+        Err(Refusal::new(Code::NotEvaluated, why, "convert a few blocks at a time with `--target`"))
+    }
 }
 
 /// Each module on the route, nearest first, with this module's instances when that one's inputs are unknown.

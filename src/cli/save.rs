@@ -31,7 +31,7 @@ pub(super) fn save(
     };
     // All are checked before any is written, since two groups may put their scripts in one folder.
     pending.par_iter_mut().for_each(|(group, result)| {
-        if let Err(problem) = group.modules.iter().try_for_each(|id| ensure_as_read(workspace.module(*id))) {
+        if let Err(problem) = group.modules.iter().try_for_each(|id| ensure_as_read(workspace.module(*id), disk)) {
             **result = Err(problem);
         }
     });

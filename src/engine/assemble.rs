@@ -4,6 +4,7 @@ use super::Engine;
 use crate::addr::Move;
 use crate::edit::{Edit, EditSet};
 use crate::finding::{Change, Destination};
+use crate::limits::MAX_FILE_BYTES;
 use crate::moves::{ExistingMoves, SCRIPT_MARKER, moved_block, script_header, script_lines};
 use crate::source::{Content, FileId, Problem, SourceFile};
 use crate::syntax::{Block, Document, outline_only};
@@ -158,10 +159,7 @@ impl<'a> Output<'a> {
         }
         let mut files: Vec<FileChange> =
             files.into_values().filter(|file| file.old.as_deref() != Some(&file.new)).collect();
-        for file in files.iter().filter(|file| !file.is_script) {
-            outline_only(&Document::new(FileId::DETACHED, file.new.clone().into()), |_| false)
-                .map_err(|error| bug(&file.path, &format!("the result would not parse ({})", error.message)))?;
-        }
+        files.iter().filter(|file| !file.is_script).try_for_each(FileChange::ensure_readable)?;
         files.sort_by_key(|file| file.stage);
         let barred = self.barred(changes, &files);
         Ok(Writes { files, barred })
@@ -239,6 +237,21 @@ impl<'a> Output<'a> {
 impl FileChange {
     pub fn old_text(&self) -> Option<&str> {
         self.old.as_deref().map(String::as_str)
+    }
+
+    fn ensure_readable(&self) -> Result<(), Problem> {
+        let outline = || outline_only(&Document::new(FileId::DETACHED, self.new.clone().into()), |_| false);
+        match (self.new.len() as u64 <= MAX_FILE_BYTES).then(outline) {
+            Some(Ok(_)) => Ok(()),
+            Some(Err(error)) if !error.is_past_limit => {
+                Err(bug(&self.path, &format!("the result would not parse ({})", error.message)))
+            }
+            _ => Err(Problem::new(
+                &self.path,
+                "left unchanged, with the modules tied to it, because the result would be past tfcodemod's limit; \
+                 split the file, or convert a few blocks at a time with `--target` and rename `moved.tf` in between",
+            )),
+        }
     }
 
     /// A file for moves, to which nothing has been added yet.

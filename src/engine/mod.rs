@@ -93,7 +93,7 @@ impl Engine<'_> {
         let eval = Evaluator::new(workspace, self.files, Work::new(allowance));
         let run = Run {
             aside: eval.aside(allowance),
-            moves_placed: Default::default(),
+            move_count: Default::default(),
             eval,
             selection: self.selection,
             vetoes: &group.vetoes,

@@ -348,6 +348,11 @@ impl<'s> Interpreter<'s> {
         {
             *text = Value::from(clean).marked(text.marks);
         }
+        if let ("yamldecode", [text], true) = (name, &values[..], self.is_catching)
+            && text.as_str().is_some_and(functions::yaml::may_be_refused)
+        {
+            return keeping_marks(Err(Failure::Unsure("YAML that the engine may refuse")), &values);
+        }
         let result =
             self.scope.function(name, &values).unwrap_or_else(|| functions::call(name, &values, self.scope, self.work));
         keeping_marks(result, &values)

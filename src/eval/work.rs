@@ -40,6 +40,15 @@ impl Work {
         self.is_exhausted.get()
     }
 
+    pub fn exhaust(&self) -> Failure {
+        self.is_exhausted.set(true);
+        PAST_LIMIT
+    }
+
+    pub fn steps_left(&self) -> usize {
+        self.left.get()
+    }
+
     pub fn grant(&self, steps: usize) {
         self.left.set(self.left.get().saturating_add(steps));
     }

@@ -1,7 +1,7 @@
 //! From a file to its text, within the limits.
 
 use crate::limits::MAX_FILE_BYTES;
-use crate::source::{Problem, position};
+use crate::source::{Problem, position, wide_encoding};
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
@@ -67,15 +67,4 @@ pub fn decode(path: &Path, read: io::Result<Vec<u8>>) -> Result<String, Unreadab
     let message = format!("this is not UTF-8 text, but looks like {encoding}; save the file as UTF-8");
     let position = wide.is_none().then(|| position(&rough_text, valid));
     Err(Unreadable { problem: Problem { position, ..Problem::new(path, message) }, rough_text: Some(rough_text) })
-}
-
-/// By the byte-order mark, or by the zeros between ASCII letters.
-fn wide_encoding(bytes: &[u8]) -> Option<&'static str> {
-    match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] | [1..=255, 0, 0, 0, ..] | [0, 0, 0, 1..=255, ..] => {
-            Some("UTF-32")
-        }
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=255, 0, ..] | [0, 1..=255, ..] => Some("UTF-16"),
-        _ => None,
-    }
 }

@@ -1,21 +1,24 @@
 //! What a deployment's state holds for the blocks of an instance.
 
 use super::{Evaluator, Instance, Repetition};
-use crate::addr::{Address, BlockAddr, Key, Move};
+use crate::addr::{Address, BlockAddr, Key, Move, Step};
 use crate::value::Value;
 use crate::workspace::ModuleId;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+const STEPS_FOR_A_TOKEN: usize = 2;
+
 impl Evaluator<'_> {
-    fn state(&self, instance: &Instance) -> Option<Rc<BTreeMap<Address, Value>>> {
+    fn state(&self, instance: &Instance) -> Option<Rc<BTreeMap<Address, usize>>> {
         let (id, deployment) = instance.deployment.zip(self.deployment_of(instance))?;
         let state = deployment.state.as_ref().filter(|_| instance.unknown_path.is_none())?;
         let follow = || {
             let mut moves = self.existing_moves.borrow_mut();
-            let moved = state.instances.iter().map(|(address, value)| {
-                (moves.follow(self.workspace, deployment.root, address.clone()), value.clone())
-            });
+            let moved = state
+                .instances
+                .iter()
+                .map(|(address, position)| (moves.follow(self.workspace, deployment.root, address.clone()), *position));
             Rc::new(moved.collect())
         };
         Some(Rc::clone(self.states.borrow_mut().entry(id).or_insert_with(follow)))
@@ -26,25 +29,54 @@ impl Evaluator<'_> {
         self.states.borrow_mut().clear();
     }
 
-    /// The attributes of each instance of the block, or nothing without a state.
-    /// A module instance has those of its single resources, under their addresses.
-    pub fn deployed(&self, instance: &Instance, block: &BlockAddr) -> Option<BTreeMap<Option<Key>, Value>> {
-        let state = self.state(instance)?;
-        let depth = instance.path.0.len();
-        let mut found = BTreeMap::new();
-        let mut contents: BTreeMap<Option<Key>, Vec<(String, Value)>> = BTreeMap::new();
-        for (address, attributes) in state.range(instance.path.child(block, None)..) {
+    fn attributes(&self, instance: &Instance, position: usize) -> Value {
+        let decode = || {
+            let recorded = self.deployment_of(instance)?.state.as_ref()?.recorded.get(position)?;
+            self.work.spend(STEPS_FOR_A_TOKEN * recorded.tokens()).ok()?;
+            recorded.attributes()
+        };
+        // What cannot be decoded might contradict the source, so nothing decided after it is kept.
+        let value = || decode().unwrap_or_else(|| Value::failed(&self.work.exhaust()));
+        self.attributes.borrow_mut().entry((instance.deployment, position)).or_insert_with(value).clone()
+    }
+
+    /// Visits all that lies at or below the block: the block's key, the rest of the address, and the position.
+    fn each_deployed(
+        &self,
+        instance: &Instance,
+        block: &BlockAddr,
+        mut visit: impl FnMut(&Option<Key>, &[Step], usize),
+    ) -> Option<()> {
+        for (address, position) in self.state(instance)?.range(instance.path.child(block, None)..) {
             match address.0.strip_prefix(&instance.path.0[..]) {
-                Some([own]) if own.block == *block => _ = found.insert(own.key.clone(), attributes.clone()),
-                Some([own, ..]) if own.block == *block => {
-                    let inner = Address(address.0[depth + 1..].to_vec());
-                    contents.entry(own.key.clone()).or_default().push((inner.to_string(), attributes.clone()));
-                }
+                Some([own, inner @ ..]) if own.block == *block => visit(&own.key, inner, *position),
                 _ => break,
             }
         }
+        Some(())
+    }
+
+    /// The attributes of each instance of the block, or nothing without a state.
+    /// A module instance has those of its single resources, under their addresses.
+    pub fn deployed(&self, instance: &Instance, block: &BlockAddr) -> Option<BTreeMap<Option<Key>, Value>> {
+        let mut found = BTreeMap::new();
+        let mut contents: BTreeMap<Option<Key>, Vec<(String, Value)>> = BTreeMap::new();
+        self.each_deployed(instance, block, |key, inner, position| match inner {
+            [] => _ = found.insert(key.clone(), self.attributes(instance, position)),
+            _ => contents
+                .entry(key.clone())
+                .or_default()
+                .push((Address(inner.to_vec()).to_string(), self.attributes(instance, position))),
+        })?;
         found.extend(contents.into_iter().map(|(key, resources)| (key, Value::object(resources))));
         Some(found)
+    }
+
+    /// Empty without a state.
+    pub fn deployed_keys(&self, instance: &Instance, block: &BlockAddr) -> BTreeSet<Option<Key>> {
+        let mut keys = BTreeSet::new();
+        self.each_deployed(instance, block, |key, _, _| _ = keys.insert(key.clone()));
+        keys
     }
 
     /// The instances of a call whose `count` or `for_each` has this unknown value.
@@ -54,7 +86,7 @@ impl Evaluator<'_> {
         block: &BlockAddr,
         unknown: &Value,
     ) -> Option<Vec<Repetition>> {
-        let repetitions = self.deployed(parent, block)?.into_keys().map(|key| match key? {
+        let repetitions = self.deployed_keys(parent, block).into_iter().map(|key| match key? {
             Key::Index(index) => Some(Repetition::Index(index)),
             Key::Name(name) => Some(Repetition::Each(name.clone(), unknown.unknown_part(Some(&name)))),
         });

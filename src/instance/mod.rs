@@ -9,7 +9,6 @@ pub use expand::{Expansion, Repetition};
 
 use crate::addr::{Address, BlockAddr, Key};
 use crate::eval::{Files, Interpreter, Work};
-
 use crate::moves::ExistingMoves;
 use crate::source::{FileId, Span};
 use crate::syntax::{Expr, For};
@@ -80,7 +79,9 @@ pub struct Evaluator<'w> {
     /// A call often passes one large value to each of its instances.
     conversions: RefCell<HashMap<(ModuleId, usize, Value), Option<Value>>>,
     /// Each deployment's state, at the addresses that pending moves lead to.
-    states: RefCell<HashMap<DeploymentId, Rc<BTreeMap<Address, Value>>>>,
+    states: RefCell<HashMap<DeploymentId, Rc<BTreeMap<Address, usize>>>>,
+    /// The instances in those states that have been decoded.
+    attributes: RefCell<HashMap<(Option<DeploymentId>, usize), Value>>,
     pub existing_moves: RefCell<ExistingMoves>,
     serials: Cell<usize>,
     pub work: Work,
@@ -95,6 +96,7 @@ impl<'w> Evaluator<'w> {
             types: RefCell::default(),
             conversions: RefCell::default(),
             states: RefCell::default(),
+            attributes: RefCell::default(),
             existing_moves: RefCell::default(),
             serials: Cell::default(),
             work,

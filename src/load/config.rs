@@ -4,6 +4,7 @@ use super::arguments::Exclude;
 use super::disk::Disk;
 use super::folder::CONFIG_FILE;
 use crate::codemods;
+use crate::limits::MAX_CONFIG_BYTES;
 use crate::module::parse_version;
 use crate::settings::{KeyChoice, Positions};
 use crate::source::{Problem, position};
@@ -123,6 +124,13 @@ impl Config {
     pub fn read(disk: &Disk, dir: &Path) -> Result<Self, Problem> {
         let path = dir.join(CONFIG_FILE);
         let text = disk.text(&path).map_err(|unreadable| unreadable.problem)?;
+        if text.len() > MAX_CONFIG_BYTES {
+            let why = format!(
+                "this is larger than tfcodemod's limit of {} MiB; give each root a file of its own",
+                MAX_CONFIG_BYTES >> 20
+            );
+            return Err(Problem::new(path, why));
+        }
         let version = toml::from_str::<toml::Table>(&text).ok().and_then(|table| table.get("version")?.as_integer());
         if let Some(version) = version.filter(|version| *version > FORMAT_VERSION.into()) {
             return Err(Problem::new(path, format!("this is format version {version}, which needs a newer tfcodemod")));

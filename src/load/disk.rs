@@ -6,8 +6,9 @@ use crate::files::{normalize, search_root};
 use crate::limits::{MAX_FILE_BYTES, MAX_LISTED_FILES};
 use crate::source::Problem;
 use crate::value::{Evaluated, Failure};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -21,24 +22,57 @@ const UNLISTED: Failure = Failure::Unsure("a folder with a link loop, or with fi
 
 pub struct Disk {
     cwd: PathBuf,
-    digests: Mutex<BTreeMap<PathBuf, u64>>,
+    /// A digest of what each look first showed, or nothing if it failed.
+    seen: Mutex<BTreeMap<(PathBuf, Look), Option<u64>>>,
 }
 
-fn digest(bytes: &[u8]) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(bytes)
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Look {
+    Content,
+    Presence,
+    Listing { depth: Option<usize> },
+}
+
+fn digest(value: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
+}
+
+/// The same in whatever order the system lists them.
+fn digest_of_names(names: &[PathBuf]) -> u64 {
+    names.iter().map(digest).fold(0, u64::wrapping_add)
+}
+
+impl Look {
+    fn again(self, path: &Path) -> Option<u64> {
+        match self {
+            Self::Content => read_plain_file(path).ok().map(digest),
+            Self::Presence => Some(digest(path.is_file())),
+            Self::Listing { depth } => list(path, depth, &|_| Ok(true)).ok().map(|names| digest_of_names(&names)),
+        }
+    }
 }
 
 impl Disk {
     pub fn new(cwd: &Path) -> Self {
-        Self { cwd: cwd.to_owned(), digests: Mutex::default() }
+        Self { cwd: cwd.to_owned(), seen: Mutex::default() }
     }
 
-    fn digests(&self) -> MutexGuard<'_, BTreeMap<PathBuf, u64>> {
-        self.digests.lock().unwrap_or_else(PoisonError::into_inner)
+    fn seen(&self) -> MutexGuard<'_, BTreeMap<(PathBuf, Look), Option<u64>>> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn note(&self, path: &Path, look: Look, digest: Option<u64>) {
+        self.seen().entry((path.to_owned(), look)).or_insert(digest);
     }
 
     fn noted(&self, path: &Path) -> io::Result<Vec<u8>> {
-        read_plain_file(path).inspect(|bytes| _ = self.digests().entry(path.to_owned()).or_insert(digest(bytes)))
+        let read = read_plain_file(path);
+        self.note(path, Look::Content, read.as_ref().ok().map(digest));
+        read
+    }
+
+    pub(super) fn has_tried(&self, path: &Path) -> bool {
+        self.seen().contains_key(&(path.to_owned(), Look::Content))
     }
 
     pub(super) fn text(&self, path: &Path) -> Result<String, Unreadable> {
@@ -51,9 +85,8 @@ impl Disk {
     }
 
     pub fn ensure_unchanged(&self) -> Result<(), Problem> {
-        let is_same = |path: &Path, known: u64| read_plain_file(path).is_ok_and(|bytes| digest(&bytes) == known);
-        match self.digests().iter().find(|(path, known)| !is_same(path, **known)) {
-            Some((path, _)) => {
+        match self.seen().iter().find(|((path, look), known)| look.again(path) != **known) {
+            Some(((path, _), _)) => {
                 Err(Problem::new(path, "this changed during the run, so nothing was written; run again"))
             }
             None => Ok(()),
@@ -84,6 +117,7 @@ impl Files for Disk {
 
     fn is_file(&self, path: &Path, readers: &[&Path]) -> Evaluated<bool> {
         self.confine(path, readers)?;
+        self.note(path, Look::Presence, Look::Presence.again(path));
         match path.metadata() {
             Ok(found) if found.is_file() => Ok(true),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
@@ -93,7 +127,12 @@ impl Files for Disk {
 
     fn list(&self, folder: &Path, depth: Option<usize>, readers: &[&Path], pick: Pick<'_>) -> Evaluated<Vec<PathBuf>> {
         self.confine(folder, readers)?;
-        let files = list(folder, depth, pick)?;
+        let all = RefCell::new(Vec::new());
+        let files = walk(folder, depth, &|name, is_file| {
+            all.borrow_mut().extend(is_file.then(|| name.to_owned()));
+            pick(name)
+        })?;
+        self.note(folder, Look::Listing { depth }, Some(digest_of_names(&all.borrow())));
         let is_behind_link = |file: &&PathBuf| file.ancestors().any(|step| folder.join(step).is_symlink());
         files.iter().filter(is_behind_link).try_for_each(|file| self.confine(&folder.join(file), readers))?;
         Ok(files)
@@ -102,12 +141,18 @@ impl Files for Disk {
 
 /// As [`Files::list`], wherever links lead.
 pub(super) fn list(folder: &Path, depth: Option<usize>, pick: Pick<'_>) -> Evaluated<Vec<PathBuf>> {
+    walk(folder, depth, &|name, _| pick(name))
+}
+
+/// `pick` is also told whether the entry is a file.
+fn walk(folder: &Path, depth: Option<usize>, pick: &dyn Fn(&Path, bool) -> Evaluated<bool>) -> Evaluated<Vec<PathBuf>> {
     let walk = ignore::WalkBuilder::new(folder).standard_filters(false).follow_links(true).max_depth(depth).build();
     let mut files = Vec::new();
     for (seen, entry) in walk.enumerate() {
         let entry = entry.ok().filter(|_| seen < MAX_LISTED_FILES).ok_or(if seen == 0 { MISSING } else { UNLISTED })?;
         let name = entry.path().strip_prefix(folder).map_err(|_| MISSING)?;
-        if pick(name)? && entry.file_type().is_some_and(|kind| kind.is_file()) {
+        let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
+        if pick(name, is_file)? && is_file {
             files.push(name.to_owned());
         }
     }

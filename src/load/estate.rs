@@ -9,6 +9,7 @@ use super::parts::Callers;
 use super::surroundings::Surroundings;
 use super::survey::{EXAMPLE_FOLDERS, Survey};
 use super::terragrunt::{Unit, UnitSource};
+use super::unit_files::SharedFiles;
 use super::var_files::VarFile;
 use crate::files::relative;
 use crate::source::Problem;
@@ -49,7 +50,8 @@ impl Estate<'_> {
             .filter(|folder| folder.has_unit && self.only_root.is_none())
             .map(|folder| &folder.dir)
             .collect();
-        let mut units: Vec<Unit> = unit_dirs.par_iter().map(|dir| Unit::read(self.disk, dir)).collect();
+        let shared = SharedFiles::default();
+        let mut units: Vec<Unit> = unit_dirs.par_iter().map(|dir| Unit::read(self.disk, &shared, dir)).collect();
         let included: BTreeSet<PathBuf> = units.iter().flat_map(|unit| unit.included.clone()).collect();
         units.retain(|unit| !included.contains(&unit.dir.join(UNIT_FILE)));
         let deployed_from_paths =

@@ -18,6 +18,7 @@ mod sources;
 mod surroundings;
 mod survey;
 mod terragrunt;
+mod unit_files;
 mod unit_inputs;
 mod var_files;
 

@@ -92,7 +92,7 @@ pub fn build(folders: &Folders, wanted: &[&Folder], may_prune: bool, progress: &
 }
 
 /// A change rests on every file of its modules, and not only on those that it edits.
-pub fn ensure_as_read(module: &Module) -> Result<(), Problem> {
+pub fn ensure_as_read(module: &Module, disk: &super::Disk) -> Result<(), Problem> {
     let folder = Folder::read(&module.dir)?;
     let now: BTreeMap<&PathBuf, _> =
         folder.configuration.iter().map(|file| (&file.path, file.text.as_ref().ok())).collect();
@@ -101,7 +101,8 @@ pub fn ensure_as_read(module: &Module) -> Result<(), Problem> {
     let changed =
         now.keys().chain(then.keys()).copied().find(|path| now.get(path) != then.get(path) && !is_as_broken(path));
     let interrupted = (folder.has_leftovers && module.problems.is_empty()).then_some(&module.dir);
-    changed.or(interrupted).map_or(Ok(()), |path| {
+    let new_input = folder.var_files.iter().find(|path| !disk.has_tried(path));
+    changed.or(new_input).or(interrupted).map_or(Ok(()), |path| {
         Err(Problem::new(path, "this changed during the run, so nothing that rests on it was written; run again"))
     })
 }

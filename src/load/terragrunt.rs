@@ -3,16 +3,18 @@
 use super::disk::Disk;
 use super::folder::{JSON_UNIT_FILE, UNIT_FILE};
 use super::sources::local_source;
+use super::unit_files::{SharedFiles, UnitFile};
 use crate::eval::{Files, Interpreter, Scope, Work, index};
 use crate::files::{normalize, relative, repository_of, slashed};
 use crate::limits::{STEPS_PER_BYTE, STEPS_PER_DEPLOYMENT};
 use crate::module::meta_reference;
-use crate::source::{BYTE_ORDER_MARK, FileId, Problem};
-use crate::syntax::{Block, Body, Expr, ExprKind, Part, parse_body};
+use crate::source::{BYTE_ORDER_MARK, Problem};
+use crate::syntax::{Block, Expr, ExprKind, Part};
 use crate::value::{Cause, Entries, Evaluated, Failure, Value};
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// Files that read each other more deeply than this are taken to do so in a circle.
 const MAX_DEPTH: usize = 8;
@@ -42,6 +44,7 @@ pub struct Unit {
 /// What the files of one unit share.
 struct Reading<'a> {
     disk: &'a Disk,
+    shared: &'a SharedFiles,
     files_read: Cell<usize>,
     work: Work,
 }
@@ -49,8 +52,7 @@ struct Reading<'a> {
 /// One file, evaluated for a unit.
 struct Config<'a> {
     reading: &'a Reading<'a>,
-    body: Body,
-    generated: String,
+    file: Arc<UnitFile>,
     path: PathBuf,
     dir: PathBuf,
     unit: &'a Path,
@@ -68,8 +70,8 @@ struct Include<'a> {
 }
 
 impl Unit {
-    pub fn read(disk: &Disk, dir: &Path) -> Self {
-        let reading = Reading { disk, files_read: Cell::new(0), work: Work::new(STEPS_PER_DEPLOYMENT) };
+    pub fn read(disk: &Disk, shared: &SharedFiles, dir: &Path) -> Self {
+        let reading = Reading { disk, shared, files_read: Cell::new(0), work: Work::new(STEPS_PER_DEPLOYMENT) };
         let path = dir.join(UNIT_FILE);
         let opaque = |source: Option<&str>, problem| {
             let source = source.map_or(UnitSource::Local(dir.to_owned()), |source| classify(dir, source));
@@ -121,7 +123,7 @@ impl Unit {
             problem: None,
             is_closed: false,
             included,
-            generated: config.merged().map(|config| config.generated.as_str()).collect(),
+            generated: config.merged().map(|config| config.file.generated.as_str()).collect(),
         }
     }
 }
@@ -143,15 +145,13 @@ impl<'a> Config<'a> {
         if depth > MAX_DEPTH || reading.files_read.replace(reading.files_read.get() + 1) > MAX_FILES_READ {
             return Err(Problem::new(path, "too many files lead here"));
         }
-        let text = reading.disk.text(path).map_err(|unreadable| unreadable.problem)?;
-        reading.work.grant(text.len() * STEPS_PER_BYTE);
-        let body = parse_body(FileId::DETACHED, &text).map_err(|error| error.in_file(path, &text))?;
+        let file =
+            if depth == 0 { UnitFile::read(reading.disk, path) } else { reading.shared.get(reading.disk, path) }?;
+        reading.work.grant(file.bytes * STEPS_PER_BYTE);
         let dir = path.parent().unwrap_or(unit).to_owned();
-        let generated = body.blocks_of("generate").filter_map(|block| text.get(block.span.range())).collect();
         let mut config = Self {
             reading,
-            body,
-            generated,
+            file,
             path: path.to_owned(),
             dir,
             unit,
@@ -169,7 +169,7 @@ impl<'a> Config<'a> {
                 config: included,
             }
         };
-        config.includes = config.body.blocks_of("include").map(include).collect();
+        config.includes = config.file.body.blocks_of("include").map(include).collect();
         Ok(config)
     }
 
@@ -190,7 +190,7 @@ impl<'a> Config<'a> {
     }
 
     fn source(&self) -> Option<UnitSource> {
-        let expr = self.body.blocks_of("terraform").find_map(|block| block.body.value("source"))?;
+        let expr = self.file.body.blocks_of("terraform").find_map(|block| block.body.value("source"))?;
         Some(match (self.value(expr).as_str(), &expr.kind) {
             (Some(source), _) => classify(self.unit, source),
             (None, ExprKind::Template(parts)) => {
@@ -215,12 +215,17 @@ impl<'a> Config<'a> {
             })
         };
         let mut extras = self
+            .file
             .body
             .blocks_of("terraform")
             .flat_map(|block| block.body.blocks_of("extra_arguments"))
             .flat_map(|block| &block.body.attributes);
-        let mut generated =
-            self.body.blocks_of("generate").filter_map(|block| block.body.value("path")).map(|path| self.value(path));
+        let mut generated = self
+            .file
+            .body
+            .blocks_of("generate")
+            .filter_map(|block| block.body.value("path"))
+            .map(|path| self.value(path));
         extras.any(|attribute| attribute.name.ends_with("_var_files") || mentions_variables(attribute.value()))
             || generated.any(|path| {
                 path.as_str().is_none_or(|path| {
@@ -232,6 +237,7 @@ impl<'a> Config<'a> {
 
     fn inputs(&self) -> Option<Entries> {
         let own = self
+            .file
             .body
             .value("inputs")
             .map_or(Some(Entries::default()), |expr| self.value(expr).as_entries().cloned())?;
@@ -253,11 +259,7 @@ impl<'a> Config<'a> {
             return known.clone().unwrap_or_else(|| unknown("locals that depend on each other"));
         }
         self.locals.borrow_mut().insert(name.to_owned(), None);
-        let value = self
-            .body
-            .blocks_of("locals")
-            .find_map(|block| block.body.value(name))
-            .map_or_else(|| unknown("undeclared local"), |expr| self.value(expr));
+        let value = self.file.local(name).map_or_else(|| unknown("undeclared local"), |expr| self.value(expr));
         self.locals.borrow_mut().insert(name.to_owned(), Some(value.clone()));
         value
     }
@@ -269,7 +271,8 @@ impl<'a> Config<'a> {
                 self.inputs().map_or_else(|| unknown("`inputs`"), |inputs| Value::object(inputs.iter().cloned()))
             }
             "locals" => Value::object(
-                self.body
+                self.file
+                    .body
                     .blocks_of("locals")
                     .flat_map(|block| &block.body.attributes)
                     .map(|local| (local.name.clone(), self.local(&local.name))),
@@ -280,11 +283,12 @@ impl<'a> Config<'a> {
 
     fn as_value(&self) -> Value {
         let written = self
+            .file
             .body
             .blocks
             .iter()
             .map(|block| block.kind.as_str())
-            .chain(self.body.attributes.iter().map(|attribute| attribute.name.as_str()));
+            .chain(self.file.body.attributes.iter().map(|attribute| attribute.name.as_str()));
         Value::object(written.chain(["inputs", "locals"]).map(|name| (name.to_owned(), self.part(name))))
     }
 

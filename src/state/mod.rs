@@ -1,96 +1,136 @@
 //! What is deployed, from a state file, `show -json` of a state, or a JSON plan.
 
 mod decode;
+mod raw;
+mod recorded;
 
 pub use decode::decode_json;
+pub use raw::Raw;
 
 use crate::addr::{Address, BlockAddr, Key, Mode};
+use crate::limits::{MAX_RECORDED_INSTANCES, MAX_STATE_BYTES};
 use crate::module::address_of;
 use crate::syntax::parse_expr;
-use crate::value::{Data, Entries, Marks, Type, Value, convert};
+use crate::value::{Entries, Value};
+use recorded::{Layout, Recorded};
 use serde_json::Value as Json;
 use std::collections::BTreeMap;
 
 pub const EXPORT_COMMAND: &str = "terraform show -json > state.json";
 
+/// A module's text is scanned again for each module that holds it.
+const MOST_BYTES_SCANNED: usize = 4 * MAX_STATE_BYTES as usize;
+
 #[derive(Debug, Default)]
 pub struct State {
-    /// The attributes of each resource instance.
-    pub instances: BTreeMap<Address, Value>,
+    /// Positions in `recorded`.
+    pub instances: BTreeMap<Address, usize>,
+    pub recorded: Vec<Recorded>,
     /// The root's variables, which only a plan records.
     pub variables: Option<Entries>,
+    /// With those that are deposed or repeated.
+    entries_read: usize,
 }
+
+enum Unusable {
+    Encrypted,
+    NewerJson(String),
+    OtherVersion(u64),
+    OnlyBackend,
+    PastLimit,
+    SomethingElse,
+}
+
+type Read<T = ()> = Result<T, Unusable>;
 
 impl State {
     /// The error says which command makes a usable file.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let remedy = |what: &str| format!("{what}; make a usable file with `{EXPORT_COMMAND}` (or `tofu show -json`)");
-        let json = decode_json(bytes, EXPORT_COMMAND)?;
         let mut state = Self::default();
-        let complete = if json.get("encrypted_data").is_some() {
-            return Err(remedy("this state is encrypted"));
-        } else if let Some(format) = json["format_version"].as_str() {
-            if !format.starts_with("0.") && !format.starts_with("1.") {
-                return Err(remedy(&format!("JSON format {format} is newer than this tfcodemod reads")));
-            }
-            state.read_shown(&json)
-        } else {
-            match json["version"].as_u64() {
-                Some(4) if json["resources"].is_array() => state.read_stored(&json),
-                _ if json.get("backend").is_some() => {
-                    return Err(remedy("this file only records where the state is kept"));
+        let explain = |why: Unusable| {
+            let what = match why {
+                Unusable::Encrypted => "this state is encrypted".to_owned(),
+                Unusable::NewerJson(format) => format!("JSON format {format} is newer than this tfcodemod reads"),
+                Unusable::OtherVersion(version) => format!("this is state format {version}, and only 4 can be read"),
+                Unusable::OnlyBackend => "this file only records where the state is kept".to_owned(),
+                Unusable::SomethingElse => "this JSON is neither a state nor a plan".to_owned(),
+                Unusable::PastLimit => {
+                    return "this holds more than tfcodemod's limit allows; pass the lists with `--var-file`"
+                        .to_owned();
                 }
-                Some(version) if version != 4 => {
-                    return Err(remedy(&format!("this is state format {version}, and only 4 can be read")));
-                }
-                _ => None,
-            }
+            };
+            format!("{what}; make a usable file with `{EXPORT_COMMAND}` (or `tofu show -json`)")
         };
-        complete.map(|()| state).ok_or_else(|| remedy("this JSON is neither a state nor a plan"))
+        decode_json(bytes, EXPORT_COMMAND, |json| state.read(json).map_err(explain))?;
+        Ok(state)
     }
 
-    fn read_shown(&mut self, json: &Json) -> Option<()> {
-        let is_plan =
-            ["planned_values", "resource_changes", "configuration"].iter().any(|field| json.get(field).is_some());
+    fn read(&mut self, json: Raw<'_>) -> Read {
+        let [encrypted, format, version, backend, resources] =
+            json.members(["encrypted_data", "format_version", "version", "backend", "resources"]);
+        match (format.string(), version.text().parse()) {
+            _ if encrypted.is_present() => Err(Unusable::Encrypted),
+            (Some(format), _) if format.starts_with("0.") || format.starts_with("1.") => self.read_shown(json),
+            (Some(format), _) => Err(Unusable::NewerJson(format)),
+            (_, Ok(4)) if resources.text().starts_with('[') => resources.try_items(|own| self.read_stored(own)),
+            _ if backend.is_present() => Err(Unusable::OnlyBackend),
+            (_, Ok(version)) if version != 4 => Err(Unusable::OtherVersion(version)),
+            _ => Err(Unusable::SomethingElse),
+        }
+    }
+
+    fn read_shown(&mut self, json: Raw<'_>) -> Read {
+        let [values, prior, variables, signs_of_a_plan @ ..] =
+            json.members(["values", "prior_state", "variables", "planned_values", "resource_changes", "configuration"]);
+        let is_plan = signs_of_a_plan.into_iter().any(Raw::is_present);
         if is_plan {
-            let variables = json["variables"].as_object().into_iter().flatten();
+            let variables = variables.tree().ok_or(Unusable::PastLimit)?;
+            let variables = variables.as_object().into_iter().flatten();
             self.variables =
                 Some(variables.map(|(name, given)| (name.into(), Value::from_json(&given["value"]))).collect());
         }
-        let mut modules = vec![&(if is_plan { &json["prior_state"] } else { json })["values"]["root_module"]];
+        let [values] = if is_plan { prior.members(["values"]) } else { [values] };
+        let (mut modules, mut scanned) = (Vec::from(values.members(["root_module"])), 0);
         while let Some(module) = modules.pop() {
-            modules.extend(array(&module["child_modules"]));
-            for resource in array(&module["resources"]).filter(|resource| resource["deposed_key"].is_null()) {
-                let attributes = with_secrets(&resource["values"], &resource["sensitive_values"]);
-                self.instances.insert(instance_address(&module["address"], resource, &resource["index"])?, attributes);
+            scanned += module.text().len();
+            if scanned > MOST_BYTES_SCANNED {
+                return Err(Unusable::PastLimit);
             }
+            let [address, resources, children] = module.members(["address", "resources", "child_modules"]);
+            children.try_items(|child| self.count_entry().map(|()| modules.push(child)))?;
+            let path = module_path(address)?;
+            resources.try_items(|resource| {
+                let [mode, kind, name, index, deposed] =
+                    resource.members(["mode", "type", "name", "index", "deposed_key"]);
+                let address = || Ok(path.child(&block([mode, kind, name])?, key(index)?));
+                self.record(deposed, address, Recorded::new(resource, Layout::Shown))
+            })?;
         }
-        Some(())
+        Ok(())
     }
 
-    fn read_stored(&mut self, json: &Json) -> Option<()> {
-        for resource in array(&json["resources"]) {
-            for instance in array(&resource["instances"]).filter(|instance| instance["deposed"].is_null()) {
-                let is_secret = |name: &str| {
-                    array(&instance["sensitive_attributes"]).any(|path| path[0].is_null() || path[0]["value"] == name)
-                };
-                let attributes = instance["attributes"].as_object().into_iter().flatten().map(|(name, stored)| {
-                    (
-                        name.clone(),
-                        stored_attribute(stored).marked(if is_secret(name) {
-                            Marks::SENSITIVE
-                        } else {
-                            Marks::empty()
-                        }),
-                    )
-                });
-                self.instances.insert(
-                    instance_address(&resource["module"], resource, &instance["index_key"])?,
-                    Value::object(attributes),
-                );
-            }
+    fn read_stored(&mut self, resource: Raw<'_>) -> Read {
+        self.count_entry()?;
+        let [module, mode, kind, name, instances] = resource.members(["module", "mode", "type", "name", "instances"]);
+        let (path, block) = (module_path(module)?, block([mode, kind, name])?);
+        instances.try_items(|instance| {
+            let [index, deposed] = instance.members(["index_key", "deposed"]);
+            self.record(deposed, || Ok(path.child(&block, key(index)?)), Recorded::new(instance, Layout::Stored))
+        })
+    }
+
+    fn record(&mut self, deposed: Raw<'_>, address: impl FnOnce() -> Read<Address>, instance: Recorded) -> Read {
+        self.count_entry()?;
+        if deposed.is_null() {
+            self.instances.insert(address()?, self.recorded.len());
+            self.recorded.push(instance);
         }
-        Some(())
+        Ok(())
+    }
+
+    fn count_entry(&mut self) -> Read {
+        self.entries_read += 1;
+        if self.entries_read <= MAX_RECORDED_INSTANCES { Ok(()) } else { Err(Unusable::PastLimit) }
     }
 }
 
@@ -102,60 +142,17 @@ pub fn parse_address(text: &str) -> Option<Address> {
     address_of(&parse_expr(text).ok()?)
 }
 
-fn instance_address(module: &Json, resource: &Json, key: &Json) -> Option<Address> {
-    let path = module.as_str().map_or(Some(Address::default()), parse_address)?;
-    let mode = if resource["mode"] == "data" { Mode::Data } else { Mode::Managed };
-    let key = match key {
-        Json::Null => None,
-        Json::String(name) => Some(Key::Name(name.clone())),
-        index => Some(Key::Index(index.as_u64()?.try_into().ok()?)),
-    };
-    Some(path.child(&BlockAddr::resource(mode, resource["type"].as_str()?, resource["name"].as_str()?), key))
+fn module_path(address: Raw<'_>) -> Read<Address> {
+    address.string().map_or(Some(Address::default()), |text| parse_address(&text)).ok_or(Unusable::SomethingElse)
 }
 
-/// `secrets` mirrors the value, with `true` at each sensitive part.
-fn with_secrets(json: &Json, secrets: &Json) -> Value {
-    match json {
-        _ if *secrets == Json::Bool(true) => Value::from_json(json).marked(Marks::SENSITIVE),
-        Json::Array(items) => {
-            Value::tuple(items.iter().enumerate().map(|(index, item)| with_secrets(item, &secrets[index])))
-        }
-        Json::Object(entries) => {
-            Value::object(entries.iter().map(|(name, value)| (name.clone(), with_secrets(value, &secrets[name]))))
-        }
-        _ => Value::from_json(json),
-    }
+fn block([mode, kind, name]: [Raw<'_>; 3]) -> Read<BlockAddr> {
+    let mode = if mode.string().as_deref() == Some("data") { Mode::Data } else { Mode::Managed };
+    let (kind, name) = kind.string().zip(name.string()).ok_or(Unusable::SomethingElse)?;
+    Ok(BlockAddr::resource(mode, &kind, &name))
 }
 
-/// An attribute that can hold any type is stored with its type beside it.
-fn stored_attribute(json: &Json) -> Value {
-    let wrapped = json
-        .as_object()
-        .filter(|fields| fields.len() == 2)
-        .and_then(|fields| fields.get("value").zip(stored_type(fields.get("type")?)));
-    let Some((inner, ty)) = wrapped else { return Value::from_json(json) };
-    let inner = Value::from_json(inner);
-    convert(&inner, &ty).ok().filter(|typed| !matches!(typed.data, Data::Unknown(_))).unwrap_or(inner)
-}
-
-fn stored_type(json: &Json) -> Option<Type> {
-    let inner = &json[1];
-    Some(match json.as_str().or(json[0].as_str())? {
-        "string" => Type::String,
-        "number" => Type::Number,
-        "bool" => Type::Bool,
-        "dynamic" => Type::Any,
-        "list" => Type::list(stored_type(inner)?),
-        "set" => Type::set(stored_type(inner)?),
-        "map" => Type::map(stored_type(inner)?),
-        "tuple" => Type::Tuple(inner.as_array()?.iter().map(stored_type).collect::<Option<_>>()?),
-        "object" => Type::object(
-            inner
-                .as_object()?
-                .iter()
-                .map(|(name, ty)| Some((name.into(), stored_type(ty)?)))
-                .collect::<Option<Vec<_>>>()?,
-        ),
-        _ => return None,
-    })
+fn key(json: Raw<'_>) -> Read<Option<Key>> {
+    let key = || json.string().map(Key::Name).or_else(|| json.text().parse().ok().map(Key::Index));
+    if json.is_null() { Ok(None) } else { key().map(Some).ok_or(Unusable::SomethingElse) }
 }

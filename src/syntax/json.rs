@@ -3,6 +3,7 @@
 use super::ast::*;
 use super::deferred::Deferred;
 use super::{SyntaxError, parse_expr, parse_template};
+use crate::limits::MAX_TOKENS;
 use crate::source::{BYTE_ORDER_MARK, FileId, Span};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
@@ -42,9 +43,11 @@ enum Strings {
 type Read<T> = Result<T, serde_json::Error>;
 
 pub fn parse_json_config(file: FileId, text: &str) -> Result<Body, SyntaxError> {
-    read(text, |members| {
+    let is_list = text.trim_start_matches(BYTE_ORDER_MARK).trim_start().starts_with('[');
+    let objects: Vec<Members<'_>> = if is_list { read(text)? } else { vec![read(text)?] };
+    let lower = || {
         let mut body = Body::default();
-        for (kind, content) in members {
+        for (kind, content) in objects.into_iter().flat_map(|members| members.0) {
             let labels = match kind.as_str() {
                 "resource" | "data" | "ephemeral" => 2,
                 "module" | "variable" | "output" | "provider" | "check" => 1,
@@ -60,16 +63,38 @@ pub fn parse_json_config(file: FileId, text: &str) -> Result<Body, SyntaxError> 
             blocks(&block, labels, content, &mut body.blocks)?;
         }
         Ok(body)
-    })
+    };
+    lower().map_err(invalid)
 }
 
 pub fn parse_json_variables(text: &str) -> Result<Body, SyntaxError> {
-    read(text, |members| attributes(members, Span::new(FileId::DETACHED, 0..0), |_| Strings::Literal))
+    attributes(read::<Members<'_>>(text)?.0, Span::new(FileId::DETACHED, 0..0), |_| Strings::Literal).map_err(invalid)
 }
 
-fn read(text: &str, lower: impl FnOnce(Vec<(String, &RawValue)>) -> Read<Body>) -> Result<Body, SyntaxError> {
-    let json = text.trim_start_matches(BYTE_ORDER_MARK);
-    let members = serde_json::from_str::<Members<'_>>(json).map_err(|error| {
+/// The quotes, and all that stands outside them.
+pub fn json_signs(text: &str) -> impl Iterator<Item = u8> {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    text.bytes().filter(move |byte| {
+        let is_quote = *byte == b'"' && !is_escaped;
+        (is_quoted, is_escaped) = (is_quoted != is_quote, *byte == b'\\' && !is_escaped);
+        is_quote || !is_quoted
+    })
+}
+
+/// About as many as the same value has in the native syntax. A tree's memory grows with it.
+pub fn json_tokens(text: &str) -> usize {
+    json_signs(text).map(|sign| usize::from(sign == b'"') + 2 * usize::from(b",:[{".contains(&sign))).sum()
+}
+
+fn invalid(_: serde_json::Error) -> SyntaxError {
+    SyntaxError::new(0, "a block or a template in this JSON file is not valid")
+}
+
+fn read<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, SyntaxError> {
+    if json_tokens(text) > MAX_TOKENS {
+        return Err(SyntaxError::too_long(0));
+    }
+    serde_json::from_str(text.trim_start_matches(BYTE_ORDER_MARK)).map_err(|error| {
         let offset: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let at =
             (0..error.column()).map(|back| offset + error.column() - 1 - back).find(|at| text.is_char_boundary(*at));
@@ -79,8 +104,7 @@ fn read(text: &str, lower: impl FnOnce(Vec<(String, &RawValue)>) -> Read<Body>) 
             at.unwrap_or(offset),
             format!("invalid JSON: {}", why.split(" at line").next().unwrap_or_default()),
         )
-    })?;
-    lower(members.0).map_err(|_| SyntaxError::new(0, "a block or a template in this JSON file is not valid"))
+    })
 }
 
 fn blocks(outline: &Block, labels_left: usize, content: &RawValue, found: &mut Vec<Block>) -> Read<()> {
@@ -130,7 +154,13 @@ fn expr(json: &RawValue, strings: Strings, depth: usize) -> Read<Expr> {
         Some(b'{') => {
             let items = serde_json::from_str::<Members<'_>>(json)?.0.into_iter().map(|(name, value)| {
                 let bare = strings == Strings::Template && BARE_ARGUMENTS.contains(&name.as_str());
-                Ok((string(name, strings)?, expr(value, if bare { Strings::Expression } else { strings }, depth + 1)?))
+                let read = |strings| expr(value, strings, depth + 1);
+                let value = match read(if bare { Strings::Expression } else { strings }) {
+                    // In a nested block this is a comment, and only a schema tells a block from an object.
+                    Err(_) if name == "//" && value.get().starts_with('"') => read(Strings::Literal),
+                    value => value,
+                };
+                Ok((string(name, strings)?, value?))
             });
             ExprKind::Object(items.collect::<Read<_>>()?)
         }
@@ -142,6 +172,7 @@ fn expr(json: &RawValue, strings: Strings, depth: usize) -> Read<Expr> {
 fn string(text: String, strings: Strings) -> Read<Expr> {
     match strings {
         Strings::Literal => Ok(detached(ExprKind::String(text.into()))),
+        Strings::Template if text.is_ascii() && !text.contains('{') => Ok(detached(ExprKind::String(text.into()))),
         Strings::Template => parse_template(&text),
         Strings::Expression => parse_expr(&text).or_else(|_| parse_template(&text)),
     }

@@ -120,9 +120,7 @@ impl<'a> Scanner<'a> {
             };
             return Err(match step {
                 Ok(()) if self.tokens.len() <= MAX_TOKENS => continue,
-                Ok(()) => {
-                    SyntaxError::past_limit(self.at, &format!("a file of more than {MAX_TOKENS} words and signs"))
-                }
+                Ok(()) => SyntaxError::too_long(self.at),
                 Err(Stop::Invalid(message)) => SyntaxError::new(self.at, message),
                 Err(Stop::TooDeep) => SyntaxError::too_deep(self.at),
             });
@@ -229,14 +227,15 @@ impl<'a> Scanner<'a> {
         // `list.0.1` takes two steps.
         let is_index =
             self.tokens.iter().rfind(|token| !token.is_comment()).is_some_and(|token| token.text(self.source) == ".");
-        if !is_index && let [b'.', b'0'..=b'9', ..] = bytes[end..] {
-            end = digits_from(end + 1);
-        }
-        match bytes[end..] {
+        let with_exponent = |end: usize| match bytes[end..] {
             [b'e' | b'E', b'0'..=b'9', ..] => digits_from(end + 1),
             [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => digits_from(end + 2),
             _ => end,
+        };
+        if !is_index && bytes.get(end) == Some(&b'.') && with_exponent(digits_from(end + 1)) > end + 1 {
+            end = digits_from(end + 1);
         }
+        with_exponent(end)
     }
 
     fn heredoc(&mut self) -> Result<(), Stop> {

@@ -20,7 +20,7 @@ mod tests;
 
 pub use ast::*;
 pub use deferred::Document;
-pub use json::{parse_json_config, parse_json_variables};
+pub use json::{json_signs, json_tokens, parse_json_config, parse_json_variables};
 pub use lex::{Token, TokenKind, tokens};
 
 use crate::source::{self, FileId, Problem, Span, Word};
@@ -46,6 +46,10 @@ impl SyntaxError {
 
     fn past_limit(offset: usize, what: &str) -> Self {
         Self { is_past_limit: true, ..Self::new(offset, format!("{what} is past tfcodemod's limit; split this up")) }
+    }
+
+    fn too_long(offset: usize) -> Self {
+        Self::past_limit(offset, &format!("a file of more than {} words and signs", crate::limits::MAX_TOKENS))
     }
 
     fn too_deep(offset: usize) -> Self {
@@ -95,6 +99,11 @@ pub fn parse_expr(text: &str) -> Result<Expr, SyntaxError> {
 
 /// Parses the text of a JSON string or a template file.
 pub fn parse_template(text: &str) -> Result<Expr, SyntaxError> {
+    let start = lex::without_mark(text).start;
+    parse_unmarked_template(&text[start..]).map_err(|error| SyntaxError { offset: start + error.offset, ..error })
+}
+
+fn parse_unmarked_template(text: &str) -> Result<Expr, SyntaxError> {
     let (tokens, span) = (lex::template_tokens(text)?, Span::new(FileId::DETACHED, 0..text.len()));
     Cursor::new(text, &tokens, true).bare_template()?;
     let template = hcl_edit::parser::parse_template(&mask::mask(text, span.range(), &tokens));

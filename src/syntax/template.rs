@@ -3,7 +3,7 @@
 use super::SyntaxError;
 use super::ast::{Expr, ExprKind, Part};
 use super::lower::{Lowered, Lowering};
-use crate::source::{Span, Word};
+use crate::source::{Span, Word, has_lone_return};
 use hcl_edit::template::{Directive, Element, StringTemplate, Template};
 
 #[derive(Clone, Copy)]
@@ -108,7 +108,8 @@ impl Lowering<'_> {
         let (before, after) = (self.text(content.span.before(span)), self.text(content.span.after(span)));
         let (trim_start, trim_end) = (before.ends_with("~}"), after.starts_with("${~") || after.starts_with("%{~"));
         // Outside quotes the engine trims line by line.
-        if content.style != Style::Quoted && (trim_start || trim_end) && text.contains('\n') {
+        let trims_lines = (trim_start || trim_end) && text.contains('\n');
+        if content.style != Style::Quoted && (trims_lines || has_lone_return(&text)) {
             return Ok(Part::UnsureText);
         }
         if trim_start {

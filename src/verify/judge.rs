@@ -1,12 +1,14 @@
 //! The verdict on a plan. It names addresses and attributes, and never a value.
 
+use super::missing::missing_moves;
 use super::plan::{Plan, ResourceChange, action};
-use crate::addr::Move;
+use crate::addr::{BlockAddr, Move};
 use crate::finding::{counted, listed};
 use crate::moves::moved_block;
 use crate::state::parse_address;
 use anstyle::{AnsiColor, Style};
 use serde_json::Value as Json;
+use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Display, Formatter};
 
 const BOLD: Style = Style::new().bold();
@@ -34,23 +36,25 @@ impl Verdict {
             missing_moves: Vec::new(),
             gap: plan.gap,
         };
-        let mut pending: Vec<&ResourceChange> =
-            baseline.iter().flat_map(|baseline| &baseline.resources).filter(|old| old.action.is_some()).collect();
+        let mut pending: HashMap<_, usize> = HashMap::new();
+        for old in baseline.iter().flat_map(|baseline| &baseline.resources).filter(|old| old.action.is_some()) {
+            *pending.entry(identity(old)).or_default() += 1;
+        }
         let mut offending = Vec::new();
         for (own, action) in plan.resources.iter().filter_map(|own| Some((own, own.action.as_ref()?))) {
             let line = format!("{action} {}{}", own.address, changed_attributes(&own.change));
-            if let Some(index) = pending.iter().position(|old| was_pending(old, own)) {
-                pending.swap_remove(index);
+            if let Some(left) = pending.get_mut(&identity(own)).filter(|left| **left > 0) {
+                *left -= 1;
                 verdict.excused.push(line);
             } else {
                 offending.push(own);
                 verdict.offenders.push(line);
             }
         }
+        let pending = baseline.iter().flat_map(|baseline| &baseline.outputs);
+        let pending: HashSet<_> = pending.map(|(name, change)| (name, effect(change))).collect();
         for (name, change) in &plan.outputs {
-            let is_excused = baseline.is_some_and(|baseline| {
-                baseline.outputs.iter().any(|(old_name, old)| old_name == name && same_change(old, change))
-            });
+            let is_excused = pending.contains(&(name, effect(change)));
             if is_excused { &mut verdict.excused } else { &mut verdict.offenders }
                 .push(format!("{} output.{name}", action(change).unwrap_or_default()));
         }
@@ -63,21 +67,22 @@ impl Verdict {
     }
 }
 
-fn same_change(old: &Json, new: &Json) -> bool {
-    ["actions", "before", "after", "after_unknown"].iter().all(|field| old[field] == new[field])
+fn effect(change: &Json) -> [&Json; 4] {
+    ["actions", "before", "after", "after_unknown"].map(|field| &change[field])
 }
 
-fn block_of(address: &str) -> Option<Vec<crate::addr::BlockAddr>> {
-    parse_address(address).map(|address| address.blocks().cloned().collect())
+#[derive(PartialEq, Eq, Hash)]
+enum Place<'a> {
+    InState(&'a str),
+    /// An object that does not exist yet has no earlier address, so its block must do.
+    Block(Vec<BlockAddr>),
 }
 
-/// An object that does not exist yet has no earlier address, so its block must do.
-fn was_pending(old: &ResourceChange, new: &ResourceChange) -> bool {
-    let in_state = |own: &ResourceChange| own.previous_address.clone().unwrap_or(own.address.clone());
-    let is_new = new.change["before"].is_null();
-    same_change(&old.change, &new.change)
-        && (in_state(old) == in_state(new)
-            || (is_new && block_of(&old.address).is_some() && block_of(&old.address) == block_of(&new.address)))
+/// Equal for a change that was already pending, however its address has moved since.
+fn identity(own: &ResourceChange) -> (Place<'_>, [&Json; 4]) {
+    let block = own.change["before"].is_null().then(|| parse_address(&own.address)).flatten();
+    let in_state = Place::InState(own.previous_address.as_ref().unwrap_or(&own.address));
+    (block.map_or(in_state, |address| Place::Block(address.blocks().cloned().collect())), effect(&own.change))
 }
 
 fn changed_attributes(change: &Json) -> String {
@@ -87,40 +92,6 @@ fn changed_attributes(change: &Json) -> String {
     let names: Vec<&String> =
         after.iter().filter(|(name, value)| before.get(*name) != Some(value)).map(|(name, _)| name).collect();
     if names.is_empty() { String::new() } else { format!(" ({})", listed(&names, 6)) }
-}
-
-/// Each destroy and create that fit each other and nothing else.
-fn missing_moves(offenders: &[&ResourceChange]) -> Vec<Move> {
-    let with = |wanted: &'static str| offenders.iter().filter(move |own| own.action.as_deref() == Some(wanted));
-    let fits = |gone: &ResourceChange, new: &ResourceChange| {
-        gone.kind == new.kind && is_within(&new.change["after"], &gone.change["before"])
-    };
-    let only = |mut found: Vec<&'_ &'_ ResourceChange>, block: &str| {
-        if found.len() > 1 {
-            found.retain(|own| block_of(&own.address) == block_of(block));
-        }
-        (found.len() == 1).then(|| found[0].address.clone())
-    };
-    let pair = |gone: &&ResourceChange| {
-        let to = only(with("create").filter(|new| fits(gone, new)).collect(), &gone.address)?;
-        let new = with("create").find(|new| new.address == to)?;
-        let from = only(with("destroy").filter(|other| fits(other, new)).collect(), &to)
-            .filter(|from| *from == gone.address)?;
-        Some(Move { from: parse_address(&from)?, to: parse_address(&to)? })
-    };
-    with("destroy").filter_map(pair).collect()
-}
-
-/// Whether all that is known of a new object holds for an old one.
-fn is_within(planned: &Json, old: &Json) -> bool {
-    match (planned, old) {
-        (Json::Null, _) => true,
-        (Json::Object(fields), _) => fields.iter().all(|(name, value)| is_within(value, &old[name])),
-        (Json::Array(items), Json::Array(old)) => {
-            items.len() == old.len() && items.iter().zip(old).all(|(item, old)| is_within(item, old))
-        }
-        _ => planned == old,
-    }
 }
 
 impl Display for Verdict {

@@ -1,6 +1,7 @@
 //! Judging a real plan: it passes if it holds moves and nothing else.
 
 mod judge;
+mod missing;
 mod plan;
 mod runner;
 

@@ -75,15 +75,13 @@ impl Deployment {
         }
     }
 
-    /// The number of values in its inputs and its state.
+    /// The number of values in its inputs, and of instances in its state.
     pub fn size(&self) -> usize {
         let inputs = self.inputs.values().map(|input| match input {
             Input::Value(value) => value.summary().parts,
             Input::Raw(text) => text.len(),
         });
-        inputs
-            .chain(self.state.iter().flat_map(|state| state.instances.values()).map(|held| held.summary().parts))
-            .sum()
+        inputs.chain(self.state.iter().map(|state| state.instances.len())).sum()
     }
 
     /// Whether this stands for callers that we cannot see.

@@ -112,6 +112,8 @@ fn ensure_as_read(path: &Path, file: &FileChange) -> io::Result<()> {
         (_, Err(_)) => return found.map(drop),
         (_, Ok(found)) if !found.is_file() => "a link or a folder has that name",
         (_, Ok(found)) if found.permissions().readonly() => "it is read-only",
+        #[cfg(unix)]
+        _ if rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_err() => "it is read-only for this user",
         (Some(old), _) if fs::read(path)? == old.as_bytes() => return Ok(()),
         _ => "it changed during the run, so run again",
     };
@@ -129,8 +131,9 @@ fn stage(file: &FileChange, staged: &Path) -> io::Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
-        // Only a privileged user may give a file away, and for anyone else this changes nothing that matters.
-        let _ = fchown(&staged, Some(metadata.uid()), Some(metadata.gid()));
+        // Only a privileged user may give a file away. Anyone else can still keep a group that they share.
+        let group = Some(metadata.gid());
+        let _ = fchown(&staged, Some(metadata.uid()), group).or_else(|_| fchown(&staged, None, group));
     }
     staged.set_permissions(metadata.permissions())
 }

@@ -84,6 +84,21 @@ fn another_encoding_is_named_and_its_module_left_whole() {
     }
 }
 
+#[test]
+fn the_encoding_of_a_file_that_an_expression_reads_is_named() {
+    for (bytes, name) in [(&b"- caf\xe9\n"[..], "Latin-1"), (b"\xff\xfe-\0 \0a\0", "UTF-16")] {
+        let project = Project::new(&[("main.tf", &reading(r#"yamldecode(file("list.yaml"))"#))]);
+        project.write("list.yaml", bytes);
+        project.run(&["check"]).says("left alone[").says(&format!("looks like {name}"));
+    }
+}
+
+#[test]
+fn a_json_file_may_be_a_list_and_hold_comments_in_nested_blocks() {
+    let json = r#"[{"locals": {"names": ["kim"]}}, {"resource": {"a": {"b": {"lifecycle": {"//": "no ${"}}}}}]"#;
+    assert_eq!(Project::new(&[("main.tf", &reading("local.names")), ("more.tf.json", json)]).keys(&[]), ["kim"]);
+}
+
 /// The engine takes Latin-1 in a comment, so such a root is deployed, and needs its moves.
 #[test]
 fn a_caller_that_cannot_be_read_still_counts() {

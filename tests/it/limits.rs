@@ -192,3 +192,54 @@ fn a_folder_with_nothing_to_convert_is_still_checked() {
     let broken = "resource \"a\" \"b\" {\n  c {\n    d = [for x y]\n  }\n}\n";
     Project::new(&[("main.tf", broken)]).run(&["check"]).exits(2).says("main.tf:3:16: syntax error: expected `in`");
 }
+
+#[test]
+fn json_and_toml_that_would_fill_the_memory_are_refused() {
+    let objects = format!("[{}1]", "{\"a\":1},".repeat(600_000));
+    let instances = format!("{}{{}}", "{},".repeat(500_000));
+    let state = format!(r#"{{"version":4,"resources":[{{"type":"a","name":"b","instances":[{instances}]}}]}}"#);
+    for (name, text) in [
+        ("more.tf.json", format!("{{\"locals\": {{\"a\": {objects}}}}}")),
+        ("terraform.tfvars.json", format!("{{\"users\": {objects}}}")),
+        (".tfcodemod.toml", "# ".repeat(1_100_000)),
+        ("state.json", state),
+    ] {
+        let project = Project::new(&[("main.tf", USERS_FROM_INPUT), ("state.json", r#"{"version":4,"resources":[]}"#)]);
+        project.write(name, text);
+        project.run(&["fix", "--state", "state.json"]).exits(2).says(name).says(PAST_LIMIT);
+    }
+}
+
+#[test]
+fn an_instance_that_is_too_large_stops_only_what_reads_it() {
+    let large = format!(r#"{{"index_key":0,"attributes":{{"a":[{}1]}}}}"#, "1,".repeat(2_100_000));
+    for (name, code) in [("other", "converted"), ("user", "not-evaluated")] {
+        let user = r#"{"type":"terraform_data","name":"user","instances":[]}"#;
+        let state = format!(
+            r#"{{"version":4,"resources":[{user},{{"type":"terraform_data","name":"{name}","instances":[{large}]}}]}}"#
+        );
+        let project = Project::new(&[("main.tf", USERS), ("other.tf", "resource \"terraform_data\" \"other\" {}\n")]);
+        project.write("state.json", state);
+        assert_eq!(project.codes(&["--state", "state.json"]), [format!("{code} terraform_data.user")]);
+    }
+}
+
+#[test]
+fn moves_on_which_deployments_agree_count_once() {
+    let project = Project::new(&[("main.tf", &USERS_FROM_INPUT.replace("var.users[count.index]", "1"))]);
+    let users: Vec<String> = (0..1000).map(|at| format!("u{at}")).collect();
+    (0..301).for_each(|at| project.write(&format!("env/{at}.tfvars"), format!("users = {users:?}\n")));
+    assert_eq!(project.keys(&[]), users);
+}
+
+#[test]
+fn moves_with_very_long_keys_are_refused() {
+    let main = counting("l0 = [for i in range(1000) : \"${i}${file(\"long\")}\"]");
+    assert_refused(&Project::new(&[("main.tf", &main), ("long", &"a".repeat(40_000))]), 0, PAST_LIMIT);
+}
+
+#[test]
+fn a_result_that_could_not_be_read_again_is_not_written() {
+    let moves = format!("# {}\n", "a".repeat((32 << 20) - 10));
+    assert_refused(&Project::new(&[("main.tf", USERS), ("moved.tf", &moves)]), 2, "the result would be past");
+}

@@ -28,6 +28,21 @@ fn an_errored_or_incomplete_plan_or_a_state_is_no_pass() {
 }
 
 #[test]
+fn a_move_is_suggested_for_each_destroy_that_one_create_fits() {
+    let pair = |at: usize| {
+        let (old, new) = (format!("a.b[{at}]"), format!("a.b[\"k{at}\"]"));
+        let values = json!({ "name": at.min(999) });
+        [
+            json!({ "address": old, "type": "a", "change": { "actions": ["delete"], "before": values } }),
+            json!({ "address": new, "type": "a", "change": { "actions": ["create"], "after": values } }),
+        ]
+    };
+    let changes: Vec<Value> = (0..1001).flat_map(pair).collect();
+    let ran = judge(json!({ "format_version": "1.2", "resource_changes": changes })).exits(1);
+    assert_eq!(ran.says("from = a.b[998]\n  to   = a.b[\"k998\"]").stdout.matches("moved {").count(), 999);
+}
+
+#[test]
 fn a_missing_engine_is_named() {
     Project::new(&[]).run(&["verify", "--engine", "no-such-engine"]).exits(2).says("cannot find `no-such-engine`");
 }

@@ -100,6 +100,36 @@ fn a_read_only_file_stops_its_whole_change() {
     assert_eq!(project.read("a/main.tf"), USERS);
 }
 
+#[cfg(unix)]
+#[test]
+#[ignore = "needs root"]
+fn a_file_of_another_user_is_changed_only_by_its_group_and_stays_in_it() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+    use std::os::unix::process::CommandExt;
+    // Nobody else can set up a file of another user.
+    if !rustix::process::geteuid().is_root() {
+        return;
+    }
+    let (owner, group, other) = (1234, 4242, 65534);
+    let project = Project::new(&[("main.tf", USERS)]);
+    let (main, tool) = (project.root.join("main.tf"), project.root.join("tool"));
+    let allow = |path: &std::path::Path, mode| std::fs::set_permissions(path, PermissionsExt::from_mode(mode)).unwrap();
+    std::fs::copy(env!("CARGO_BIN_EXE_tfcodemod"), &tool).unwrap();
+    allow(project.root.parent().unwrap(), 0o755);
+    chown(&main, Some(owner), Some(group)).unwrap();
+    allow(&main, 0o664);
+    // New files here get the folder's group, and not the user's.
+    allow(&project.root, 0o2777);
+    let fix_in = |group| {
+        let mut command = crate::project::isolated(tool.to_str().unwrap(), &project.root);
+        Ran::of(command.arg("fix").uid(other).gid(group), b"")
+    };
+    fix_in(other).exits(2).says("read-only for this user");
+    assert_eq!(project.read("main.tf"), USERS);
+    fix_in(group).exits(0);
+    assert_eq!(main.metadata().unwrap().gid(), group);
+}
+
 /// Runs `meanwhile` after `fix` has read everything, while it waits for an answer.
 fn fix_around(project: &Project, meanwhile: impl FnOnce()) -> Ran {
     let mut command = project.command(&["fix", "--interactive"]);
@@ -112,9 +142,9 @@ fn fix_around(project: &Project, meanwhile: impl FnOnce()) -> Ran {
 #[test]
 fn nothing_is_written_over_or_from_a_file_that_changes_during_the_run() {
     let main = USERS_FROM_INPUT.replace("var.users", "local.users");
-    let list = "locals {\n  users = concat(var.users, [file(\"more\")])\n}\n";
+    let list = "locals {\n  users = concat(var.users, [file(\"more\")], fileexists(\"flag\") ? [\"bo\"] : [])\n}\n";
     let files = [("main.tf", &*main), ("list.tf", list), ("terraform.tfvars", "users = [\"kim\"]\n"), ("more", "ada")];
-    for name in ["main.tf", "list.tf", "terraform.tfvars", "more", "moved.tf", "new.tf"] {
+    for name in ["main.tf", "list.tf", "terraform.tfvars", "more", "moved.tf", "new.tf", "new.auto.tfvars", "flag"] {
         let (project, mut edited) = (Project::new(&files), Tree::new());
         let edit = || {
             project.write(name, "# edited\n");
@@ -123,6 +153,14 @@ fn nothing_is_written_over_or_from_a_file_that_changes_during_the_run() {
         fix_around(&project, edit).exits(2).says(&format!("{name}: this changed during the run"));
         assert!(project.tree() == edited, "{name}");
     }
+}
+
+#[test]
+fn nothing_is_written_from_a_listing_that_changes_during_the_run() {
+    let main = USERS.replace("[\"kim\", \"ada\"]", "sort(fileset(\"people\", \"*\"))");
+    let project = Project::new(&[("main.tf", &main), ("people/kim", "")]);
+    fix_around(&project, || project.write("people/ada", "")).exits(2).says("people: this changed during the run");
+    fix_around(&project, || {}).exits(0).says("\"ada\", \"kim\"");
 }
 
 #[test]

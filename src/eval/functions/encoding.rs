@@ -1,10 +1,14 @@
 //! JSON, CSV, Base64, URL encoding and digests.
 
 use super::only;
+use crate::eval::PAST_LIMIT;
+use crate::limits::MAX_TOKENS;
 use crate::source::BYTE_ORDER_MARK;
+use crate::syntax::{json_signs, json_tokens};
 use crate::value::{Data, Evaluated, Failure, Type, Value};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::de::IgnoredAny;
 use sha2::Digest;
 
 const ESCAPED_IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
@@ -27,13 +31,29 @@ pub fn digest<D: Digest>(args: &[Value]) -> Evaluated {
     Ok(D::digest(only(args)?.to_text()?).iter().map(|byte| format!("{byte:02x}")).collect::<String>().into())
 }
 
-pub fn json_decode(args: &[Value]) -> Evaluated {
-    let text = only(args)?.to_text()?;
-    match serde_json::from_str(&text) {
-        Ok(json) => Ok(Value::from_json(&json)),
-        // The engine takes deeper nesting and broken surrogates, so only plain nonsense is sure to fail.
-        Err(_) if text.trim_start().starts_with(['{', '[', '"']) => Err(Failure::Unsure("JSON that we cannot parse")),
+pub fn json_decode(text: &str) -> Evaluated {
+    if json_tokens(text) > MAX_TOKENS {
+        return Err(PAST_LIMIT);
+    }
+    let starts_with_a_value = || {
+        let first_word = text.trim_start().split([']', '}']).next().unwrap_or_default();
+        first_word.starts_with(['{', '[', '"']) || serde_json::from_str::<IgnoredAny>(first_word).is_ok()
+    };
+    match serde_json::from_str(text).map(|json| Value::from_json(&json)) {
+        Ok(value) if members(&value) == json_signs(text).filter(|sign| *sign == b':').count() => Ok(value),
+        // The engine takes the last of them, or fails if their types differ.
+        Ok(_) => Err(Failure::Unsure("JSON with a repeated key")),
+        // It takes deeper nesting, broken surrogates and stray brackets, so only plain nonsense is sure to fail.
+        Err(_) if starts_with_a_value() => Err(Failure::Unsure("JSON that we cannot parse")),
         Err(_) => Err(Failure::Error("this is not JSON")),
+    }
+}
+
+fn members(value: &Value) -> usize {
+    match &value.data {
+        Data::Seq(_, items) => items.iter().map(members).sum(),
+        Data::Map(_, entries) => entries.len() + entries.values().map(members).sum::<usize>(),
+        _ => 0,
     }
 }
 
@@ -60,12 +80,15 @@ fn json_string(text: &str) -> Evaluated<String> {
     Ok(plain.chars().map(escape).collect())
 }
 
-pub fn csv_decode(args: &[Value]) -> Evaluated {
+pub fn csv_decode(text: &str) -> Evaluated {
     const UNSURE: Failure = Failure::Unsure("CSV that is not plain");
-    let text = only(args)?.to_text()?.replace("\r\n", "\n");
+    let text = text.replace("\r\n", "\n");
     // The engine keeps a byte-order mark as part of the first name, and the reader would drop it.
     let (mark, text) = text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text.as_str()), |rest| (BYTE_ORDER_MARK, rest));
-    if text.contains('\r') || !quotes_enclose_fields(text) {
+    if text.contains('\r')
+        || (!mark.is_empty() && (text.is_empty() || text.starts_with(['\n', '"'])))
+        || !quotes_enclose_fields(text)
+    {
         return Err(UNSURE);
     }
     let mut reader = csv::Reader::from_reader(text.as_bytes());

@@ -3,6 +3,7 @@
 use super::{BAD_ARGUMENTS, only};
 use crate::eval::{Interpreter, Pick, Scope, Work};
 use crate::limits::STEPS_PER_BYTE;
+use crate::source::{has_lone_return, wide_encoding};
 use crate::syntax::{self, Expr, ExprKind};
 use crate::value::{BYTES_IN_A_PART, Entries, Evaluated, Failure, Marks, Type, Value, convert};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -29,7 +30,7 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -> Evalu
         work.grant(bytes.len() * STEPS_PER_BYTE);
         work.spend(bytes.len() / BYTES_IN_A_PART).map(|()| bytes)
     };
-    let text = || String::from_utf8(bytes()?).map_err(|_| Failure::Error("the file is not UTF-8"));
+    let text = || String::from_utf8(bytes()?).map_err(|error| not_utf8(error.as_bytes()));
     let result = match (name, rest) {
         ("file", []) => text()?.into(),
         ("filebase64", []) => BASE64_STANDARD.encode(bytes()?).into(),
@@ -40,14 +41,23 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -> Evalu
         ("templatefile", [variables]) => {
             let text = text()?;
             work.spend(text.len())?;
-            let template =
-                syntax::parse_template(&text).map_err(|_| Failure::Unsure("a template that we cannot parse"))?;
+            let template = syntax::parse_template(&text).ok().filter(|_| !has_lone_return(&text));
+            let template = template.ok_or(Failure::Unsure("a template that we cannot parse"))?;
             let scope = TemplateScope(variables.as_entries().ok_or(BAD_ARGUMENTS)?);
-            Interpreter::new(&scope, work).within_a_call().eval(&template)?
+            let result = Interpreter::new(&scope, work).within_a_call().eval(&template)?;
+            Some(result).filter(|result| !result.is_null()).ok_or(Failure::Unsure("a template that gives null"))?
         }
         _ => return Err(BAD_ARGUMENTS),
     };
     Ok(result.marked(args.iter().map(Value::deep_marks).collect::<Marks>() - Marks::LOCATION))
+}
+
+fn not_utf8(bytes: &[u8]) -> Failure {
+    Failure::Error(match wide_encoding(bytes) {
+        Some("UTF-32") => "a file that it reads looks like UTF-32, and must be saved as UTF-8",
+        Some(_) => "a file that it reads looks like UTF-16, and must be saved as UTF-8",
+        None => "a file that it reads looks like Latin-1 (Windows-1252), and must be saved as UTF-8",
+    })
 }
 
 struct TemplateScope<'a>(&'a Entries);

@@ -7,8 +7,9 @@ mod file;
 mod format;
 mod network;
 mod numeric;
+mod recent;
 mod string;
-mod yaml;
+pub(super) mod yaml;
 
 use super::work::WIDEST_RECOMPUTED;
 use super::{Scope, Work};
@@ -122,15 +123,15 @@ fn signature(name: &str) -> Option<(Run, Reach, Gives)> {
 
         "base64decode" => (encoding::base64_decode, Deep, Text),
         "base64encode" => (encoding::base64_encode, Deep, Text),
-        "csvdecode" => (encoding::csv_decode, Deep, List),
-        "jsondecode" => (encoding::json_decode, Deep, Anything),
+        "csvdecode" => (|args| recent::decoded("CSV", args, encoding::csv_decode), Deep, List),
+        "jsondecode" => (|args| recent::decoded("JSON", args, encoding::json_decode), Deep, Anything),
         "jsonencode" => (|args| Ok(encoding::json(only(args)?)?.into()), Deep, Text),
         "md5" => (encoding::digest::<md5::Md5>, Deep, Text),
         "sha1" => (encoding::digest::<sha1::Sha1>, Deep, Text),
         "sha256" => (encoding::digest::<sha2::Sha256>, Deep, Text),
         "sha512" => (encoding::digest::<sha2::Sha512>, Deep, Text),
         "urlencode" => (encoding::url_encode, Deep, Text),
-        "yamldecode" => (|args| yaml::decode(&only(args)?.to_text()?), Deep, Anything),
+        "yamldecode" => (|args| recent::decoded("YAML", args, yaml::decode), Deep, Anything),
 
         "basename" => (file::base_name, Deep, Text),
         "dirname" => (file::dir_name, Deep, Text),

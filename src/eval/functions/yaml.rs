@@ -1,9 +1,9 @@
 //! `yamldecode`. The engine's reading of plain scalars is partly YAML 1.1: `no` is false.
 
 use crate::eval::PAST_LIMIT;
-use crate::source::BYTE_ORDER_MARK;
+use crate::source::{BYTE_ORDER_MARK, has_lone_return};
 use crate::value::{Evaluated, Failure, Value};
-use saphyr_parser::{Event, Parser, ScalarStyle};
+use saphyr_parser::{Event, Parser, ScalarStyle, Span, StrInput};
 use std::collections::HashMap;
 
 const UNSURE: Failure = Failure::Unsure("YAML that the engine may read differently");
@@ -13,25 +13,75 @@ const MAX_DEPTH: usize = 128;
 const MAX_NODES: usize = 1 << 22;
 
 struct Reader<'a> {
-    events: std::vec::IntoIter<Event<'a>>,
+    events: Parser<'a, StrInput<'a>>,
+    /// With its number, if it has no line end.
+    open_last_line: Option<(usize, &'a str)>,
+    /// In `[a:]`, the engine takes the colon for part of the text.
+    has_tight_colon: bool,
+    open_brackets: usize,
     /// Each anchor's value, and how many nodes it has.
     anchors: HashMap<usize, (Value, usize)>,
     nodes: usize,
 }
 
 pub fn decode(text: &str) -> Evaluated {
-    let events =
-        Parser::new_from_str(text.trim_start_matches(BYTE_ORDER_MARK)).map(|event| event.map(|(event, _)| event));
-    let mut events = events.collect::<Result<Vec<_>, _>>().map_err(|_| UNSURE)?;
-    events.retain(|event| {
-        !matches!(event, Event::StreamStart | Event::StreamEnd | Event::DocumentStart(_) | Event::DocumentEnd)
-    });
-    let mut reader = Reader { events: events.into_iter(), anchors: HashMap::new(), nodes: 0 };
+    let text = text.trim_start_matches(BYTE_ORDER_MARK);
+    // YAML 1.1 ends a line at these too, and has no control characters.
+    let is_special = |c: char| {
+        matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}') || (c.is_control() && !matches!(c, '\n' | '\r' | '\t'))
+    };
+    if text.contains(is_special) || has_lone_return(text) {
+        return Err(UNSURE);
+    }
+    let has_tight_colon = [":,", ":]", ":}"].iter().any(|pair| text.contains(pair));
+    let open_last_line = (1..).zip(text.lines()).last().filter(|_| !text.ends_with('\n'));
+    let mut reader = Reader {
+        events: Parser::new_from_str(text),
+        open_last_line,
+        has_tight_colon,
+        open_brackets: 0,
+        anchors: HashMap::new(),
+        nodes: 0,
+    };
     let document = reader.node(0)?.ok_or(UNSURE)?;
-    if reader.events.len() > 0 { Err(Failure::Error("there is more than one document")) } else { Ok(document) }
+    match reader.event()? {
+        Some(_) => Err(Failure::Error("there is more than one document")),
+        None => Ok(document),
+    }
 }
 
-impl Reader<'_> {
+/// Whether the text has something that the engine often refuses where our reader does not.
+pub fn may_be_refused(text: &str) -> bool {
+    text.contains('\t') || text.contains("\\/") || text.lines().any(|line| line.starts_with('%'))
+}
+
+impl<'a> Reader<'a> {
+    fn event(&mut self) -> Evaluated<Option<(Event<'a>, Span)>> {
+        use Event::*;
+        let is_frame = |event: &Event<'_>| matches!(event, StreamStart | StreamEnd | DocumentStart(_) | DocumentEnd);
+        self.events
+            .find(|found| !found.as_ref().is_ok_and(|(event, _)| is_frame(event)))
+            .transpose()
+            .map_err(|_| UNSURE)
+    }
+
+    fn differs_in_brackets(&self, plain: &str) -> bool {
+        plain.contains('?') || plain.starts_with(':') || (self.has_tight_colon && matches!(plain, "" | "~"))
+    }
+
+    /// The engine resolves it as if it were plain, and adds no line end that the text lacks.
+    fn block_scalar(&self, text: &str, span: Span) -> Value {
+        let open_line = self.open_last_line.filter(|(last, _)| span.end.line() >= *last && span.end.col() > 0);
+        let value = match open_line.zip(text.strip_suffix('\n')) {
+            Some(((_, line), cut)) => {
+                Some(cut).filter(|cut| !line.trim().is_empty() && cut.ends_with(line.trim_start()))
+            }
+            None => Some(text),
+        };
+        let value = value.map(plain_scalar).filter(|value| value.as_str().is_some());
+        value.unwrap_or_else(|| Value::unsupported("this YAML block scalar"))
+    }
+
     /// The next value, or nothing at the end of a sequence or mapping.
     fn node(&mut self, depth: usize) -> Evaluated<Option<Value>> {
         if depth > MAX_DEPTH || self.nodes > MAX_NODES {
@@ -39,14 +89,29 @@ impl Reader<'_> {
         }
         let nodes_before = self.nodes;
         self.nodes += 1;
-        let (value, anchor) = match self.events.next().ok_or(UNSURE)? {
+        let (event, span) = self.event()?.ok_or(UNSURE)?;
+        let outer_brackets = self.open_brackets;
+        // Only a bracket gives the start of a collection a length.
+        self.open_brackets +=
+            usize::from(matches!(event, Event::SequenceStart(..) | Event::MappingStart(..)) && !span.is_empty());
+        let (value, anchor) = match event {
             Event::SequenceEnd | Event::MappingEnd => return Ok(None),
             Event::Alias(anchor) => {
                 let (value, size) = self.anchors.get(&anchor).ok_or(UNSURE)?;
                 self.nodes += size;
                 return Ok(Some(value.clone()));
             }
+            Event::Scalar(text, ScalarStyle::Plain, ..)
+                if self.open_brackets > 0 && self.differs_in_brackets(&text) =>
+            {
+                return Err(UNSURE);
+            }
+            Event::Scalar(..) if self.open_brackets > 0 && span.end.line() > span.start.line() => return Err(UNSURE),
+            Event::Scalar(_, ScalarStyle::Literal | ScalarStyle::Folded, ..) if depth == 0 => return Err(UNSURE),
             Event::Scalar(text, ScalarStyle::Plain, anchor, None) => (plain_scalar(&text), anchor),
+            Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, anchor, None) if text != "<<" => {
+                (self.block_scalar(&text, span), anchor)
+            }
             Event::Scalar(text, _, anchor, None) if text != "<<" => (text.as_ref().into(), anchor),
             Event::SequenceStart(anchor, None) => {
                 let items = std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Evaluated<Vec<_>>>()?;
@@ -55,6 +120,7 @@ impl Reader<'_> {
             Event::MappingStart(anchor, None) => (self.mapping(depth + 1)?, anchor),
             _ => return Err(UNSURE),
         };
+        self.open_brackets = outer_brackets;
         if anchor != NO_ANCHOR {
             self.anchors.insert(anchor, (value.clone(), self.nodes - nodes_before));
         }
@@ -92,7 +158,9 @@ fn plain_scalar(text: &str) -> Value {
         _ if is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0')) => {
             Value::number_literal(text)
         }
-        _ if may_be_a_date || may_be_a_number => Value::unsupported("a YAML date or unusual number"),
+        _ if may_be_a_date || may_be_a_number || unsigned.is_empty() => {
+            Value::unsupported("a YAML date or unusual number")
+        }
         _ => text.into(),
     }
 }
