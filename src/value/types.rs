@@ -163,7 +163,11 @@ fn unify_known(types: &[&Type]) -> Option<Type> {
         }
         _ if all(&Type::is_keyed) => of_all_parts().map(Type::map),
         _ if all(&Type::is_ordered) => of_all_parts().map(Type::list),
-        _ if all(&|ty| matches!(ty, Type::Set(_) | Type::Tuple(_))) => of_all_parts().map(Type::set),
+        _ if all(&|ty| matches!(ty, Type::Set(_))) => of_all_parts().map(Type::set),
+        // Beside a tuple, a set keeps its own type.
+        _ if all(&|ty| matches!(ty, Type::Set(_) | Type::Tuple(_))) => of_all_parts()
+            .filter(|common| all(&|ty| !matches!(ty, Type::Set(own) if **own != Type::Any && **own != *common)))
+            .map(Type::set),
         // Between a list and a set, the engine's choice turns on their element types.
         _ if all(&|ty| matches!(ty, Type::Set(_) | Type::List(_)) && ty.parts() == first.parts()) => {
             of_all_parts().map(Type::list)

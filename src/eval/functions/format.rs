@@ -1,7 +1,7 @@
 //! `format` and `formatlist`, for the verbs that names and keys are built with.
 
 use super::{BAD_ARGUMENTS, encoding};
-use crate::value::{Data, Evaluated, Failure, Value};
+use crate::value::{Data, Evaluated, Failure, Type, Value};
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
 use unicode_segmentation::UnicodeSegmentation;
@@ -14,6 +14,10 @@ static VERB: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 pub fn format(args: &[Value]) -> Evaluated {
     let [template, values @ ..] = args else { return Err(BAD_ARGUMENTS) };
+    // The engine then gives an unknown, even where the call is wrong.
+    if values.iter().any(|value| value.data == Data::Null(Type::Any)) {
+        return Err(Failure::Unsure("`format` with a null that has no type"));
+    }
     let template = template.to_text()?;
     let (mut text, mut rest, mut next, mut used) = (String::new(), template.as_str(), 0, 0);
     while let Some(percent) = rest.find('%') {
