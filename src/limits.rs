@@ -10,6 +10,8 @@ pub const MAX_TRAVERSAL_STEPS: usize = 256;
 pub const MAX_CONFIG_BYTES: usize = 2 << 20;
 pub const MAX_STATE_BYTES: u64 = 256 << 20;
 pub const MAX_RECORDED_INSTANCES: usize = 500_000;
+/// Of the states of modules that are tied to each other.
+pub const MAX_DECODED_TOKENS: usize = 24_000_000;
 pub const MAX_LISTED_FILES: usize = 100_000;
 
 /// For one value, with all that it refers to.

@@ -26,9 +26,9 @@ impl<'s> Interpreter<'s> {
         Self { scope, work, bound: Vec::new(), is_catching: false }
     }
 
-    /// For a file that an expression reads, perhaps within `try`.
-    pub fn within_a_call(self) -> Self {
-        Self { is_catching: true, ..self }
+    /// For a file that an expression reads, if that may be within `try`.
+    pub fn catching(self, is_catching: bool) -> Self {
+        Self { is_catching, ..self }
     }
 
     /// The value, where a failure counts as unknown.
@@ -353,8 +353,10 @@ impl<'s> Interpreter<'s> {
         {
             return keeping_marks(Err(Failure::Unsure("YAML that the engine may refuse")), &values);
         }
-        let result =
-            self.scope.function(name, &values).unwrap_or_else(|| functions::call(name, &values, self.scope, self.work));
+        let result = self
+            .scope
+            .function(name, &values)
+            .unwrap_or_else(|| functions::call(name, &values, self.scope, self.work, self.is_catching));
         keeping_marks(result, &values)
     }
 

@@ -2,12 +2,11 @@
 
 use super::{Evaluator, Instance, Repetition};
 use crate::addr::{Address, BlockAddr, Key, Move, Step};
+use crate::limits::MAX_DECODED_TOKENS;
 use crate::value::Value;
 use crate::workspace::ModuleId;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-
-const STEPS_FOR_A_TOKEN: usize = 2;
 
 impl Evaluator<'_> {
     fn state(&self, instance: &Instance) -> Option<Rc<BTreeMap<Address, usize>>> {
@@ -32,8 +31,8 @@ impl Evaluator<'_> {
     fn attributes(&self, instance: &Instance, position: usize) -> Value {
         let decode = || {
             let recorded = self.deployment_of(instance)?.state.as_ref()?.recorded.get(position)?;
-            self.work.spend(STEPS_FOR_A_TOKEN * recorded.tokens()).ok()?;
-            recorded.attributes()
+            self.decoded_tokens.set(self.decoded_tokens.get() + recorded.tokens());
+            (self.decoded_tokens.get() <= MAX_DECODED_TOKENS).then(|| recorded.attributes())?
         };
         // What cannot be decoded might contradict the source, so nothing decided after it is kept.
         let value = || decode().unwrap_or_else(|| Value::failed(&self.work.exhaust()));

@@ -82,6 +82,7 @@ pub struct Evaluator<'w> {
     states: RefCell<HashMap<DeploymentId, Rc<BTreeMap<Address, usize>>>>,
     /// The instances in those states that have been decoded.
     attributes: RefCell<HashMap<(Option<DeploymentId>, usize), Value>>,
+    decoded_tokens: Cell<usize>,
     pub existing_moves: RefCell<ExistingMoves>,
     serials: Cell<usize>,
     pub work: Work,
@@ -97,6 +98,7 @@ impl<'w> Evaluator<'w> {
             conversions: RefCell::default(),
             states: RefCell::default(),
             attributes: RefCell::default(),
+            decoded_tokens: Cell::default(),
             existing_moves: RefCell::default(),
             serials: Cell::default(),
             work,

@@ -18,7 +18,8 @@ const MISSING: Failure = Failure::Unsure("a file that is not there");
 const OUTSIDE: Failure = Failure::Unsure("a file outside the repository");
 const NOT_PLAIN: Failure = Failure::Unsure("a device, a pipe or a folder in place of a file");
 const TOO_LARGE: Failure = Failure::Unsure("a file that is past tfcodemod's size limit");
-const UNLISTED: Failure = Failure::Unsure("a folder with a link loop, or with files past tfcodemod's limit");
+const UNLISTED: Failure =
+    Failure::Unsure("a folder with a broken link or a link loop, or with files past tfcodemod's limit");
 
 pub struct Disk {
     cwd: PathBuf,
@@ -37,9 +38,10 @@ fn digest(value: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
 }
 
-/// The same in whatever order the system lists them.
+/// The same in whatever order the system lists them, and whatever git or the engine does meanwhile.
 fn digest_of_names(names: &[PathBuf]) -> u64 {
-    names.iter().map(digest).fold(0, u64::wrapping_add)
+    let is_content = |name: &&PathBuf| !name.iter().any(|step| step == ".git" || step == ".terraform");
+    names.iter().filter(is_content).map(digest).fold(0, u64::wrapping_add)
 }
 
 impl Look {

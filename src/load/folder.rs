@@ -1,5 +1,6 @@
 //! The files of one folder that matter, and what its text seems to call and declare.
 
+use super::glance::{computes_a_source, is_argument, is_plain, is_set_in, label, quoted_value};
 use super::sources::{Lead, calls_of, leads_of, local_source};
 use crate::files::{decode, read_file};
 use crate::limits::MAX_FILE_BYTES;
@@ -9,7 +10,6 @@ use memchr::memmem::Finder;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::{self, FileType};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
@@ -124,7 +124,9 @@ impl Folder {
                     Some(dialect) => {
                         let file = found(path(), kind, dialect, &mut |text| match text {
                             Some(text) => {
-                                computing.extend(folder.note(text, dialect).then_some(folder.configuration.len()))
+                                let may_compute = folder.note(text, dialect);
+                                let at = folder.configuration.len();
+                                computing.extend(may_compute.then(|| (at, computes_a_source(text, dialect.is_json))))
                             }
                             None => folder.closed = Some(path()),
                         });
@@ -175,67 +177,30 @@ impl Folder {
     }
 
     /// Finds the calls that the bare text does not show, such as `source = local.path`, in the files at `computing`.
-    fn follow_computed_sources(&mut self, computing: &[usize]) {
+    /// Each comes with whether it seems to hold such a call, in case it does not parse.
+    fn follow_computed_sources(&mut self, computing: &[(usize, bool)]) {
         let parse = |file: &FoundFile, extent: Extent| {
             let source = SourceFile::new(FileId::DETACHED, PathBuf::new(), Vec::new(), file.text.clone().ok()?);
             file.parse(Arc::new(source), extent).ok()
         };
-        let files = || computing.iter().filter_map(|at| self.configuration.get(*at));
-        let mut module = Module::new(self.dir.clone(), files().filter_map(|file| parse(file, Extent::Calls)).collect());
-        let is_any_broken = module.files.len() < computing.len();
+        let files = || computing.iter().filter_map(|(at, seems_to)| Some((self.configuration.get(*at)?, *seems_to)));
+        let parsed: Vec<_> = files().map(|(file, seems_to)| parse(file, Extent::Calls).ok_or(seems_to)).collect();
+        let hides_a_call = parsed.iter().any(|file| matches!(file, Err(true)));
+        let mut module = Module::new(self.dir.clone(), parsed.into_iter().flatten().collect());
         // Most arguments of that name belong to resources.
-        if calls_of(&module).any(|(_, source)| source.is_none()) || files().any(|file| file.dialect.is_tofu) {
+        if calls_of(&module).any(|(_, source)| source.is_none()) || files().any(|(file, _)| file.dialect.is_tofu) {
             let all = self.configuration.iter().filter_map(|file| parse(file, Extent::Whole));
             module = Module::new(self.dir.clone(), all.collect());
         }
         let sources = calls_of(&module).filter_map(|(_, source)| source);
         self.local_sources.extend(sources.filter_map(|own| Some((own.to_owned(), local_source(&self.dir, own)?))));
         self.leads = leads_of(&module);
-        self.leads.extend(is_any_broken.then_some(Lead::Anywhere));
+        self.leads.extend(hides_a_call.then_some(Lead::Anywhere));
     }
 
     pub fn declares(&self, variable: &str) -> bool {
         self.variables.binary_search_by(|known| known.as_str().cmp(variable)).is_ok()
     }
-}
-
-fn is_set_in(word: &Finder<'_>, text: &str) -> bool {
-    word.find_iter(text.as_bytes()).any(|start| is_argument(text, start..start + word.needle().len()))
-}
-
-/// Whether the word in this place may be the name of an argument.
-fn is_argument(text: &str, word: Range<usize>) -> bool {
-    let rest = text[word.end..].trim_start_matches([' ', '\t']);
-    !text[..word.start].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
-        && (rest.starts_with('=') || rest.starts_with("/*"))
-}
-
-/// Whether a quoted text is its argument's whole value, and means what it says.
-fn is_plain(text: &str, after: &str) -> bool {
-    let after = after.trim_start_matches([' ', '\t']);
-    text.is_ascii()
-        && !text.contains(['{', '\\'])
-        && (after.is_empty() || after.starts_with(['\r', '\n', '#', '}', ',']) || after.starts_with("//"))
-}
-
-/// The `value` in ` = "value"`, or in JSON's `": "value"`, and what follows it.
-fn quoted_value(rest: &str) -> Option<(&str, &str)> {
-    let rest = after_blanks(rest.strip_prefix('"').unwrap_or(rest)).strip_prefix(['=', ':'])?;
-    let rest = after_blanks(rest).strip_prefix('"')?;
-    let (value, after) = rest.split_at(memchr::memchr2(b'"', b'\n', rest.as_bytes())?);
-    Some((value, after.strip_prefix('"')?))
-}
-
-fn after_blanks(text: &str) -> &str {
-    let text = text.trim_ascii_start();
-    let comment = text.strip_prefix("/*").and_then(|rest| rest.lines().next()?.find("*/").map(|end| &rest[end + 2..]));
-    comment.map_or(text, str::trim_ascii_start)
-}
-
-fn label(rest: &str) -> Option<&str> {
-    let rest = rest.strip_prefix([' ', '\t'])?.trim_start_matches([' ', '\t']);
-    let mut words = rest.strip_prefix('"').unwrap_or(rest).split(|c: char| c.is_whitespace() || c == '"' || c == '{');
-    words.next().filter(|name| !name.is_empty())
 }
 
 fn is_var_file(name: &str) -> bool {

@@ -17,11 +17,12 @@ pub struct Leads<'a> {
     anywhere: Callers<'a>,
 }
 
-fn note<'a>(callers: &mut Callers<'a>, place: &'a Path, caller: &'a Path) {
+/// Whether the caller is new there.
+fn note<'a>(callers: &mut Callers<'a>, place: &'a Path, caller: &'a Path) -> bool {
     let known = callers.entry(place).or_default();
-    if known.len() < 2 && !known.contains(&caller) {
-        known.push(caller);
-    }
+    let is_new = known.len() < 2 && !known.contains(&caller);
+    known.extend(is_new.then_some(caller));
+    is_new
 }
 
 impl<'a> Leads<'a> {
@@ -36,7 +37,7 @@ impl<'a> Leads<'a> {
             let (caller, may_climb) = (folder.dir.as_path(), may_climb(&folder.dir));
             for lead in &folder.leads {
                 match lead {
-                    Lead::To(dir) => note(&mut leads.to, dir, caller),
+                    Lead::To(dir) => _ = note(&mut leads.to, dir, caller),
                     Lead::Below(dir) => open.push((dir.as_path(), caller)),
                     Lead::Anywhere => {}
                 }
@@ -46,13 +47,11 @@ impl<'a> Leads<'a> {
             }
         }
         let links = folders.iter().flat_map(|folder| &folder.linked_folders);
-        let mut links: BTreeMap<&Path, &Path> =
-            links.map(|(link, target)| (link.as_path(), target.as_path())).collect();
+        let links: BTreeMap<&Path, &Path> = links.map(|(link, target)| (link.as_path(), target.as_path())).collect();
         while let Some((dir, caller)) = open.pop() {
-            note(&mut leads.below, dir, caller);
-            while let Some((&link, &target)) = links.range(dir..).next().filter(|(link, _)| link.starts_with(dir)) {
-                links.remove(link);
-                open.push((target, caller));
+            if note(&mut leads.below, dir, caller) {
+                let below = links.range(dir..).take_while(|(link, _)| link.starts_with(dir));
+                open.extend(below.map(|(_, target)| (*target, caller)));
             }
         }
         leads

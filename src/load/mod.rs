@@ -7,6 +7,7 @@ mod disk;
 mod estate;
 mod folder;
 mod folders;
+mod glance;
 mod inputs;
 mod leads;
 mod links;

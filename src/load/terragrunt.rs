@@ -46,6 +46,8 @@ struct Reading<'a> {
     disk: &'a Disk,
     shared: &'a SharedFiles,
     files_read: Cell<usize>,
+    /// Of `read_terragrunt_config`, which may stand within `try`.
+    open_calls: Cell<usize>,
     work: Work,
 }
 
@@ -71,7 +73,13 @@ struct Include<'a> {
 
 impl Unit {
     pub fn read(disk: &Disk, shared: &SharedFiles, dir: &Path) -> Self {
-        let reading = Reading { disk, shared, files_read: Cell::new(0), work: Work::new(STEPS_PER_DEPLOYMENT) };
+        let reading = Reading {
+            disk,
+            shared,
+            files_read: Cell::new(0),
+            open_calls: Cell::new(0),
+            work: Work::new(STEPS_PER_DEPLOYMENT),
+        };
         let path = dir.join(UNIT_FILE);
         let opaque = |source: Option<&str>, problem| {
             let source = source.map_or(UnitSource::Local(dir.to_owned()), |source| classify(dir, source));
@@ -174,8 +182,7 @@ impl<'a> Config<'a> {
     }
 
     fn value(&self, expr: &Expr) -> Value {
-        let interpreter = Interpreter::new(self, &self.reading.work);
-        if self.depth == 0 { interpreter } else { interpreter.within_a_call() }.value(expr)
+        Interpreter::new(self, &self.reading.work).catching(self.reading.open_calls.get() > 0).value(expr)
     }
 
     /// This file and those that it merges, the one that wins first.
@@ -304,8 +311,11 @@ impl<'a> Config<'a> {
     fn read_other(&self, args: &[Value]) -> Evaluated {
         let path = normalize(&self.unit.join(args.first().ok_or(Failure::Unsure("a call without a path"))?.to_text()?));
         let dir = path.parent().unwrap_or(self.unit);
-        match (Config::read(self.reading, &path, dir, self.depth + 1), args.get(1)) {
-            (Ok(config), _) => Ok(config.as_value()),
+        let outer_calls = self.reading.open_calls.replace(self.reading.open_calls.get() + 1);
+        let read = Config::read(self.reading, &path, dir, self.depth + 1).map(|config| config.as_value());
+        self.reading.open_calls.set(outer_calls);
+        match (read, args.get(1)) {
+            (Ok(value), _) => Ok(value),
             (Err(_), Some(fallback)) if !path.exists() => Ok(fallback.clone()),
             _ => Err(Failure::Unsure("a Terragrunt file that cannot be read")),
         }

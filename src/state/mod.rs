@@ -19,7 +19,9 @@ use std::collections::BTreeMap;
 pub const EXPORT_COMMAND: &str = "terraform show -json > state.json";
 
 /// A module's text is scanned again for each module that holds it.
-const MOST_BYTES_SCANNED: usize = 4 * MAX_STATE_BYTES as usize;
+const MOST_BYTES_SCANNED: usize = 2 * MAX_STATE_BYTES as usize;
+/// Each instance holds a copy of its module's address.
+const ADDRESS_BYTES_IN_AN_ENTRY: usize = 32;
 
 #[derive(Debug, Default)]
 pub struct State {
@@ -97,9 +99,10 @@ impl State {
                 return Err(Unusable::PastLimit);
             }
             let [address, resources, children] = module.members(["address", "resources", "child_modules"]);
-            children.try_items(|child| self.count_entry().map(|()| modules.push(child)))?;
+            children.try_items(|child| self.count_entry(Raw::default()).map(|()| modules.push(child)))?;
             let path = module_path(address)?;
             resources.try_items(|resource| {
+                self.count_entry(address)?;
                 let [mode, kind, name, index, deposed] =
                     resource.members(["mode", "type", "name", "index", "deposed_key"]);
                 let address = || Ok(path.child(&block([mode, kind, name])?, key(index)?));
@@ -110,17 +113,17 @@ impl State {
     }
 
     fn read_stored(&mut self, resource: Raw<'_>) -> Read {
-        self.count_entry()?;
         let [module, mode, kind, name, instances] = resource.members(["module", "mode", "type", "name", "instances"]);
+        self.count_entry(Raw::default())?;
         let (path, block) = (module_path(module)?, block([mode, kind, name])?);
         instances.try_items(|instance| {
+            self.count_entry(module)?;
             let [index, deposed] = instance.members(["index_key", "deposed"]);
             self.record(deposed, || Ok(path.child(&block, key(index)?)), Recorded::new(instance, Layout::Stored))
         })
     }
 
     fn record(&mut self, deposed: Raw<'_>, address: impl FnOnce() -> Read<Address>, instance: Recorded) -> Read {
-        self.count_entry()?;
         if deposed.is_null() {
             self.instances.insert(address()?, self.recorded.len());
             self.recorded.push(instance);
@@ -128,8 +131,8 @@ impl State {
         Ok(())
     }
 
-    fn count_entry(&mut self) -> Read {
-        self.entries_read += 1;
+    fn count_entry(&mut self, module: Raw<'_>) -> Read {
+        self.entries_read += 1 + module.text().len() / ADDRESS_BYTES_IN_AN_ENTRY;
         if self.entries_read <= MAX_RECORDED_INSTANCES { Ok(()) } else { Err(Unusable::PastLimit) }
     }
 }

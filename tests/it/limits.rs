@@ -196,13 +196,16 @@ fn a_folder_with_nothing_to_convert_is_still_checked() {
 #[test]
 fn json_and_toml_that_would_fill_the_memory_are_refused() {
     let objects = format!("[{}1]", "{\"a\":1},".repeat(600_000));
-    let instances = format!("{}{{}}", "{},".repeat(500_000));
-    let state = format!(r#"{{"version":4,"resources":[{{"type":"a","name":"b","instances":[{instances}]}}]}}"#);
+    let state = |module: &str, count: usize| {
+        let instances = "{},".repeat(count);
+        format!(r#"{{"version":4,"resources":[{{{module}"type":"a","name":"b","instances":[{instances}{{}}]}}]}}"#)
+    };
     for (name, text) in [
         ("more.tf.json", format!("{{\"locals\": {{\"a\": {objects}}}}}")),
         ("terraform.tfvars.json", format!("{{\"users\": {objects}}}")),
         (".tfcodemod.toml", "# ".repeat(1_100_000)),
-        ("state.json", state),
+        ("state.json", state("", 500_000)),
+        ("state.json", state(&format!(r#""module":"module.a[\"{}\"]","#, "k".repeat(20_000)), 1000)),
     ] {
         let project = Project::new(&[("main.tf", USERS_FROM_INPUT), ("state.json", r#"{"version":4,"resources":[]}"#)]);
         project.write(name, text);

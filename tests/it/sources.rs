@@ -82,6 +82,36 @@ fn a_computed_source_in_a_broken_file_may_be_any() {
 }
 
 #[test]
+fn a_broken_file_with_no_computed_local_source_hides_no_caller() {
+    for (name, text) in [
+        ("a.tf", "resource \"a\" \"b\" {\n  source = \"${path.module}/f.zip\"\n"),
+        ("a.tf", "module \"a\" {\n  source = \"git::https://example.com/a.git?ref=${var.x}\"\n"),
+        ("a.tofu", "module \"a\" {\n  source = \"./a\"\n  b = path.module\n"),
+        ("a.tf.json", "{\"module\": {\"a\": {\"source\": \"./a\"}}"),
+    ] {
+        let project = called_through("\"../other\"", "");
+        project.write(&format!("broken/{name}"), text);
+        assert_eq!(project.keys(&["modules/users", "dev"]), ["kim"], "{text}");
+    }
+}
+
+#[test]
+fn a_link_serves_each_caller_that_can_reach_it() {
+    let project = called_through("\"../shelf/${var.x}\"", VARIABLE);
+    let call = "module \"b\" {\n  source = \"../shelf/${var.x}\"\n}\n";
+    [
+        ("zoo/main.tf", USERS_FROM_INPUT),
+        ("zoo/call.tf", call),
+        ("zoo/terraform.tfvars", "users = [\"kim\"]"),
+        ("shelf/README.md", ""),
+    ]
+    .iter()
+    .for_each(|(name, text)| project.write(name, text));
+    project.link("shelf/zoo", "../zoo");
+    assert_eq!(project.codes(&["zoo"]), UNSEEN_CALLER);
+}
+
+#[test]
 fn each_engine_calls_the_source_in_its_own_twin() {
     for (for_terraform, for_tofu) in [("modules/users", "other"), ("other", "modules/users")] {
         let project = called_through(&format!("\"../{for_terraform}\""), "");

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 const STEPS_FOR_A_FILE: usize = 200;
 const STEPS_FOR_A_NAME: usize = 160;
 
-pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -> Evaluated {
+pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work, is_catching: bool) -> Evaluated {
     let [path, rest @ ..] = args else { return Err(BAD_ARGUMENTS) };
     if args.iter().any(|arg| !arg.is_wholly_known()) {
         return Ok(Value::unknown_from(args));
@@ -44,7 +44,7 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -> Evalu
             let template = syntax::parse_template(&text).ok().filter(|_| !has_lone_return(&text));
             let template = template.ok_or(Failure::Unsure("a template that we cannot parse"))?;
             let scope = TemplateScope(variables.as_entries().ok_or(BAD_ARGUMENTS)?);
-            let result = Interpreter::new(&scope, work).within_a_call().eval(&template)?;
+            let result = Interpreter::new(&scope, work).catching(is_catching).eval(&template)?;
             Some(result).filter(|result| !result.is_null()).ok_or(Failure::Unsure("a template that gives null"))?
         }
         _ => return Err(BAD_ARGUMENTS),

@@ -164,7 +164,7 @@ impl Gives {
     }
 }
 
-pub(super) fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -> Evaluated {
+pub(super) fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work, is_catching: bool) -> Evaluated {
     let depending_on_arguments = |value: Value| Value::unknown_from(args.iter().chain([&value]));
     match (name, args) {
         ("sensitive", [value]) => return Ok(value.clone().marked(Marks::SENSITIVE)),
@@ -177,7 +177,7 @@ pub(super) fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work) -
             );
         }
         ("file" | "filebase64" | "fileexists" | "fileset" | "templatefile", _) => {
-            return file::call(name, args, scope, work);
+            return file::call(name, args, scope, work, is_catching);
         }
         _ => {}
     }

@@ -18,7 +18,11 @@ struct Reader<'a> {
     open_last_line: Option<(usize, &'a str)>,
     /// In `[a:]`, the engine takes the colon for part of the text.
     has_tight_colon: bool,
+    /// By us, so that no text on them can be trusted.
+    indented_lines: &'a [usize],
     open_brackets: usize,
+    /// Whether the last scalar did, which a key may not.
+    last_spanned_lines: bool,
     /// Each anchor's value, and how many nodes it has.
     anchors: HashMap<usize, (Value, usize)>,
     nodes: usize,
@@ -33,13 +37,35 @@ pub fn decode(text: &str) -> Evaluated {
     if text.contains(is_special) || has_lone_return(text) {
         return Err(UNSURE);
     }
+    match read(text, &[]) {
+        Err(failure) if failure == UNSURE => read_with_closers_indented(text),
+        result => result,
+    }
+}
+
+/// The engine lets a closing bracket stand under its key, and the standard does not.
+fn read_with_closers_indented(text: &str) -> Evaluated {
+    let (mut copy, mut indented) = (String::new(), Vec::new());
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        if line.trim_start_matches(' ').starts_with([']', '}']) {
+            copy.push_str("    ");
+            indented.push(number);
+        }
+        copy.push_str(line);
+    }
+    if indented.is_empty() { Err(UNSURE) } else { read(&copy, &indented) }
+}
+
+fn read(text: &str, indented_lines: &[usize]) -> Evaluated {
     let has_tight_colon = [":,", ":]", ":}"].iter().any(|pair| text.contains(pair));
     let open_last_line = (1..).zip(text.lines()).last().filter(|_| !text.ends_with('\n'));
     let mut reader = Reader {
         events: Parser::new_from_str(text),
         open_last_line,
         has_tight_colon,
+        indented_lines,
         open_brackets: 0,
+        last_spanned_lines: false,
         anchors: HashMap::new(),
         nodes: 0,
     };
@@ -52,7 +78,9 @@ pub fn decode(text: &str) -> Evaluated {
 
 /// Whether the text has something that the engine often refuses where our reader does not.
 pub fn may_be_refused(text: &str) -> bool {
-    text.contains('\t') || text.contains("\\/") || text.lines().any(|line| line.starts_with('%'))
+    let has_leading_tab = |line: &str| line.trim_start_matches([' ', '-', '?', ':']).starts_with('\t');
+    (text.contains("\\/") && text.contains('"'))
+        || text.lines().any(|line| line.starts_with('%') || has_leading_tab(line))
 }
 
 impl<'a> Reader<'a> {
@@ -65,17 +93,24 @@ impl<'a> Reader<'a> {
             .map_err(|_| UNSURE)
     }
 
+    fn reaches_an_indented_line(&self, span: Span) -> bool {
+        let next = self.indented_lines.partition_point(|line| *line <= span.start.line());
+        self.indented_lines.get(next).is_some_and(|line| *line <= span.end.line())
+    }
+
     fn differs_in_brackets(&self, plain: &str) -> bool {
         plain.contains('?') || plain.starts_with(':') || (self.has_tight_colon && matches!(plain, "" | "~"))
     }
 
     /// The engine resolves it as if it were plain, and adds no line end that the text lacks.
     fn block_scalar(&self, text: &str, span: Span) -> Value {
-        let open_line = self.open_last_line.filter(|(last, _)| span.end.line() >= *last && span.end.col() > 0);
-        let value = match open_line.zip(text.strip_suffix('\n')) {
-            Some(((_, line), cut)) => {
-                Some(cut).filter(|cut| !line.trim().is_empty() && cut.ends_with(line.trim_start()))
+        let is_reached =
+            |(last, line): &(usize, &str)| span.end.line() >= *last && span.end.col() >= line.chars().count();
+        let value = match self.open_last_line.filter(is_reached).zip(text.strip_suffix('\n')) {
+            Some(((_, line), cut)) if line.trim().is_empty() => {
+                cut.ends_with(|c: char| !c.is_whitespace()).then_some(text)
             }
+            Some(((_, line), cut)) => cut.ends_with(line.trim_start()).then_some(cut),
             None => Some(text),
         };
         let value = value.map(plain_scalar).filter(|value| value.as_str().is_some());
@@ -90,6 +125,7 @@ impl<'a> Reader<'a> {
         let nodes_before = self.nodes;
         self.nodes += 1;
         let (event, span) = self.event()?.ok_or(UNSURE)?;
+        self.last_spanned_lines = span.end.line() > span.start.line();
         let outer_brackets = self.open_brackets;
         // Only a bracket gives the start of a collection a length.
         self.open_brackets +=
@@ -106,7 +142,9 @@ impl<'a> Reader<'a> {
             {
                 return Err(UNSURE);
             }
-            Event::Scalar(..) if self.open_brackets > 0 && span.end.line() > span.start.line() => return Err(UNSURE),
+            Event::Scalar(ref text, ..) if !text.is_empty() && self.reaches_an_indented_line(span) => {
+                return Err(UNSURE);
+            }
             Event::Scalar(_, ScalarStyle::Literal | ScalarStyle::Folded, ..) if depth == 0 => return Err(UNSURE),
             Event::Scalar(text, ScalarStyle::Plain, anchor, None) => (plain_scalar(&text), anchor),
             Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, anchor, None) if text != "<<" => {
@@ -130,7 +168,8 @@ impl<'a> Reader<'a> {
     fn mapping(&mut self, depth: usize) -> Evaluated {
         let mut entries = Vec::new();
         while let Some(key) = self.node(depth)? {
-            let (key, value) = (key.to_word().map_err(|_| UNSURE)?, self.node(depth)?.ok_or(UNSURE)?);
+            let key = key.to_word().ok().filter(|_| !self.last_spanned_lines).ok_or(UNSURE)?;
+            let value = self.node(depth)?.ok_or(UNSURE)?;
             if key == "<<" {
                 entries.extend(value.as_entries().ok_or(UNSURE)?.iter().cloned());
             } else {
@@ -159,7 +198,7 @@ fn plain_scalar(text: &str) -> Value {
             Value::number_literal(text)
         }
         _ if may_be_a_date || may_be_a_number || unsigned.is_empty() => {
-            Value::unsupported("a YAML date or unusual number")
+            Value::unsupported("a YAML date, unusual number or bare sign")
         }
         _ => text.into(),
     }
