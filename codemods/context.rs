@@ -266,13 +266,14 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Whether `place` may be something that the whole of the module `call` waits for.
+    /// Whether `place` may be something that the whole of `call` waits for: its own provisioner, or a module's input.
     pub fn would_close_cycle(&self, call: &BlockAddr, place: &Use<'_>) -> bool {
-        call.is_module() && {
-            let mut known = self.module_inputs.borrow_mut();
-            let find = || self.dependencies.of_whole_module(self.routes, self.id, call);
-            self.is_crowded() || known.entry(call.clone()).or_insert_with(find).may_hold(place.attribute)
+        if !call.is_module() {
+            return place.owner().as_ref() == Some(call);
         }
+        let mut known = self.module_inputs.borrow_mut();
+        let find = || self.dependencies.of_whole_module(self.routes, self.id, call);
+        self.is_crowded() || known.entry(call.clone()).or_insert_with(find).may_hold(place.attribute)
     }
 
     pub fn add_new_local(&self, name: &str) {

@@ -15,6 +15,8 @@ use semver::Version;
 use std::cell::RefCell;
 
 const FIRST_ENGINE: Version = Version::new(0, 15, 0);
+/// Their arguments keep whatever type they are given.
+const UNTYPED_RESOURCES: [&str; 3] = ["terraform_data", "kubernetes_manifest", "azapi_resource"];
 
 /// Each evaluated reference to a switched block, in a file that we can edit.
 pub fn switch_references<'c, 'a>(cx: &'c Context<'a>) -> impl Iterator<Item = (&'a BlockAddr, &'c Use<'a>)> {
@@ -30,6 +32,22 @@ pub fn switch_references<'c, 'a>(cx: &'c Context<'a>) -> impl Iterator<Item = (&
 pub fn is_wanted(cx: &Context<'_>, subject: &Subject, place: &Use<'_>) -> bool {
     cx.is_wanted(subject)
         && (cx.is_targeted(&subject.block) || place.owner().is_some_and(|owner| cx.is_targeted(&owner)))
+}
+
+/// Whether the type of a null at `place.ancestors[depth]` may be stored, because no schema converts it.
+pub fn shows_the_type_of_null(place: &Use<'_>, depth: usize) -> bool {
+    let around = &place.ancestors[..depth];
+    let is_collection =
+        |outer: &&Expr| matches!(outer.kind, ExprKind::Tuple(_) | ExprKind::Object(_) | ExprKind::For(_));
+    let drops_types = |outer: &&Expr| {
+        ["compact", "jsonencode", "yamlencode", "templatefile"].iter().any(|name| outer.call(name).is_some())
+    };
+    let is_stored = match place.top.kind.as_str() {
+        "resource" | "data" => UNTYPED_RESOURCES.contains(&place.top.label()),
+        // An output that is null as a whole is left out of the state.
+        _ => around.iter().any(is_collection),
+    };
+    is_stored && !around.iter().any(drops_types)
 }
 
 /// The names and indexes that lead from `start` to `end`. A computed index is null.
@@ -114,6 +132,7 @@ fn may_hold_a_secret_inside(cx: &Context<'_>, block: &BlockAddr, steps: &[Value]
             _ if cx.is_crowded() && !value.is_wholly_known() && !value.ty().is_primitive() => true,
             Some(unknown) => {
                 matches!(unknown.cause, Cause::Resource(_))
+                    || (value.marks.contains(Marks::SECRET_INSIDE) && !unknown.ty.is_primitive())
                     || (value.is_secret() && !unknown.ty.is_primitive() && !unknown.ty.parts().is_empty())
             }
             None => !value.is_secret() && (value.deep_marks().intersects(Marks::SECRET) || holds_a_resource(value)),

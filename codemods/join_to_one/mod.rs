@@ -92,10 +92,12 @@ fn doubt<'a>(cx: &Context<'a>, block: &BlockAddr, idiom: &Idiom<'a>, steps: &[Va
         return Some("a value that is not a string would no longer be turned into one");
     }
     // The branch that is not taken still lends its type to the one that is.
-    let converts_other_branch = idiom.whole.ancestors.iter().any(|outer| match &outer.kind {
+    let converts_other_branch = idiom.whole.ancestors.iter().enumerate().any(|(depth, outer)| match &outer.kind {
         ExprKind::Conditional { then, otherwise, .. } => [then, otherwise].into_iter().any(|branch| {
-            let is_plain_text =
-                matches!(branch.bare().kind, ExprKind::String(_) | ExprKind::Template(_) | ExprKind::Null);
+            let is_plain_text = match branch.bare().kind {
+                ExprKind::Null => !one::shows_the_type_of_null(&idiom.whole, depth),
+                ref other => matches!(other, ExprKind::String(_) | ExprKind::Template(_)),
+            };
             !branch.span.contains(idiom.whole.node.span)
                 && !is_plain_text
                 && cx.eval.value(&cx.eval.open(cx.id), branch).ty() != Type::String

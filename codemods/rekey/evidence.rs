@@ -18,6 +18,8 @@ use std::rc::Rc;
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub is_map: bool,
+    /// As where a map's default is `[]`.
+    pub may_be_list: bool,
     /// In every deployment.
     pub is_set: bool,
     /// So that it may have no positions until it is made a list.
@@ -79,6 +81,7 @@ impl Shape {
         };
         Self {
             is_map: is_map || types.iter().any(Type::is_keyed),
+            may_be_list: values.iter().any(|value| value.as_items().is_some()),
             is_set: !types.is_empty() && types.iter().all(|ty| matches!(ty, Type::Set(_))),
             may_be_set: !is_indexed
                 && values.iter().any(|value| {
@@ -218,7 +221,17 @@ fn sample<'a>(
         false if is_real => Need::Required,
         false => Need::Excusable,
     };
-    if value.is_primitive() && !need.is_off() {
+    if let Some(file) = cx.eval.deployment_of(&site).and_then(|deployment| deployment.overlay.replacement.as_ref()) {
+        let why =
+            format!("in {}, Terragrunt replaces declarations with its own {}", cx.describe(&site), file.display());
+        return Err(Refusal::new(Code::Overridden, why, "pass what differs as inputs, and run again"));
+    }
+    let is_list_among_maps = shape.is_map && !need.is_off() && value.as_items().is_some_and(|items| !items.is_empty());
+    if is_list_among_maps || (value.is_primitive() && need.is_off()) {
+        let why = format!("what it counts is of another kind in {} than elsewhere", cx.describe(&site));
+        return Err(Refusal::new(Code::MixedTypes, why, "give it one type, with `[]` or `{}` for none, and run again"));
+    }
+    if value.is_primitive() {
         let why = format!("what it counts is no list in {}", cx.describe(&site));
         let next = "if that came from `--var` or `TF_VAR_`, give the variable a type: without one the engine takes the text for a string";
         return Err(Refusal::new(Code::CountNotALength, why, next));

@@ -1,12 +1,14 @@
 //! Rewriting `count.index`, or a positional `each.key`, within a converted block.
 
+use super::evidence::is_off;
 use super::family::Member;
 use super::keying::Keying;
-use super::lookup::{Base, Projection, steps_text};
+use super::lookup::{Base, Projection, goes_within, steps_text};
 use super::pin::{Pins, stays_live};
 use super::spelling::{EachValue, Speller, replace};
 use crate::edit::{Edit, Text, text};
 use crate::finding::{Code, Decided, Refusal};
+use crate::instance::Repetition;
 use crate::refs::Use;
 use crate::syntax::{ExprKind, Operator};
 
@@ -40,11 +42,15 @@ impl<'a> Speller<'_, 'a> {
                 let (collection, _) = holder.node.lookup().filter(|(_, at)| at.is(wrapped.node))?;
                 let projection = self.family.project(self.cx, self.evidence.shape, member, collection)?;
                 // A splat fails if any element lacks the part, and the look-up only if this one does.
-                let may_fail = projection
-                    .steps
-                    .iter()
-                    .any(|step| projection.base == Base::Items || step.any(&|node| node.lookup().is_some()));
-                (!(may_fail && holder.in_try())).then_some((holder, projection))
+                let may_fail = projection.steps.len() > 1
+                    || projection.steps.iter().any(|step| projection.base == Base::Items || goes_within(step));
+                // A branch that fails lends the other no type.
+                let fails_in_a_branch = || {
+                    let fails = |site| self.cx.eval.eval(site, &Repetition::Single, collection).is_err();
+                    holder.ancestors.iter().any(|outer| matches!(outer.kind, ExprKind::Conditional { .. }))
+                        && self.cx.sites().iter().any(|site| !is_off(self.cx, site, &member.guards) && fails(site))
+                };
+                (!(may_fail && (holder.in_try() || fails_in_a_branch()))).then_some((holder, projection))
             });
             match lookup {
                 Some((place, projection)) => PositionUse { place, reads: Some(projection), is_number },

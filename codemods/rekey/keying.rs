@@ -37,22 +37,10 @@ const IDENTITIES: [&str; 24] = [
     "bucket",
     "title",
 ];
-/// Attributes that make poor keys however unique they are: prose, payloads and secrets.
-const NO_IDENTITY: [&str; 13] = [
-    "description",
-    "comment",
-    "value",
-    "content",
-    "data",
-    "policy",
-    "password",
-    "secret",
-    "token",
-    "private",
-    "public_key",
-    "ssh_key",
-    "access_key",
-];
+/// Words that make an attribute a poor key however unique it is, unless it ends as an identity does.
+const PAYLOADS: [&str; 7] = ["description", "comment", "value", "content", "data", "policy", "private"];
+/// These do so anywhere in any attribute but a name.
+const SECRETS: [&str; 7] = ["password", "secret", "token", "privatekey", "publickey", "sshkey", "accesskey"];
 const MAX_CANDIDATES: usize = 10;
 
 /// A path of attribute names, or of positions in a tuple.
@@ -272,9 +260,18 @@ fn candidates(samples: &[KeySample<'_>], declared: &Type) -> Vec<Keying> {
         };
         IDENTITIES.iter().position(|word| *word == name).or_else(|| as_last_word().map(|rank| rank + IDENTITIES.len()))
     };
+    let is_poor = |name: &String| {
+        let letters = name.to_lowercase().replace(['_', '-'], "");
+        let is_payload = words_of(name).iter().any(|word| PAYLOADS.contains(&word.trim_end_matches('s')));
+        (is_payload && rank(name).is_none())
+            || (SECRETS.iter().any(|word| letters.contains(word)) && !name.ends_with("name"))
+    };
+    let is_constant_flag = |name: &String| {
+        [true, false].into_iter().any(|flag| items().all(|item| part_at(item, &[name]) == Ok(flag.into())))
+    };
     let mut usable: Vec<String> = names
         .into_iter()
-        .filter(|name| !NO_IDENTITY.iter().any(|word| name.to_lowercase().contains(word) && !name.ends_with("name")))
+        .filter(|name| !is_poor(name) && (items().next().is_none() || !is_constant_flag(name)))
         .collect();
     usable.sort_by_key(|name| (rank(name).unwrap_or(usize::MAX), !texts.contains(name)));
     usable.truncate(MAX_CANDIDATES);
@@ -305,6 +302,14 @@ fn candidates(samples: &[KeySample<'_>], declared: &Type) -> Vec<Keying> {
     }
     found.retain(|keying| *keying != Keying::Fields(Vec::new()));
     found
+}
+
+/// In lower case, from `user_data` and `userData` alike.
+fn words_of(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let humps = letters.chunk_by(|before, after| !(before.is_lowercase() && after.is_uppercase()));
+    let words = humps.flat_map(|hump| hump.split(|letter| matches!(letter, '_' | '-')));
+    words.map(|word| word.iter().collect::<String>().to_lowercase()).collect()
 }
 
 /// The attributes that may be plain values, and those of them that are strings.

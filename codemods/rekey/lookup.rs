@@ -27,6 +27,11 @@ pub fn steps_text(steps: &[&Expr]) -> Text {
     steps.iter().fold(Text::default(), |text, step| text.then(step.span.after(step.origin().span)))
 }
 
+/// Whether a traversal goes past an instance's own attributes, to parts that some instances may lack.
+pub fn goes_within(steps: &Expr) -> bool {
+    steps.traversed().is_some_and(|inner| inner.traversed().is_some() || steps.lookup().is_some())
+}
+
 /// The source and the traversal in `source[*].a.b` or `[for x in source : x.a.b]`.
 pub fn projected(expr: &Expr) -> Option<(&Expr, &Expr)> {
     let (source, each) = match &expr.kind {
@@ -101,7 +106,11 @@ impl<'a> Family<'a> {
             expr = if let Some((source, each)) = projected(inner) {
                 steps.insert(0, each);
                 source
-            } else if let Some([first, ..]) = inner.call("concat") {
+            } else if let Some([first, padding @ ..]) = inner.call("concat") {
+                // One secret list makes all of the result secret.
+                if padding.iter().any(|list| cx.sites().iter().any(|site| cx.eval.value(site, list).is_secret())) {
+                    return None;
+                }
                 is_padded = true;
                 first
             } else {

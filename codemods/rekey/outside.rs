@@ -1,6 +1,7 @@
 //! Rewriting the references to a converted block, so that each keeps its value and its order.
 
 use super::family::Member;
+use super::lookup::goes_within;
 use super::spelling::{Speller, replace};
 use crate::addr::{BlockAddr, quote};
 use crate::codemods::Context;
@@ -27,7 +28,7 @@ pub fn uneditable(place: &Use<'_>) -> Refusal {
 pub fn ensure_no_test_refers_to(cx: &Context<'_>, block: &BlockAddr) -> Decided<()> {
     let address = block.to_string();
     let deployments = cx.workspace.deployments_of(cx.id).iter().map(|id| cx.workspace.deployment(*id));
-    if let Some(unit) = deployments.into_iter().find(|deployment| deployment.added_text.contains(&address)) {
+    if let Some(unit) = deployments.into_iter().find(|deployment| deployment.overlay.text.contains(&address)) {
         let why = format!("text that Terragrunt adds to the module for {} refers to it", unit.name);
         return Err(Refusal::new(Code::FixedReference, why, "move that reference into the module, and run again"));
     }
@@ -66,7 +67,9 @@ impl<'a> Speller<'_, 'a> {
         let is_count = member.walk.numbering.is_count();
         match step.as_ref().map(|step| (step, &step.node.kind)) {
             Some((step, ExprKind::Index(_, position))) => self.one_instance(member, reference, step, position),
-            Some((step, ExprKind::Splat { .. })) if is_count && step.passed_to("length").is_some() => {
+            Some((step, ExprKind::Splat { each, .. }))
+                if is_count && step.passed_to("length").is_some() && !(step.in_try() && goes_within(each)) =>
+            {
                 Ok(vec![Edit::new(step.node.span, reference.node)])
             }
             Some((step, ExprKind::Splat { each, .. })) if is_count => {
@@ -93,6 +96,7 @@ impl<'a> Speller<'_, 'a> {
             step.top.body.value("for_each").is_some_and(|list| self.cx.module.same(list, self.family.collection));
         walks_the_list
             && meta_reference(position) == Some(("each", "key"))
+            && self.evidence.key_is_text
             && !self.evidence.shape.is_map
             && !self.evidence.shape.may_be_set
     }
@@ -132,7 +136,7 @@ impl<'a> Speller<'_, 'a> {
         let with_key = |key: Text| Ok(vec![Edit::new(step.node.span.after(reference.node.span), text!["[", key, "]"])]);
         let number = position.whole_number();
         let literal = number.and_then(|number| self.evidence.literal_key(number, |_| true));
-        // A literal index depends on one output of a module, and a computed key on all of it.
+        // A literal index depends on one instance or output, and a computed key on the whole block.
         let closes_cycle = number.is_some() && self.cx.would_close_cycle(member.block(), reference);
         let (code, why) = match (literal, number) {
             (Some(key), _) if step.is_address() || closes_cycle => return with_key(quote(key).into()),
@@ -153,7 +157,7 @@ impl<'a> Speller<'_, 'a> {
             ),
             _ => (
                 Code::DependencyCycle,
-                "a computed key would wait for the whole module and may close a cycle, and no literal key is right in every deployment",
+                "a computed key would wait for the whole block and may close a cycle, and no literal key is right in every deployment",
             ),
         };
         Err(Refusal::new(code, why, "remove or rework that reference, and run again").at(step.span()))

@@ -270,8 +270,9 @@ impl<'a> Speller<'_, 'a> {
             Keying::Item if guards.is_empty() && self.evidence.shape.is_set => enclosed(cx, collection),
             Keying::Item if guards.is_empty() => text!["toset(", collection, ")"],
             Keying::Item => text!["toset(", conditional(cx, guards, Text::term(collection), "[]"), ")"],
-            Keying::MapKey if by_filter => {
-                text!["{ for key, value in ", Text::term(collection), " : key => value", filter, " }"]
+            Keying::MapKey if by_filter || self.evidence.shape.may_be_list => {
+                let entries = text!["{ for key, value in ", Text::term(collection), " : key => value", filter, " }"];
+                conditional(cx, around, entries, "{}")
             }
             Keying::MapKey => conditional(cx, guards, enclosed(cx, collection), "{}"),
             keying => {

@@ -95,10 +95,13 @@ impl<'a> Output<'a> {
         (path.clone(), existing.and_then(|file| self.engine.workspace.sources.get(file)).map(AsRef::as_ref))
     }
 
-    /// `moved.tf`, unless that is shared with another folder, excluded, or hidden from OpenTofu by `moved.tofu`.
+    /// `moved.tf`, unless that is shared with another folder, excluded, hidden by `moved.tofu` or replaced by Terragrunt.
     fn find_moved_file(&self, id: ModuleId) -> (PathBuf, Option<FileId>) {
         let (workspace, module) = (self.engine.workspace, self.engine.workspace.module(id));
         let names = ["moved.tf".to_owned()].into_iter().chain((2..).map(|number| format!("moved_{number}.tf")));
+        let overlays = || workspace.deployments_of(id).iter().map(|own| &workspace.deployment(*own).overlay);
+        let names = names
+            .filter(|name| !overlays().any(|overlay| overlay.configuration.iter().any(|own| own == Path::new(name))));
         let mut usable = names.map(|name| module.dir.join(name)).filter_map(|path| {
             let at = |path: &Path| module.files.iter().find(|file| file.path.as_os_str().eq_ignore_ascii_case(path));
             let is_own = |file: &SourceFile| {

@@ -28,6 +28,14 @@ pub trait Files: Sync {
     fn list(&self, folder: &Path, depth: Option<usize>, readers: &[&Path], pick: Pick<'_>) -> Evaluated<Vec<PathBuf>>;
 }
 
+#[derive(Default)]
+pub struct LaidOver<'a> {
+    /// The file or folder that is copied there if it exists, and the folder of its unit.
+    pub copied: Option<(PathBuf, &'a Path)>,
+    /// Relative to the place, so an empty path is the place itself.
+    pub generated: Vec<&'a Path>,
+}
+
 /// What names mean where an expression stands.
 pub trait Scope {
     /// The value of `expr`, if it names something such as `var.x`.
@@ -46,6 +54,11 @@ pub trait Scope {
     /// The disk, and the folder of the configuration that reads it.
     fn files(&self) -> Option<(&dyn Files, &Path)> {
         None
+    }
+
+    /// What is put in place of this file or into this folder before the engine runs.
+    fn laid_over(&self, _path: &Path) -> LaidOver<'_> {
+        LaidOver::default()
     }
 
     /// The folder in which the engine runs, where that is known.

@@ -89,11 +89,15 @@ impl Evaluator<'_> {
         instance: &Rc<Instance>,
         repetition: &Repetition,
         arguments: &[&Attribute],
-    ) -> Vec<Word> {
-        let is_secret = |expr: &Expr| self.value_in(instance, repetition, expr).deep_marks().intersects(Marks::SECRET);
-        let names =
-            arguments.iter().filter(|argument| is_secret(argument.value())).map(|argument| argument.name.clone());
-        names.flat_map(|name| (name == "input").then(|| "output".into()).into_iter().chain([name])).collect()
+    ) -> Vec<(Word, Marks)> {
+        let secret = |argument: &&Attribute| {
+            let value = self.value_in(instance, repetition, argument.value());
+            let inside = if value.is_secret() { value.marks & Marks::SECRET_INSIDE } else { Marks::SECRET_INSIDE };
+            value.deep_marks().intersects(Marks::SECRET).then(|| (argument.name.clone(), Marks::SENSITIVE | inside))
+        };
+        let with_output =
+            |(name, marks)| (name == "input").then(|| ("output".into(), marks)).into_iter().chain([(name, marks)]);
+        arguments.iter().filter_map(secret).flat_map(with_output).collect()
     }
 
     /// In a new environment, a data source that depends on a resource is not read until apply.

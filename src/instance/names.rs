@@ -2,7 +2,7 @@
 
 use super::{Evaluator, Instance, Repetition};
 use crate::addr::{BlockAddr, Key, Mode};
-use crate::eval::{Files, Scope};
+use crate::eval::{Files, LaidOver, Scope};
 use crate::module::{Decl, Name, meta_reference};
 use crate::syntax::{Block, Expr};
 use crate::value::{Cause, Evaluated, Marks, Summarise, Type, Value, convert};
@@ -52,6 +52,17 @@ impl Scope for InstanceScope<'_, '_> {
 
     fn files(&self) -> Option<(&dyn Files, &Path)> {
         Some((self.evaluator.files, &self.evaluator.workspace.module(self.instance.module).dir))
+    }
+
+    fn laid_over(&self, path: &Path) -> LaidOver<'_> {
+        let within_root = self.evaluator.deployment_of(self.instance).and_then(|deployment| {
+            let root = &self.evaluator.workspace.module(deployment.root).dir;
+            Some((&deployment.overlay, path.strip_prefix(root).ok()?))
+        });
+        within_root.map_or_else(LaidOver::default, |(overlay, inner)| LaidOver {
+            copied: overlay.folder.as_deref().map(|unit| (unit.join(inner), unit)),
+            generated: overlay.generated.iter().filter_map(|own| own.strip_prefix(inner).ok()).collect(),
+        })
     }
 
     fn working_dir(&self) -> Option<&Path> {

@@ -39,6 +39,8 @@ pub struct Unit {
     pub included: Vec<PathBuf>,
     /// The source text of its `generate` blocks.
     pub generated: String,
+    /// The files that they write, relative to the module.
+    pub generated_paths: Vec<PathBuf>,
 }
 
 /// What the files of one unit share.
@@ -91,6 +93,7 @@ impl Unit {
                 is_closed: false,
                 included: Vec::new(),
                 generated: String::new(),
+                generated_paths: Vec::new(),
             }
         };
         if !path.exists() {
@@ -132,6 +135,11 @@ impl Unit {
             is_closed: false,
             included,
             generated: config.merged().map(|config| config.file.generated.as_str()).collect(),
+            generated_paths: config
+                .merged()
+                .flat_map(Config::generated_paths)
+                .filter_map(|path| Some(path.as_str()?.trim_start_matches("./").into()))
+                .collect(),
         }
     }
 }
@@ -210,6 +218,10 @@ impl<'a> Config<'a> {
         })
     }
 
+    fn generated_paths(&self) -> impl Iterator<Item = Value> {
+        self.file.body.blocks_of("generate").filter_map(|block| block.body.value("path")).map(|path| self.value(path))
+    }
+
     /// Extra arguments and generated files can override any input.
     fn passes_variables_otherwise(&self) -> bool {
         let mentions_variables = |expr: &Expr| {
@@ -227,14 +239,8 @@ impl<'a> Config<'a> {
             .blocks_of("terraform")
             .flat_map(|block| block.body.blocks_of("extra_arguments"))
             .flat_map(|block| &block.body.attributes);
-        let mut generated = self
-            .file
-            .body
-            .blocks_of("generate")
-            .filter_map(|block| block.body.value("path"))
-            .map(|path| self.value(path));
         extras.any(|attribute| attribute.name.ends_with("_var_files") || mentions_variables(attribute.value()))
-            || generated.any(|path| {
+            || self.generated_paths().any(|path| {
                 path.as_str().is_none_or(|path| {
                     path.contains(".tfvars")
                         || (path.contains("override") && !path.contains("provider") && !path.contains("version"))

@@ -1,13 +1,15 @@
 //! A Terragrunt unit as a deployment.
 
-use super::folder::UNIT_FILE;
+use super::folder::{FoundFile, UNIT_FILE};
 use super::inputs::Root;
 use super::survey::Survey;
 use super::terragrunt::Unit;
 use super::var_files::VarFile;
 use crate::files::relative;
+use crate::module::{Dialect, Module};
 use crate::value::{Cause, Type, Value};
-use crate::workspace::{Deployment, Input, variable_type};
+use crate::workspace::{Deployment, Input, Overlay, variable_type};
+use std::path::PathBuf;
 
 impl Survey<'_> {
     /// Terragrunt passes inputs through the environment, so variable files win over them.
@@ -52,17 +54,40 @@ impl Survey<'_> {
             .iter()
             .flat_map(|folder| &folder.configuration)
             .collect();
-        deployment.added_text = copied
-            .iter()
-            .filter_map(|file| Some(file.text.as_ref().ok()?.as_str()))
-            .chain([unit.generated.as_str()])
-            .collect();
+        deployment.overlay = overlay(root.module, unit, &copied);
         if unit.inputs.is_none() || !copied.is_empty() {
             root.forget(&mut deployment, |_| {
                 Some(Cause::Unsupported(format!("the inputs of the Terragrunt unit {shown}").into()))
             });
         }
         deployment
+    }
+}
+
+fn overlay(module: &Module, unit: &Unit, copied: &[&FoundFile]) -> Overlay {
+    let copied_names = || copied.iter().filter_map(|file| file.path.file_name()).map(PathBuf::from);
+    let generated = unit.generated_paths.iter().filter(|path| Dialect::of(path).is_some());
+    let configuration: Vec<PathBuf> = copied_names().chain(generated.cloned()).collect();
+    // Units often replace the file that sets up the providers and the backend, which bears on no address.
+    let replaces_declarations = |name: &&PathBuf| {
+        let replaced = module.files.iter().filter(|file| file.path == module.dir.join(name));
+        replaced
+            .flat_map(|file| &file.body.blocks)
+            .any(|block| !matches!(block.kind.as_str(), "provider" | "terraform"))
+    };
+    let overrides = copied.iter().find(|file| file.dialect.is_override).map(|file| &file.path);
+    let texts = copied.iter().filter_map(|file| Some(file.text.as_ref().ok()?.as_str()));
+    Overlay {
+        folder: Some(unit.dir.clone()).filter(|dir| *dir != module.dir),
+        generated: unit.generated_paths.clone(),
+        replacement: configuration
+            .iter()
+            .find(replaces_declarations)
+            .or(overrides)
+            .and_then(|path| path.file_name())
+            .map(PathBuf::from),
+        configuration,
+        text: texts.chain([unit.generated.as_str()]).collect(),
     }
 }
 

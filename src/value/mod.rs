@@ -21,7 +21,7 @@ use unicode_normalization::UnicodeNormalization;
 
 bitflags::bitflags! {
     /// Facts about a value that spread to whatever is computed from it.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
     pub struct Marks: u8 {
         const SENSITIVE = 1;
         const EPHEMERAL = 1 << 1;
@@ -34,6 +34,8 @@ bitflags::bitflags! {
         const BLANK = 1 << 4;
         /// Read from a state, whose JSON does not tell a set from a list.
         const FROM_STATE = 1 << 5;
+        /// Beside `SENSITIVE` on an unknown value, of which the engine marks only some parts.
+        const SECRET_INSIDE = 1 << 6;
     }
 }
 

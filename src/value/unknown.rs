@@ -43,7 +43,7 @@ pub struct Unknown {
     pub cause: Cause,
     pub ty: Type,
     /// The attributes, of it or of its items, that the configuration sets to something sensitive.
-    secret_attributes: Vec<Word>,
+    secret_attributes: Vec<(Word, Marks)>,
     /// Equal for values that are computed alike from the same things.
     identity: u64,
 }
@@ -128,7 +128,7 @@ impl Value {
         }
     }
 
-    pub fn with_secret_attributes(self, mut names: Vec<Word>) -> Self {
+    pub fn with_secret_attributes(self, mut names: Vec<(Word, Marks)>) -> Self {
         names.sort();
         names.dedup();
         self.with_unknown(|unknown| unknown.secret_attributes = names)
@@ -146,11 +146,11 @@ impl Value {
 
     /// An attribute or item of an unknown value.
     pub fn unknown_part(&self, name: Option<&str>) -> Self {
-        let is_secret = self
-            .unknown_parts()
-            .is_some_and(|parts| parts.secret_attributes.iter().any(|own| Some(own.as_str()) == name));
+        let secrets = self.unknown_parts().into_iter().flat_map(|parts| &parts.secret_attributes);
+        let configured: Marks =
+            secrets.filter(|(own, _)| Some(own.as_str()) == name).map(|(_, marks)| *marks).collect();
         let marks = match (self.cause(), name) {
-            _ if is_secret => Marks::SENSITIVE,
+            _ if !configured.is_empty() => configured,
             (Some(Cause::Data(block) | Cause::Resource(block) | Cause::Apply(block)), Some(name)) => {
                 marks_by_name(block, name)
             }

@@ -8,6 +8,7 @@ use crate::state::State;
 use crate::syntax::parse_expr;
 use crate::value::{Cause, Entries, Marks, Summarise, Type, Value, convert};
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -31,6 +32,21 @@ pub enum Audience {
     Crowd,
 }
 
+/// What Terragrunt lays over its copy of the root.
+#[derive(Clone, Debug, Default)]
+pub struct Overlay {
+    /// The unit's folder, unless that is the root's own.
+    pub folder: Option<PathBuf>,
+    /// Relative to the root.
+    pub generated: Vec<PathBuf>,
+    /// The names of the configuration files, copied or generated.
+    pub configuration: Vec<PathBuf>,
+    /// The text of those.
+    pub text: String,
+    /// One of them that replaces or overrides declarations.
+    pub replacement: Option<PathBuf>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Deployment {
     pub root: ModuleId,
@@ -41,8 +57,7 @@ pub struct Deployment {
     pub sources: Vec<String>,
     /// What the reader should know of how they were chosen.
     pub remarks: Vec<&'static str>,
-    /// Configuration that Terragrunt adds to the root.
-    pub added_text: String,
+    pub overlay: Overlay,
     pub inputs: BTreeMap<String, Input>,
     /// Variables that another deployment of this root sets, so that an empty default here is a choice.
     pub set_elsewhere: Arc<BTreeSet<String>>,
@@ -64,7 +79,7 @@ impl Deployment {
             audience,
             sources: Vec::new(),
             remarks: Vec::new(),
-            added_text: String::new(),
+            overlay: Overlay::default(),
             inputs: BTreeMap::new(),
             set_elsewhere: Arc::default(),
             missing: None,

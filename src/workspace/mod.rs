@@ -3,7 +3,7 @@
 mod deployment;
 mod routes;
 
-pub use deployment::{Audience, Deployment, Input, crowd, default_of, variable_type};
+pub use deployment::{Audience, Deployment, Input, Overlay, crowd, default_of, variable_type};
 pub use routes::Route;
 
 use crate::addr::BlockAddr;

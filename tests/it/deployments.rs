@@ -172,6 +172,58 @@ fn what_a_unit_cannot_show_is_unknown() {
     }
 }
 
+/// The unit `live` deploys `users`, and has `more` in its file.
+fn deployed_by_a_unit(list: &str, more: &str) -> Project {
+    let unit = format!("terraform {{\n  source = \"../users\"\n}}\n{more}");
+    let main = "resource \"terraform_data\" \"user\" {\n  count = length(local.users)\n}\n";
+    Project::new(&[
+        (".git/HEAD", ""),
+        ("users/main.tf", main),
+        ("users/list.tf", &format!("locals {{\n  users = {list}\n}}\n")),
+        ("users/provider.tf", "terraform {}\n"),
+        ("users/kim.json", "[\"kim\"]"),
+        ("live/terragrunt.hcl", &unit),
+    ])
+}
+
+fn generating(path: &str) -> String {
+    format!("generate \"a\" {{\n  path     = \"{path}\"\n  contents = \"\"\n}}\n")
+}
+
+#[test]
+fn a_file_that_a_unit_copies_or_generates_is_not_read_from_the_module() {
+    for (list, key) in [
+        ("jsondecode(file(\"${path.module}/kim.json\"))", "kim"),
+        ("sort(fileset(path.module, \"*.json\"))", "kim.json"),
+    ] {
+        let project = deployed_by_a_unit(list, &generating("other.txt"));
+        project.write("live/notes.txt", "");
+        assert_eq!(project.keys(&[]), [key]);
+        project.write("live/kim.json", "[\"ada\"]");
+        assert_eq!(project.codes(&[]), ["not-evaluated terraform_data.user"]);
+        assert_eq!(deployed_by_a_unit(list, &generating("kim.json")).codes(&[]), ["not-evaluated terraform_data.user"]);
+    }
+}
+
+#[test]
+fn a_unit_may_replace_a_modules_settings_but_not_its_declarations() {
+    let overridden = ["overridden terraform_data.user"];
+    assert_eq!(deployed_by_a_unit("[\"kim\"]", &generating("provider.tf")).keys(&[]), ["kim"]);
+    assert_eq!(deployed_by_a_unit("[\"kim\"]", &generating("./list.tf")).codes(&[]), overridden);
+    for name in ["list.tf", "list_override.tf"] {
+        let project = deployed_by_a_unit("[\"kim\"]", "");
+        project.write(&format!("live/{name}"), "locals {\n  users = [\"ada\"]\n}\n");
+        assert_eq!(project.codes(&["users"]), overridden);
+    }
+}
+
+#[test]
+fn moves_stay_out_of_a_file_that_a_unit_generates() {
+    let project = deployed_by_a_unit("[\"kim\"]", &generating("moved.tf"));
+    project.run(&["fix"]).exits(0);
+    assert!(project.has("users/moved_2.tf") && !project.has("users/moved.tf"));
+}
+
 #[test]
 fn an_environment_called_test_is_no_example() {
     let caller = "module \"a\" {\n  source = \"../../users\"\n  users  = [\"kim\"]\n}\n";

@@ -1,7 +1,7 @@
 //! Functions on files and their names.
 
 use super::{BAD_ARGUMENTS, only};
-use crate::eval::{Interpreter, Pick, Scope, Work};
+use crate::eval::{Interpreter, LaidOver, Pick, Scope, Work};
 use crate::limits::STEPS_PER_BYTE;
 use crate::source::{has_lone_return, wide_encoding};
 use crate::syntax::{self, Expr, ExprKind};
@@ -9,6 +9,7 @@ use crate::value::{BYTES_IN_A_PART, Entries, Evaluated, Failure, Marks, Type, Va
 use base64::prelude::{BASE64_STANDARD, Engine};
 use std::path::{Path, PathBuf};
 
+const LAID_OVER: Failure = Failure::Unsure("a file that a Terragrunt unit copies or generates");
 const STEPS_FOR_A_FILE: usize = 200;
 const STEPS_FOR_A_NAME: usize = 160;
 
@@ -25,6 +26,11 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work, is_catch
         _ => return Err(Failure::Unsure("a path that depends on where the engine runs")),
     };
     work.spend(STEPS_FOR_A_FILE)?;
+    let LaidOver { copied, generated } = scope.laid_over(&path);
+    let is_copied = copied.as_ref().is_some_and(|(other, unit)| files.is_file(other, &[unit]) == Ok(true));
+    if is_copied || generated.contains(&Path::new("")) {
+        return Err(LAID_OVER);
+    }
     let bytes = || {
         let bytes = files.read(&path, &readers)?;
         work.grant(bytes.len() * STEPS_PER_BYTE);
@@ -36,7 +42,16 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work, is_catch
         ("filebase64", []) => BASE64_STANDARD.encode(bytes()?).into(),
         ("fileexists", []) => files.is_file(&path, &readers)?.into(),
         ("fileset", [pattern]) => {
-            file_set(&pattern.to_text()?, work, |depth, pick| files.list(&path, depth, &readers, pick))?
+            let list = |depth, pick: Pick<'_>| {
+                let copies = copied.as_ref().and_then(|(other, unit)| files.list(other, depth, &[unit], pick).ok());
+                match copies.is_some_and(|found| !found.is_empty())
+                    || generated.iter().any(|own| pick(own) != Ok(false))
+                {
+                    true => Err(LAID_OVER),
+                    false => files.list(&path, depth, &readers, pick),
+                }
+            };
+            file_set(&pattern.to_text()?, work, list)?
         }
         ("templatefile", [variables]) => {
             let text = text()?;

@@ -1,0 +1,9 @@
+module "some" {
+  source = "./m"
+  users  = ["ann", "bob"]
+}
+
+module "none" {
+  source = "./m"
+
+}

@@ -1,0 +1,9 @@
+module "m" {
+  source = "./m"
+  l      = ["a", "b"]
+}
+
+module "n" {
+  source = "./m"
+  l      = {}
+}
