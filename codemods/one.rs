@@ -15,6 +15,8 @@ use semver::Version;
 use std::cell::RefCell;
 
 const FIRST_ENGINE: Version = Version::new(0, 15, 0);
+/// Attributes that providers give as strings, and never as null.
+pub const TEXT_ATTRIBUTES: [&str; 2] = ["id", "arn"];
 /// Their arguments keep whatever type they are given.
 const UNTYPED_RESOURCES: [&str; 3] = ["terraform_data", "kubernetes_manifest", "azapi_resource"];
 
@@ -42,12 +44,22 @@ pub fn shows_the_type_of_null(place: &Use<'_>, depth: usize) -> bool {
     let drops_types = |outer: &&Expr| {
         ["compact", "jsonencode", "yamlencode", "templatefile"].iter().any(|name| outer.call(name).is_some())
     };
-    let is_stored = match place.top.kind.as_str() {
-        "resource" | "data" => UNTYPED_RESOURCES.contains(&place.top.label()),
-        // An output that is null as a whole is left out of the state.
-        _ => around.iter().any(is_collection),
-    };
+    // An output that is null as a whole is left out of the state.
+    let is_stored = if is_in_resource(place) { !has_schema(place) } else { around.iter().any(is_collection) };
     is_stored && !around.iter().any(drops_types)
+}
+
+fn is_in_resource(place: &Use<'_>) -> bool {
+    matches!(place.top.kind.as_str(), "resource" | "data")
+}
+
+/// Whether a provider converts the argument to a type of its own.
+pub fn has_schema(place: &Use<'_>) -> bool {
+    is_in_resource(place) && is_typed(place.top.label())
+}
+
+pub fn is_typed(resource_kind: &str) -> bool {
+    !UNTYPED_RESOURCES.contains(&resource_kind)
 }
 
 /// The names and indexes that lead from `start` to `end`. A computed index is null.

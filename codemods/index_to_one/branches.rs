@@ -1,7 +1,9 @@
 //! A conditional converts its result to the type of both branches. One that stops failing may gain a type.
 
+use crate::addr::BlockAddr;
 use crate::codemods::Context;
-use crate::codemods::one::shows_the_type_of_null;
+use crate::codemods::one::{TEXT_ATTRIBUTES, has_schema, is_typed, shows_the_type_of_null};
+use crate::module::Name;
 use crate::refs::Use;
 use crate::syntax::{Expr, ExprKind, Operator};
 use crate::value::Type;
@@ -29,7 +31,6 @@ const TAKE_NULL: [&str; 17] = [
 
 /// Whether a null in place of this reference's error could change the value of a branch beside it.
 pub fn lends_a_new_type(cx: &Context<'_>, whole: &Use<'_>) -> bool {
-    let type_of = |expr: &Expr| cx.eval.value(&cx.eval.open(cx.id), expr).ty();
     // `typed_as` has the type that `inner` gains, where it had none while it failed.
     let (mut inner, mut is_null, mut typed_as) = (whole.node, true, None);
     for (depth, &outer) in whole.ancestors.iter().enumerate().rev() {
@@ -39,9 +40,10 @@ pub fn lends_a_new_type(cx: &Context<'_>, whole: &Use<'_>) -> bool {
                 let other = if then.is(inner) { otherwise } else { then };
                 let is_harmless = |new: Type| match other.bare().kind {
                     ExprKind::Null => !shows_the_type_of_null(whole, depth),
-                    _ => leaves_as_it_is(&type_of(other), &new),
+                    _ if goes_to_a_schema(whole, depth) && converts_back(cx, other) => true,
+                    _ => leaves_as_it_is(&type_of(cx, other), &new),
                 };
-                if typed_as.is_some_and(|expr| !is_harmless(type_of(expr))) {
+                if typed_as.is_some_and(|expr| !is_harmless(type_of(cx, expr))) {
                     return true;
                 }
                 // A null takes the type of the other branch.
@@ -78,4 +80,46 @@ fn leaves_as_it_is(own: &Type, new: &Type) -> bool {
         Type::String => new.is_primitive() || *new == Type::Any,
         _ => own == new && own.is_exact(),
     }
+}
+
+fn type_of(cx: &Context<'_>, expr: &Expr) -> Type {
+    let is_text = |branch: &Expr| match provider_attribute(cx, branch) {
+        Some(name) if TEXT_ATTRIBUTES.contains(&name) => true,
+        _ => evaluated_type(cx, branch) == Type::String,
+    };
+    if all_branches(expr, &is_text) { Type::String } else { evaluated_type(cx, expr) }
+}
+
+fn evaluated_type(cx: &Context<'_>, expr: &Expr) -> Type {
+    cx.eval.value(&cx.eval.open(cx.id), expr).ty()
+}
+
+/// Whether the conditional at `place.ancestors[depth]` is all of an argument that a provider converts.
+fn goes_to_a_schema(place: &Use<'_>, depth: usize) -> bool {
+    let hands_on = |pair: &[&Expr]| match &pair[0].kind {
+        ExprKind::Conditional { condition, .. } => !condition.is(pair[1]),
+        other => matches!(other, ExprKind::Wrapped(_)),
+    };
+    has_schema(place) && place.attribute.name != "for_each" && place.ancestors[..=depth].windows(2).all(hands_on)
+}
+
+/// A tuple may lose its order on the way through another type. A primitive does not, nor what a provider has typed.
+fn converts_back(cx: &Context<'_>, expr: &Expr) -> bool {
+    all_branches(expr, &|branch| provider_attribute(cx, branch).is_some() || evaluated_type(cx, branch).is_primitive())
+}
+
+fn all_branches(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
+    match &expr.bare().kind {
+        ExprKind::Conditional { then, otherwise, .. } => all_branches(then, test) && all_branches(otherwise, test),
+        _ => test(expr.bare()),
+    }
+}
+
+/// The `a` of `x.a` or `x[key].a`, where a schema gives it a type.
+fn provider_attribute<'e>(cx: &Context<'_>, expr: &'e Expr) -> Option<&'e str> {
+    let (object, name) = expr.member()?;
+    let block = Name::block_of(object).or_else(|| Name::block_of(object.lookup()?.0))?;
+    let BlockAddr::Resource { kind, .. } = &block else { return None };
+    let is_one_instance = cx.module.block(&block)?.is_repeated() == Name::block_of(object).is_none();
+    (is_one_instance && (TEXT_ATTRIBUTES.contains(&name) || is_typed(kind))).then_some(name)
 }

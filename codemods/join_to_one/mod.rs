@@ -18,9 +18,6 @@ pub const CODEMOD: Codemod = Codemod {
     rewrite: Some(rewrite),
 };
 
-/// Attributes that providers give as strings, and never as null.
-const TEXT_ATTRIBUTES: [&str; 2] = ["id", "arn"];
-
 struct Idiom<'a> {
     whole: Use<'a>,
     reference: &'a Expr,
@@ -87,7 +84,7 @@ fn doubt<'a>(cx: &Context<'a>, block: &BlockAddr, idiom: &Idiom<'a>, steps: &[Va
             || matches!(value.cause(), Some(cause) if cause.is_late() && value.ty() == Type::String)
     };
     let by_name = !block.is_module()
-        && matches!(steps, [only] if only.as_str().is_some_and(|name| TEXT_ATTRIBUTES.contains(&name)));
+        && matches!(steps, [only] if only.as_str().is_some_and(|name| one::TEXT_ATTRIBUTES.contains(&name)));
     if idiom.converts && !by_name && (values.is_empty() || !values.iter().all(is_text)) {
         return Some("a value that is not a string would no longer be turned into one");
     }

@@ -25,16 +25,23 @@ pub(super) struct Results {
 }
 
 impl Results {
-    pub fn and(mut self, other: Self) -> Self {
-        self.entries.extend(other.entries);
-        self.deployments.extend(other.deployments);
-        self.files.extend(other.files);
-        self.passed_over.extend(other.passed_over);
-        self.problems.extend(other.problems);
-        Self { modules: self.modules + other.modules, ..self }
+    /// In an order that does not depend on the parts.
+    pub fn joined(parts: Vec<Self>, problems: Vec<Problem>) -> Self {
+        let entries = Vec::with_capacity(parts.iter().map(|part| part.entries.len()).sum());
+        let mut all = Self { entries, problems, ..Self::default() };
+        for part in parts {
+            all.entries.extend(part.entries);
+            all.deployments.extend(part.deployments);
+            all.files.extend(part.files);
+            all.passed_over.extend(part.passed_over);
+            all.problems.extend(part.problems);
+            all.modules += part.modules;
+        }
+        all.sort();
+        all
     }
 
-    pub fn sort(&mut self) {
+    fn sort(&mut self) {
         self.entries.sort_by(|a, b| a.place().cmp(&b.place()));
         self.deployments.sort_by(|a, b| Path::new(&a.root).cmp(Path::new(&b.root)));
         self.files.sort_by(|a, b| a.path.cmp(&b.path));

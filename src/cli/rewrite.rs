@@ -40,11 +40,10 @@ impl Rewrite {
         };
         let (parts, problems) = load::in_parts(&self.request, &cwd, &disk, &bar, process)?;
         drop(bar);
-        self.report(parts.into_iter().fold(Results { problems, ..Results::default() }, Results::and), &cwd)
+        self.report(Results::joined(parts, problems), &cwd)
     }
 
-    fn report(&self, mut results: Results, cwd: &Path) -> Result<Status> {
-        results.sort();
+    fn report(&self, results: Results, cwd: &Path) -> Result<Status> {
         let Results { entries, deployments, files, passed_over, problems, modules } = results;
         let show = |path: &Path| relative(&cwd.join(path), cwd);
         let report = Report {

@@ -14,6 +14,7 @@ mod limits;
 mod links;
 mod manual;
 mod project;
+mod providers;
 mod review;
 mod selection;
 mod snapshots;

@@ -33,3 +33,11 @@ resource "terraform_data" "nested" {
 output "null" {
   value = var.on ? jsonencode({ id = terraform_data.s[0].id }) : null
 }
+
+resource "terraform_data" "spare" {
+  count = var.name == "old" ? 1 : 0
+}
+
+resource "terraform_data" "ids" {
+  triggers_replace = var.on ? (var.name != "" ? terraform_data.s[0].id : terraform_data.spare[0].id) : terraform_data.text.id
+}
