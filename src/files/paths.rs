@@ -36,7 +36,7 @@ pub fn normalize(path: &Path) -> PathBuf {
 
 /// A path with forward slashes on every system.
 pub fn slashed(path: &Path) -> String {
-    let text = path.to_string_lossy();
+    let text = path.to_str().map_or_else(|| path.to_string_lossy(), Into::into);
     let text = if cfg!(windows) { text.replace(std::path::MAIN_SEPARATOR, "/") } else { text.into_owned() };
     if text.is_empty() { ".".to_owned() } else { text }
 }

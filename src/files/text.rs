@@ -27,7 +27,31 @@ pub fn read_at_most(reader: impl Read, expected: u64, limit: u64) -> io::Result<
 }
 
 pub fn read_file(path: &Path, limit: u64) -> io::Result<(Vec<u8>, Metadata)> {
-    let mut file = File::open(path)?;
+    read_open_file(File::open(path)?, limit)
+}
+
+/// Reads files that lie in one folder, so that the system need not walk the whole path for each.
+#[derive(Default)]
+pub struct Neighbours {
+    #[cfg(unix)]
+    folder: std::cell::OnceCell<Option<File>>,
+}
+
+impl Neighbours {
+    pub fn read(&self, path: &Path) -> io::Result<(Vec<u8>, Metadata)> {
+        #[cfg(unix)]
+        if let Some((folder, name)) =
+            self.folder.get_or_init(|| File::open(path.parent()?).ok()).as_ref().zip(path.file_name())
+        {
+            use rustix::fs::{Mode, OFlags, openat};
+            let file = openat(folder, name, OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty())?;
+            return read_open_file(file.into(), MAX_FILE_BYTES);
+        }
+        read_file(path, MAX_FILE_BYTES)
+    }
+}
+
+fn read_open_file(mut file: File, limit: u64) -> io::Result<(Vec<u8>, Metadata)> {
     let metadata = file.metadata()?;
     let mut bytes = Vec::new();
     // Asking for one byte more shows the end without another call.

@@ -2,8 +2,7 @@
 
 use super::glance::{computes_a_source, is_argument, is_plain, is_set_in, label, quoted_value};
 use super::sources::{Lead, calls_of, leads_of, local_source};
-use crate::files::{decode, read_file};
-use crate::limits::MAX_FILE_BYTES;
+use crate::files::{Neighbours, decode};
 use crate::module::{ConfigFile, Dialect, Extent, Module};
 use crate::source::{Content, FileId, Problem, SourceFile, Word};
 use memchr::memmem::Finder;
@@ -100,7 +99,7 @@ impl Folder {
         let mut entries = entries.map_err(|error| Problem::new(dir, format!("cannot be read: {error}")))?;
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let mut folder = Self { dir: dir.to_owned(), ..Self::default() };
-        let mut computing = Vec::new();
+        let (mut computing, files) = (Vec::new(), Neighbours::default());
         for (name, kind) in entries {
             let path = || {
                 let mut path = PathBuf::with_capacity(dir.as_os_str().len() + 1 + name.len());
@@ -118,11 +117,11 @@ impl Folder {
                 own if crate::write::is_leftover(own) => folder.has_leftovers = true,
                 own if is_var_file(own) => folder.var_files.extend(Some(path()).filter(|path| path.is_file())),
                 own if own.contains(".tftest") || own.contains(".tofutest") => {
-                    folder.tests.extend(found(path(), kind, Dialect::default(), &mut |_| {}))
+                    folder.tests.extend(found(&files, path(), kind, Dialect::default(), &mut |_| {}))
                 }
                 own => match Dialect::named(own) {
                     Some(dialect) => {
-                        let file = found(path(), kind, dialect, &mut |text| match text {
+                        let file = found(&files, path(), kind, dialect, &mut |text| match text {
                             Some(text) => {
                                 let may_compute = folder.note(text, dialect);
                                 let at = folder.configuration.len();
@@ -220,12 +219,18 @@ fn linked_var_files(link: &Path) -> Vec<PathBuf> {
 }
 
 /// Nothing for a folder, a device or a pipe. `glance` sees whatever can be made out of the text.
-fn found(path: PathBuf, kind: FileType, dialect: Dialect, glance: &mut dyn FnMut(Option<&str>)) -> Option<FoundFile> {
+fn found(
+    files: &Neighbours,
+    path: PathBuf,
+    kind: FileType,
+    dialect: Dialect,
+    glance: &mut dyn FnMut(Option<&str>),
+) -> Option<FoundFile> {
     let target = kind.is_symlink().then(|| dunce::canonicalize(&path).ok()).flatten();
     if !target.as_ref().map_or(kind.is_file() || kind.is_symlink(), |target| target.is_file()) {
         return None;
     }
-    let read = read_file(&path, MAX_FILE_BYTES);
+    let read = files.read(&path);
     #[cfg(unix)]
     let inode = {
         use std::os::unix::fs::MetadataExt;

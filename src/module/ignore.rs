@@ -2,6 +2,8 @@
 
 use crate::source::{SourceFile, Span, line_range};
 use crate::syntax::{self, TokenKind};
+use memchr::memmem::Finder;
+use std::sync::LazyLock;
 
 const MARKER: &str = "tfcodemod:ignore";
 
@@ -22,7 +24,8 @@ pub(super) fn covering(ignores: &[Ignore], span: Span) -> impl Iterator<Item = &
 }
 
 pub(super) fn find(file: &SourceFile) -> Vec<Ignore> {
-    let tokens = if memchr::memmem::find(file.text.as_bytes(), MARKER.as_bytes()).is_some() {
+    static FINDER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(MARKER));
+    let tokens = if FINDER.find(file.text.as_bytes()).is_some() {
         syntax::tokens(&file.text).unwrap_or_default()
     } else {
         Vec::new()

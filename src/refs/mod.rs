@@ -1,8 +1,10 @@
 //! Where a module refers to its blocks, and what depends on what.
 
 mod graph;
+mod words;
 
 pub use graph::{Dependencies, Inputs};
+pub use words::dotted_words;
 
 use crate::addr::BlockAddr;
 use crate::module::{ConfigFile, Decl, Module, Name, argument_path, meta_reference};
@@ -10,6 +12,7 @@ use crate::source::Span;
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
 use foldhash::{HashMap, HashSet};
 use std::cell::OnceCell;
+use words::Pairs;
 
 /// One reference, with everything around it.
 #[derive(Clone)]
@@ -77,8 +80,8 @@ impl<'a> Uses<'a> {
 fn collect<'a>(module: &'a Module, is_wanted: impl Fn(Decl<'_>) -> bool) -> ByName<'a> {
     let wanted: HashSet<&Name> = module.declarations().filter(|decl| is_wanted(*decl)).map(|decl| decl.name).collect();
     let last_words: HashSet<&str> = wanted.iter().map(|name| name.last_word()).collect();
-    let pairs: HashSet<(&str, &str)> = wanted.iter().map(|name| (name.word_before(), name.last_word())).collect();
-    let may_hold = |attribute: &Attribute| attribute.text().is_none_or(|text| may_refer_to(text, &pairs));
+    let pairs = Pairs::new(wanted.iter().map(|name| (name.word_before(), name.last_word())).collect());
+    let may_hold = |attribute: &Attribute| attribute.text().is_none_or(|text| pairs.may_be_in(text));
     let pick = |node: &Expr| {
         node.member().filter(|(_, word)| last_words.contains(word))?;
         Name::of(node).filter(|name| wanted.contains(name))
@@ -90,34 +93,11 @@ fn collect<'a>(module: &'a Module, is_wanted: impl Fn(Decl<'_>) -> bool) -> ByNa
     for file in &module.files {
         let evaluated =
             file.body.blocks.iter().filter(|top| !matches!(top.kind.as_str(), "moved" | "removed" | "terraform"));
-        for top in evaluated.filter(|top| top.body.unbuilt_text().is_none_or(|text| may_refer_to(text, &pairs))) {
+        for top in evaluated.filter(|top| top.body.unbuilt_text().is_none_or(|text| pairs.may_be_in(text))) {
             find_in((file, top), &may_hold, &pick, &mut |name, place| by_name.entry(name).or_default().push(place));
         }
     }
     by_name
-}
-
-/// False only if the text holds none of these pairs of words with a dot between them.
-fn may_refer_to(text: &str, pairs: &HashSet<(&str, &str)>) -> bool {
-    dotted_words(text).any(|pair| pair.is_none_or(|pair| pairs.contains(&pair)))
-}
-
-/// The words on both sides of each dot. Nothing where white space or a comment may part them, or a word may be `1-a`.
-pub fn dotted_words(text: &str) -> impl Iterator<Item = Option<(&str, &str)>> {
-    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..);
-    memchr::memchr_iter(b'.', text.as_bytes()).map(move |dot| {
-        let (before, after) = (&text[..dot], &text[dot + 1..]);
-        let start = before.len() - before.bytes().rev().take_while(is_in_word).count();
-        let first = before[start..].trim_start_matches('-');
-        let second = &after[..after.bytes().take_while(is_in_word).count()];
-        let is_apart = before.ends_with([' ', '\t', '\n', '/']) || (second.is_empty() && hides_a_word(after));
-        let follows_a_number = first.starts_with(|c: char| c.is_ascii_digit()) && first.contains('-');
-        (!is_apart && !follows_a_number).then_some((first, second))
-    })
-}
-
-fn hides_a_word(after_dot: &str) -> bool {
-    after_dot.starts_with([' ', '\t', '\r', '\n', '#']) || after_dot.starts_with("/*") || after_dot.starts_with("//")
 }
 
 /// Reports each node that `pick` takes, in the attributes that may hold one.

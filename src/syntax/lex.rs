@@ -115,7 +115,7 @@ impl<'a> Scanner<'a> {
     fn run(mut self, end: usize) -> Result<Vec<Token>, SyntaxError> {
         while self.at < end {
             let step = match self.open.last() {
-                None | Some((Inside::Bracket { .. } | Inside::Sequence, _)) => self.code(),
+                None | Some((Inside::Bracket { .. } | Inside::Sequence, _)) => self.code(end),
                 Some(&(inside, _)) => self.template(inside),
             };
             return Err(match step {
@@ -166,13 +166,56 @@ impl<'a> Scanner<'a> {
         self.emit(kind, length);
     }
 
+    /// Takes blanks and the commonest tokens, which open and close nothing, for as long as they follow each other.
     #[inline]
-    fn code(&mut self) -> Result<(), Stop> {
+    fn common_tokens(&mut self, end: usize) {
         use TokenKind::*;
-        self.at += runs::blanks(self.bytes());
+        // No token is shorter than a byte, so this keeps close to the limit with no count of its own.
+        let end = end.min(self.at + MAX_TOKENS);
+        let (bytes, mut tokens, mut start) = (self.source.as_bytes(), std::mem::take(&mut self.tokens), self.at);
+        while start < end {
+            let mut emit = |kind: TokenKind, start: usize, length: usize| {
+                tokens.push(Token { kind, start, end: start + length });
+                start + length
+            };
+            let rest = bytes.get(start..).unwrap_or_default();
+            start = match rest {
+                [b'a'..=b'z' | b'A'..=b'Z', ..] => match rest.split_at(runs::name(rest)) {
+                    (_, [0x80..=0xff, ..]) => break,
+                    (name, [b'.', b'a'..=b'z', ..]) if start + name.len() < end => {
+                        let dot = emit(Name, start, name.len());
+                        emit(Symbol, dot, 1)
+                    }
+                    (name, _) => emit(Name, start, name.len()),
+                },
+                [b' ', ..] => start + runs::blanks(rest),
+                [b'\n', after @ ..] => emit(Newline, start, 1) + runs::blanks(after),
+                [b'=', b' ', ..] => emit(Symbol, start, 1) + 1,
+                [b',', ..] => emit(Symbol, start, 1),
+                [b'"', inside @ ..] => match runs::text(inside) {
+                    length @ 1.. if inside.get(length) == Some(&b'"') => {
+                        emit(QuoteOpen, start, 1);
+                        emit(Text, start + 1, length);
+                        emit(QuoteClose, start + 1 + length, 1)
+                    }
+                    _ => break,
+                },
+                _ => break,
+            };
+        }
+        (self.tokens, self.at) = (tokens, start);
+    }
+
+    #[inline]
+    fn code(&mut self, end: usize) -> Result<(), Stop> {
+        use TokenKind::*;
+        self.common_tokens(end);
+        if self.at >= end {
+            return Ok(());
+        }
         let in_sequence = |this: &Self| matches!(this.open.last(), Some((Inside::Sequence, _)));
         match self.bytes() {
-            [] => {}
+            [b' ' | b'\t', ..] => self.at += runs::blanks(self.bytes()),
             [b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => match name_length(self.rest()) {
                 0 => return Err(Stop::Invalid("this character cannot stand here")),
                 length => self.emit(Name, length),
@@ -187,14 +230,7 @@ impl<'a> Scanner<'a> {
                 let length = memchr::memmem::find(rest, b"*/").ok_or(Stop::Invalid("this comment is never closed"))?;
                 self.emit(BlockComment, length + 4);
             }
-            [b'"', rest @ ..] => match text_length(rest, true) {
-                length @ 1.. if rest.get(length) == Some(&b'"') => {
-                    self.emit(QuoteOpen, 1);
-                    self.emit(Text, length);
-                    self.emit(QuoteClose, 1);
-                }
-                _ => self.enter(Inside::Quotes, QuoteOpen, 1)?,
-            },
+            [b'"', ..] => self.enter(Inside::Quotes, QuoteOpen, 1)?,
             [b'<', b'<', ..] => self.heredoc()?,
             [b'}', ..] if in_sequence(self) => self.leave(SequenceClose, 1),
             [b'~', b'}', ..] if in_sequence(self) => self.leave(SequenceClose, 2),

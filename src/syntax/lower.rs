@@ -142,9 +142,19 @@ impl<'a> Lowering<'a> {
         fill: impl FnOnce(&mut Self, &mut For) -> Lowered<()>,
     ) -> Lowered<ExprKind> {
         let collection = self.expr(collection)?;
+        self.with_loop(key_var.map(name_of), name_of(value_var), collection, fill)
+    }
+
+    pub(super) fn with_loop(
+        &mut self,
+        key_var: Option<Word>,
+        value_var: Word,
+        collection: Expr,
+        fill: impl FnOnce(&mut Self, &mut For) -> Lowered<()>,
+    ) -> Lowered<ExprKind> {
         let mut lowered = For {
-            key_var: key_var.map(name_of),
-            value_var: name_of(value_var),
+            key_var,
+            value_var,
             value: Expr { kind: ExprKind::Null, span: collection.span },
             collection,
             key: None,

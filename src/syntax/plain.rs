@@ -1,5 +1,5 @@
 //! The common forms, whose tree follows from the tokens. The parser is some ten times slower, so it gets only the
-//! other operands: loops, splats, heredocs, directives and rare spellings.
+//! other operands: splats, heredocs, directives and rare spellings.
 
 use super::ast::{Expr, ExprKind, Part};
 use super::cursor::{Checked, Cursor};
@@ -64,8 +64,33 @@ impl Lowering<'_> {
             }
             Name => self.keyword(word()),
             Open(b'(') => ExprKind::Wrapped(self.enclosed(cursor, Close(b')'))?.into()),
+            Open(bracket) if cursor.skipping_newlines().take_keyword("for") => {
+                cursor.with_newlines(true, |cursor| self.loop_in(bracket, cursor))?
+            }
             Open(b'[') => ExprKind::Tuple(self.items(cursor, b']')?.0),
             _ => ExprKind::Object(cursor.with_newlines(false, |cursor| self.entries(cursor))?),
+        })
+    }
+
+    /// From `for`, up to and with the closing bracket.
+    fn loop_in(&mut self, bracket: u8, cursor: &mut Cursor<'_>) -> Checked<ExprKind> {
+        let name =
+            |cursor: &mut Cursor<'_>| cursor.expect(Name, "a name").map(|name| Word::from(name.text(cursor.source)));
+        cursor.take_keyword("for");
+        let first = name(cursor)?;
+        let (key_var, value_var) = if cursor.take_symbol(",") { (Some(first), name(cursor)?) } else { (None, first) };
+        cursor.take_keyword("in");
+        let collection = self.value(cursor)?;
+        cursor.expect_symbol(":")?;
+        self.with_loop(key_var, value_var, collection, |this, body| {
+            if bracket == b'{' {
+                body.key = Some(this.value(cursor)?);
+                cursor.expect_symbol("=>")?;
+            }
+            body.value = this.value(cursor)?;
+            body.grouped = cursor.take_symbol("...");
+            body.filter = cursor.take_keyword("if").then(|| this.value(cursor)).transpose()?;
+            cursor.expect(Close(if bracket == b'{' { b'}' } else { b']' }), "the closing bracket").map(drop)
         })
     }
 
@@ -158,10 +183,9 @@ fn is_plain(cursor: &mut Cursor<'_>) -> bool {
             let text = &cursor.source.as_bytes()[start..cursor.end];
             memchr::memchr2(b'%', b'~', text).is_none() || !text.contains(&b'{')
         }
-        Some((Open(bracket), _)) => {
-            let is_loop = bracket != b'(' && inside(cursor).take_keyword("for");
+        Some((Open(_), _)) => {
             cursor.skip_enclosed();
-            !is_loop
+            true
         }
         _ => false,
     };

@@ -1,0 +1,76 @@
+//! What a value may refer to, told from its text, so that most need not be parsed.
+
+use foldhash::HashSet;
+
+/// Pairs of words that a dot joins in a reference.
+pub(super) struct Pairs<'a> {
+    all: HashSet<(&'a str, &'a str)>,
+    /// A bit for the two bytes beside each pair's dot, which rule out most dots.
+    seams: [u32; 32],
+}
+
+impl<'a> Pairs<'a> {
+    pub fn new(all: HashSet<(&'a str, &'a str)>) -> Self {
+        let mut seams = [0; 32];
+        for (before, after) in all.iter().filter_map(|(first, second)| first.bytes().last().zip(second.bytes().next()))
+        {
+            seams[usize::from(before % 32)] |= 1 << (after % 32);
+        }
+        Self { all, seams }
+    }
+
+    /// False only if the text holds none of them.
+    pub fn may_be_in(&self, text: &str) -> bool {
+        let may_be_at = |dot: &usize| match text.as_bytes().get(dot.wrapping_sub(1)..dot + 2) {
+            Some([before, _, after]) if is_in_word(before) && is_in_word(after) => {
+                self.seams[usize::from(before % 32)] & 1 << (after % 32) != 0
+            }
+            _ => true,
+        };
+        dots(text).filter(may_be_at).any(|dot| words_at(text, dot).is_none_or(|pair| self.all.contains(&pair)))
+    }
+}
+
+/// The words on both sides of each dot. Nothing where white space or a comment may part them, or a word may be `1-a`.
+pub fn dotted_words(text: &str) -> impl Iterator<Item = Option<(&str, &str)>> {
+    dots(text).map(|dot| words_at(text, dot))
+}
+
+fn dots(text: &str) -> impl Iterator<Item = usize> {
+    memchr::memchr_iter(b'.', text.as_bytes())
+}
+
+fn words_at(text: &str, dot: usize) -> Option<(&str, &str)> {
+    let (before, after) = (&text[..dot], &text[dot + 1..]);
+    let start = before.len() - before.bytes().rev().take_while(is_in_word).count();
+    let first = before[start..].trim_start_matches('-');
+    let second = &after[..after.bytes().take_while(is_in_word).count()];
+    let is_apart = before.ends_with([' ', '\t', '\n', '/']) || (second.is_empty() && hides_a_word(after));
+    let follows_a_number = first.starts_with(|c: char| c.is_ascii_digit()) && first.contains('-');
+    (!is_apart && !follows_a_number).then_some((first, second))
+}
+
+fn is_in_word(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..)
+}
+
+fn hides_a_word(after_dot: &str) -> bool {
+    after_dot.starts_with([' ', '\t', '\r', '\n', '#']) || after_dot.starts_with("/*") || after_dot.starts_with("//")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Pairs;
+
+    #[test]
+    fn a_pair_is_found_however_it_is_spelled_and_others_are_ruled_out() {
+        let pairs = Pairs::new([("local", "names"), ("café", "été")].into_iter().collect());
+        for text in ["local.names", "-local.names[0]", "1-local.names", "local\n.names", "local./**/names", "café.été"]
+        {
+            assert!(pairs.may_be_in(text), "{text}");
+        }
+        for text in ["", ".", "local.", "var.names", "local.numbers", "vocal.names", "1.5", "cafe.ete"] {
+            assert!(!pairs.may_be_in(text), "{text}");
+        }
+    }
+}
