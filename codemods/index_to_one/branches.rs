@@ -1,20 +1,25 @@
-//! A conditional converts its result to the type of both branches. One that stops failing may gain a type.
+//! A conditional gives its result the type and the marks of both branches. One that stops failing may gain either.
 
 use crate::addr::BlockAddr;
 use crate::codemods::Context;
-use crate::codemods::one::{TEXT_ATTRIBUTES, has_schema, is_typed, shows_the_type_of_null};
+use crate::codemods::one::shows_the_type_of_null;
+use crate::codemods::one::types::{keeps_its_value, type_of};
+use crate::finding::{Code, Decided, Refusal};
+use crate::instance::Repetition;
 use crate::module::Name;
 use crate::refs::Use;
 use crate::syntax::{Expr, ExprKind, Operator};
-use crate::value::Type;
+use crate::value::Marks;
 
 /// Functions that give a value, and so a type, for a null argument.
-const TAKE_NULL: [&str; 17] = [
+const TAKE_NULL: [&str; 19] = [
     "coalesce",
     "coalescelist",
     "contains",
+    "ephemeralasnull",
     "format",
     "formatlist",
+    "issensitive",
     "jsonencode",
     "lookup",
     "merge",
@@ -29,97 +34,88 @@ const TAKE_NULL: [&str; 17] = [
     "yamlencode",
 ];
 
-/// Whether a null in place of this reference's error could change the value of a branch beside it.
-pub fn lends_a_new_type(cx: &Context<'_>, whole: &Use<'_>) -> bool {
-    // `typed_as` has the type that `inner` gains, where it had none while it failed.
-    let (mut inner, mut is_null, mut typed_as) = (whole.node, true, None);
+/// Refuses where a null in place of this reference's error could change what a branch beside it gives.
+pub fn ensure_others_stay(cx: &Context<'_>, block: &BlockAddr, whole: &Use<'_>) -> Decided<()> {
+    let (mut inner, mut is_null) = (whole.node, true);
+    // What has the type that `inner` gains, and what has the marks. It had neither while it failed.
+    let (mut typed_as, mut marked_as): (Option<&Expr>, Option<&Expr>) = (None, None);
     for (depth, &outer) in whole.ancestors.iter().enumerate().rev() {
         match &outer.kind {
             ExprKind::Wrapped(_) => {}
             ExprKind::Conditional { condition, then, otherwise } if !condition.is(inner) => {
                 let other = if then.is(inner) { otherwise } else { then };
-                let is_harmless = |new: Type| match other.bare().kind {
-                    ExprKind::Null => !shows_the_type_of_null(whole, depth),
-                    _ if goes_to_a_schema(whole, depth) && converts_back(cx, other) => true,
-                    _ => leaves_as_it_is(&type_of(cx, other), &new),
+                let is_beside_null = other.bare().kind == ExprKind::Null;
+                let converts = |new| match is_beside_null {
+                    true => shows_the_type_of_null(cx, whole, depth, &new),
+                    false => !keeps_its_value(cx, whole, depth, other, &new),
                 };
-                if typed_as.is_some_and(|expr| !is_harmless(type_of(cx, expr))) {
-                    return true;
+                if typed_as.is_some_and(|expr| converts(type_of(cx, expr))) {
+                    return Err(revived(Code::ValueWouldChange, "its type could change the other branch's value"));
+                }
+                if marked_as.take().is_some_and(|expr| reads_a_secret(cx, block, whole, expr)) {
+                    return Err(revived(
+                        Code::SpreadsSensitivity,
+                        "a secret in it would make the other branch sensitive",
+                    ));
                 }
                 // A null takes the type of the other branch.
-                if other.bare().kind != ExprKind::Null && (is_null || typed_as.is_some()) {
+                if !is_beside_null && (is_null || typed_as.is_some()) {
                     typed_as = Some(other);
                 }
             }
-            ExprKind::Call { name, .. } if TAKE_NULL.contains(&name.as_str()) => {
-                (is_null, typed_as) = (false, Some(outer))
-            }
-            ExprKind::Splat { .. } => (is_null, typed_as) = (false, Some(outer)),
-            ExprKind::Binary(_, Operator::Eq | Operator::NotEq, _) => (is_null, typed_as) = (false, None),
             ExprKind::Tuple(_) | ExprKind::Object(_) => (is_null, typed_as) = (false, typed_as.map(|_| outer)),
             ExprKind::For(body) if body.value.is(inner) => (is_null, typed_as) = (false, typed_as.map(|_| outer)),
-            // All else still fails.
-            _ if is_null => return false,
+            _ if is_null && !takes_null(outer) => return Ok(()),
             // These have one type whether they fail or not.
-            ExprKind::Conditional { .. }
-            | ExprKind::Template(_)
-            | ExprKind::Binary(..)
-            | ExprKind::Not(_)
-            | ExprKind::Negate(_) => typed_as = None,
-            _ => typed_as = Some(outer),
+            ExprKind::Template(_) | ExprKind::Binary(..) | ExprKind::Not(_) | ExprKind::Negate(_) => {
+                (is_null, typed_as, marked_as) = (false, None, Some(outer))
+            }
+            _ => (is_null, typed_as, marked_as) = (false, Some(outer), Some(outer)),
         }
         inner = outer;
     }
-    false
+    Ok(())
 }
 
-/// Whether a value of type `own` comes out the same from a conditional whose other branch has the type `new`.
-fn leaves_as_it_is(own: &Type, new: &Type) -> bool {
-    match own {
-        // Anything else beside a string would fail with the switch on too.
-        Type::String => new.is_primitive() || *new == Type::Any,
-        _ => own == new && own.is_exact(),
+fn takes_null(expr: &Expr) -> bool {
+    match &expr.kind {
+        // A provider's function may.
+        ExprKind::Call { name, .. } => TAKE_NULL.contains(&name.as_str()) || name.contains("::"),
+        other => matches!(other, ExprKind::Splat { .. } | ExprKind::Binary(_, Operator::Eq | Operator::NotEq, _)),
     }
 }
 
-fn type_of(cx: &Context<'_>, expr: &Expr) -> Type {
-    let is_text = |branch: &Expr| match provider_attribute(cx, branch) {
-        Some(name) if TEXT_ATTRIBUTES.contains(&name) => true,
-        _ => evaluated_type(cx, branch) == Type::String,
-    };
-    if all_branches(expr, &is_text) { Type::String } else { evaluated_type(cx, expr) }
+fn revived(code: Code, effect: &str) -> Refusal {
+    let why = format!("with the switch off, this branch would no longer fail, and {effect}");
+    Refusal::new(code, why, "leave the `[0]`; a `# tfcodemod:ignore` comment above it silences this")
 }
 
-fn evaluated_type(cx: &Context<'_>, expr: &Expr) -> Type {
-    cx.eval.value(&cx.eval.open(cx.id), expr).ty()
-}
-
-/// Whether the conditional at `place.ancestors[depth]` is all of an argument that a provider converts.
-fn goes_to_a_schema(place: &Use<'_>, depth: usize) -> bool {
-    let hands_on = |pair: &[&Expr]| match &pair[0].kind {
-        ExprKind::Conditional { condition, .. } => !condition.is(pair[1]),
-        other => matches!(other, ExprKind::Wrapped(_)),
-    };
-    has_schema(place) && place.attribute.name != "for_each" && place.ancestors[..=depth].windows(2).all(hands_on)
-}
-
-/// A tuple may lose its order on the way through another type. A primitive does not, nor what a provider has typed.
-fn converts_back(cx: &Context<'_>, expr: &Expr) -> bool {
-    all_branches(expr, &|branch| provider_attribute(cx, branch).is_some() || evaluated_type(cx, branch).is_primitive())
-}
-
-fn all_branches(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
-    match &expr.bare().kind {
-        ExprKind::Conditional { then, otherwise, .. } => all_branches(then, test) && all_branches(otherwise, test),
-        _ => test(expr.bare()),
+/// Other than from `block`, which has no instance then. All of `expr` would fail here too, and show no marks.
+fn reads_a_secret(cx: &Context<'_>, block: &BlockAddr, place: &Use<'_>, expr: &Expr) -> bool {
+    let (mut reads, mut makes_one) = (Vec::new(), false);
+    expr.walk(&mut |_, node| {
+        makes_one |= node.call("sensitive").is_some();
+        let is_read = matches!(node.origin().kind, ExprKind::Root(_));
+        let is_own = || node.any(&|part| Name::block_of(part).as_ref() == Some(block));
+        if is_read && !is_own() {
+            reads.push(node);
+        }
+        !is_read
+    });
+    if expr.any(&|node| matches!(node.kind, ExprKind::Bound(_))) {
+        let loops = place.ancestors.iter().filter_map(|outer| match &outer.kind {
+            ExprKind::For(body) => Some(&body.collection),
+            _ => None,
+        });
+        reads.extend(loops.chain(place.nested.iter().filter_map(|nested| nested.body.value("for_each"))));
     }
-}
-
-/// The `a` of `x.a` or `x[key].a`, where a schema gives it a type.
-fn provider_attribute<'e>(cx: &Context<'_>, expr: &'e Expr) -> Option<&'e str> {
-    let (object, name) = expr.member()?;
-    let block = Name::block_of(object).or_else(|| Name::block_of(object.lookup()?.0))?;
-    let BlockAddr::Resource { kind, .. } = &block else { return None };
-    let is_one_instance = cx.module.block(&block)?.is_repeated() == Name::block_of(object).is_none();
-    (is_one_instance && (TEXT_ATTRIBUTES.contains(&name) || is_typed(kind))).then_some(name)
+    let owner = place.owner().filter(|_| reads.iter().any(|read| read.mentions("each")));
+    makes_one
+        || cx.sites().iter().any(|site| {
+            let each =
+                owner.as_ref().map_or([Repetition::Single].into(), |owner| cx.eval.expand(site, owner).instances);
+            let is_secret =
+                |repetition, read| cx.eval.value_in(site, repetition, read).deep_marks().intersects(Marks::SECRET);
+            each.iter().any(|repetition| reads.iter().any(|read| is_secret(repetition, read)))
+        })
 }

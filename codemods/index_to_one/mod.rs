@@ -54,11 +54,7 @@ fn change(
             "leave the `[0]`; a `# tfcodemod:ignore` comment above it silences this",
         ));
     }
-    if branches::lends_a_new_type(cx, &first.last_step()) {
-        let why =
-            "with the switch off, this branch would no longer fail, and its type could change the other branch's value";
-        return Err(Refusal::new(Code::ValueWouldChange, why, "leave the `[0]`, or make the other branch null"));
-    }
+    branches::ensure_others_stay(cx, block, &first.last_step())?;
     let edits =
         vec![Edit::new(whole.span, text!["one(", reference.node, "[*]", whole.span.after(first.node.span), ")"])];
     cx.permit(subject, &edits)?;

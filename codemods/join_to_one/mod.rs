@@ -84,7 +84,7 @@ fn doubt<'a>(cx: &Context<'a>, block: &BlockAddr, idiom: &Idiom<'a>, steps: &[Va
             || matches!(value.cause(), Some(cause) if cause.is_late() && value.ty() == Type::String)
     };
     let by_name = !block.is_module()
-        && matches!(steps, [only] if only.as_str().is_some_and(|name| one::TEXT_ATTRIBUTES.contains(&name)));
+        && matches!(steps, [only] if only.as_str().is_some_and(|name| one::types::TEXT_ATTRIBUTES.contains(&name)));
     if idiom.converts && !by_name && (values.is_empty() || !values.iter().all(is_text)) {
         return Some("a value that is not a string would no longer be turned into one");
     }
@@ -92,7 +92,7 @@ fn doubt<'a>(cx: &Context<'a>, block: &BlockAddr, idiom: &Idiom<'a>, steps: &[Va
     let converts_other_branch = idiom.whole.ancestors.iter().enumerate().any(|(depth, outer)| match &outer.kind {
         ExprKind::Conditional { then, otherwise, .. } => [then, otherwise].into_iter().any(|branch| {
             let is_plain_text = match branch.bare().kind {
-                ExprKind::Null => !one::shows_the_type_of_null(&idiom.whole, depth),
+                ExprKind::Null => !one::shows_the_type_of_null(cx, &idiom.whole, depth, &Type::String),
                 ref other => matches!(other, ExprKind::String(_) | ExprKind::Template(_)),
             };
             !branch.span.contains(idiom.whole.node.span)

@@ -1,5 +1,10 @@
 //! What the codemods that write `one()` share.
 
+mod null;
+pub mod types;
+
+pub use null::shows_the_type_of_null;
+
 use super::Context;
 use super::switch::{count_of, is_switch};
 use crate::addr::BlockAddr;
@@ -15,10 +20,6 @@ use semver::Version;
 use std::cell::RefCell;
 
 const FIRST_ENGINE: Version = Version::new(0, 15, 0);
-/// Attributes that providers give as strings, and never as null.
-pub const TEXT_ATTRIBUTES: [&str; 2] = ["id", "arn"];
-/// Their arguments keep whatever type they are given.
-const UNTYPED_RESOURCES: [&str; 3] = ["terraform_data", "kubernetes_manifest", "azapi_resource"];
 
 /// Each evaluated reference to a switched block, in a file that we can edit.
 pub fn switch_references<'c, 'a>(cx: &'c Context<'a>) -> impl Iterator<Item = (&'a BlockAddr, &'c Use<'a>)> {
@@ -34,32 +35,6 @@ pub fn switch_references<'c, 'a>(cx: &'c Context<'a>) -> impl Iterator<Item = (&
 pub fn is_wanted(cx: &Context<'_>, subject: &Subject, place: &Use<'_>) -> bool {
     cx.is_wanted(subject)
         && (cx.is_targeted(&subject.block) || place.owner().is_some_and(|owner| cx.is_targeted(&owner)))
-}
-
-/// Whether the type of a null at `place.ancestors[depth]` may be stored, because no schema converts it.
-pub fn shows_the_type_of_null(place: &Use<'_>, depth: usize) -> bool {
-    let around = &place.ancestors[..depth];
-    let is_collection =
-        |outer: &&Expr| matches!(outer.kind, ExprKind::Tuple(_) | ExprKind::Object(_) | ExprKind::For(_));
-    let drops_types = |outer: &&Expr| {
-        ["compact", "jsonencode", "yamlencode", "templatefile"].iter().any(|name| outer.call(name).is_some())
-    };
-    // An output that is null as a whole is left out of the state.
-    let is_stored = if is_in_resource(place) { !has_schema(place) } else { around.iter().any(is_collection) };
-    is_stored && !around.iter().any(drops_types)
-}
-
-fn is_in_resource(place: &Use<'_>) -> bool {
-    matches!(place.top.kind.as_str(), "resource" | "data")
-}
-
-/// Whether a provider converts the argument to a type of its own.
-pub fn has_schema(place: &Use<'_>) -> bool {
-    is_in_resource(place) && is_typed(place.top.label())
-}
-
-pub fn is_typed(resource_kind: &str) -> bool {
-    !UNTYPED_RESOURCES.contains(&resource_kind)
 }
 
 /// The names and indexes that lead from `start` to `end`. A computed index is null.

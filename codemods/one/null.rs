@@ -1,0 +1,96 @@
+//! Where it shows whether a null has a type.
+
+use super::types::{has_schema, keeps_its_value};
+use crate::codemods::Context;
+use crate::limits::Patience;
+use crate::module::Name;
+use crate::refs::Use;
+use crate::syntax::{Expr, ExprKind};
+use crate::value::Type;
+use crate::workspace::variable_type;
+
+/// Their results are the same for a null of any type.
+const DROP_TYPES: [&str; 11] = [
+    "can",
+    "compact",
+    "format",
+    "join",
+    "jsonencode",
+    "length",
+    "templatefile",
+    "tobool",
+    "tonumber",
+    "tostring",
+    "yamlencode",
+];
+/// They put what they are given into their result, perhaps within a collection.
+const HAND_ON: [&str; 6] = ["concat", "flatten", "merge", "nonsensitive", "sensitive", "try"];
+
+/// Whether anything may change if the null that `place.ancestors[depth]` gives gains or loses the type `ty`.
+pub fn shows_the_type_of_null(cx: &Context<'_>, place: &Use<'_>, depth: usize, ty: &Type) -> bool {
+    let null = Use { node: place.ancestors[depth], ancestors: place.ancestors[..depth].to_vec(), ..place.clone() };
+    shows(cx, &null, Some(ty), &Patience::new())
+}
+
+/// `ty` is nothing once the null may lie within a collection.
+fn shows(cx: &Context<'_>, place: &Use<'_>, mut ty: Option<&Type>, patience: &Patience) -> bool {
+    if !patience.lasts() {
+        return true;
+    }
+    let mut inner = place.node;
+    for (depth, &outer) in place.ancestors.iter().enumerate().rev() {
+        let is_spared = |own: &Expr| {
+            own.is(inner)
+                || own.bare().kind == ExprKind::Null
+                || keeps_its_value(cx, place, depth, own, ty.unwrap_or(&Type::Any))
+        };
+        match &outer.kind {
+            ExprKind::Wrapped(_) => {}
+            ExprKind::Conditional { condition, .. } if condition.is(inner) => return false,
+            ExprKind::Conditional { then, otherwise, .. } => match [then, otherwise].map(|own| is_spared(own)) {
+                // A null takes the type of the other branch.
+                [true, true]
+                    if ty.is_some()
+                        && then.bare().kind != ExprKind::Null
+                        && otherwise.bare().kind != ExprKind::Null =>
+                {
+                    return false;
+                }
+                [true, true] => {}
+                _ => return true,
+            },
+            ExprKind::Call { name, args, .. } => match name.as_str() {
+                "coalesce" if ty.is_some() => return !args.iter().all(is_spared),
+                name if DROP_TYPES.contains(&name) => return false,
+                name if HAND_ON.contains(&name) => ty = None,
+                _ => return true,
+            },
+            ExprKind::Tuple(_) | ExprKind::Object(_) => ty = None,
+            ExprKind::For(body) if body.value.is(inner) => ty = None,
+            // A part of a collection may be the null, and a splat fails for a null list alone.
+            ExprKind::Attr(..) | ExprKind::Index(..) if ty.is_none() => {}
+            ExprKind::Splat { .. } => return true,
+            // All else fails for any null, or compares it.
+            _ => return ty.is_none(),
+        }
+        inner = outer;
+    }
+    is_stored(cx, place, ty, patience)
+}
+
+/// From the whole value of the argument on.
+fn is_stored(cx: &Context<'_>, place: &Use<'_>, ty: Option<&Type>, patience: &Patience) -> bool {
+    let name = &place.attribute.name;
+    match place.top.kind.as_str() {
+        "locals" => cx.uses.of(&Name::Local(name.clone())).iter().any(|read| shows(cx, read, ty, patience)),
+        "module" => {
+            let callee = place.owner().and_then(|call| cx.workspace.callee(cx.id, &call));
+            let variable = callee.and_then(|callee| cx.workspace.module(callee).get(&Name::Variable(name.clone())));
+            !variable.and_then(variable_type).is_some_and(|declared| declared.is_exact())
+        }
+        // A root's output that is null as a whole is left out of the state.
+        "output" => ty.is_none() || !cx.workspace.callers(cx.id).is_empty(),
+        "resource" | "data" => !has_schema(place),
+        _ => false,
+    }
+}

@@ -1,0 +1,78 @@
+//! The types of a conditional's branches, and whether it matters that one is converted to the other's.
+
+use crate::addr::BlockAddr;
+use crate::codemods::Context;
+use crate::module::Name;
+use crate::refs::Use;
+use crate::syntax::{Expr, ExprKind};
+use crate::value::Type;
+
+/// Attributes that providers give as strings, and never as null.
+pub const TEXT_ATTRIBUTES: [&str; 2] = ["id", "arn"];
+/// Their arguments keep whatever type they are given.
+const UNTYPED_RESOURCES: [&str; 3] = ["terraform_data", "kubernetes_manifest", "azapi_resource"];
+
+/// Whether a provider converts the argument to a type of its own.
+pub fn has_schema(place: &Use<'_>) -> bool {
+    matches!(place.top.kind.as_str(), "resource" | "data") && is_typed(place.top.label())
+}
+
+fn is_typed(resource_kind: &str) -> bool {
+    !UNTYPED_RESOURCES.contains(&resource_kind)
+}
+
+/// Whether `own` keeps its value beside one of type `new`, in the conditional or call at `place.ancestors[depth]`.
+pub fn keeps_its_value(cx: &Context<'_>, place: &Use<'_>, depth: usize, own: &Expr, new: &Type) -> bool {
+    (goes_to_a_schema(place, depth) && converts_back(cx, own)) || leaves_as_it_is(&type_of(cx, own), new)
+}
+
+/// Whether a value of type `own` comes out the same from a conditional whose other branch has the type `new`.
+fn leaves_as_it_is(own: &Type, new: &Type) -> bool {
+    match own {
+        // Anything else beside a string would fail with the switch on too.
+        Type::String => new.is_primitive() || *new == Type::Any,
+        _ => own == new && own.is_exact(),
+    }
+}
+
+pub fn type_of(cx: &Context<'_>, expr: &Expr) -> Type {
+    let is_text = |branch: &Expr| match provider_attribute(cx, branch) {
+        Some(name) if TEXT_ATTRIBUTES.contains(&name) => true,
+        _ => evaluated_type(cx, branch) == Type::String,
+    };
+    if all_branches(expr, &is_text) { Type::String } else { evaluated_type(cx, expr) }
+}
+
+fn evaluated_type(cx: &Context<'_>, expr: &Expr) -> Type {
+    cx.eval.value(&cx.eval.open(cx.id), expr).ty()
+}
+
+/// Whether `place.ancestors[depth]` is all of an argument that a provider converts.
+fn goes_to_a_schema(place: &Use<'_>, depth: usize) -> bool {
+    let hands_on = |pair: &[&Expr]| match &pair[0].kind {
+        ExprKind::Conditional { condition, .. } => !condition.is(pair[1]),
+        other => matches!(other, ExprKind::Wrapped(_)),
+    };
+    has_schema(place) && place.attribute.name != "for_each" && place.ancestors[..=depth].windows(2).all(hands_on)
+}
+
+/// A tuple may lose its order on the way through another type. A primitive does not, nor what a provider has typed.
+fn converts_back(cx: &Context<'_>, expr: &Expr) -> bool {
+    all_branches(expr, &|branch| provider_attribute(cx, branch).is_some() || evaluated_type(cx, branch).is_primitive())
+}
+
+fn all_branches(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
+    match &expr.bare().kind {
+        ExprKind::Conditional { then, otherwise, .. } => all_branches(then, test) && all_branches(otherwise, test),
+        _ => test(expr.bare()),
+    }
+}
+
+/// The `a` of `x.a` or `x[key].a`, where a schema gives it a type.
+fn provider_attribute<'e>(cx: &Context<'_>, expr: &'e Expr) -> Option<&'e str> {
+    let (object, name) = expr.member()?;
+    let block = Name::block_of(object).or_else(|| Name::block_of(object.lookup()?.0))?;
+    let BlockAddr::Resource { kind, .. } = &block else { return None };
+    let is_one_instance = cx.module.block(&block)?.is_repeated() == Name::block_of(object).is_none();
+    (is_one_instance && (TEXT_ATTRIBUTES.contains(&name) || is_typed(kind))).then_some(name)
+}
