@@ -10,19 +10,8 @@ use crate::value::Type;
 use crate::workspace::variable_type;
 
 /// Their results are the same for a null of any type.
-const DROP_TYPES: [&str; 11] = [
-    "can",
-    "compact",
-    "format",
-    "join",
-    "jsonencode",
-    "length",
-    "templatefile",
-    "tobool",
-    "tonumber",
-    "tostring",
-    "yamlencode",
-];
+const DROP_TYPES: [&str; 10] =
+    ["can", "compact", "join", "jsonencode", "length", "templatefile", "tobool", "tonumber", "tostring", "yamlencode"];
 /// They put what they are given into their result, perhaps within a collection.
 const HAND_ON: [&str; 6] = ["concat", "flatten", "merge", "nonsensitive", "sensitive", "try"];
 
