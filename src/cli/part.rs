@@ -27,8 +27,10 @@ pub(super) struct Results {
 impl Results {
     /// In an order that does not depend on the parts.
     pub fn joined(parts: Vec<Self>, problems: Vec<Problem>) -> Self {
-        let entries = Vec::with_capacity(parts.iter().map(|part| part.entries.len()).sum());
-        let mut all = Self { entries, problems, ..Self::default() };
+        let mut parts = parts.into_iter();
+        let mut all = parts.next().unwrap_or_default();
+        all.entries.reserve_exact(parts.as_slice().iter().map(|part| part.entries.len()).sum());
+        all.problems.extend(problems);
         for part in parts {
             all.entries.extend(part.entries);
             all.deployments.extend(part.deployments);
@@ -85,7 +87,8 @@ impl Rewrite {
         if self.request.is_writing {
             results.problems.extend(save::save(workspace, disk, &groups, &mut writes));
         }
-        let mut findings: Vec<Finding> = Vec::new();
+        let expected = groups.iter().map(|group| group.outcome.changes.len() + group.outcome.refusals.len());
+        let mut findings: Vec<Finding> = Vec::with_capacity(expected.sum());
         for (Group { outcome, .. }, writes) in groups.into_iter().zip(writes) {
             match writes {
                 Ok(writes) => {

@@ -94,7 +94,9 @@ fn collect<'a>(module: &'a Module, is_wanted: impl Fn(Decl<'_>) -> bool) -> ByNa
         let evaluated =
             file.body.blocks.iter().filter(|top| !matches!(top.kind.as_str(), "moved" | "removed" | "terraform"));
         for top in evaluated.filter(|top| top.body.unbuilt_text().is_none_or(|text| pairs.may_be_in(text))) {
-            find_in((file, top), &may_hold, &pick, &mut |name, place| by_name.entry(name).or_default().push(place));
+            find_in((file, top), &may_hold, &pick, &mut |name, place| {
+                by_name.entry(name).or_insert_with(|| Vec::with_capacity(1)).push(place)
+            });
         }
     }
     by_name

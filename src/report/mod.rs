@@ -136,11 +136,11 @@ impl Places<'_> {
     }
 
     pub fn entries(&self, findings: Vec<Finding>) -> Vec<Entry> {
-        let mut entries: Vec<Entry> = findings
-            .into_par_iter()
-            .with_min_len(ENTRIES_WORTH_A_THREAD)
-            .filter_map(|finding| self.entry(finding))
-            .collect();
+        // Entries are large, and a parallel filter would copy them all twice.
+        let entries: Vec<Option<Entry>> =
+            findings.into_par_iter().with_min_len(ENTRIES_WORTH_A_THREAD).map(|finding| self.entry(finding)).collect();
+        #[expect(clippy::filter_map_identity, reason = "unlike `flatten`, this works in place")]
+        let mut entries: Vec<Entry> = entries.into_iter().filter_map(std::convert::identity).collect();
         entries.sort_by(|a, b| a.place().cmp(&b.place()));
         // Each module that links a file finds the same things in it.
         entries.dedup_by(|a, b| {

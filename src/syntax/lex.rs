@@ -80,8 +80,13 @@ pub(super) fn without_mark(source: &str) -> Range<usize> {
     source.strip_prefix(BYTE_ORDER_MARK).map_or(0, |_| BYTE_ORDER_MARK.len())..source.len()
 }
 
+/// Enough for dense text. Room that stays empty costs nothing, but growing copies all.
+fn room_for(bytes: usize) -> usize {
+    (bytes / 3).min(MAX_TOKENS)
+}
+
 pub fn tokens(source: &str) -> Result<Vec<Token>, SyntaxError> {
-    let tokens = Vec::with_capacity((source.len() / 5).min(MAX_TOKENS));
+    let tokens = Vec::with_capacity(room_for(source.len()));
     Scanner { source, at: without_mark(source).start, open: Vec::new(), tokens }.run(source.len())
 }
 
@@ -91,8 +96,9 @@ pub(super) fn with_tokens<T>(
     range: Range<usize>,
     read: impl FnOnce(&[Token]) -> Result<T, SyntaxError>,
 ) -> Result<T, SyntaxError> {
-    let mut tokens =
-        Scanner { source, at: range.start, open: Vec::with_capacity(8), tokens: SPARE.take() }.run(range.end)?;
+    let mut tokens = SPARE.take();
+    tokens.reserve(room_for(range.len()));
+    let mut tokens = Scanner { source, at: range.start, open: Vec::with_capacity(8), tokens }.run(range.end)?;
     let result = read(&tokens);
     tokens.clear();
     tokens.shrink_to(MOST_TOKENS_KEPT);

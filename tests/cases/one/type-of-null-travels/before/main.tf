@@ -38,7 +38,3 @@ output "coalesce" {
 output "is_sensitive" {
   value = [var.on ? issensitive(terraform_data.x[0].id) : null]
 }
-
-output "format" {
-  value = format("%v", var.on ? jsonencode(terraform_data.x[0].input) : null)
-}

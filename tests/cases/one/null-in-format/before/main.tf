@@ -1,0 +1,13 @@
+variable "on" {
+  type    = bool
+  default = false
+}
+
+resource "terraform_data" "x" {
+  count = var.on ? 1 : 0
+  input = "a"
+}
+
+output "format" {
+  value = format("%v", var.on ? jsonencode(terraform_data.x[0].input) : null)
+}
