@@ -9,5 +9,5 @@ resource "terraform_data" "x" {
 }
 
 output "format" {
-  value = format("%v", var.on ? jsonencode(terraform_data.x[0].input) : null)
+  value = format("%v", var.on ? join("", terraform_data.x[*].id) : null)
 }
