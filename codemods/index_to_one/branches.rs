@@ -1,5 +1,6 @@
 //! A conditional gives its result the type and the marks of both branches. One that stops failing may gain either.
 
+use super::LEAVE_IT;
 use crate::addr::BlockAddr;
 use crate::codemods::Context;
 use crate::codemods::one::shows_the_type_of_null;
@@ -87,7 +88,7 @@ fn takes_null(expr: &Expr) -> bool {
 
 fn revived(code: Code, effect: &str) -> Refusal {
     let why = format!("with the switch off, this branch would no longer fail, and {effect}");
-    Refusal::new(code, why, "leave the `[0]`; a `# tfcodemod:ignore` comment above it silences this")
+    Refusal::new(code, why, LEAVE_IT)
 }
 
 /// Other than from `block`, which has no instance then. All of `expr` would fail here too, and show no marks.

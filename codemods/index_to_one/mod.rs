@@ -18,6 +18,8 @@ pub const CODEMOD: Codemod = Codemod {
     rewrite: Some(rewrite),
 };
 
+const LEAVE_IT: &str = "leave the `[0]`; a `# tfcodemod:ignore` comment above it silences this";
+
 fn rewrite(cx: &Context<'_>, outcome: &mut Outcome) {
     let (removed, checks) = (outcome.removed(), one::Checks::default());
     for (block, reference) in one::switch_references(cx) {
@@ -48,11 +50,7 @@ fn change(
     let version_note = checks.check(cx, block, &one::steps_between(first.node, whole))?;
     if cx.would_close_cycle(block, first) {
         let why = format!("`{block}[*]` waits for the whole block, which may itself depend on this value");
-        return Err(Refusal::new(
-            Code::DependencyCycle,
-            why,
-            "leave the `[0]`; a `# tfcodemod:ignore` comment above it silences this",
-        ));
+        return Err(Refusal::new(Code::DependencyCycle, why, LEAVE_IT));
     }
     branches::ensure_others_stay(cx, block, &first.last_step())?;
     let edits =

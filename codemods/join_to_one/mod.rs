@@ -7,7 +7,7 @@ use crate::edit::{Edit, text};
 use crate::finding::{Change, Code, Decided, Refusal, Subject};
 use crate::refs::Use;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{Type, Value};
+use crate::value::{TEXT_ATTRIBUTES, Type, Value};
 
 pub const CODEMOD: Codemod = Codemod {
     name: "join-to-one",
@@ -84,7 +84,7 @@ fn doubt<'a>(cx: &Context<'a>, block: &BlockAddr, idiom: &Idiom<'a>, steps: &[Va
             || matches!(value.cause(), Some(cause) if cause.is_late() && value.ty() == Type::String)
     };
     let by_name = !block.is_module()
-        && matches!(steps, [only] if only.as_str().is_some_and(|name| one::types::TEXT_ATTRIBUTES.contains(&name)));
+        && matches!(steps, [only] if only.as_str().is_some_and(|name| TEXT_ATTRIBUTES.contains(&name)));
     if idiom.converts && !by_name && (values.is_empty() || !values.iter().all(is_text)) {
         return Some("a value that is not a string would no longer be turned into one");
     }
@@ -97,7 +97,7 @@ fn doubt<'a>(cx: &Context<'a>, block: &BlockAddr, idiom: &Idiom<'a>, steps: &[Va
             };
             !branch.span.contains(idiom.whole.node.span)
                 && !is_plain_text
-                && cx.eval.value(&cx.eval.open(cx.id), branch).ty() != Type::String
+                && one::types::evaluated_type(cx, branch) != Type::String
         }),
         _ => false,
     });

@@ -26,28 +26,24 @@ fn shows(cx: &Context<'_>, place: &Use<'_>, mut ty: Option<&Type>, patience: &Pa
     if !patience.lasts() {
         return true;
     }
+    let is_null = |expr: &Expr| expr.bare().kind == ExprKind::Null;
     let mut inner = place.node;
     for (depth, &outer) in place.ancestors.iter().enumerate().rev() {
         let is_spared = |own: &Expr| {
-            own.is(inner)
-                || own.bare().kind == ExprKind::Null
-                || keeps_its_value(cx, place, depth, own, ty.unwrap_or(&Type::Any))
+            own.is(inner) || is_null(own) || keeps_its_value(cx, place, depth, own, ty.unwrap_or(&Type::Any))
         };
         match &outer.kind {
             ExprKind::Wrapped(_) => {}
             ExprKind::Conditional { condition, .. } if condition.is(inner) => return false,
-            ExprKind::Conditional { then, otherwise, .. } => match [then, otherwise].map(|own| is_spared(own)) {
+            ExprKind::Conditional { then, otherwise, .. } => {
+                if !(is_spared(then) && is_spared(otherwise)) {
+                    return true;
+                }
                 // A null takes the type of the other branch.
-                [true, true]
-                    if ty.is_some()
-                        && then.bare().kind != ExprKind::Null
-                        && otherwise.bare().kind != ExprKind::Null =>
-                {
+                if ty.is_some() && !is_null(then) && !is_null(otherwise) {
                     return false;
                 }
-                [true, true] => {}
-                _ => return true,
-            },
+            }
             ExprKind::Call { name, args, .. } => match name.as_str() {
                 "coalesce" if ty.is_some() => return !args.iter().all(is_spared),
                 name if DROP_TYPES.contains(&name) => return false,

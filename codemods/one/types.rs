@@ -5,10 +5,8 @@ use crate::codemods::Context;
 use crate::module::Name;
 use crate::refs::Use;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::Type;
+use crate::value::{TEXT_ATTRIBUTES, Type};
 
-/// Attributes that providers give as strings, and never as null.
-pub const TEXT_ATTRIBUTES: [&str; 2] = ["id", "arn"];
 /// Their arguments keep whatever type they are given.
 const UNTYPED_RESOURCES: [&str; 3] = ["terraform_data", "kubernetes_manifest", "azapi_resource"];
 
@@ -36,14 +34,17 @@ fn leaves_as_it_is(own: &Type, new: &Type) -> bool {
 }
 
 pub fn type_of(cx: &Context<'_>, expr: &Expr) -> Type {
-    let is_text = |branch: &Expr| match provider_attribute(cx, branch) {
-        Some(name) if TEXT_ATTRIBUTES.contains(&name) => true,
-        _ => evaluated_type(cx, branch) == Type::String,
+    let of_branch = |branch: &Expr| match provider_attribute(cx, branch) {
+        Some(name) if TEXT_ATTRIBUTES.contains(&name) => Type::String,
+        _ => evaluated_type(cx, branch),
     };
-    if all_branches(expr, &is_text) { Type::String } else { evaluated_type(cx, expr) }
+    match expr.bare().kind {
+        ExprKind::Conditional { .. } if all_branches(expr, &|branch| of_branch(branch) == Type::String) => Type::String,
+        _ => of_branch(expr.bare()),
+    }
 }
 
-fn evaluated_type(cx: &Context<'_>, expr: &Expr) -> Type {
+pub fn evaluated_type(cx: &Context<'_>, expr: &Expr) -> Type {
     cx.eval.value(&cx.eval.open(cx.id), expr).ty()
 }
 

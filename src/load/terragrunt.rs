@@ -48,8 +48,8 @@ struct Reading<'a> {
     disk: &'a Disk,
     shared: &'a SharedFiles,
     files_read: Cell<usize>,
-    /// Of `read_terragrunt_config`, which may stand within `try`.
-    open_calls: Cell<usize>,
+    /// Within `read_terragrunt_config`, which may stand within `try`.
+    is_in_a_call: Cell<bool>,
     work: Work,
 }
 
@@ -79,7 +79,7 @@ impl Unit {
             disk,
             shared,
             files_read: Cell::new(0),
-            open_calls: Cell::new(0),
+            is_in_a_call: Cell::new(false),
             work: Work::new(STEPS_PER_DEPLOYMENT),
         };
         let path = dir.join(UNIT_FILE);
@@ -190,7 +190,7 @@ impl<'a> Config<'a> {
     }
 
     fn value(&self, expr: &Expr) -> Value {
-        Interpreter::new(self, &self.reading.work).catching(self.reading.open_calls.get() > 0).value(expr)
+        Interpreter::new(self, &self.reading.work).catching(self.reading.is_in_a_call.get()).value(expr)
     }
 
     /// This file and those that it merges, the one that wins first.
@@ -317,9 +317,9 @@ impl<'a> Config<'a> {
     fn read_other(&self, args: &[Value]) -> Evaluated {
         let path = normalize(&self.unit.join(args.first().ok_or(Failure::Unsure("a call without a path"))?.to_text()?));
         let dir = path.parent().unwrap_or(self.unit);
-        let outer_calls = self.reading.open_calls.replace(self.reading.open_calls.get() + 1);
+        let outer = self.reading.is_in_a_call.replace(true);
         let read = Config::read(self.reading, &path, dir, self.depth + 1).map(|config| config.as_value());
-        self.reading.open_calls.set(outer_calls);
+        self.reading.is_in_a_call.set(outer);
         match (read, args.get(1)) {
             (Ok(value), _) => Ok(value),
             (Err(_), Some(fallback)) if !path.exists() => Ok(fallback.clone()),

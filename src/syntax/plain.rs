@@ -74,8 +74,6 @@ impl Lowering<'_> {
 
     /// From `for`, up to and with the closing bracket.
     fn loop_in(&mut self, bracket: u8, cursor: &mut Cursor<'_>) -> Checked<ExprKind> {
-        let name =
-            |cursor: &mut Cursor<'_>| cursor.expect(Name, "a name").map(|name| Word::from(name.text(cursor.source)));
         cursor.take_keyword("for");
         let first = name(cursor)?;
         let (key_var, value_var) = if cursor.take_symbol(",") { (Some(first), name(cursor)?) } else { (None, first) };
@@ -130,7 +128,7 @@ impl Lowering<'_> {
         loop {
             let span = node.span;
             let kind = if cursor.take_symbol(".") {
-                ExprKind::Attr(Box::new(node), cursor.expect(Name, "a name")?.text(self.source).into())
+                ExprKind::Attr(Box::new(node), name(cursor)?)
             } else if cursor.take(Open(b'[')).is_some() {
                 ExprKind::Index(Box::new(node), self.enclosed(cursor, Close(b']'))?.into())
             } else {
@@ -166,6 +164,10 @@ impl Lowering<'_> {
             entries.push((self.as_key(key), self.value(cursor)?));
         }
     }
+}
+
+fn name(cursor: &mut Cursor<'_>) -> Checked<Word> {
+    cursor.expect(Name, "a name").map(|name| name.text(cursor.source).into())
 }
 
 /// Whether the operand at the cursor has one of the common forms, whatever lies within its brackets.

@@ -13,7 +13,7 @@ pub use entries::Entries;
 pub use number::Number;
 pub use shared::{BYTES_IN_A_PART, Shared, Summarise, Summary};
 pub use types::{Field, Type, unify};
-pub use unknown::{Cause, Unknown, marks_by_name};
+pub use unknown::{Cause, TEXT_ATTRIBUTES, Unknown, marks_by_name};
 
 use crate::source::Word;
 use std::sync::Arc;

@@ -7,6 +7,9 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
 
+/// Attributes that providers give as strings, and never as null.
+pub const TEXT_ATTRIBUTES: [&str; 2] = ["id", "arn"];
+
 /// Ordered by how hard the cause is to overcome: where two meet, the later one is reported.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Cause {
@@ -161,7 +164,7 @@ impl Value {
             if let (Cause::Resource(address), Some(name)) = (&unknown.cause, name) {
                 unknown.cause = Cause::Apply(format!("{address}.{name}").into());
                 unknown.secret_attributes.clear();
-                unknown.ty = if name == "id" || name == "arn" { Type::String } else { Type::Any };
+                unknown.ty = if TEXT_ATTRIBUTES.contains(&name) { Type::String } else { Type::Any };
             }
         })
     }
