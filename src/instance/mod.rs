@@ -4,6 +4,7 @@ mod blocks;
 mod deployed;
 mod expand;
 mod names;
+mod overlay;
 
 pub use expand::{Expansion, Repetition};
 

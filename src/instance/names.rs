@@ -55,14 +55,7 @@ impl Scope for InstanceScope<'_, '_> {
     }
 
     fn laid_over(&self, path: &Path) -> LaidOver<'_> {
-        let within_root = self.evaluator.deployment_of(self.instance).and_then(|deployment| {
-            let root = &self.evaluator.workspace.module(deployment.root).dir;
-            Some((&deployment.overlay, path.strip_prefix(root).ok()?))
-        });
-        within_root.map_or_else(LaidOver::default, |(overlay, inner)| LaidOver {
-            copied: overlay.folder.as_deref().map(|unit| (unit.join(inner), unit)),
-            generated: overlay.generated.iter().filter_map(|own| own.strip_prefix(inner).ok()).collect(),
-        })
+        self.evaluator.laid_over(self.instance, path)
     }
 
     fn working_dir(&self) -> Option<&Path> {

@@ -1,6 +1,6 @@
 //! A root module with one set of inputs.
 
-use super::ModuleId;
+use super::{ModuleId, Overlay};
 use crate::eval::{constant, type_constraint};
 
 use crate::module::{Decl, Module};
@@ -8,7 +8,6 @@ use crate::state::State;
 use crate::syntax::parse_expr;
 use crate::value::{Cause, Entries, Marks, Summarise, Type, Value, convert};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -30,21 +29,6 @@ pub enum Audience {
     Unreadable(String),
     /// Stands for callers that reach the module in too many ways to follow.
     Crowd,
-}
-
-/// What Terragrunt lays over its copy of the root.
-#[derive(Clone, Debug, Default)]
-pub struct Overlay {
-    /// The unit's folder, unless that is the root's own.
-    pub folder: Option<PathBuf>,
-    /// Relative to the root.
-    pub generated: Vec<PathBuf>,
-    /// The names of the configuration files, copied or generated.
-    pub configuration: Vec<PathBuf>,
-    /// The text of those.
-    pub text: String,
-    /// One of them that replaces or overrides declarations.
-    pub replacement: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,9 +1,11 @@
 //! All loaded modules, who calls whom, and how the roots are deployed.
 
 mod deployment;
+mod overlay;
 mod routes;
 
-pub use deployment::{Audience, Deployment, Input, Overlay, crowd, default_of, variable_type};
+pub use deployment::{Audience, Deployment, Input, crowd, default_of, variable_type};
+pub use overlay::Overlay;
 pub use routes::Route;
 
 use crate::addr::BlockAddr;
