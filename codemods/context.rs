@@ -6,10 +6,11 @@ use crate::addr::BlockAddr;
 use crate::edit::{Edit, Removed};
 use crate::finding::{Change, Code, Decided, Finding, Refusal, Subject};
 use crate::instance::{Evaluator, Instance};
-use crate::module::{ConfigFile, Floor, Module};
+use crate::module::{ConfigFile, Floor, Module, Test};
+use crate::moves::is_guard_file;
 use crate::refs::{Dependencies, Inputs, Use, Uses};
 use crate::settings::{Selection, Settings};
-use crate::source::Span;
+use crate::source::{FileId, Span};
 use crate::syntax::Attribute;
 use crate::workspace::{ModuleId, Route, Workspace};
 use foldhash::{HashMap, HashSet};
@@ -34,6 +35,8 @@ pub struct Run<'a> {
     pub move_count: MoveCount,
     pub selection: &'a Selection,
     pub vetoes: &'a HashMap<Span, Veto>,
+    /// For `moves`, which pairs a state with keys that are already written.
+    pub is_pairing: bool,
     pub renamings: RefCell<Renamings>,
     /// How a path reads in a message.
     pub show: &'a (dyn Fn(&Path) -> String + Sync),
@@ -94,6 +97,8 @@ pub struct Context<'a> {
     has_state: OnceCell<bool>,
     new_locals: RefCell<HashSet<String>>,
     imports: OnceCell<HashMap<ModuleId, Vec<Import<'a>>>>,
+    callers_tests: OnceCell<Vec<&'a Test>>,
+    guard_files: Vec<FileId>,
 }
 
 impl<'a> Context<'a> {
@@ -117,6 +122,8 @@ impl<'a> Context<'a> {
             has_state: OnceCell::new(),
             new_locals: RefCell::default(),
             imports: OnceCell::new(),
+            callers_tests: OnceCell::new(),
+            guard_files: module.files.iter().filter(|file| is_guard_file(file)).map(|file| file.source.id).collect(),
         }
     }
 
@@ -153,7 +160,7 @@ impl<'a> Context<'a> {
         self.roots_of(route).flat_map(|root| self.eval.descend(root, &route.calls)).collect()
     }
 
-    fn roots_of(&self, route: &Route) -> impl Iterator<Item = Rc<Instance>> {
+    pub fn roots_of(&self, route: &Route) -> impl Iterator<Item = Rc<Instance>> {
         self.workspace.deployments_of(route.root).iter().map(|deployment| self.eval.root(*deployment))
     }
 
@@ -195,7 +202,13 @@ impl<'a> Context<'a> {
         !block_is_ignored
             && !self.is_ignored(subject.codemod, subject.span)
             && !self.run.selection.excluded.contains(&subject.span.file)
+            && !self.guard_files.contains(&subject.span.file)
             && !matches!(self.run.vetoes.get(&subject.span), Some(Veto::Declined))
+    }
+
+    /// Whether a file may be added to that module.
+    pub fn may_write_in(&self, module: ModuleId) -> bool {
+        self.run.selection.modules.contains_key(&module) && !self.run.selection.unwritable.contains(&module)
     }
 
     /// Refuses edits that would touch what is not ours to touch.
@@ -294,6 +307,11 @@ impl<'a> Context<'a> {
     /// Whether its callers are too many to follow, so that they may pass anything, secrets too.
     pub fn is_crowded(&self) -> bool {
         self.workspace.is_crowded(self.id)
+    }
+
+    pub fn callers_tests(&self) -> &[&'a Test] {
+        let above = || self.workspace.ancestors(self.id).into_iter().flat_map(|id| &self.workspace.module(id).tests);
+        self.callers_tests.get_or_init(|| above().collect())
     }
 
     /// Those of the modules above this one that have any.

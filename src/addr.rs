@@ -60,6 +60,21 @@ pub enum Key {
     Name(String),
 }
 
+impl Key {
+    /// The position that the key stands for. `"1"` does, and `"01"` does not.
+    pub fn position(&self) -> Option<usize> {
+        match self {
+            Self::Index(position) => Some(*position),
+            Self::Name(name) => position_in(name),
+        }
+    }
+}
+
+/// The number of which this text is the plain spelling.
+pub fn position_in(text: &str) -> Option<usize> {
+    text.parse().ok().filter(|position: &usize| position.to_string() == text)
+}
+
 impl Display for Key {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {

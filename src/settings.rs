@@ -97,6 +97,7 @@ pub struct Settings {
     pub oldest_engine: Option<Version>,
     pub allow_assumptions: bool,
     pub writes_scripts: bool,
+    pub writes_guards: bool,
 }
 
 /// What a run may change.

@@ -139,8 +139,8 @@ impl Evidence {
 
     /// The keys in a deployment, or those that a module fixes for all its callers.
     pub fn keys_at(&self, cx: &Context<'_>, family: &Family<'_>, site: &Rc<Instance>) -> Option<Vec<String>> {
-        if site.deployment.is_some() {
-            return self.samples[*self.by_serial.get(&site.serial)?].keys.clone();
+        if let Some(at) = self.by_serial.get(&site.serial) {
+            return self.samples[*at].keys.clone();
         }
         self.keying.keys(&items_of(&cx.eval.value(site, family.collection))?).ok().map(|(keys, _)| keys)
     }

@@ -1,13 +1,14 @@
 //! The blocks that share a list, and the one change that converts them.
 
 use super::evidence::{Evidence, is_off};
+use super::guard::{self, Accepts, GuardedKeys, KeyOf, KnownGuards, place_guarded};
 use super::inside::{Inside, PositionUse};
 use super::keying::Keying;
 use super::lookup::{Base, projected};
-use super::outside::ensure_no_test_refers_to;
 use super::pin::{Pins, stays_live};
-use super::placement::{Pairs, Placed, place};
+use super::placement::{Pairs, Placed};
 use super::spelling::Speller;
+use super::test_references::ensure_no_test_refers_to;
 use super::walk::{Numbering, Source, Walk, ensure_declared_once};
 use super::{blast, state_check};
 use crate::addr::{BlockAddr, Key};
@@ -18,6 +19,7 @@ use crate::edit::{Edit, Removed};
 use crate::finding::{Change, Code, Decided, Finding, Refusal, listed};
 use crate::instance::Instance;
 use crate::module::{MAX_ALIASES, Name, meta_reference};
+use crate::moves::Protects;
 use crate::settings::Positions;
 use crate::syntax::{Expr, ExprKind};
 use foldhash::{HashMap, HashSet};
@@ -188,10 +190,11 @@ impl<'a> Family<'a> {
         }
 
         let removed = Removed::by(parts.iter().flat_map(|part| &part.edits));
+        let guards = SharedGuards::new(cx, self);
         let converted = self.each(|index, member| {
             let part = &mut parts[index];
             part.edits.extend(self.rewrite_references(&speller, member, &removed)?);
-            let (finding, placed) = self.move_member(cx, &evidence, member, part)?;
+            let (finding, placed) = self.move_member(cx, &evidence, member, part, &guards)?;
             cx.permit(&member.walk.subject, &part.edits)?;
             Ok((finding, placed))
         })?;
@@ -314,6 +317,7 @@ impl<'a> Family<'a> {
         evidence: &Evidence,
         member: &Member<'a>,
         inside: &Inside,
+        guards: &SharedGuards,
     ) -> Decided<(Finding, Placed)> {
         let mut assumptions = evidence.assumptions.clone();
         evidence.check_count(cx, member, &mut assumptions)?;
@@ -322,7 +326,23 @@ impl<'a> Family<'a> {
             let keys = evidence.keys_at(cx, self, site)?.into_iter().enumerate();
             Some(keys.map(|(position, key)| (member.old_key(position), Key::Name(key))).collect::<Pairs>())
         };
-        let placed = place(cx, member.block(), &pairs_at, &|site| is_off(cx, site, &member.guards), &mut assumptions)?;
+        let keys_at = |site: &Rc<Instance>| evidence.keys_at(cx, self, site);
+        let keys = |protects, switches| GuardedKeys {
+            protects,
+            switches,
+            list: Some(self.collection),
+            key: KeyOf::Item(evidence.keying.clone()),
+            accepts: Accepts::of_moves(cx),
+            keys_at: &keys_at,
+        };
+        let keys_for = |placed: &Placed| keys(Protects::Moves, guards.switches_for(cx, member, placed));
+        let is_off = |site: &Rc<Instance>| is_off(cx, site, &member.guards);
+        let mut placed =
+            place_guarded(cx, member.block(), (&pairs_at, &is_off), &keys_for, &guards.known, &mut assumptions)?;
+        if !inside.pinned.is_empty() && !member.block().needs_moves() {
+            let pinned = GuardedKeys { accepts: Accepts::SeenLists, ..keys(Protects::PinnedPositions, &member.guards) };
+            placed.guards = guard::guard_pins(cx, member.block(), &pinned)?;
+        }
         let what = if member.walk.numbering.is_count() {
             "`count` becomes `for_each`, keyed by"
         } else {
@@ -330,8 +350,7 @@ impl<'a> Family<'a> {
         };
         let mut finding = member.walk.subject.fixed(Code::Converted, format!("{what} {}", evidence.keying.describe()));
         finding.assumptions = assumptions.settle(cx)?;
-        finding.moves.clone_from(&placed.moves);
-        finding.notes.extend(placed.version_note.clone());
+        placed.describe_in(&mut finding);
         finding.deployments = evidence.samples.iter().filter_map(|sample| sample.site.deployment).collect();
         let mut seen = HashSet::default();
         finding.keys = evidence
@@ -357,6 +376,33 @@ impl<'a> Family<'a> {
             inside.pinned.iter().filter(|argument| !inside.shifting.contains(argument)).cloned().collect();
         finding.blast_radius = blast::before_and_after(cx, self, member, evidence, &settled);
         Ok((finding, placed))
+    }
+}
+
+/// Lets the members share one guard where they can.
+struct SharedGuards {
+    known: KnownGuards,
+    /// Those of each member that needs moves.
+    switches: HashSet<Vec<(String, bool)>>,
+}
+
+impl SharedGuards {
+    fn new(cx: &Context<'_>, family: &Family<'_>) -> Self {
+        let moved = family.members().iter().filter(|member| member.block().needs_moves());
+        Self {
+            known: KnownGuards::default(),
+            switches: moved.map(|member| guard::spelled(cx, &member.guards)).collect(),
+        }
+    }
+
+    /// A member that has fewer of the switches is on whenever this one is, so its guard serves both.
+    fn switches_for<'m, 'a>(&self, cx: &Context<'a>, member: &'m Member<'a>, placed: &Placed) -> &'m [Guard<'a>] {
+        let own = &member.guards[..];
+        if !placed.without_moves.is_empty() {
+            return own;
+        }
+        let mut fewest_first = [&own[..0]].into_iter().chain((1..own.len()).flat_map(|length| own.windows(length)));
+        fewest_first.find(|some| self.switches.contains(&guard::spelled(cx, some))).unwrap_or(own)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Choosing the key of a list's items.
 
 use super::doubt::refusal_for;
-use crate::addr::{BlockAddr, is_identifier, quote};
+use crate::addr::{BlockAddr, is_identifier, position_in, quote};
 use crate::codemods::Context;
 use crate::edit::{Text, text};
 use crate::eval::part_at;
@@ -225,14 +225,19 @@ pub fn sensitive(what: &str) -> Refusal {
     )
 }
 
+pub fn names_a_secret(name: &str) -> bool {
+    let letters = name.to_lowercase().replace(['_', '-'], "");
+    SECRETS.iter().any(|word| letters.contains(word)) && !name.ends_with("name")
+}
+
 /// Whether an attribute or a list is named as if it held ids that a cloud hands out.
 pub fn names_ids(name: &str) -> bool {
     matches!(name.rsplit('_').next(), Some("id" | "ids" | "arn" | "arns"))
 }
 
 pub fn access(field: &Field) -> String {
-    let step = |name: &String| match name.parse::<usize>() {
-        Ok(position) if position.to_string() == *name => format!("[{position}]"),
+    let step = |name: &String| match position_in(name) {
+        Some(position) => format!("[{position}]"),
         _ if is_identifier(name) => format!(".{name}"),
         _ => format!("[{}]", quote(name)),
     };
@@ -261,10 +266,8 @@ fn candidates(samples: &[KeySample<'_>], declared: &Type) -> Vec<Keying> {
         IDENTITIES.iter().position(|word| *word == name).or_else(|| as_last_word().map(|rank| rank + IDENTITIES.len()))
     };
     let is_poor = |name: &String| {
-        let letters = name.to_lowercase().replace(['_', '-'], "");
         let is_payload = words_of(name).iter().any(|word| PAYLOADS.contains(&word.trim_end_matches('s')));
-        (is_payload && rank(name).is_none())
-            || (SECRETS.iter().any(|word| letters.contains(word)) && !name.ends_with("name"))
+        (is_payload && rank(name).is_none()) || names_a_secret(name)
     };
     let is_constant_flag = |name: &String| {
         [true, false].into_iter().any(|flag| items().all(|item| part_at(item, &[name]) == Ok(flag.into())))

@@ -3,13 +3,12 @@
 use super::family::Member;
 use super::lookup::goes_within;
 use super::spelling::{Speller, replace};
-use crate::addr::{BlockAddr, quote};
-use crate::codemods::Context;
+use crate::addr::quote;
 use crate::edit::{Edit, Text, text};
 use crate::finding::{Code, Decided, Refusal};
 use crate::module::meta_reference;
 use crate::refs::Use;
-use crate::source::Span;
+
 use crate::syntax::{Expr, ExprKind};
 
 /// With more, one inner loop reads better.
@@ -22,35 +21,6 @@ pub fn uneditable(place: &Use<'_>) -> Refusal {
         "move that reference to a `.tf` file, and run again",
     )
     .at(place.span())
-}
-
-/// Tests run with inputs of their own, so we cannot show that a rewritten assertion holds.
-pub fn ensure_no_test_refers_to(cx: &Context<'_>, block: &BlockAddr) -> Decided<()> {
-    let address = block.to_string();
-    let deployments = cx.workspace.deployments_of(cx.id).iter().map(|id| cx.workspace.deployment(*id));
-    if let Some(unit) = deployments.into_iter().find(|deployment| deployment.overlay.text.contains(&address)) {
-        let why = format!("text that Terragrunt adds to the module for {} refers to it", unit.name);
-        return Err(Refusal::new(Code::FixedReference, why, "move that reference into the module, and run again"));
-    }
-    let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
-    for test in &cx.module.tests {
-        for (start, _) in test.text.match_indices(&address) {
-            let (before, after) = (&test.text[..start], &test.text[start + address.len()..]);
-            let line = before.rsplit('\n').next().unwrap_or_default().trim();
-            let is_harmless = (before.ends_with("length(") && after.starts_with(')'))
-                || line.starts_with('#')
-                || (line.starts_with("target") && !after.starts_with('['));
-            if !before.ends_with(|c| is_name(c) || c == '.') && !after.starts_with(is_name) && !is_harmless {
-                let refusal = Refusal::new(
-                    Code::FixedReference,
-                    "a test refers to its instances",
-                    "set that test aside, run again, and then update it to the new keys",
-                );
-                return Err(refusal.at(Span::new(test.id, start..start + address.len())));
-            }
-        }
-    }
-    Ok(())
 }
 
 impl<'a> Speller<'_, 'a> {

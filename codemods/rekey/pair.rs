@@ -2,14 +2,17 @@
 
 use super::candidates::Candidates;
 use super::doubt::{Assumptions, refusal_for};
-use super::placement::{Pairs, place};
+use super::guard::{self, Accepts, GuardedKeys, KeyOf, KnownGuards, place_guarded};
+use super::keying::Keying;
+use super::placement::{Pairs, Placed};
 use crate::addr::{BlockAddr, Key};
-use crate::codemods::switch::peel_guards;
+use crate::codemods::switch::{Guard, peel_guards};
 use crate::codemods::{Context, Outcome};
-use crate::finding::{Change, Code, Decided, Refusal, Subject, counted};
+use crate::finding::{Change, Code, Decided, Finding, Refusal, Subject, counted};
 use crate::instance::{Instance, Repetition};
+use crate::moves::Protects;
 
-use crate::module::{MAX_ALIASES, Name};
+use crate::module::{Decl, MAX_ALIASES, Name};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Marks, Value};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -27,21 +30,32 @@ pub fn pair_with_state(cx: &Context<'_>) -> Outcome {
         refuse_to_pair(cx, &Refusal::new(Code::NotEvaluated, why, "write these `moved` blocks by hand"), &mut outcome);
         return outcome;
     }
+    if guard::stops_a_deployment(cx) {
+        cx.eval.set_moves_aside(cx.id);
+    }
+    let mut moved_calls = Vec::new();
     for (block, decl) in cx.module.blocks().filter(|(block, _)| block.needs_moves() && cx.is_targeted(block)) {
         if let Some((source, refusal)) = decl.attribute("source").zip(not_installed(cx, block)) {
             outcome.record(&cx.subject(NAME, block, source.span), Err(refusal));
         }
         let Some(attribute) = decl.attribute("for_each") else { continue };
         let subject = cx.subject(NAME, block, attribute.span);
-        if let Some(decision) = change(cx, &subject).transpose() {
-            outcome.record(&subject, decision);
+        match change(cx, &subject) {
+            Ok(None) => {}
+            Ok(Some((finding, placed))) => {
+                if !finding.moves.is_empty() || !finding.guards.is_empty() {
+                    outcome.changes.push(Change { edits: Vec::new(), findings: vec![finding] });
+                }
+                if block.is_module() {
+                    moved_calls.extend(placed.moves.into_iter().chain(placed.present));
+                }
+            }
+            Err(refusal) => outcome.record(&subject, Err(refusal)),
         }
     }
     // The contents of a moved module are found in the state under its new key.
-    for (destination, own) in
-        outcome.changes.iter().flat_map(Change::moves).filter(|(_, own)| own.from.blocks().all(BlockAddr::is_module))
-    {
-        cx.eval.assume_moved(destination.holder(cx.workspace), own.clone());
+    for (destination, own) in moved_calls {
+        cx.eval.assume_moved(destination.holder(cx.workspace), own);
     }
     outcome
 }
@@ -94,13 +108,15 @@ fn pairs_without_state(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr,
     }
 }
 
-fn change(cx: &Context<'_>, subject: &Subject) -> Decided<Option<Change>> {
+fn change(cx: &Context<'_>, subject: &Subject) -> Decided<Option<(Finding, Placed)>> {
     let mut by_site: HashMap<usize, Pairs> = HashMap::new();
     let mut finding = subject.fixed(Code::Converted, "");
     for site in cx.sites() {
         let pairs = pairs_at(cx, site, &subject.block, 0)?;
         finding.deployments.extend(site.deployment);
-        by_site.insert(site.serial, pairs);
+        if cx.eval.deployment_of(site).is_some_and(|deployment| deployment.state.is_some()) {
+            by_site.insert(site.serial, pairs);
+        }
     }
     let Some(known) =
         cx.sites().iter().filter_map(|site| by_site.get(&site.serial)).find(|pairs| !pairs.is_empty()).cloned()
@@ -116,14 +132,84 @@ fn change(cx: &Context<'_>, subject: &Subject) -> Decided<Option<Change>> {
         by_site.insert(site.serial, pairs_without_state(cx, site, &subject.block, &known)?);
     }
     let mut assumptions = Assumptions::default();
-    let placed = place(cx, &subject.block, &|site| by_site.get(&site.serial).cloned(), &|_| false, &mut assumptions)?;
+    let block = &subject.block;
+    let (switches, list, key) = written_keys(cx, block);
+    let keys_at = |site: &Rc<Instance>| keys_as_written(cx, site, block);
+    let follows_the_list = |site: &Rc<Instance>| {
+        let (Some(pairs), Some(keys)) = (by_site.get(&site.serial), keys_at(site)) else { return true };
+        pairs
+            .iter()
+            .map(|(old, new)| (old.position(), new.clone()))
+            .eq(keys.into_iter().enumerate().map(|(at, key)| (Some(at), Key::Name(key))))
+    };
+    let accepts = if cx.sites().iter().all(follows_the_list) { Accepts::of_moves(cx) } else { Accepts::SeenLists };
+    let keys_for = |_: &Placed| GuardedKeys {
+        protects: Protects::Moves,
+        switches: &switches,
+        list,
+        key: key.clone(),
+        accepts,
+        keys_at: &keys_at,
+    };
+    let pairs_at = |site: &Rc<Instance>| by_site.get(&site.serial).cloned();
+    let placed =
+        place_guarded(cx, block, (&pairs_at, &|_| false), &keys_for, &KnownGuards::default(), &mut assumptions)?;
     finding.message =
         format!("the state's instances are paired with its keys, in {}", counted(placed.moves.len(), "move"));
     finding.assumptions = assumptions.settle(cx)?;
     finding.keys = placed.new_keys();
-    finding.moves.clone_from(&placed.moves);
-    finding.notes.extend(placed.version_note.clone());
-    Ok(Some(Change { edits: Vec::new(), findings: vec![finding] }))
+    placed.describe_in(&mut finding);
+    Ok(Some((finding, placed)))
+}
+
+/// The block whose keys this one takes, through any number of others, with the switches of all of them.
+fn first_in_line<'a>(cx: &Context<'a>, block: &BlockAddr) -> Option<(Vec<Guard<'a>>, Decl<'a>, &'a Expr)> {
+    let (mut switches, mut decl) = (Vec::new(), cx.module.block(block)?);
+    for _ in 0..MAX_ALIASES {
+        let (own, inner) = peel_guards(cx.module, decl.value("for_each")?);
+        switches.extend(own);
+        let inner = cx.module.resolve(inner);
+        let passed_on = match &inner.kind {
+            ExprKind::For(body)
+                if body.filter.is_none() && body.key.as_ref()?.bare().keyword() == body.key_var.as_deref() =>
+            {
+                body.collection.bare()
+            }
+            _ => inner,
+        };
+        match Name::block_of(passed_on)
+            .and_then(|parent| cx.module.block(&parent))
+            .filter(|parent| parent.has("for_each"))
+        {
+            Some(parent) => decl = parent,
+            None => return Some((switches, decl, inner)),
+        }
+    }
+    None
+}
+
+/// The switches, the list and its key, as the block's `for_each` spells them.
+fn written_keys<'a>(cx: &Context<'a>, block: &BlockAddr) -> (Vec<Guard<'a>>, Option<&'a Expr>, KeyOf<'a>) {
+    let Some((switches, _, inner)) = first_in_line(cx, block).filter(|(_, decl, _)| decl.is_editable()) else {
+        return (Vec::new(), None, KeyOf::Item(Keying::MapKey));
+    };
+    let (list, key) = match (&inner.kind, inner.argument_of("toset")) {
+        (ExprKind::For(body), _) if !body.grouped => (&body.collection, KeyOf::Loop(body)),
+        (_, Some(list)) => (list, KeyOf::Item(Keying::Item)),
+        _ => (inner, KeyOf::Item(Keying::MapKey)),
+    };
+    (switches, Some(list), key)
+}
+
+/// The keys that [`written_keys`] spells.
+fn keys_as_written(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr) -> Option<Vec<String>> {
+    let (_, _, inner) = first_in_line(cx, block)?;
+    let keys = match (&inner.kind, inner.argument_of("toset")) {
+        (ExprKind::For(body), _) if !body.grouped => cx.eval.keys_in_order(site, body).ok()?,
+        (_, Some(list)) => cx.eval.value(site, list).as_items()?.to_vec(),
+        _ => cx.eval.value(site, inner).iterate().ok()?.into_iter().map(|(key, _)| key).collect(),
+    };
+    keys.iter().map(|key| key.to_text().ok()).collect()
 }
 
 /// The block's arguments that pass `wanted`, in the form in which the state holds them.
@@ -156,13 +242,12 @@ fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, depth: usi
     let keys = expansion.keys();
     let deployed = cx.eval.deployed(site, block).unwrap_or_default();
     let declared: HashSet<&Key> = keys.iter().collect();
+    let is_keyed_by_position =
+        expansion.unknown_value().is_none() && deployed.contains_key(&Some(Key::Name("0".to_owned())));
     let position = |key: &Key| match key {
         Key::Index(position) => Some(*position),
-        Key::Name(name) => name.parse().ok().filter(|_| {
-            expansion.unknown_value().is_none()
-                && !declared.contains(key)
-                && deployed.contains_key(&Some(Key::Name("0".to_owned())))
-        }),
+        Key::Name(_) if is_keyed_by_position && !declared.contains(key) => key.position(),
+        Key::Name(_) => None,
     };
     let old: BTreeMap<usize, (&Key, &Value)> =
         deployed.iter().filter_map(|(key, held)| Some((position(key.as_ref()?)?, (key.as_ref()?, held)))).collect();

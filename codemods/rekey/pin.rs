@@ -1,9 +1,9 @@
 //! `--positions pin`: a table of each key's present number.
 
 use super::spelling::item_name;
-use crate::addr::{is_identifier, quote};
+use crate::addr::quote;
 use crate::codemods::Context;
-use crate::edit::{Edit, Text};
+use crate::edit::{Edit, Text, object_key};
 use crate::finding::{Code, Decided, Refusal};
 use crate::instance::Instance;
 use crate::module::{MAX_ALIASES, Name};
@@ -81,13 +81,8 @@ impl Pins {
 
     /// Inserts the table above `block` and its comments.
     pub fn table(&self, cx: &Context<'_>, block: &Block) -> Edit {
-        let mut rows: Vec<(String, usize)> = self
-            .rows
-            .iter()
-            .map(|(key, number, _)| {
-                (if is_identifier(key) && key != "for" { key.clone() } else { quote(key) }, *number)
-            })
-            .collect();
+        let mut rows: Vec<(String, usize)> =
+            self.rows.iter().map(|(key, number, _)| (object_key(key), *number)).collect();
         rows.sort_by_key(|(_, number)| *number);
         let width = |key: &str| key.graphemes(true).count();
         let widest = rows.iter().map(|(key, _)| width(key)).max().unwrap_or(0);

@@ -3,10 +3,10 @@
 use super::doubt::{Assumptions, refusal_for};
 use crate::addr::{Address, BlockAddr, Key, Move, Step};
 use crate::codemods::Context;
-use crate::finding::{Code, Decided, Destination, Refusal};
+use crate::finding::{Code, Decided, Destination, Finding, Refusal};
 use crate::instance::Instance;
 use crate::limits::{KEY_BYTES_IN_A_MOVE, MAX_MOVES, MAX_MOVES_COMPARED};
-use crate::moves::Comparison;
+use crate::moves::{Comparison, MovedGuard};
 use crate::value::{Cause, Marks};
 use crate::workspace::{Audience, ModuleId, Route};
 use semver::Version;
@@ -19,7 +19,7 @@ const MOVES_ACROSS_PACKAGES: Version = Version::new(1, 3, 0);
 
 /// Each instance's key today, and after the change.
 pub type Pairs = Vec<(Key, Key)>;
-type PairsAt<'f> = &'f dyn Fn(&Rc<Instance>) -> Option<Pairs>;
+pub type PairsAt<'f> = &'f dyn Fn(&Rc<Instance>) -> Option<Pairs>;
 
 /// The new keys of the blocks that this run has converted so far, by the instance that holds them.
 #[derive(Default)]
@@ -34,20 +34,44 @@ impl Renamings {
         }
     }
 
-    /// The contents of a moved module are addressed by its new key.
-    fn path_of(&self, instance: &Instance) -> Option<Address> {
-        let Some(call) = &instance.called_by else { return Some(Address::default()) };
+    /// The last `calls` steps of the instance's address. The contents of a moved module are addressed by its new key.
+    fn path_of(&self, instance: &Instance, calls: usize) -> Option<Address> {
+        let (Some(call), 1..) = (&instance.called_by, calls) else { return Some(Address::default()) };
+        if !call.repetition.is_known() || instance.path_marks.contains(Marks::LOCATION) {
+            return None;
+        }
         let key =
             call.repetition.key().map_or(Some(None), |old| self.new_key(&call.parent, &call.block, old).map(Some))?;
-        let is_spelled = instance.unknown_path.is_none() && !instance.path_marks.contains(Marks::LOCATION);
-        Some(self.path_of(&call.parent).filter(|_| is_spelled)?.child(&call.block, key))
+        Some(self.path_of(&call.parent, calls - 1)?.child(&call.block, key))
     }
+}
+
+/// Where the moves go that rest on a deployment's inputs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Home {
+    /// The nearest module on the way that is deployed itself.
+    Root,
+    OwnModule,
+}
+
+/// A route on which the keys are known only from the deployments that we saw.
+pub struct Exposed {
+    /// Its position among the module's routes.
+    pub route: usize,
+    /// The number of calls that lead to the home of the moves.
+    pub holder_depth: usize,
 }
 
 pub struct Placed {
     block: BlockAddr,
     pub moves: Vec<(Destination, Move)>,
     pub version_note: Option<String>,
+    /// Those that are written already.
+    pub present: Vec<(Destination, Move)>,
+    pub exposed: Vec<Exposed>,
+    /// The serials of the module's deployed instances that get none.
+    pub without_moves: BTreeSet<usize>,
+    pub guards: Vec<MovedGuard>,
     by_instance: HashMap<usize, Pairs>,
 }
 
@@ -59,6 +83,12 @@ impl Placed {
             .filter_map(|(_, own)| if let Key::Name(name) = own.to.last_key()? { Some(name) } else { None });
         let mut seen = HashSet::new();
         names.filter(|name| seen.insert(*name)).cloned().collect()
+    }
+
+    pub fn describe_in(&self, finding: &mut Finding) {
+        finding.moves.clone_from(&self.moves);
+        finding.guards.extend(self.guards.iter().cloned());
+        finding.notes.extend(self.version_note.clone());
     }
 
     /// Lets later changes, here and in the modules below, know the new keys.
@@ -81,23 +111,29 @@ pub fn place(
     block: &BlockAddr,
     pairs_at: PairsAt<'_>,
     is_off: &dyn Fn(&Rc<Instance>) -> bool,
+    home: Home,
     assumptions: &mut Assumptions,
 ) -> Decided<Placed> {
-    let mut placed =
-        Placed { block: block.clone(), moves: Vec::new(), version_note: None, by_instance: HashMap::new() };
-    let moves_at = |site: &Rc<Instance>| {
-        let (pairs, path) = (pairs_at(site)?, cx.run.renamings.borrow().path_of(site)?);
-        Some(
-            pairs
-                .into_iter()
-                .map(|(old, new)| Move { from: path.child(block, Some(old)), to: path.child(block, Some(new)) })
-                .collect::<Vec<_>>(),
-        )
+    let (moves, present, exposed, without_moves, guards, by_instance) = Default::default();
+    let mut placed = Placed {
+        block: block.clone(),
+        moves,
+        version_note: None,
+        present,
+        exposed,
+        without_moves,
+        guards,
+        by_instance,
+    };
+    let moves_at = |site: &Rc<Instance>, calls: usize| {
+        let (pairs, path) = (pairs_at(site)?, cx.run.renamings.borrow().path_of(site, calls)?);
+        let moved = |(old, new)| Move { from: path.child(block, Some(old)), to: path.child(block, Some(new)) };
+        Some(pairs.into_iter().map(moved).collect::<Vec<_>>())
     };
     let mut batches = Vec::new();
     // Routes that end alike share the instances below a module whose inputs are unknown.
     let mut fixed_sites = HashSet::new();
-    for route in cx.routes {
+    for (number, route) in cx.routes.iter().enumerate() {
         cx.run.move_count.ensure_within_limits()?;
         let (deployed, anchors) = (cx.sites_on(route), anchors(cx, route));
         let all_sites = deployed.iter().chain(anchors.iter().flat_map(|(_, sites)| sites));
@@ -109,7 +145,9 @@ pub fn place(
         if !block.needs_moves() {
             continue;
         }
-        let fixed = anchors.iter().filter(|_| !cx.settings.writes_scripts).find_map(|(anchor, sites)| {
+        let holder_depth = holder_depth(cx, route, home);
+        let calls_below = route.calls.len() - holder_depth;
+        let fixed = anchors[..=calls_below].iter().find_map(|(anchor, sites)| {
             if sites.first().is_some_and(|site| fixed_sites.contains(&site.serial)) {
                 return Some(Vec::new());
             }
@@ -117,28 +155,54 @@ pub fn place(
                 Some(Batch {
                     destination: Destination::MovedFile(*anchor),
                     site: Rc::clone(site),
-                    moves: moves_at(site)?,
+                    moves: moves_at(site, calls_below)?,
                     is_optional: false,
                 })
             };
             sites.iter().map(batch).collect::<Option<Vec<Batch>>>().filter(|batches| !batches.is_empty())
         });
-        if let Some(fixed) = fixed {
-            fixed_sites.extend(fixed.first().map(|batch| batch.site.serial));
-            batches.extend(fixed);
-            continue;
+        match fixed {
+            None => placed.exposed.push(Exposed { route: number, holder_depth }),
+            Some(_) if cx.settings.writes_scripts => {}
+            Some(fixed) => {
+                fixed_sites.extend(fixed.first().map(|batch| batch.site.serial));
+                batches.extend(fixed);
+                continue;
+            }
         }
-        for site in deployed.into_iter().filter(|site| pairs_at(site).is_some_and(|pairs| !pairs.is_empty())) {
-            batches.extend(deployed_batch(cx, route, moves_at(&site), is_off(&site), site, assumptions)?);
+        placed.without_moves.extend(deployed.iter().map(|site| site.serial));
+        let holder = route.calls.get(holder_depth).map_or(cx.id, |call| call.caller);
+        for site in deployed {
+            match pairs_at(&site) {
+                None => {}
+                Some(pairs) if pairs.is_empty() => _ = placed.without_moves.remove(&site.serial),
+                Some(_) => {
+                    let moves =
+                        moves_at(&site, if cx.settings.writes_scripts { route.calls.len() } else { calls_below });
+                    batches.extend(deployed_batch(cx, holder, moves, is_off(&site), site, assumptions)?);
+                }
+            }
         }
     }
     let counts = &cx.run.move_count;
     counts.add(&counts.compared, batches.iter().flat_map(|batch| &batch.moves))?;
     batches.sort_by_key(|batch| batch.is_optional);
-    placed.moves = agreed_moves(cx, batches)?;
+    placed.moves = agreed_moves(cx, batches, &mut placed.without_moves)?;
     counts.add(&counts.placed, placed.moves.iter().map(|(_, own)| own))?;
-    placed.version_note = check_destinations(cx, &mut placed.moves)?;
+    check_destinations(cx, &mut placed)?;
     Ok(placed)
+}
+
+/// The `moved` blocks of a module that is deployed itself reach its callers too, so those of its callers go there as well.
+fn holder_depth(cx: &Context<'_>, route: &Route, home: Home) -> usize {
+    let is_deployed = |depth: &usize| {
+        let deployments = cx.workspace.deployments_of(route.calls.get(*depth).map_or(cx.id, |call| call.caller));
+        deployments.iter().any(|id| !cx.workspace.deployment(*id).is_stand_in())
+    };
+    match home {
+        Home::Root => (1..=route.calls.len()).rfind(is_deployed).unwrap_or(0),
+        Home::OwnModule => route.calls.len(),
+    }
 }
 
 /// The moves of a run so far, weighed by the lengths of their keys.
@@ -176,7 +240,7 @@ fn anchors(cx: &Context<'_>, route: &Route) -> Vec<(ModuleId, Vec<Rc<Instance>>)
 
 fn deployed_batch(
     cx: &Context<'_>,
-    route: &Route,
+    holder: ModuleId,
     moves: Option<Vec<Move>>,
     is_optional: bool,
     site: Rc<Instance>,
@@ -191,23 +255,12 @@ fn deployed_batch(
         (_, None) => {
             site.unknown_path.clone().unwrap_or_else(|| Cause::Unsupported("the new key of a module call".into()))
         }
-        (_, Some(_)) if !cx.settings.writes_scripts && !cx.workspace.callers(route.root).is_empty() => {
-            let why = format!(
-                "{} is deployed itself and also called as a module, so its own `moved` blocks would reach its callers too",
-                cx.describe(&site)
-            );
-            return Err(Refusal::new(
-                Code::DeploymentsDisagree,
-                why,
-                "pass `--moves-script DIR` for one script per deployment",
-            ));
-        }
         (_, Some(moves)) => {
             if site.path_marks.contains(Marks::UNCONFIRMED) {
                 assumptions.trust_defaults(cx, &site);
             }
             let destination =
-                if cx.settings.writes_scripts { Destination::Script(id) } else { Destination::MovedFile(route.root) };
+                if cx.settings.writes_scripts { Destination::Script(id) } else { Destination::MovedFile(holder) };
             return Ok(Some(Batch { destination, site, moves, is_optional }));
         }
     };
@@ -217,7 +270,12 @@ fn deployed_batch(
 }
 
 /// One set of moves for each destination, in which no address is a source or a target twice.
-fn agreed_moves(cx: &Context<'_>, batches: Vec<Batch>) -> Decided<Vec<(Destination, Move)>> {
+/// The instances whose moves are in it leave `without_moves`.
+fn agreed_moves(
+    cx: &Context<'_>,
+    batches: Vec<Batch>,
+    without_moves: &mut BTreeSet<usize>,
+) -> Decided<Vec<(Destination, Move)>> {
     let mut by_source: BTreeMap<(Destination, Address), (Address, Rc<Instance>)> = BTreeMap::new();
     let mut by_target: HashMap<(Destination, Address), (Address, Rc<Instance>)> = HashMap::new();
     for Batch { destination, site, moves, is_optional } in batches {
@@ -246,6 +304,7 @@ fn agreed_moves(cx: &Context<'_>, batches: Vec<Batch>) -> Decided<Vec<(Destinati
             }
             None => {}
         }
+        without_moves.remove(&site.serial);
         for Move { from, to } in moves {
             by_target.insert((destination, to.clone()), (from.clone(), Rc::clone(&site)));
             by_source.insert((destination, from), (to, Rc::clone(&site)));
@@ -273,13 +332,23 @@ fn agreed_moves(cx: &Context<'_>, batches: Vec<Batch>) -> Decided<Vec<(Destinati
 }
 
 /// Drops the moves that are written already, and refuses where the rest cannot be.
-fn check_destinations(cx: &Context<'_>, moves: &mut Vec<(Destination, Move)>) -> Decided<Option<String>> {
+fn check_destinations(cx: &Context<'_>, placed: &mut Placed) -> Decided<()> {
     let mut present = HashSet::new();
     let mut outside = BTreeSet::new();
     let mut needed = None;
-    for entry @ (destination, own) in moves.iter() {
+    for entry @ (destination, own) in &placed.moves {
         let holder = destination.holder(cx.workspace);
-        match cx.eval.existing_moves.borrow_mut().compare(cx.workspace, holder, own) {
+        let mut existing = cx.eval.existing_moves.borrow_mut();
+        let (comparison, next_step) = match (existing.compare(cx.workspace, holder, own), destination) {
+            (Comparison::New, Destination::MovedFile(_)) => (
+                existing.compare_with_set_aside(cx.workspace, holder, own),
+                "that one was written for another list; pass `--moves-script DIR` to move this deployment's state by itself",
+            ),
+            (comparison, _) => {
+                (comparison, "delete the old `moved` block once every deployment has applied it, and run again")
+            }
+        };
+        match comparison {
             Comparison::New => {}
             Comparison::Present => _ = present.insert(entry.clone()),
             Comparison::Conflict(other, span) => {
@@ -287,19 +356,13 @@ fn check_destinations(cx: &Context<'_>, moves: &mut Vec<(Destination, Move)>) ->
                     "the move from {} to {} conflicts with the existing one from {} to {}",
                     own.from, own.to, other.from, other.to
                 );
-                return Err(Refusal::new(
-                    Code::MoveConflict,
-                    why,
-                    "delete the old `moved` block once every deployment has applied it, and run again",
-                )
-                .at(span));
+                return Err(Refusal::new(Code::MoveConflict, why, next_step).at(span));
             }
         }
         if matches!(destination, Destination::MovedFile(_)) {
-            outside.extend(
-                (!cx.run.selection.modules.contains_key(&holder) || cx.run.selection.unwritable.contains(&holder))
-                    .then(|| (cx.run.show)(&cx.workspace.module(holder).dir)),
-            );
+            if !cx.may_write_in(holder) {
+                outside.insert((cx.run.show)(&cx.workspace.module(holder).dir));
+            }
             needed = needed.max(Some(if enters_a_package(cx, holder, &own.from) {
                 MOVES_ACROSS_PACKAGES
             } else {
@@ -315,12 +378,16 @@ fn check_destinations(cx: &Context<'_>, moves: &mut Vec<(Destination, Move)>) ->
             format!("add to the paths: {folders}"),
         ));
     }
-    moves.retain(|entry| !present.contains(entry));
+    (placed.present, placed.moves) =
+        std::mem::take(&mut placed.moves).into_iter().partition(|entry| present.contains(entry));
     let with_way_out = |refusal: Refusal| Refusal {
         next_step: format!("{}; or pass `--moves-script DIR`", refusal.next_step),
         ..refusal
     };
-    needed.map_or(Ok(None), |needed| cx.require_engine("`moved` blocks", &needed).map_err(with_way_out))
+    if let Some(needed) = needed {
+        placed.version_note = cx.require_engine("`moved` blocks", &needed).map_err(with_way_out)?;
+    }
+    Ok(())
 }
 
 fn enters_a_package(cx: &Context<'_>, mut module: ModuleId, address: &Address) -> bool {

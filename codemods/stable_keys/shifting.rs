@@ -2,15 +2,19 @@
 
 use super::CODEMOD;
 use crate::addr::BlockAddr;
-use crate::codemods::rekey::{Pins, stays_live};
+use crate::codemods::rekey::{Accepts, GuardedKeys, KeyOf, Keying, Pins, guard_pins, stays_live};
+use crate::codemods::switch::peel_guards;
 use crate::codemods::{Context, Outcome};
 use crate::edit::Edit;
 use crate::finding::{Change, Code, Decided, Finding, Refusal, Subject, listed};
+use crate::instance::Instance;
 use crate::instance::Repetition;
+use crate::moves::{MovedGuard, Protects};
 use crate::refs::Use;
 use crate::settings::Positions;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::Marks;
+use std::rc::Rc;
 
 pub fn review(cx: &Context<'_>, outcome: &mut Outcome) {
     let judged = outcome.judged();
@@ -66,7 +70,7 @@ fn position_lookups<'a>(cx: &Context<'a>, block: &BlockAddr) -> Vec<(Use<'a>, &'
     lookups.collect()
 }
 
-fn pin(cx: &Context<'_>, subject: &Subject, lookups: &[(Use<'_>, &Expr)]) -> Decided<Change> {
+fn pin<'a>(cx: &Context<'a>, subject: &Subject, lookups: &[(Use<'a>, &Expr)]) -> Decided<Change> {
     let unknown = || {
         Refusal::new(
             Code::CannotPin,
@@ -99,9 +103,23 @@ fn pin(cx: &Context<'_>, subject: &Subject, lookups: &[(Use<'_>, &Expr)]) -> Dec
     let mut edits: Vec<Edit> = lookups.iter().map(|(place, _)| Edit::new(place.node.span, pins.lookup())).collect();
     edits.push(pins.table(cx, first.top));
     cx.permit(subject, &edits)?;
+    let mut finding = subject.fixed(Code::Converted, format!("its positions are pinned in `local.{}`", pins.name));
+    finding.guards = guards(cx, &subject.block, first.node)?;
     pins.record(cx);
-    Ok(Change {
-        edits,
-        findings: vec![subject.fixed(Code::Converted, format!("its positions are pinned in `local.{}`", pins.name))],
-    })
+    Ok(Change { edits, findings: vec![finding] })
+}
+
+/// The numbers are those of the lists that we saw. `lookup` is the call of `index` that they replace.
+fn guards<'a>(cx: &Context<'a>, block: &BlockAddr, lookup: &'a Expr) -> Decided<Vec<MovedGuard>> {
+    let for_each = cx.module.block(block).and_then(|decl| decl.value("for_each"));
+    let switches = for_each.map(|for_each| peel_guards(cx.module, for_each).0).unwrap_or_default();
+    let list = lookup.call("index").and_then(<[Expr]>::first);
+    let keys_at =
+        |site: &Rc<Instance>| cx.eval.value(site, list?).as_items()?.iter().map(|key| key.to_text().ok()).collect();
+    let (protects, key) = (Protects::PinnedPositions, KeyOf::Item(Keying::Item));
+    guard_pins(
+        cx,
+        block,
+        &GuardedKeys { protects, switches: &switches, list, key, accepts: Accepts::SeenLists, keys_at: &keys_at },
+    )
 }

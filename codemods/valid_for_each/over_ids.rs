@@ -2,8 +2,8 @@
 
 use crate::addr::{BlockAddr, Key, Mode};
 use crate::codemods::rekey::{
-    Assumptions, Pairs, ensure_declared_once, ensure_no_test_refers_to, filter_clause, instance_name, place,
-    projection_of_block, replace, steps_text, uneditable,
+    Assumptions, Home, Pairs, ensure_declared_once, ensure_no_test_refers_to, filter_clause, guard_here, instance_name,
+    place, projection_of_block, replace, steps_text, uneditable,
 };
 use crate::codemods::switch::{Guard, peel_guards};
 use crate::codemods::{Context, one};
@@ -12,11 +12,12 @@ use crate::eval::index;
 use crate::finding::{Change, Code, Decided, Refusal, Subject};
 use crate::instance::Instance;
 use crate::module::{Decl, meta_reference};
+use crate::moves::TABLE_LOCAL;
 use crate::refs::Use;
 use crate::state::EXPORT_COMMAND;
 use crate::syntax::{Attribute, Expr, ExprKind, For};
 use crate::value::Value;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 struct Chain<'a> {
@@ -130,11 +131,22 @@ fn change<'a>(cx: &Context<'a>, subject: &Subject, for_each: &Attribute, chain: 
         }
         finding.deployments.extend(site.deployment);
     }
-    let placed = place(cx, block, &|site| by_site.get(&site.serial).cloned(), &|_| false, &mut assumptions)?;
+    let placed =
+        place(cx, block, &|site| by_site.get(&site.serial).cloned(), &|_| false, Home::Root, &mut assumptions)?;
     finding.assumptions = assumptions.settle(cx)?;
     finding.keys = placed.new_keys();
-    finding.moves.clone_from(&placed.moves);
-    finding.notes.extend(placed.version_note.clone());
+    placed.describe_in(&mut finding);
+    if chain.ever_planned && block.needs_moves() {
+        // The moves name the ids of the states that we saw, and any other deployment has others.
+        let old_keys = by_site
+            .values()
+            .flatten()
+            .filter_map(|(old, _)| if let Key::Name(id) = old { Some(id.as_str()) } else { None });
+        let ids = Value::tuple(old_keys.collect::<BTreeSet<_>>().into_iter().map(Value::from));
+        let is_moved = text![format!("contains(local.{TABLE_LOCAL}, "), &id, ")"];
+        let condition = text![format!("alltrue([for {name} in {parent} : "), is_moved, &filter, "])"];
+        finding.guards = guard_here(cx, block, condition, ids)?;
+    }
     placed.record(cx);
     Ok(Change { edits, findings: vec![finding] })
 }

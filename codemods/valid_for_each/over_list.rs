@@ -3,14 +3,15 @@
 use crate::addr::Key;
 use crate::codemods::Context;
 use crate::codemods::rekey::{
-    Assumptions, KeySample, Keying, Need, Pairs, ensure_declared_once, item_name, place, refusal_for, replace,
-    sensitive,
+    Accepts, Assumptions, GuardedKeys, KeyOf, KeySample, Keying, KnownGuards, Need, Pairs, ensure_declared_once,
+    item_name, place_guarded, refusal_for, replace, sensitive,
 };
 use crate::codemods::switch::is_surely_keyed;
 use crate::edit::{Edit, Text, text};
 use crate::finding::{Change, Code, Decided, Refusal, Subject};
 use crate::instance::Instance;
 use crate::module::{Decl, meta_reference};
+use crate::moves::Protects;
 use crate::refs::Use;
 use crate::syntax::{Attribute, Expr, ExprKind, Operator};
 use crate::value::{Marks, Type, Value};
@@ -128,10 +129,19 @@ fn change<'a>(
                 .collect::<Pairs>()
         })
     };
-    let mut assumptions = Assumptions::default();
-    finding.moves = place(cx, &subject.block, &pairs_at, &|_| false, &mut assumptions)?.moves;
-    finding.assumptions = assumptions.settle(cx)?;
-    if !finding.moves.is_empty() {
+    if cx.sites().iter().any(|site| pairs_at(site).is_some_and(|pairs| !pairs.is_empty())) {
+        let keys = || GuardedKeys {
+            protects: Protects::Moves,
+            switches: &[],
+            list: Some(list),
+            key: KeyOf::Item(keying.clone()),
+            accepts: Accepts::of_moves(cx),
+            keys_at: &keys_at,
+        };
+        let (known, mut assumptions) = (KnownGuards::default(), Assumptions::default());
+        place_guarded(cx, &subject.block, (&pairs_at, &|_| false), &|_| keys(), &known, &mut assumptions)?
+            .describe_in(&mut finding);
+        finding.assumptions = assumptions.settle(cx)?;
         finding.next_step = None;
     }
     Ok(Change { edits, findings: vec![finding] })

@@ -149,6 +149,9 @@ pub struct SharedOptions {
     #[arg(long, value_name = "DIR", help_heading = "Choices")]
     pub moves_script: Option<PathBuf>,
 
+    /// Do not write moved_guard.tf, which stops the plan of a deployment with another list
+    #[arg(long, help_heading = "Choices")]
+    pub no_guard: bool,
     /// Set a variable of the root, as the engine's -var does
     #[arg(long, value_name = "NAME=VALUE", help_heading = "Inputs")]
     pub var: Vec<String>,

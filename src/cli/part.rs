@@ -3,7 +3,7 @@
 use super::rewrite::Rewrite;
 use super::terminal::Bar;
 use super::{interactive, save};
-use crate::engine::{Engine, FileChange, Group, Job, Output, Writes};
+use crate::engine::{Engine, FileChange, Group, GuardSummary, Job, Output, Writes};
 use crate::files::{leaves_its_repository, normalize, relative};
 use crate::finding::Finding;
 use crate::load::{self, Disk, Loaded, Progress};
@@ -19,6 +19,7 @@ pub(super) struct Results {
     pub entries: Vec<Entry>,
     pub deployments: Vec<DeploymentEntry>,
     pub files: Vec<FileChange>,
+    pub guards: Vec<GuardSummary>,
     pub passed_over: Vec<String>,
     pub problems: Vec<Problem>,
     pub modules: usize,
@@ -35,6 +36,7 @@ impl Results {
             all.entries.extend(part.entries);
             all.deployments.extend(part.deployments);
             all.files.extend(part.files);
+            all.guards.extend(part.guards);
             all.passed_over.extend(part.passed_over);
             all.problems.extend(part.problems);
             all.modules += part.modules;
@@ -47,6 +49,7 @@ impl Results {
         self.entries.sort_by(|a, b| a.place().cmp(&b.place()));
         self.deployments.sort_by(|a, b| Path::new(&a.root).cmp(Path::new(&b.root)));
         self.files.sort_by(|a, b| a.path.cmp(&b.path));
+        self.guards.sort_by(|a, b| a.path.cmp(&b.path));
         self.problems.sort();
         self.problems.dedup();
     }
@@ -93,6 +96,7 @@ impl Rewrite {
             match writes {
                 Ok(writes) => {
                     results.files.extend(writes.files);
+                    results.guards.extend(writes.guards);
                     findings.extend(outcome.changes.into_iter().flat_map(|change| change.findings));
                 }
                 // A group that fails reports none of its changes as made.

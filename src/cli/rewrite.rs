@@ -44,7 +44,7 @@ impl Rewrite {
     }
 
     fn report(&self, results: Results, cwd: &Path) -> Result<Status> {
-        let Results { entries, deployments, files, passed_over, problems, modules } = results;
+        let Results { entries, deployments, files, guards, passed_over, problems, modules } = results;
         let show = |path: &Path| relative(&cwd.join(path), cwd);
         let report = Report {
             mode: self.mode,
@@ -55,6 +55,7 @@ impl Rewrite {
             problems: problems.iter().map(|problem| (show(&problem.path), problem)).collect(),
             patch: (self.mode == Mode::Diff).then(|| self.patch(&files, cwd)),
             files: files.iter().map(|file| (show(&file.path), file)).collect(),
+            guards: guards.iter().map(|guard| (show(&guard.path), guard)).collect(),
             modules,
         };
         self.print(&report)?;

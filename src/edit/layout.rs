@@ -96,6 +96,14 @@ impl<'a> Layout<'a> {
     }
 }
 
+/// All of a new text, laid out as `fmt` would.
+pub fn formatted(text: &str) -> String {
+    let Ok(tokens) = crate::syntax::tokens(text) else { return text.to_owned() };
+    let layout = Layout::new(text, &tokens);
+    let lines = (0..layout.lines.len()).map(|line| layout.indent(line) + layout.content(line));
+    lines.collect::<Vec<_>>().join("\n") + if text.ends_with('\n') { "\n" } else { "" }
+}
+
 fn format_group(text: &str, lines: &[Line<'_>]) -> Vec<String> {
     let mut rows: Vec<(&Line<'_>, String)> = lines.iter().map(|line| (line, spaced(text, line.head))).collect();
     append_column(&mut rows, |line| !line.assignment.is_empty(), |line| spaced(text, line.assignment));

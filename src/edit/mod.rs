@@ -2,11 +2,14 @@
 
 mod comments;
 mod layout;
+mod literal;
 mod realign;
 mod removed;
 #[cfg(test)]
 mod tests;
 
+pub use layout::formatted;
+pub use literal::{literal, object_key, typed_literal};
 pub use removed::Removed;
 
 use crate::source::{FileId, SourceFile, Sources, Span};
@@ -167,6 +170,14 @@ impl<'a> EditSet<'a> {
 
     pub fn files(&self) -> impl Iterator<Item = &'a SourceFile> {
         self.by_file.keys().filter_map(|id| self.sources.get(*id).map(AsRef::as_ref))
+    }
+
+    /// The text for a place of its own: its copies have their edits, and leave their comments behind.
+    pub fn text_of(&self, text: &Text) -> Result<String, Tangled> {
+        let edit = Edit::new(Span::new(FileId::DETACHED, 0..0), text);
+        let mut result = Rendered { replaced: edit.span, text: String::new(), comments: HashSet::default() };
+        self.render(&edit, &mut result, 0)?;
+        Ok(result.text)
     }
 
     /// Only the top-level blocks that are edited are laid out, as far as `block_ends` parts them.

@@ -1,11 +1,12 @@
 //! From changes to the new text of each file.
 
 use super::Engine;
+use super::guard_file::{GuardFile, GuardSummary};
 use crate::addr::Move;
 use crate::edit::{Edit, EditSet};
 use crate::finding::{Change, Destination};
 use crate::limits::MAX_FILE_BYTES;
-use crate::moves::{ExistingMoves, SCRIPT_MARKER, moved_block, script_header, script_lines};
+use crate::moves::{ExistingMoves, GUARD_STEM, MovedGuard, SCRIPT_MARKER, moved_block, script_header, script_lines};
 use crate::source::{Content, FileId, Problem, SourceFile};
 use crate::syntax::{Block, Document, outline_only};
 use crate::workspace::{DeploymentId, ModuleId};
@@ -40,6 +41,7 @@ pub struct Writes {
     pub files: Vec<FileChange>,
     /// The modules that must not be planned meanwhile, since the order alone would not keep a plan harmless.
     pub barred: Vec<PathBuf>,
+    pub guards: Vec<GuardSummary>,
 }
 
 /// Where moves are written.
@@ -91,14 +93,14 @@ impl<'a> Output<'a> {
     }
 
     fn moved_file(&self, id: ModuleId) -> (PathBuf, Option<&'a SourceFile>) {
-        let (path, existing) = self.moved_files[id.0].get_or_init(|| self.find_moved_file(id));
+        let (path, existing) = self.moved_files[id.0].get_or_init(|| self.find_own_file(id, "moved"));
         (path.clone(), existing.and_then(|file| self.engine.workspace.sources.get(file)).map(AsRef::as_ref))
     }
 
-    /// `moved.tf`, unless that is shared with another folder, excluded, hidden by `moved.tofu` or replaced by Terragrunt.
-    fn find_moved_file(&self, id: ModuleId) -> (PathBuf, Option<FileId>) {
+    /// `STEM.tf`, unless that is shared with another folder, excluded, hidden by `STEM.tofu` or replaced by Terragrunt.
+    fn find_own_file(&self, id: ModuleId, stem: &str) -> (PathBuf, Option<FileId>) {
         let (workspace, module) = (self.engine.workspace, self.engine.workspace.module(id));
-        let names = ["moved.tf".to_owned()].into_iter().chain((2..).map(|number| format!("moved_{number}.tf")));
+        let names = [format!("{stem}.tf")].into_iter().chain((2..).map(|number| format!("{stem}_{number}.tf")));
         let overlays = || workspace.deployments_of(id).iter().map(|own| &workspace.deployment(*own).overlay);
         let names = names
             .filter(|name| !overlays().any(|overlay| overlay.configuration.iter().any(|own| own == Path::new(name))));
@@ -123,7 +125,7 @@ impl<'a> Output<'a> {
         let moved_blocks: HashSet<FileId> = changes
             .iter()
             .flat_map(|change| &change.findings)
-            .filter(|finding| !finding.moves.is_empty())
+            .filter(|finding| !finding.moves.is_empty() || !finding.guards.is_empty())
             .map(|finding| finding.subject.span.file)
             .collect();
         let mut files: BTreeMap<PathBuf, FileChange> = BTreeMap::new();
@@ -160,12 +162,13 @@ impl<'a> Output<'a> {
                 }
             }
         }
+        let guards = self.add_guards(&mut files, changes, &edits)?;
         let mut files: Vec<FileChange> =
             files.into_values().filter(|file| file.old.as_deref() != Some(&file.new)).collect();
         files.iter().filter(|file| !file.is_script).try_for_each(FileChange::ensure_readable)?;
         files.sort_by_key(|file| file.stage);
         let barred = self.barred(changes, &files);
-        Ok(Writes { files, barred })
+        Ok(Writes { files, barred, guards })
     }
 
     /// A change within one file lands at once, after its moves. One that spans files could be seen in part.
@@ -184,14 +187,47 @@ impl<'a> Output<'a> {
         modules.into_iter().map(|id| workspace.module(*id).dir.clone()).collect()
     }
 
-    fn append_blocks(&self, files: &mut BTreeMap<PathBuf, FileChange>, module: ModuleId, moves: &[Move]) {
-        let (path, existing) = self.moved_file(module);
+    /// A file that lands before the converted blocks do, with the line end that suits it.
+    fn early_file<'f>(
+        &self,
+        files: &'f mut BTreeMap<PathBuf, FileChange>,
+        module: ModuleId,
+        (path, existing): (PathBuf, Option<&SourceFile>),
+    ) -> (&'f mut FileChange, &'static str) {
         let neighbours = self.engine.workspace.module(module).files.iter().map(|file| file.source.as_ref());
         let newline = existing.into_iter().chain(neighbours).find_map(SourceFile::line_end).unwrap_or("\n");
         let file = files
             .entry(path.clone())
             .or_insert_with(|| FileChange::of(path, existing.map(|file| Arc::clone(&file.text)), false));
         file.stage = Stage::Moves;
+        (file, newline)
+    }
+
+    fn add_guards(
+        &self,
+        files: &mut BTreeMap<PathBuf, FileChange>,
+        changes: &[&Change],
+        edits: &EditSet<'_>,
+    ) -> Result<Vec<GuardSummary>, Problem> {
+        let workspace = self.engine.workspace;
+        let mut by_holder: BTreeMap<ModuleId, Vec<&MovedGuard>> = BTreeMap::new();
+        for guard in changes.iter().flat_map(|change| &change.findings).flat_map(|finding| &finding.guards) {
+            by_holder.entry(guard.holder).or_default().push(guard);
+        }
+        let mut summaries = Vec::new();
+        for (holder, guards) in by_holder {
+            let (path, existing) = self.find_own_file(holder, GUARD_STEM);
+            let existing = existing.and_then(|file| workspace.sources.get(file)).map(AsRef::as_ref);
+            let (file, newline) = self.early_file(files, holder, (path.clone(), existing));
+            let guard_file = GuardFile { module: workspace.module(holder), path: &path, newline, job: self.engine.job };
+            summaries
+                .extend(guard_file.add(&mut file.new, &guards, edits).map_err(|_| bug(&path, "its edits overlap"))?);
+        }
+        Ok(summaries)
+    }
+
+    fn append_blocks(&self, files: &mut BTreeMap<PathBuf, FileChange>, module: ModuleId, moves: &[Move]) {
+        let (file, newline) = self.early_file(files, module, self.moved_file(module));
         for own in moves {
             let content = file.new.trim_start_matches(crate::source::BYTE_ORDER_MARK);
             let line_ends =

@@ -1,9 +1,11 @@
 //! Runs the codemods over a workspace, in memory.
 
 mod assemble;
+mod guard_file;
 mod links;
 
 pub use assemble::{FileChange, Output, Writes};
+pub use guard_file::GuardSummary;
 
 use crate::codemods::{self, Context, Outcome, Run, Veto};
 use crate::eval::{Files, Work};
@@ -97,6 +99,7 @@ impl Engine<'_> {
             eval,
             selection: self.selection,
             vetoes: &group.vetoes,
+            is_pairing: is_moves,
             renamings: Default::default(),
             show: self.show,
         };

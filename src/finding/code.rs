@@ -42,6 +42,7 @@ codes! {
     StateContradicts = "state-contradicts",
     MoveConflict = "move-conflict",
     OrderUnknown = "order-unknown",
+    CannotGuard = "cannot-guard",
     PositionNeeded = "position-needed",
     CannotPin = "cannot-pin",
     FixedReference = "fixed-reference",

@@ -6,6 +6,7 @@ pub use code::Code;
 
 use crate::addr::{BlockAddr, Move};
 use crate::edit::Edit;
+use crate::moves::MovedGuard;
 use crate::source::Span;
 use crate::workspace::{DeploymentId, ModuleId, Workspace};
 
@@ -78,6 +79,7 @@ pub struct Finding {
     pub assumptions: Vec<String>,
     pub keys: Vec<String>,
     pub moves: Vec<(Destination, Move)>,
+    pub guards: Vec<MovedGuard>,
     /// The arguments that still depend on the item's position.
     pub shifting: Vec<String>,
     pub blast_radius: Option<BlastRadius>,
@@ -98,6 +100,7 @@ impl Subject {
             assumptions: Vec::new(),
             keys: Vec::new(),
             moves: Vec::new(),
+            guards: Vec::new(),
             shifting: Vec::new(),
             blast_radius: None,
             deployments: Vec::new(),
@@ -122,10 +125,6 @@ pub struct Change {
 }
 
 impl Change {
-    pub fn moves(&self) -> impl Iterator<Item = &(Destination, Move)> {
-        self.findings.iter().flat_map(|finding| &finding.moves)
-    }
-
     /// The spans by which the change is known from one planning to the next.
     pub fn subjects(&self) -> impl Iterator<Item = Span> {
         self.findings.iter().map(|finding| finding.subject.span)

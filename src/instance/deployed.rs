@@ -11,7 +11,10 @@ use std::rc::Rc;
 impl Evaluator<'_> {
     fn state(&self, instance: &Instance) -> Option<Rc<BTreeMap<Address, usize>>> {
         let (id, deployment) = instance.deployment.zip(self.deployment_of(instance))?;
-        let state = deployment.state.as_ref().filter(|_| instance.unknown_path.is_none())?;
+        if instance.unknown_path.is_some() || instance.probe.is_some() {
+            return None;
+        }
+        let state = deployment.state.as_ref()?;
         let follow = || {
             let mut moves = self.existing_moves.borrow_mut();
             let moved = state
@@ -25,6 +28,12 @@ impl Evaluator<'_> {
 
     pub fn assume_moved(&self, root: ModuleId, planned: Move) {
         self.existing_moves.borrow_mut().add(self.workspace, root, planned);
+        self.states.borrow_mut().clear();
+    }
+
+    /// Sees the states with their positions again, where the moves in `module` were written for another list.
+    pub fn set_moves_aside(&self, module: ModuleId) {
+        self.existing_moves.borrow_mut().set_aside(self.workspace, module);
         self.states.borrow_mut().clear();
     }
 

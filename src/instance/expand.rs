@@ -23,6 +23,10 @@ pub enum Repetition {
 }
 
 impl Repetition {
+    pub fn is_known(&self) -> bool {
+        !matches!(self, Self::Unknown(_))
+    }
+
     pub fn key(&self) -> Option<Key> {
         match self {
             Self::Index(index) => Some(Key::Index(*index)),
@@ -137,6 +141,7 @@ impl Evaluator<'_> {
                     _ => None,
                 }),
                 path_marks: parent.path_marks | marks,
+                probe: parent.probe.clone(),
                 is_switched_off: parent.is_switched_off
                     || (actual.instances.is_empty() && !marks.contains(Marks::BLANK)),
                 called_by: Some(CalledBy {

@@ -5,8 +5,10 @@ mod deployed;
 mod expand;
 mod names;
 mod overlay;
+mod probe;
 
 pub use expand::{Expansion, Repetition};
+pub use probe::ProbeInputs;
 
 use crate::addr::{Address, BlockAddr, Key};
 use crate::eval::{Files, Interpreter, Work};
@@ -37,6 +39,8 @@ pub struct Instance {
     pub path_marks: Marks,
     /// A call on the path is switched off, and this is what switching it on would give.
     pub is_switched_off: bool,
+    /// Set in and below a module that has other inputs than its deployment gives it.
+    probe: Option<Rc<ProbeInputs>>,
     /// Set where we ask what a shorter list would do.
     removal: Option<Removal>,
     /// By the number of the declaration. `None` while it is being evaluated.
@@ -116,6 +120,7 @@ impl<'w> Evaluator<'w> {
             unknown_path: None,
             path_marks: Marks::empty(),
             is_switched_off: false,
+            probe: None,
             removal: None,
             values: RefCell::default(),
             bare_resources: RefCell::default(),

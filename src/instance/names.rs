@@ -82,8 +82,7 @@ impl InstanceScope<'_, '_> {
             (("path", "root"), _) => ".".into(),
             (("path", "cwd"), _) => Value::from(".").marked(Marks::LOCATION),
             (("terraform" | "tofu", "workspace"), _) => {
-                let known =
-                    self.evaluator.deployment_of(self.instance).and_then(|deployment| deployment.workspace.as_deref());
+                let known = self.evaluator.workspace_name(self.instance);
                 known.map_or(Value::unknown(Cause::Workspace).typed(Type::String), Value::from)
             }
             (("self", _), _) => Value::unknown(Cause::Apply("self".into())),
@@ -166,8 +165,13 @@ impl Evaluator<'_> {
                     None => default(),
                 }
             }
-            (None, Some(deployment)) => deployment.value_of(name, decl, self.declared_type(instance, decl).as_ref()),
-            (None, None) => Value::unknown(Cause::Caller(name.into())),
+            (None, Some(deployment)) if instance.probe.is_none() => {
+                deployment.value_of(name, decl, self.declared_type(instance, decl).as_ref())
+            }
+            (None, _) => {
+                let probed = instance.probe.as_ref().and_then(|inputs| inputs.variables.get(name));
+                probed.cloned().unwrap_or_else(|| Value::unknown(Cause::Caller(name.into())))
+            }
         };
         let chosen =
             if given.is_null() && decl.flag("nullable") == Some(false) { default().marked(given.marks) } else { given };

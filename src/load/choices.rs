@@ -108,6 +108,7 @@ fn settings(request: &Request, config: &Config) -> Settings {
         oldest_engine: request.terraform_version.clone().or(config.terraform_version.clone()),
         allow_assumptions: request.allow_assumptions,
         writes_scripts: request.script_dir.is_some(),
+        writes_guards: !request.no_guard && config.guard.unwrap_or(true),
     }
 }
 

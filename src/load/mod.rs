@@ -19,6 +19,7 @@ mod sources;
 mod surroundings;
 mod survey;
 mod terragrunt;
+mod test_files;
 mod unit_files;
 mod unit_inputs;
 mod var_files;
@@ -81,6 +82,7 @@ pub struct Request {
     pub terraform_version: Option<Version>,
     pub allow_assumptions: bool,
     pub script_dir: Option<PathBuf>,
+    pub no_guard: bool,
     /// So that it first undoes what an interrupted run has left half made.
     pub is_writing: bool,
 }
@@ -181,9 +183,9 @@ pub fn in_parts<T: Send>(
         || Surroundings::new(&estate, &var_files, &units),
         || if request.needs_one_part() { vec![wanted] } else { parts::split(&wanted) },
     );
-    let is_the_only_part = parts.len() == 1;
+    let (is_the_only_part, tests) = (parts.len() == 1, test_files::TestFiles::new(&folders));
     let load = |part: Vec<&Folder>| {
-        let mut workspace = modules::build(&folders, &part, !request.names_blocks(), progress);
+        let mut workspace = modules::build(&tests, &part, !request.names_blocks(), progress);
         if let Some(root) = only_root.and_then(|dir| workspace.at(dir)) {
             modules::add_installed(&mut workspace, root, &installed);
         }
@@ -194,7 +196,7 @@ pub fn in_parts<T: Send>(
         process(Loaded { workspace, selection, problems, is_the_only_part })
     };
     let results = heaviest_first(parts, |part| part.iter().map(|folder| folder.bytes()).sum(), load);
-    drop(around);
+    drop((around, tests));
     free_later((folders, var_files, callers));
     Ok((results.into_iter().collect::<Result<_>>()?, problems))
 }

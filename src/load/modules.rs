@@ -2,9 +2,10 @@
 
 use super::Progress;
 use super::folder::{Folder, FoundFile};
-use super::folders::Folders;
+
 use super::links::{Identity, identity, sharing};
 use super::sources::calls_of;
+use super::test_files::{TestFile, TestFiles};
 use crate::addr::BlockAddr;
 use crate::module::{ConfigFile, Extent, Module};
 use crate::source::{FileId, Problem, SourceFile};
@@ -28,7 +29,7 @@ pub struct InstalledCopy {
 }
 
 /// With `may_prune`, a module that holds nothing to change and calls nothing keeps only its settings. Most are so.
-pub fn build(folders: &Folders, wanted: &[&Folder], may_prune: bool, progress: &dyn Progress) -> Workspace {
+pub fn build(tests: &TestFiles<'_>, wanted: &[&Folder], may_prune: bool, progress: &dyn Progress) -> Workspace {
     let next_id = AtomicU32::new(0);
     let new_source = |names: BTreeSet<&PathBuf>, file: &FoundFile| {
         let (id, mut names) = (FileId(next_id.fetch_add(1, Ordering::Relaxed)), names.into_iter().cloned());
@@ -63,12 +64,10 @@ pub fn build(folders: &Folders, wanted: &[&Folder], may_prune: bool, progress: &
             let why = "a `fix` is writing here, or was interrupted; run `tfcodemod fix` again to finish it";
             module.problems.push(Problem::new(&folder.dir, why));
         }
-        let tests = [folder]
-            .into_iter()
-            .chain(folders.get(&folder.dir.join("tests")))
-            .filter(|_| !is_inert)
-            .flat_map(|folder| &folder.tests);
-        module.tests = tests.filter_map(|test| source(test).ok()).collect();
+        if !is_inert {
+            let parse_test = |test: &TestFile<'_>| Some(test.parse(source(test.file).ok()?, &folder.dir));
+            module.tests = tests.of(&folder.dir).iter().filter_map(parse_test).collect();
+        }
         let callee = |source: &str| folder.local_sources.get(source).cloned();
         let calls: Vec<(BlockAddr, PathBuf)> = match folder.local_sources.is_empty() {
             true => Vec::new(),

@@ -3,14 +3,16 @@
 mod file;
 mod ignore;
 mod name;
+mod test_file;
 mod version;
 
 pub use file::{ConfigFile, Dialect, Extent};
 pub use name::{Name, address_of, meta_reference};
+pub use test_file::Test;
 pub use version::{Floor, parse_version};
 
 use crate::addr::{BlockAddr, Move};
-use crate::source::{FileId, Problem, SourceFile, Span};
+use crate::source::{FileId, Problem, Span};
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
 
 use foldhash::HashMap;
@@ -18,7 +20,7 @@ use hashbrown::HashTable;
 use std::hash::BuildHasher;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 /// Longer chains of locals are taken for a cycle.
 pub const MAX_ALIASES: usize = 32;
@@ -27,8 +29,8 @@ pub const MAX_ALIASES: usize = 32;
 pub struct Module {
     pub dir: PathBuf,
     pub files: Vec<ConfigFile>,
-    /// `.tftest.hcl` files, which may refer to the module's blocks.
-    pub tests: Vec<Arc<SourceFile>>,
+    /// The test files that may refer to the module's blocks.
+    pub tests: Vec<Test>,
     /// Why some files are missing from `files`. Such a module is never changed.
     pub problems: Vec<Problem>,
     /// Each name with its stretch of `places`. Sorted by name.
@@ -127,6 +129,16 @@ impl Module {
             Name::Variable(name) => Some((name.as_str(), decl)),
             _ => None,
         })
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = Decl<'_>> {
+        let start = self.index.partition_point(|(name, _)| matches!(name, Name::Variable(_) | Name::Local(_)));
+        (start..self.index.len()).map(|at| self.declaration(at)).take_while(|decl| matches!(decl.name, Name::Output(_)))
+    }
+
+    /// From 1.15, Terraform makes the instances of such a module a list or a map, and not a tuple or an object.
+    pub fn has_only_typed_outputs(&self) -> bool {
+        self.outputs().all(|output| output.has("type"))
     }
 
     pub fn providers(&self) -> impl Iterator<Item = Decl<'_>> {
@@ -257,6 +269,19 @@ impl<'a> Decl<'a> {
 
     pub fn is_repeated(self) -> bool {
         self.has("count") || self.has("for_each")
+    }
+
+    /// OpenTofu's `lifecycle { enabled = … }`. While that is false, the block is null.
+    pub fn enabled_by(self) -> Option<&'a Expr> {
+        self.parts().rev().find_map(|(_, block)| {
+            let in_json = || match &block.body.value("lifecycle")?.kind {
+                ExprKind::Object(entries) => {
+                    entries.iter().find(|(key, _)| key.string() == Some("enabled")).map(|(_, value)| value)
+                }
+                _ => None,
+            };
+            block.body.blocks_of("lifecycle").find_map(|lifecycle| lifecycle.body.value("enabled")).or_else(in_json)
+        })
     }
 
     pub fn is_editable(self) -> bool {

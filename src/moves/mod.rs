@@ -1,7 +1,11 @@
 //! Moves: following the existing ones, checking new ones against them, and writing them out.
 
+mod guard;
 mod script;
 
+pub use guard::{
+    GUARD_HEADER, GUARD_STEM, GuardOutput, MovedGuard, Protects, TABLE_LOCAL, is_guard_file, written_guards,
+};
 pub use script::{SCRIPT_MARKER, script_header, script_lines};
 
 use crate::addr::{Address, Move, Step};
@@ -25,6 +29,8 @@ struct Statements {
     by_target: HashMap<Address, Vec<usize>>,
     /// By each module instance that the target lies in.
     by_target_module: HashMap<Address, Vec<usize>>,
+    /// The moves from positions to keys that no longer count, since they were written for another list.
+    set_aside: Option<Box<Statements>>,
 }
 
 impl Statements {
@@ -40,6 +46,15 @@ impl Statements {
     fn listed<'s>(&'s self, numbers: impl Iterator<Item = Option<&'s Vec<usize>>>) -> Vec<&'s (Move, Span)> {
         let numbers: BTreeSet<&usize> = numbers.flatten().flatten().collect();
         numbers.into_iter().map(|number| &self.all[*number]).collect()
+    }
+
+    fn compare(&self, from: &Address, to: &Address) -> Comparison {
+        let related = [self.by_source.get(from), self.by_source.get(to), self.by_target.get(to)];
+        match self.listed(related.into_iter()).first() {
+            Some((old, _)) if old.from == *from && old.to == *to => Comparison::Present,
+            Some((old, span)) => Comparison::Conflict(old.clone(), *span),
+            None => Comparison::New,
+        }
     }
 
     /// Those that `index` has under a start of the address, with its last key or without.
@@ -61,6 +76,30 @@ impl ExistingMoves {
     /// Counts a move that is only planned so far.
     pub fn add(&mut self, workspace: &Workspace, module: ModuleId, planned: Move) {
         self.of(workspace, module).push(planned, Span::new(FileId::DETACHED, 0..0));
+    }
+
+    /// Stops following the module's moves from positions to keys.
+    pub fn set_aside(&mut self, workspace: &Workspace, module: ModuleId) {
+        let statements = self.of(workspace, module);
+        let mut aside = Statements::default();
+        for (statement, span) in std::mem::take(statements).all {
+            let gives_a_key = statement.from.last_key().is_some_and(|key| key.position().is_some())
+                && statement.from.with_last_key(None) == statement.to.with_last_key(None);
+            if gives_a_key { &mut aside } else { &mut *statements }.push(statement, span);
+        }
+        statements.set_aside = Some(Box::new(aside));
+    }
+
+    /// How a new `moved` block stands to those that were set aside in and below `root`. A script runs before any of them.
+    pub fn compare_with_set_aside(&mut self, workspace: &Workspace, root: ModuleId, new: &Move) -> Comparison {
+        for (depth, module) in modules_along(workspace, root, &new.from).into_iter().enumerate() {
+            let Some(aside) = &self.of(workspace, module).set_aside else { continue };
+            match aside.compare(&Address(new.from.0[depth..].to_vec()), &Address(new.to.0[depth..].to_vec())) {
+                Comparison::New => {}
+                known => return known,
+            }
+        }
+        Comparison::New
     }
 
     /// The address that the next plan gives to an object of the state.
@@ -116,12 +155,9 @@ impl ExistingMoves {
                 continue;
             }
             let (from, to) = (Address(new.from.0[depth..].to_vec()), Address(new.to.0[depth..].to_vec()));
-            let related =
-                [statements.by_source.get(&from), statements.by_source.get(&to), statements.by_target.get(&to)];
-            match statements.listed(related.into_iter()).first() {
-                Some((old, _)) if old.from == from && old.to == to => return Comparison::Present,
-                Some((old, span)) => return Comparison::Conflict(old.clone(), *span),
-                None => {}
+            match statements.compare(&from, &to) {
+                Comparison::New => {}
+                known => return known,
             }
         }
         self.cycle_through_call(workspace, root, new)

@@ -31,6 +31,12 @@ pub fn render(report: &Report<'_>) -> String {
             "assumed": deployment.is_assumed,
         })).collect::<Value>(),
         "files": report.files.iter().map(|(path, file)| json!({ "path": path, "new": file.old.is_none() })).collect::<Value>(),
+        "guards": report.guards.iter().map(|(path, guard)| json!({
+            "file": path,
+            "output": guard.output,
+            "addresses": guard.blocks,
+            "tripped_tests": guard.tripped_tests,
+        })).collect::<Value>(),
         "statistics": report.counts().into_iter().map(|((codemod, is_fixable, code), count)| json!({
             "codemod": codemod,
             "code": code.name(),
@@ -68,6 +74,7 @@ fn finding(entry: &Entry) -> Value {
         "obstacle": entry.obstacle.as_ref().map(span),
         "keys": finding.keys,
         "moves": moves.collect::<Value>(),
+        "guarded": !finding.guards.is_empty(),
         "shifting_arguments": finding.shifting,
         "blast_radius": finding.blast_radius.as_ref().map(|radius| json!({
             "removed": radius.removed,

@@ -54,6 +54,7 @@ pub fn render(report: &Report<'_>) -> String {
             })
             .collect(),
     );
+    section("The guard", report.guard_remarks().iter().map(|remark| format!("{}\n", prose(remark))).collect());
     if !report.files.is_empty() {
         out.push_str(
             "\nBefore merging, check that each deployment's plan holds moves only, as `tfcodemod verify` does.\n",

@@ -10,7 +10,7 @@ mod text;
 pub use diff::unified_diff;
 pub use text::{finding_text, statistics};
 
-use crate::engine::{FileChange, Output};
+use crate::engine::{FileChange, GuardSummary, Output};
 use crate::files::relative;
 use crate::finding::{BlastRadius, Code, Finding, counted};
 use crate::source::{Position, Problem, Span};
@@ -82,6 +82,8 @@ pub struct Report<'a> {
     pub problems: Vec<(String, &'a Problem)>,
     pub deployments: Vec<DeploymentEntry>,
     pub files: Vec<(String, &'a FileChange)>,
+    /// Each with its file.
+    pub guards: Vec<(String, &'a GuardSummary)>,
     pub modules: usize,
     pub patch: Option<String>,
 }
@@ -281,6 +283,32 @@ impl Report<'_> {
             Mode::Fix => format!("{}{}{rest}", deeds[..1].to_uppercase(), &deeds[1..]),
             Mode::Check | Mode::Diff => format!("Would {deeds}{rest}"),
         }
+    }
+
+    /// What to know of the guards, a sentence to each line. Empty without guards.
+    pub fn guard_remarks(&self) -> Vec<String> {
+        let files = Vec::from_iter(self.guards.iter().map(|(path, _)| path).collect::<BTreeSet<_>>());
+        let tests =
+            Vec::from_iter(self.guards.iter().flat_map(|(_, guard)| &guard.tripped_tests).collect::<BTreeSet<_>>());
+        let mut remarks = Vec::new();
+        if !files.is_empty() {
+            remarks.push(format!(
+                "A guard stops the plan of any deployment with another list: {}.",
+                crate::finding::listed(&files, 6)
+            ));
+            remarks.push(
+                "It stops the first edit of a list too, so delete it once every deployment has applied the moves; \
+                 see `tfcodemod explain moved-guard`."
+                    .to_owned(),
+            );
+        }
+        if !tests.is_empty() {
+            remarks.push(format!(
+                "Until then it also stops these tests, which set another list: {}.",
+                crate::finding::listed(&tests, 20)
+            ));
+        }
+        remarks
     }
 
     /// How many findings there are of each codemod, outcome and code, most first.

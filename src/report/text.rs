@@ -135,6 +135,7 @@ fn closing(out: &mut String, report: &Report<'_>) {
             let _ = writeln!(out, "  and {} more; -v lists them", deployments.len() - shown);
         }
     }
+    report.guard_remarks().iter().for_each(|remark| _ = writeln!(out, "{}", printable(remark)));
     let totals = report.totals();
     if totals.left_alone > 0 {
         out.push_str("`tfcodemod explain CODE` says more about each code in brackets.\n");

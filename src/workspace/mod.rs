@@ -61,7 +61,7 @@ impl Workspace {
     pub fn add_module(&mut self, module: Module) {
         let id = ModuleId(self.nodes.len());
         self.by_dir.insert(module.dir.clone().into(), id);
-        for source in module.files.iter().map(|file| &file.source).chain(&module.tests) {
+        for source in module.files.iter().map(|file| &file.source).chain(module.tests.iter().map(|test| &test.source)) {
             self.sources.insert(source);
             self.holders.entry(source.id).or_default().push(id);
         }

@@ -1,0 +1,321 @@
+//! Spelling an expression of a called module in the terms of a module above it.
+//!
+//! Each variable gives way to the call's argument, and each local to its definition. The engine converts an argument
+//! to the variable's type, so this stops wherever that conversion could change what the expression gives.
+
+use crate::addr::BlockAddr;
+use crate::codemods::Context;
+use crate::codemods::rekey::access;
+use crate::codemods::switch::{Guard, peel_guards};
+use crate::edit::{EditSet, Text, text, typed_literal};
+use crate::instance::Repetition;
+use crate::limits::Patience;
+use crate::module::{Decl, Module, Name, meta_reference};
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{Type, Value};
+use crate::workspace::{Call, default_of, variable_type};
+
+/// Comparing the inputs reads better than a longer expression.
+const LONGEST_TEXT: usize = 600;
+
+/// What stands around the comparison of the keys, outermost first.
+pub enum Wrapper {
+    Switch {
+        condition: Text,
+        on_when: bool,
+    },
+    /// Over the instances of the call at this depth.
+    Loop {
+        depth: usize,
+        header: Text,
+        key: String,
+    },
+}
+
+impl Wrapper {
+    pub fn depth_of_loop(&self) -> Option<usize> {
+        if let Self::Loop { depth, .. } = self { Some(*depth) } else { None }
+    }
+
+    /// The step into the table of keys.
+    pub fn lookup(&self) -> Option<String> {
+        if let Self::Loop { key, .. } = self { Some(format!("[{key}]")) } else { None }
+    }
+}
+
+/// What is read of a collection, so that the types of its parts do not matter.
+#[derive(Clone, Copy, PartialEq)]
+enum Reading {
+    ItemsInOrder,
+    KeysOfAMap,
+}
+
+/// A depth is the number of calls between the holder and a module.
+pub struct Lifter<'s, 'a> {
+    cx: &'s Context<'a>,
+    calls: &'s [Call],
+}
+
+impl<'s, 'a> Lifter<'s, 'a> {
+    pub fn new(cx: &'s Context<'a>, calls: &'s [Call]) -> Self {
+        Self { cx, calls }
+    }
+
+    /// The loops and switches of the calls, and then the block's own switches.
+    pub fn wrappers(&self, own: &[Guard<'a>]) -> Option<Vec<Wrapper>> {
+        let mut wrappers = Vec::new();
+        for depth in 0..self.calls.len() {
+            let (module, call) = (self.module(depth), self.call(depth)?);
+            let enabled = call.enabled_by().map(|condition| Guard { condition, on_when: true });
+            wrappers.extend(self.switches(enabled.as_slice(), depth));
+            let Some(repetition) = call.value("count").or(call.value("for_each")) else { continue };
+            let (switches, inner) = peel_guards(module, repetition);
+            wrappers.extend(self.switches(&switches, depth));
+            if self.is_single(depth) {
+                continue;
+            }
+            // The call may be converted in this run, so its `count` is copied as it stands today.
+            let (key, value) = self.loop_names(depth);
+            let header = if call.has("count") {
+                format!("{key} in range({})", self.inlined(module.resolve(inner), depth, &[], &Patience::new())?)
+            } else {
+                format!("{key}, {value} in {}", self.inlined(inner.bare(), depth, &[], &Patience::new())?)
+            };
+            wrappers.push(Wrapper::Loop { depth, header: header.into(), key });
+        }
+        wrappers.extend(self.switches(own, self.calls.len()));
+        Some(wrappers)
+    }
+
+    /// Without a switch the guard only gets stricter. An inner switch may rely on an outer one, and goes with it.
+    fn switches(&self, switches: &[Guard<'_>], depth: usize) -> Vec<Wrapper> {
+        let lifted = |switch: &Guard<'_>| {
+            let condition = self.exact(switch.condition.bare(), depth, &[], &Patience::new())?;
+            let is_open = matches!(switch.condition.bare().kind, ExprKind::Conditional { .. })
+                || condition.plain(&self.cx.workspace.sources).contains('\n');
+            let condition = if is_open { text!["(", condition, ")"] } else { condition };
+            Some(Wrapper::Switch { condition, on_when: switch.on_when })
+        };
+        switches.iter().map_while(lifted).collect()
+    }
+
+    /// Something that has the same items in the same order as this list of the block's module.
+    pub fn list(&self, list: &Expr) -> Option<Text> {
+        self.collection(list, self.calls.len(), &[], Reading::ItemsInOrder, &Patience::new())
+    }
+
+    /// Something that has the same keys as this map of the block's module.
+    pub fn map(&self, map: &Expr) -> Option<Text> {
+        self.collection(map, self.calls.len(), &[], Reading::KeysOfAMap, &Patience::new())
+    }
+
+    /// The same value as this expression of the block's module, which stands where `bound` are loop variables.
+    pub fn exact_within(&self, expr: &Expr, bound: &[&str]) -> Option<Text> {
+        self.exact(expr, self.calls.len(), bound, &Patience::new())
+    }
+
+    fn module(&self, depth: usize) -> &'a Module {
+        self.calls.get(depth).map_or(self.cx.module, |call| self.cx.workspace.module(call.caller))
+    }
+
+    /// The call in the module at this depth that leads on to the block.
+    fn call(&self, depth: usize) -> Option<Decl<'a>> {
+        let call = self.module(depth).block(&self.calls.get(depth)?.block)?;
+        (call.is_editable() && !call.is_ambiguous()).then_some(call)
+    }
+
+    /// Whether the call's count is 1 while it is switched on.
+    fn is_single(&self, depth: usize) -> bool {
+        let (module, count) = (self.module(depth), self.call(depth).and_then(|call| call.value("count")));
+        count.is_some_and(|count| module.resolve(peel_guards(module, count).1).whole_number() == Some(1))
+    }
+
+    /// For `count.index` or `each.key`, and for `each.value`.
+    fn loop_names(&self, depth: usize) -> (String, String) {
+        let name = self.calls[depth].block.name();
+        let is_repeated = self.calls[..depth].iter().any(|outer| outer.block.name() == name);
+        let stem = if is_repeated { format!("{name}_{depth}") } else { name.to_owned() };
+        let is_counted = self.call(depth).is_some_and(|call| call.has("count"));
+        (format!("{stem}_{}", if is_counted { "index" } else { "key" }), format!("{stem}_value"))
+    }
+
+    /// The part of `expr` at `path`. Converting its items to a type keeps their order, and each key as text.
+    fn collection(
+        &self,
+        expr: &Expr,
+        depth: usize,
+        path: &[String],
+        reading: Reading,
+        patience: &Patience,
+    ) -> Option<Text> {
+        if let Some((variable, own_path)) = self.part_of_a_variable(expr, depth) {
+            let path = [&own_path[..], path].concat();
+            let ty = path.iter().fold(variable_type(variable)?, |ty, name| ty.part(Some(name)));
+            let Some(argument) = self.call(depth - 1)?.value(variable.name.last_word()) else {
+                return Some(text![self.default(variable)?, access(&path)]);
+            };
+            let above = || self.collection(argument, depth - 1, &path, reading, patience);
+            match (&ty, reading) {
+                (Type::Any, _) | (Type::List(_), Reading::ItemsInOrder) | (Type::Map(_), Reading::KeysOfAMap) => {
+                    return above();
+                }
+                (Type::Set(item), Reading::ItemsInOrder) if **item == Type::String => {
+                    return Some(text!["sort(toset(", above()?, "))"]);
+                }
+                _ => {}
+            }
+        }
+        let whole = self.exact(expr.bare(), depth, &[], patience)?;
+        let needs_brackets = if path.is_empty() {
+            matches!(expr.bare().kind, ExprKind::Conditional { .. })
+        } else {
+            !is_operand(expr.bare())
+        };
+        Some(if needs_brackets { text!["(", whole, ")"] } else { whole }.then(access(&path.to_vec())))
+    }
+
+    /// The variable and the attributes in `var.name.a.b`, below the holder.
+    fn part_of_a_variable(&self, expr: &Expr, depth: usize) -> Option<(Decl<'a>, Vec<String>)> {
+        let module = self.module(depth);
+        let (mut expr, mut path) = (module.resolve(expr), Vec::new());
+        while Name::of(expr).is_none() && path.len() < crate::module::MAX_ALIASES {
+            let (object, name) = expr.member()?;
+            path.insert(0, name.to_owned());
+            expr = module.resolve(object);
+        }
+        let name @ Name::Variable(_) = Name::of(expr)? else { return None };
+        let variable = module.get(&name)?;
+        (depth > 0 && !variable.is_ambiguous()).then_some((variable, path))
+    }
+
+    /// What the holder says itself is copied, so that it follows the other edits of this run.
+    fn exact(&self, expr: &Expr, depth: usize, bound: &[&str], patience: &Patience) -> Option<Text> {
+        let reads_the_call = expr.any(&|node| matches!(meta_reference(node), Some(("count" | "each", _))));
+        if depth == 0 && !reads_the_call {
+            Some(expr.into())
+        } else {
+            self.inlined(expr, depth, bound, patience).map(Text::from)
+        }
+    }
+
+    fn inlined(&self, expr: &Expr, depth: usize, bound: &[&str], patience: &Patience) -> Option<String> {
+        let (mut pieces, mut rest, mut is_spelled) = (Text::default(), expr.span, patience.lasts());
+        expr.walk(&mut |ancestors, node| {
+            let loops = ancestors
+                .iter()
+                .filter_map(|outer| if let ExprKind::For(body) = &outer.kind { Some(body) } else { None });
+            let mut bound = loops
+                .flat_map(|body| body.key_var.iter().chain([&body.value_var]))
+                .map(|name| name.as_str())
+                .chain(bound.iter().copied());
+            match self.substitute(node, depth, patience) {
+                Substitute::None => return is_spelled,
+                Substitute::Text(new) if rest.contains(node.span) && !bound.any(|name| may_refer_to(&new, name)) => {
+                    pieces = text![&pieces, rest.before(node.span), new];
+                    rest = rest.after(node.span);
+                }
+                Substitute::Text(_) | Substitute::Impossible => is_spelled = false,
+            }
+            false
+        });
+        let text = EditSet::new(&self.cx.workspace.sources, []).text_of(&pieces.then(rest)).ok()?;
+        (is_spelled && text.len() <= LONGEST_TEXT).then_some(text)
+    }
+
+    fn substitute(&self, node: &Expr, depth: usize, patience: &Patience) -> Substitute {
+        let module = self.module(depth);
+        let text = match (meta_reference(node), Name::of(node)) {
+            (Some(("count" | "each", _)), _) if depth == self.calls.len() => None,
+            (Some(("count", _)), _) if self.is_single(depth) => Some("0".to_owned()),
+            (Some(("each", "value")), _) => Some(self.loop_names(depth).1),
+            (Some(("count" | "each", _)), _) => Some(self.loop_names(depth).0),
+            (Some(("path", "module")), _) if depth > 0 => None,
+            // A reference to a repeated block may be rewritten, and this text would not follow.
+            (_, Some(Name::Block(block))) if depth > 0 || is_repeated(module, &block) => None,
+            (_, Some(Name::Local(_))) if depth > 0 => {
+                module.definition(node).and_then(|definition| self.operand(definition, depth, patience))
+            }
+            (_, Some(name @ Name::Variable(_))) if depth > 0 => {
+                module.get(&name).and_then(|variable| self.variable(variable, depth, patience))
+            }
+            _ if depth > 0 && matches!(&node.kind, ExprKind::Call { name, .. } if name.contains("::")) => None,
+            _ => return Substitute::None,
+        };
+        text.map_or(Substitute::Impossible, Substitute::Text)
+    }
+
+    fn operand(&self, expr: &Expr, depth: usize, patience: &Patience) -> Option<String> {
+        let text = self.inlined(expr.bare(), depth, &[], patience)?;
+        // A heredoc needs the end of its line.
+        (!text.starts_with("<<"))
+            .then(|| if is_operand(expr.bare()) && !text.contains('\n') { text } else { format!("({text})") })
+    }
+
+    fn variable(&self, variable: Decl<'_>, depth: usize, patience: &Patience) -> Option<String> {
+        let ty = variable_type(variable)?;
+        let Some(argument) = self.call(depth - 1)?.value(variable.name.last_word()) else {
+            return self.default(variable);
+        };
+        if variable.is_ambiguous() || (variable.flag("nullable") == Some(false) && variable.has("default")) {
+            return None;
+        }
+        let text = self.operand(argument, depth - 1, patience)?;
+        match ty {
+            _ if ty == Type::Any || self.has_type(argument, depth - 1, &ty) => Some(text),
+            Type::String => Some(format!("tostring({text})")),
+            Type::Number => Some(format!("tonumber({text})")),
+            Type::Bool => Some(format!("tobool({text})")),
+            _ => None,
+        }
+    }
+
+    fn default(&self, variable: Decl<'_>) -> Option<String> {
+        let default = default_of(variable, variable_type(variable).as_ref())?;
+        typed_literal(&default).filter(|text| text.len() <= LONGEST_TEXT && variable.flag("sensitive") != Some(true))
+    }
+
+    /// Whether the argument has this type for all inputs, with the type's defaults filled in.
+    fn has_type(&self, argument: &Expr, depth: usize, ty: &Type) -> bool {
+        let (module, eval) = (self.module(depth), self.cx.eval);
+        if let Some(name @ Name::Variable(_)) = Name::of(module.resolve(argument)) {
+            return module.get(&name).and_then(variable_type).as_ref() == Some(ty);
+        }
+        let caller = eval.open(self.calls[depth].caller);
+        let collection = self.call(depth).and_then(|call| call.value("for_each")).map(|each| eval.value(&caller, each));
+        let any_instance = Repetition::Unknown(
+            collection
+                .filter(|known| known.as_unknown().is_some())
+                .unwrap_or_else(|| Value::unsupported("any instance")),
+        );
+        ty.is_exact() && *ty == ty.without_defaults() && eval.value_in(&caller, &any_instance, argument).ty() == *ty
+    }
+}
+
+enum Substitute {
+    /// The node means the same in the holder.
+    None,
+    Text(String),
+    Impossible,
+}
+
+fn is_repeated(module: &Module, block: &BlockAddr) -> bool {
+    module.block(block).is_none_or(Decl::is_repeated)
+}
+
+/// Whether an attribute or an index may follow without brackets.
+fn is_operand(expr: &Expr) -> bool {
+    !matches!(
+        expr.kind,
+        ExprKind::Splat { .. }
+            | ExprKind::Not(_)
+            | ExprKind::Negate(_)
+            | ExprKind::Binary(..)
+            | ExprKind::Conditional { .. }
+    )
+}
+
+/// Whether a loop variable of this name could capture something in the text.
+fn may_refer_to(text: &str, name: &str) -> bool {
+    let is_free = |node: &Expr| matches!(&node.kind, ExprKind::Root(root) if root == name);
+    crate::syntax::parse_expr(text).is_ok_and(|expr| expr.any(&is_free))
+}

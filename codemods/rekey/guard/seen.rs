@@ -1,0 +1,84 @@
+//! The keys that a guard must let pass, in each instance of the module that holds it.
+
+use super::GuardedKeys;
+use crate::addr::Key;
+use crate::codemods::Context;
+use crate::codemods::rekey::is_off;
+use crate::instance::{CalledBy, Instance, ProbeInputs};
+use crate::workspace::Call;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+/// The old key of each call on the way from the holder to the block. A call that is not repeated has none.
+pub type CallKeys = Vec<Option<Key>>;
+
+/// The block's keys in each instance of its module.
+pub type Lists = BTreeMap<CallKeys, Vec<String>>;
+
+pub struct Seen<'s, 'a> {
+    pub cx: &'s Context<'a>,
+    pub keys: &'s GuardedKeys<'s, 'a>,
+    /// From the holder to the block's module.
+    pub calls: &'s [Call],
+    /// The instances of the holder that have all the moves that they need.
+    /// By their serials.
+    pub served: BTreeMap<usize, Served>,
+    /// The longest list that has moves, for each instance of the block's module.
+    pub longest: Lists,
+}
+
+pub struct Served {
+    pub holder: Rc<Instance>,
+    pub lists: Lists,
+}
+
+impl<'s, 'a> Seen<'s, 'a> {
+    pub fn gather(
+        cx: &'s Context<'a>,
+        keys: &'s GuardedKeys<'s, 'a>,
+        calls: &'s [Call],
+        holders: &[Rc<Instance>],
+        without_moves: &BTreeSet<usize>,
+    ) -> Self {
+        let mut seen = Self { cx, keys, calls, served: BTreeMap::new(), longest: Lists::new() };
+        for holder in holders {
+            let (mut lists, mut is_served) = (Lists::new(), true);
+            for site in cx.eval.descend(Rc::clone(holder), calls) {
+                match seen.list_at(&site).filter(|(_, list)| list.is_empty() || !without_moves.contains(&site.serial)) {
+                    Some((path, list)) => _ = lists.insert(path, list),
+                    None => is_served &= is_off(cx, &site, keys.switches),
+                }
+            }
+            for (path, list) in &lists {
+                if seen.longest.get(path).is_none_or(|known| known.len() < list.len()) {
+                    seen.longest.insert(path.clone(), list.clone());
+                }
+            }
+            if is_served && cx.eval.deployment_of(holder).is_some_and(|deployment| !deployment.is_stand_in()) {
+                seen.served.insert(holder.serial, Served { holder: Rc::clone(holder), lists });
+            }
+        }
+        seen
+    }
+
+    fn list_at(&self, site: &Rc<Instance>) -> Option<(CallKeys, Vec<String>)> {
+        let calls = std::iter::successors(site.called_by.as_ref(), |call| call.parent.called_by.as_ref());
+        let key_of = |call: &CalledBy| call.repetition.is_known().then(|| call.repetition.key());
+        let mut path: CallKeys = calls.take(self.calls.len()).map(key_of).collect::<Option<_>>()?;
+        path.reverse();
+        Some((path, (self.keys.keys_at)(site)?))
+    }
+
+    /// Whether these inputs alone give the holder the keys that we saw in it, whatever its other inputs are.
+    pub fn is_decided_by(&self, holder: &Rc<Instance>, inputs: ProbeInputs) -> bool {
+        self.has_the_keys_of(&self.cx.eval.probe(holder, inputs), holder)
+    }
+
+    pub fn has_the_keys_of(&self, probe: &Rc<Instance>, holder: &Rc<Instance>) -> bool {
+        let sites = |top: &Rc<Instance>| self.cx.eval.descend(Rc::clone(top), self.calls);
+        let live = sites(probe).into_iter().filter(|site| !is_off(self.cx, site, self.keys.switches));
+        let Some(probed) = live.map(|site| self.list_at(&site)).collect::<Option<Lists>>() else { return false };
+        let served = self.served.get(&holder.serial);
+        probed.iter().all(|(path, list)| served.is_some_and(|served| served.lists.get(path) == Some(list)))
+    }
+}
