@@ -28,13 +28,19 @@ pub trait Files: Sync {
     fn list(&self, folder: &Path, depth: Option<usize>, readers: &[&Path], pick: Pick<'_>) -> Evaluated<Vec<PathBuf>>;
 }
 
+/// How a file or folder may differ in the copies that Terragrunt makes. Paths are relative to it, so an empty one is itself.
 #[derive(Default)]
 pub struct LaidOver<'a> {
-    /// The file or folder that is copied there if it exists, and the folder of its unit.
-    pub copied: Option<(PathBuf, &'a Path)>,
-    /// Relative to the place, so an empty path is the place itself.
-    pub generated: Vec<&'a Path>,
+    /// The files or folders that are copied there if they exist, each with the folder of its unit.
+    pub copied: Vec<(PathBuf, &'a Path)>,
+    pub generated: Vec<PathBuf>,
+    /// For each copy that holds the place, whether a path may be missing from it or hold anything at all.
+    pub may_differ: Vec<Box<PathTest<'a>>>,
+    /// Some copy does not reach this far, so a path from `path.module` finds nothing.
+    pub is_outside_a_copy: bool,
 }
+
+type PathTest<'a> = dyn Fn(&Path) -> bool + 'a;
 
 /// What names mean where an expression stands.
 pub trait Scope {

@@ -2,14 +2,12 @@
 
 use super::config::Declared;
 use super::disk::Disk;
-use super::folder::UNIT_FILE;
 use super::folders::{Dirs, Folders};
 use super::inputs::{Given, Overrides, Root, StateFile};
 use super::parts::Callers;
 use super::surroundings::Surroundings;
 use super::survey::{EXAMPLE_FOLDERS, Survey};
-use super::terragrunt::{Unit, UnitSource};
-use super::unit_files::SharedFiles;
+use super::terragrunt::{Unit, UnitSource, read_units};
 use super::var_files::VarFile;
 use crate::files::relative;
 use crate::source::Problem;
@@ -43,20 +41,13 @@ impl Estate<'_> {
     }
 
     pub fn units(&self) -> Result<Vec<Unit>, Problem> {
-        let unit_dirs: Vec<&PathBuf> = self
-            .folders
-            .all()
-            .iter()
-            .filter(|folder| folder.has_unit && self.only_root.is_none())
-            .map(|folder| &folder.dir)
-            .collect();
-        let shared = SharedFiles::default();
-        let mut units: Vec<Unit> = unit_dirs.par_iter().map(|dir| Unit::read(self.disk, &shared, dir)).collect();
-        let included: BTreeSet<PathBuf> = units.iter().flat_map(|unit| unit.included.clone()).collect();
-        units.retain(|unit| !included.contains(&unit.dir.join(UNIT_FILE)));
+        if self.only_root.is_some() {
+            return Ok(Vec::new());
+        }
+        let units = read_units(self.disk, self.folders.all());
         let deployed_from_paths =
             units.iter().filter(|_| self.selected.is_empty()).find_map(|unit| match &unit.source {
-                UnitSource::Local(module)
+                UnitSource::Local { module, .. }
                     if (self.is_in_paths)(&unit.dir) && module.is_dir() && *module != unit.dir =>
                 {
                     Some((unit, module))
@@ -228,6 +219,7 @@ impl Survey<'_> {
             if let Some(path) = declared.state.as_ref().filter(|_| !has_state || estate.declared.len() > 1) {
                 root.attach(&mut deployment, &read_state(path)?);
             }
+            deployment.overlay.copies = self.overlay_of(id, self.around.units_of(&module.dir)).copies;
             deployments.push(deployment);
         }
         if declared.is_empty() {

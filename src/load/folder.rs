@@ -15,6 +15,8 @@ use std::sync::{Arc, LazyLock};
 pub const CONFIG_FILE: &str = ".tfcodemod.toml";
 pub const UNIT_FILE: &str = "terragrunt.hcl";
 pub const JSON_UNIT_FILE: &str = "terragrunt.hcl.json";
+pub const STACK_FILE: &str = "terragrunt.stack.hcl";
+pub const STACK_FOLDER: &str = ".terragrunt-stack";
 pub const WORKSPACES_FOLDER: &str = "terraform.tfstate.d";
 
 static SOURCE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("source"));
@@ -55,6 +57,7 @@ pub struct Folder {
     pub linked_folders: Vec<(PathBuf, PathBuf)>,
     pub has_config: bool,
     pub has_unit: bool,
+    pub has_stack: bool,
     pub has_state: bool,
     pub has_workspaces: bool,
     pub has_gitignore: bool,
@@ -109,6 +112,7 @@ impl Folder {
             match name.to_string_lossy().as_ref() {
                 CONFIG_FILE => folder.has_config = true,
                 UNIT_FILE | JSON_UNIT_FILE => folder.has_unit = true,
+                STACK_FILE => folder.has_stack = true,
                 WORKSPACES_FOLDER => folder.has_workspaces = true,
                 "terraform.tfstate" => folder.has_state = true,
                 ".git" => folder.is_repository = true,

@@ -19,8 +19,8 @@ mod sources;
 mod surroundings;
 mod survey;
 mod terragrunt;
-mod unit_files;
 mod unit_inputs;
+mod unit_overlay;
 mod var_files;
 
 pub use config::{codemod_name, engine_version, suggestion};

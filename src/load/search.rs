@@ -1,7 +1,7 @@
 //! Finding every folder that git does not ignore.
 
 use super::Progress;
-use super::folder::Folder;
+use super::folder::{Folder, STACK_FOLDER};
 use crate::files::read_plain_file;
 use crate::files::repository_of;
 use crate::source::{BYTE_ORDER_MARK, Problem};
@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use std::collections::LinkedList;
 use std::path::Path;
 
-const NOT_SEARCHED: [&str; 2] = [".terraform", ".terragrunt-cache"];
+const NOT_SEARCHED: [&str; 3] = [".terraform", ".terragrunt-cache", STACK_FOLDER];
 
 /// The ignore files that apply in a folder, outermost first.
 type Rules<'a> = [&'a Gitignore];

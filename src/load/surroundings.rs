@@ -8,7 +8,7 @@ use super::terragrunt::{Unit, UnitSource};
 use super::var_files::{Uncalled, VarFile};
 use foldhash::HashMap;
 use rayon::prelude::*;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::OnceLock;
@@ -22,8 +22,10 @@ pub struct Surroundings<'a> {
     var_files: HashMap<&'a OsStr, Vec<&'a VarFile>>,
     declared: HashMap<&'a Path, Vec<&'a Declared>>,
     local_units: HashMap<&'a Path, Vec<&'a Unit>>,
-    /// Those whose source we cannot follow, with one for each ending that is known.
-    pub(super) other_units: Vec<&'a Unit>,
+    /// Those whose source we cannot follow, by the ending that is known.
+    pub(super) other_units: BTreeMap<&'a str, Vec<&'a Unit>>,
+    /// For each ending of a source, a unit that generates such a module call.
+    pub(super) generated_calls: BTreeMap<&'a str, &'a Unit>,
     /// The remote sources, by their folder parts.
     pub(super) remote_parts: HashMap<&'a str, BTreeSet<&'a str>>,
     pub(super) leads: Leads<'a>,
@@ -33,9 +35,20 @@ pub struct Surroundings<'a> {
 
 impl<'a> Surroundings<'a> {
     pub fn new(estate: &'a Estate<'a>, files: &'a [VarFile], units: &'a [Unit]) -> Self {
-        let (tops, var_files, declared, local_units, other_units, remote_parts, leads, closed) = Default::default();
-        let mut around =
-            Self { estate, tops, var_files, declared, local_units, other_units, remote_parts, leads, closed };
+        let (tops, var_files, declared, local_units, other_units, generated_calls, remote_parts, leads, closed) =
+            Default::default();
+        let mut around = Self {
+            estate,
+            tops,
+            var_files,
+            declared,
+            local_units,
+            other_units,
+            generated_calls,
+            remote_parts,
+            leads,
+            closed,
+        };
         let mut parents_first: Vec<&Folder> = estate.folders.all().iter().collect();
         parents_first.sort_by_key(|folder| folder.dir.as_os_str().len());
         for folder in parents_first {
@@ -54,14 +67,12 @@ impl<'a> Surroundings<'a> {
             }
         }
         estate.declared.iter().for_each(|declared| around.declared.entry(&declared.root).or_default().push(declared));
-        let mut endings = BTreeSet::new();
         for unit in units {
             match &unit.source {
-                UnitSource::Local(module) => around.local_units.entry(module).or_default().push(unit),
-                UnitSource::Elsewhere(end) => {
-                    around.other_units.extend((end.is_empty() || endings.insert(end)).then_some(unit))
-                }
+                UnitSource::Local { module, .. } => around.local_units.entry(module).or_default().push(unit),
+                UnitSource::Elsewhere(end) => around.other_units.entry(end).or_default().push(unit),
             }
+            around.generated_calls.extend(unit.effects.calls.iter().map(|end| (end.as_str(), unit)));
         }
         for path in estate.closed.iter().chain(units.iter().filter(|unit| unit.is_closed).map(|unit| &unit.dir)) {
             if let Some(top) = path.ancestors().find_map(|dir| around.tops.get(dir.as_os_str())) {
@@ -149,4 +160,13 @@ pub(super) fn names_below<'d>(top: &'d Path, dir: &'d Path) -> impl Iterator<Ite
 pub(super) fn folder_part(source: &str) -> Option<&str> {
     let path = source.split_once("://").map_or(source, |(_, rest)| rest).split('?').next()?;
     path.split_once("//").map(|(_, folder)| folder.trim_matches('/'))
+}
+
+/// Whether a source that ends so may name this folder.
+pub(super) fn may_name(end: &str, dir: &Path) -> bool {
+    let folder = folder_part(end).unwrap_or(end).trim_start_matches(['/', '.']);
+    // Without a folder part, a remote source names the top of a repository.
+    let is_whole_repository = folder_part(end).is_none_or(|part| matches!(part, "" | ".")) && end.contains([':', '@']);
+    let repository = end.trim_end_matches(['/', '.']).rsplit('/').next().unwrap_or_default().trim_end_matches(".git");
+    (!folder.is_empty() && dir.ends_with(folder)) || (is_whole_repository && dir.ends_with(repository))
 }

@@ -2,8 +2,8 @@
 
 use super::estate::Estate;
 use super::inputs::Given;
-use super::surroundings::{Surroundings, folder_part, names_below};
-use super::terragrunt::{Unit, UnitSource};
+use super::surroundings::{Surroundings, may_name, names_below};
+use super::terragrunt::Unit;
 use super::var_files::VarFile;
 use crate::files::relative;
 use crate::workspace::{Audience, Deployment, ModuleId, Workspace};
@@ -134,34 +134,39 @@ impl<'a> Survey<'a> {
         leads.naming(&module.dir).or_else(vague)
     }
 
+    /// Among those whose source we cannot follow.
+    fn units_that_may_deploy(&self, id: ModuleId) -> Vec<&'a Unit> {
+        let (module, mut found) = (self.workspace.module(id), Vec::new());
+        for (end, units) in &self.around.other_units {
+            if end.is_empty() && self.workspace.callers(id).is_empty() {
+                found.extend(units.iter().filter(|unit| module.variables().any(|(name, _)| unit.may_set(name))));
+            } else if may_name(end, &module.dir) {
+                found.extend(units);
+            }
+        }
+        found
+    }
+
+    /// A unit that generates a `module` block whose source may be this module.
+    fn generating_caller(&self, id: ModuleId) -> Option<&'a Unit> {
+        let module = self.workspace.module(id);
+        let may_be_it =
+            |end: &str| if end.is_empty() { module.backend().is_none() } else { may_name(end, &module.dir) };
+        self.around.generated_calls.iter().find(|(end, _)| may_be_it(end)).map(|(_, unit)| *unit)
+    }
+
     pub(super) fn stand_ins(&self, id: ModuleId, is_declared: bool) -> Vec<Deployment> {
         let module = self.workspace.module(id);
         let broken = self.broken_callers.get(module.dir.as_path()).map(|file| relative(file, self.estate.cwd));
         let computed = self.computing_caller(id, is_declared);
         let computed =
             computed.map(|caller| format!("a call with no fixed `source` in {}", relative(caller, self.estate.cwd)));
-        let may_deploy_it = |unit: &&Unit| match &unit.source {
-            UnitSource::Elsewhere(end) if end.is_empty() => {
-                self.workspace.callers(id).is_empty()
-                    && unit
-                        .inputs
-                        .as_ref()
-                        .is_none_or(|inputs| module.variables().any(|(name, _)| inputs.get(name).is_some()))
-            }
-            UnitSource::Elsewhere(end) => {
-                module.dir.ends_with(folder_part(end).unwrap_or(end).trim_start_matches(['/', '.']))
-                    && !end.trim_matches(['/', '.']).is_empty()
-            }
-            UnitSource::Local(_) => false,
-        };
-        let units = self
-            .around
-            .other_units
-            .iter()
-            .copied()
-            .filter(|_| !is_declared)
-            .filter(may_deploy_it)
-            .map(|unit| format!("the `source` of the Terragrunt unit {}", relative(&unit.dir, self.estate.cwd)));
+        let (deploying, generating) =
+            if is_declared { (Vec::new(), None) } else { (self.units_that_may_deploy(id), self.generating_caller(id)) };
+        let shown = |unit: &Unit| relative(&unit.dir, self.estate.cwd);
+        let units = deploying.iter().map(|unit| format!("the `source` of the Terragrunt unit {}", shown(unit)));
+        let units =
+            units.chain(generating.map(|unit| format!("a call that the Terragrunt unit {} generates", shown(unit))));
         let closed = self
             .around
             .closed
@@ -178,6 +183,8 @@ impl<'a> Survey<'a> {
             };
             Deployment { sources: vec![source], ..Deployment::new(id, "unseen", audience) }
         };
-        unreadable.into_iter().chain(public).map(stand_in).collect()
+        let overlay = self.overlay_of(id, deploying.iter().copied());
+        let unreadable = unreadable.map(|audience| Deployment { overlay, ..stand_in(audience) });
+        unreadable.into_iter().chain(public.map(stand_in)).collect()
     }
 }

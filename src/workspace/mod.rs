@@ -5,7 +5,7 @@ mod overlay;
 mod routes;
 
 pub use deployment::{Audience, Deployment, Input, crowd, default_of, variable_type};
-pub use overlay::Overlay;
+pub use overlay::{CopyRules, Overlay, Replacement, WorkingCopy};
 pub use routes::Route;
 
 use crate::addr::BlockAddr;

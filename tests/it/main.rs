@@ -20,5 +20,6 @@ mod selection;
 mod snapshots;
 mod sources;
 mod states;
+mod terragrunt;
 mod verdicts;
 mod writing;

@@ -1,7 +1,7 @@
 //! Functions on files and their names.
 
 use super::{BAD_ARGUMENTS, only};
-use crate::eval::{Interpreter, LaidOver, Pick, Scope, Work};
+use crate::eval::{Files, Interpreter, LaidOver, Pick, Scope, Work};
 use crate::limits::STEPS_PER_BYTE;
 use crate::source::{has_lone_return, wide_encoding};
 use crate::syntax::{self, Expr, ExprKind};
@@ -9,7 +9,10 @@ use crate::value::{BYTES_IN_A_PART, Entries, Evaluated, Failure, Marks, Type, Va
 use base64::prelude::{BASE64_STANDARD, Engine};
 use std::path::{Path, PathBuf};
 
-const LAID_OVER: Failure = Failure::Unsure("a file that a Terragrunt unit copies or generates");
+const LAID_OVER: Failure = Failure::Unsure("a file that a Terragrunt unit copies, generates or leaves out");
+const BOOKKEEPING: Failure = Failure::Unsure("a `fileset` pattern that matches the hidden files that Terragrunt adds");
+/// Terragrunt puts this into every folder that it copies.
+const MANIFEST: &str = ".terragrunt-source-manifest";
 const STEPS_FOR_A_FILE: usize = 200;
 const STEPS_FOR_A_NAME: usize = 160;
 
@@ -26,9 +29,15 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work, is_catch
         _ => return Err(Failure::Unsure("a path that depends on where the engine runs")),
     };
     work.spend(STEPS_FOR_A_FILE)?;
-    let LaidOver { copied, generated } = scope.laid_over(&path);
-    let is_copied = copied.as_ref().is_some_and(|(other, unit)| files.is_file(other, &[unit]) == Ok(true));
-    if is_copied || generated.contains(&Path::new("")) {
+    let laid_over = scope.laid_over(&path);
+    let is_from_module = args.first().is_some_and(|path| path.marks.contains(Marks::LOCATION));
+    let is_copied = laid_over.copied.iter().any(|(other, unit)| files.is_file(other, &[unit]) == Ok(true));
+    let itself = Path::new("");
+    if is_copied
+        || laid_over.generated.iter().any(|own| own == itself)
+        || laid_over.may_differ.iter().any(|may_differ| may_differ(itself))
+        || (laid_over.is_outside_a_copy && is_from_module)
+    {
         return Err(LAID_OVER);
     }
     let bytes = || {
@@ -43,13 +52,8 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work, is_catch
         ("fileexists", []) => files.is_file(&path, &readers)?.into(),
         ("fileset", [pattern]) => {
             let list = |depth, pick: Pick<'_>| {
-                let copies = copied.as_ref().and_then(|(other, unit)| files.list(other, depth, &[unit], pick).ok());
-                match copies.is_some_and(|found| !found.is_empty())
-                    || generated.iter().any(|own| pick(own) != Ok(false))
-                {
-                    true => Err(LAID_OVER),
-                    false => files.list(&path, depth, &readers, pick),
-                }
+                ensure_nothing_is_added(&laid_over, files, depth, pick)?;
+                files.list(&path, depth, &readers, &|name| pick_in_copies(&laid_over, pick, name))
             };
             file_set(&pattern.to_text()?, work, list)?
         }
@@ -65,6 +69,32 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work, is_catch
         _ => return Err(BAD_ARGUMENTS),
     };
     Ok(result.marked(args.iter().map(Value::deep_marks).collect::<Marks>() - Marks::LOCATION))
+}
+
+fn ensure_nothing_is_added(
+    laid_over: &LaidOver<'_>,
+    files: &dyn Files,
+    depth: Option<usize>,
+    pick: Pick<'_>,
+) -> Evaluated<()> {
+    let adds =
+        |(other, unit): &(PathBuf, &Path)| files.list(other, depth, &[unit], pick).is_ok_and(|all| !all.is_empty());
+    if laid_over.copied.iter().any(adds) || laid_over.generated.iter().any(|own| pick(own) != Ok(false)) {
+        return Err(LAID_OVER);
+    }
+    Ok(())
+}
+
+/// As `pick`, but fails where one of Terragrunt's copies may give another list.
+fn pick_in_copies(laid_over: &LaidOver<'_>, pick: Pick<'_>, name: &Path) -> Evaluated<bool> {
+    let is_picked = pick(name)?;
+    if !laid_over.may_differ.is_empty() && pick(&name.join(MANIFEST))? {
+        return Err(BOOKKEEPING);
+    }
+    if is_picked && laid_over.may_differ.iter().any(|may_differ| may_differ(name)) {
+        return Err(LAID_OVER);
+    }
+    Ok(is_picked)
 }
 
 fn not_utf8(bytes: &[u8]) -> Failure {

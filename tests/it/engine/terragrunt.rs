@@ -2,6 +2,7 @@
 
 use super::engine_name;
 use crate::project::{Project, Ran, USERS_FROM_INPUT, isolated};
+use crate::terragrunt::listing;
 use std::process::Command;
 
 const ROOT: &str = r#"locals {
@@ -34,9 +35,26 @@ fn estate(prod_unit: &str) -> Project {
 }
 
 fn in_unit(project: &Project, environment: &str, program: &str) -> Command {
-    let mut command = isolated(program, &project.root.join("live").join(environment).join("users"));
+    in_folder(project, &format!("live/{environment}/users"), program)
+}
+
+fn in_folder(project: &Project, folder: &str, program: &str) -> Command {
+    let mut command = isolated(program, &project.root.join(folder));
     command.env("TG_TF_PATH", engine_name()).env("TG_NON_INTERACTIVE", "true").env("TERRAFORM", "terragrunt");
     command
+}
+
+fn terragrunt(project: &Project, folder: &str, args: &[&str]) -> Ran {
+    Ran::of(in_folder(project, folder, "terragrunt").args(args), b"").exits(0)
+}
+
+fn plan_without_changes(project: &Project, unit: &str) -> super::Plan {
+    let file = project.root.join("plan.bin");
+    let file = file.to_str().unwrap();
+    terragrunt(project, unit, &["plan", "-out", file]);
+    let plan = super::Plan(terragrunt(project, unit, &["show", "-json", file]).json());
+    assert_eq!(plan.changes(), Vec::<String>::new());
+    plan
 }
 
 fn migrate(project: &Project, fix: &[&str], run_scripts: bool) {
@@ -53,12 +71,7 @@ fn migrate(project: &Project, fix: &[&str], run_scripts: bool) {
             )
             .exits(0);
         }
-        let plan = project.root.join("plan.bin");
-        Ran::of(in_unit(project, environment, "terragrunt").args(["plan", "-out"]).arg(&plan), b"").exits(0);
-        let shown =
-            Ran::of(in_unit(project, environment, "terragrunt").args(["show", "-json"]).arg(&plan), b"").exits(0);
-        let plan = super::Plan(shown.json());
-        assert_eq!(plan.changes(), Vec::<String>::new());
+        let plan = plan_without_changes(project, &format!("live/{environment}/users"));
         assert_eq!(plan.moves() == 0, run_scripts);
     }
 }
@@ -77,4 +90,60 @@ fn units_that_agree_share_the_moved_blocks_of_their_module() {
     let project = estate(&unit("merge_strategy = \"deep\"", "inputs = { users = [\"ada\", \"bo\"] }"));
     assert_eq!(project.keys(&[]), ["kim", "ada", "bo"]);
     migrate(&project, &["fix"], false);
+}
+
+/// Applies the unit, converts its module, and gives the number of moves in the next plan.
+fn moves_after_fix(project: &Project, unit: &str) -> usize {
+    terragrunt(project, unit, &["apply", "-auto-approve"]);
+    project.run(&["fix"]);
+    plan_without_changes(project, unit).moves()
+}
+
+#[test]
+#[ignore = "needs terragrunt, and terraform or tofu"]
+fn a_unit_of_a_stack_moves_with_its_values() {
+    let stack =
+        "unit \"users\" {\n  source = \"../../units/users\"\n  path   = \"users\"\n  values = { more = [\"bo\"] }\n}\n";
+    let template = unit("expose = true", "inputs = { users = concat(include.root.inputs.users, values.more) }");
+    let project = Project::new(&[
+        ("modules/users/main.tf", USERS_FROM_INPUT),
+        ("units/users/terragrunt.hcl", &template.replace("../../../", "../../../../")),
+        ("live/root.hcl", ROOT),
+        ("live/prod/env.hcl", "locals {\n  staff = [\"kim\"]\n}\n"),
+        ("live/prod/terragrunt.stack.hcl", stack),
+    ]);
+    terragrunt(&project, "live/prod", &["stack", "generate"]);
+    assert_eq!(moves_after_fix(&project, "live/prod/.terragrunt-stack/users"), 2);
+}
+
+#[test]
+#[ignore = "needs terragrunt, and terraform or tofu"]
+fn a_file_url_with_harmless_settings_converts() {
+    let settings = r#"source = "file://${get_terragrunt_dir()}/../../../modules/users"
+  extra_arguments "wait" {
+    commands  = get_terraform_commands_that_need_locking()
+    arguments = ["-lock-timeout=${get_env("WAIT", "1m")}"]
+  }
+  before_hook "greet" {
+    commands = ["plan"]
+    execute  = ["echo", "hello"]
+  }"#;
+    let prod = unit("", "inputs = { users = try(include.root.inputs.users, [\"kim\", \"ada\", \"bo\"]) }");
+    let project = estate(&prod.replace("source = \"../../../modules//users\"", settings));
+    assert_eq!(moves_after_fix(&project, "live/prod/users"), 3);
+}
+
+#[test]
+#[ignore = "needs terragrunt, and terraform or tofu"]
+fn a_listing_converts_only_where_the_copy_gives_the_same() {
+    for (pattern, moves) in [("*.txt", 2), ("*", 0)] {
+        let project = estate(&unit("", ""));
+        project.write(
+            "modules/users/main.tf",
+            listing(&format!("sort(fileset(\"${{path.module}}/staff\", \"{pattern}\"))")),
+        );
+        project.write("modules/users/staff/ada.txt", "");
+        project.write("modules/users/staff/kim.txt", "");
+        assert_eq!(moves_after_fix(&project, "live/prod/users"), moves);
+    }
 }

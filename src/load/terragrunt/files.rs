@@ -1,6 +1,6 @@
 //! Terragrunt files, parsed once however many units include or read them.
 
-use super::disk::Disk;
+use crate::load::disk::Disk;
 use crate::source::{FileId, Problem, Word};
 use crate::syntax::{Body, Expr, parse_body};
 use foldhash::HashMap;
@@ -9,9 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub struct UnitFile {
     pub body: Body,
-    pub bytes: usize,
-    /// The source text of its `generate` blocks.
-    pub generated: String,
+    pub text: String,
     /// The position of the first block that sets each local.
     locals: HashMap<Word, usize>,
 }
@@ -20,11 +18,10 @@ impl UnitFile {
     pub fn read(disk: &Disk, path: &Path) -> Result<Arc<Self>, Problem> {
         let text = disk.text(path).map_err(|unreadable| unreadable.problem)?;
         let body = parse_body(FileId::DETACHED, &text).map_err(|error| error.in_file(path, &text))?;
-        let generated = body.blocks_of("generate").filter_map(|block| text.get(block.span.range())).collect();
         let blocks = body.blocks.iter().enumerate().rev().filter(|(_, block)| block.kind == "locals");
         let locals =
             blocks.flat_map(|(at, block)| block.body.attributes.iter().map(move |local| (local.name.clone(), at)));
-        Ok(Arc::new(Self { locals: locals.collect(), body, bytes: text.len(), generated }))
+        Ok(Arc::new(Self { locals: locals.collect(), body, text }))
     }
 
     pub fn local(&self, name: &str) -> Option<&Expr> {

@@ -1,0 +1,133 @@
+//! One unit, read from its files.
+
+use super::config::Config;
+use super::constructs::{Doubt, Effects, Reach, is_harmless};
+use super::files::SharedFiles;
+use super::mounts::Mounts;
+use super::reading::Reading;
+use super::source::UnitSource;
+use crate::load::disk::Disk;
+use crate::load::folder::{JSON_UNIT_FILE, UNIT_FILE};
+use crate::source::{BYTE_ORDER_MARK, Problem};
+use crate::value::Entries;
+use std::path::{Path, PathBuf};
+
+/// Newer versions merge this file into the unit beside it.
+const AUTOMATIC_INCLUDE: &str = "terragrunt.autoinclude.hcl";
+
+pub struct Unit {
+    /// Where Terragrunt runs it. A stack may have yet to make this folder.
+    pub dir: PathBuf,
+    /// The folders that hold its files: its own, and the one that a stack copies there.
+    pub folders: Vec<PathBuf>,
+    pub source: UnitSource,
+    /// To be trusted only as far as the doubts in `effects` allow.
+    pub inputs: Entries,
+    pub effects: Effects,
+    pub problem: Option<Problem>,
+    /// Its file could not be opened, so it may deploy any module.
+    pub is_closed: bool,
+    /// The files that it includes, which are no units themselves.
+    pub included: Vec<PathBuf>,
+}
+
+impl Unit {
+    /// A unit of which we know only the source.
+    pub(super) fn opaque(dir: &Path, source: UnitSource, doubt: Doubt) -> Self {
+        Self {
+            dir: dir.to_owned(),
+            folders: vec![dir.to_owned()],
+            source,
+            inputs: Entries::default(),
+            effects: Effects { doubts: vec![doubt], ..Effects::default() },
+            problem: None,
+            is_closed: false,
+            included: Vec::new(),
+        }
+    }
+
+    pub(super) fn read(disk: &Disk, shared: &SharedFiles, mounts: &Mounts, dir: &Path) -> Self {
+        let reading = Reading::new(disk, shared, mounts);
+        // Terragrunt prefers the JSON file where there are both.
+        let unit = if reading.exists(&dir.join(JSON_UNIT_FILE)) {
+            Self::from_json(&reading, dir)
+        } else {
+            match Config::read_top(&reading, &dir.join(UNIT_FILE), dir) {
+                Ok(config) => Self::from_config(&config),
+                Err(problem) => Self::from_broken_file(&reading, dir, problem),
+            }
+        };
+        Self { folders: mounts.folders_of(dir), ..unit }
+    }
+
+    fn from_config(config: &Config<'_>) -> Self {
+        let (reading, dir) = (config.reading, config.unit);
+        let (source, inputs, mut effects) = (UnitSource::of(config), config.inputs(), Effects::of(config));
+        if inputs.is_none() {
+            effects.doubts.push(Doubt::new("the inputs", Reach::Inputs));
+        }
+        if reading.exists(&dir.join(AUTOMATIC_INCLUDE)) {
+            effects.doubts.push(Doubt::new(AUTOMATIC_INCLUDE, Reach::Files));
+        }
+        if reading.work.is_exhausted() {
+            effects.doubts.push(Doubt::new("the very long computation", Reach::Files));
+        }
+        let included = config.includes.iter().filter_map(|include| include.config.as_ref());
+        Self {
+            dir: dir.to_owned(),
+            folders: Vec::new(),
+            source,
+            inputs: inputs.unwrap_or_default(),
+            effects,
+            problem: None,
+            is_closed: false,
+            included: included.map(|config| config.path.clone()).collect(),
+        }
+    }
+
+    /// Strings in JSON are templates, which we do not evaluate.
+    fn from_json(reading: &Reading<'_>, dir: &Path) -> Self {
+        let text = reading.text(&dir.join(JSON_UNIT_FILE)).unwrap_or_default();
+        let json: serde_json::Value =
+            serde_json::from_str(text.trim_start_matches(BYTE_ORDER_MARK)).unwrap_or_default();
+        let is_plain = |(name, value): (&String, &serde_json::Value)| match name.as_str() {
+            "terraform" => value.as_object().is_some_and(|settings| settings.keys().all(|key| key == "source")),
+            name => is_harmless(name),
+        };
+        let is_plain = json.as_object().is_some_and(|all| all.iter().all(is_plain)) && !text.contains("run_cmd");
+        let source = match json["terraform"]["source"].as_str() {
+            Some(written) => UnitSource::written(reading.files.mounts, dir, written),
+            // An included file may name one.
+            None if !json["include"].is_null() => UnitSource::UNKNOWN,
+            None => UnitSource::own(reading.files.mounts, dir),
+        };
+        Self::opaque(dir, source, Doubt::new("the JSON file", if is_plain { Reach::Inputs } else { Reach::Files }))
+    }
+
+    fn from_broken_file(reading: &Reading<'_>, dir: &Path, problem: Problem) -> Self {
+        let text = reading.text(&dir.join(UNIT_FILE));
+        let line = text.iter().flat_map(|text| text.lines()).find(|line| line.trim_start().starts_with("source"));
+        let source = match line.and_then(|line| line.split('"').nth(1)) {
+            Some(written) => UnitSource::written(reading.files.mounts, dir, written),
+            None => UnitSource::own(reading.files.mounts, dir),
+        };
+        let doubt = Doubt::new("the unreadable file", Reach::Files);
+        Self { problem: Some(problem), is_closed: text.is_none(), ..Self::opaque(dir, source, doubt) }
+    }
+
+    pub(super) fn deploys_itself(&self) -> bool {
+        matches!(&self.source, UnitSource::Local { module, .. } if *module == self.dir)
+    }
+
+    /// False only if it surely leaves the variable alone.
+    pub fn may_set(&self, variable: &str) -> bool {
+        self.inputs.get(variable).is_some() || self.doubt_about(variable).is_some()
+    }
+
+    pub fn doubt_about(&self, variable: &str) -> Option<&Doubt> {
+        self.effects.doubts.iter().find(|doubt| match &doubt.reach {
+            Reach::Variable(name) => name == variable,
+            Reach::Inputs | Reach::Files => true,
+        })
+    }
+}
