@@ -21,13 +21,14 @@ impl Survey<'_> {
         for (name, variable) in root.module.variables() {
             let Some(value) = unit.inputs.get(name) else { continue };
             // Without a declared type the engine takes the JSON text for a string, and Terragrunt leaves null out.
-            let arrives_whole = value.as_str().is_some()
-                || (variable.value("type").is_some()
-                    && !value.is_null()
-                    && (value.is_primitive()
-                        || variable_type(variable).is_some_and(|ty| !ty.is_primitive() || ty == Type::Any)));
-            let value = if arrives_whole || value.as_unknown().is_some() {
-                as_json(value)
+            let arrives_whole = variable.value("type").is_some()
+                && !value.is_null()
+                && (value.is_primitive()
+                    || variable_type(variable).is_some_and(|ty| !ty.is_primitive() || ty == Type::Any));
+            let value = if value.as_str().is_some() || value.as_unknown().is_some() {
+                value.clone()
+            } else if arrives_whole {
+                without_templates(&as_json(value))
             } else {
                 Value::unsupported(format!("the Terragrunt input `{name}`, as the engine reads it"))
             };
@@ -45,7 +46,7 @@ impl Survey<'_> {
                 format!("the null input `{name}`")
             } else {
                 let file = unsure.iter().find(|file| file.is_closed || file.names.contains(name))?;
-                format!("whether {} is in the copy", relative(&file.path, self.estate.cwd))
+                format!("the place of {} in the copy", relative(&file.path, self.estate.cwd))
             };
             Some(Cause::Unsupported(format!("{construct} of the Terragrunt unit {shown}").into()))
         });
@@ -85,5 +86,15 @@ pub(super) fn as_json(value: &Value) -> Value {
             Value::object(entries.iter().map(|(key, entry)| (key.clone(), as_json(entry)))).marked(value.marks)
         }
         _ => value.clone(),
+    }
+}
+
+/// The engine reads a string within a collection as a template, and only some versions of Terragrunt escape it.
+fn without_templates(value: &Value) -> Value {
+    match value.as_str() {
+        Some(text) if text.contains("${") || text.contains("%{") => {
+            Value::unsupported("a Terragrunt input that holds `${` or `%{`").typed(Type::String).marked(value.marks)
+        }
+        _ => value.map_children(without_templates),
     }
 }

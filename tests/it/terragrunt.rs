@@ -89,7 +89,9 @@ fn what_may_set_the_variable_is_named() {
         project.write("users/main.tf", listing("[\"ada\"]"));
         assert_eq!(project.keys(&[]), ["ada"]);
     }
-    assert_eq!(unit("", &generate("a.auto.tfvars", "users = []")).codes(&[]), NOT_EVALUATED);
+    for contents in ["users = []", "%{if get_env(\"A\") == \"\"}# none%{else}users = []%{endif}"] {
+        assert_eq!(unit("", &generate("a.auto.tfvars", contents)).codes(&[]), NOT_EVALUATED, "{contents}");
+    }
 }
 
 #[test]
@@ -139,6 +141,7 @@ fn a_source_is_followed_in_each_spelling() {
     let spelled = |source: &str| {
         let project = unit("", "");
         project.replace("live/terragrunt.hcl", "../users", source);
+        project.replace("users/main.tf", "list(string)", "list(string)\n  default = [\"ada\"]");
         project
     };
     for source in ["file://${get_repo_root()}/users", "file://localhost${get_repo_root()}//users", "file::../users"] {
@@ -260,4 +263,28 @@ fn a_stack_that_we_cannot_follow_is_an_unseen_caller() {
         project.write("prod/terragrunt.stack.hcl", text);
         assert_eq!(project.codes(&[]), UNSEEN, "{text}");
     }
+}
+
+#[test]
+fn a_stack_may_generate_a_unit_among_other_files() {
+    let project = stack("values.users", "values = { users = [\"kim\"] }\nno_dot_terragrunt_stack = true");
+    assert_eq!(project.keys(&[]), ["kim"]);
+    project.write("live/a/more.auto.tfvars", "users = [\"ada\"]\n");
+    assert_eq!(project.codes(&[]), OVERRIDDEN);
+    project.write("live/a/terragrunt.hcl", project.read("units/users/terragrunt.hcl"));
+    assert_eq!(project.keys(&[]), ["ada"]);
+}
+
+#[test]
+fn the_json_file_wins_over_the_native_one() {
+    let project = unit("", "");
+    project.write("live/terragrunt.hcl.json", r#"{"terraform": {"source": "../users"}, "inputs": {"users": []}}"#);
+    assert_eq!(project.codes(&[]), NOT_EVALUATED);
+}
+
+#[test]
+fn an_item_that_looks_like_a_template_is_unknown() {
+    let project = unit("", "");
+    project.replace("live/terragrunt.hcl", "kim", "$${kim}");
+    assert_eq!(project.codes(&[]), NOT_EVALUATED);
 }

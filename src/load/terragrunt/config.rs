@@ -331,6 +331,7 @@ impl Scope for Config<'_> {
             ("path_relative_to_include", [] | [_]) => path(parent().map(|parent| relative(self.unit, parent))),
             ("path_relative_from_include", [] | [_]) => path(parent().map(|parent| relative(parent, self.unit))),
             ("get_repo_root", []) => path(repository_of(self.unit).map(slashed)),
+            ("get_path_from_repo_root", []) => path(repository_of(self.unit).map(|root| relative(self.unit, root))),
             ("get_path_to_repo_root", []) => path(repository_of(self.unit).map(|root| relative(root, self.unit))),
             _ => None,
         }

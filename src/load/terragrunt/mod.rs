@@ -38,7 +38,8 @@ pub fn read_units(disk: &Disk, folders: &[Folder]) -> Vec<Unit> {
         .collect();
     let templates: BTreeSet<PathBuf> = stacks.iter().flat_map(|stack| stack.templates.clone()).collect();
     stacks.retain(|stack| !(stack.fails_in_place && templates.contains(&stack.dir)));
-    let generated: Vec<Unit> = stacks.into_iter().flat_map(|stack| stack.units).collect();
+    let mut generated: Vec<Unit> = stacks.into_iter().flat_map(|stack| stack.units).collect();
+    doubt_unread_folders(&mut generated, folders);
 
     let on_disk = Mounts::default();
     // What a stack copies may be deployed where it lies too, unless it cannot run there.
@@ -63,4 +64,15 @@ pub fn read_units(disk: &Disk, folders: &[Folder]) -> Vec<Unit> {
     }
     units.extend(generated);
     units
+}
+
+/// A stack may copy from or into a folder that the search has not read as a unit's, such as one that git ignores.
+fn doubt_unread_folders(generated: &mut [Unit], folders: &[Folder]) {
+    let read: BTreeSet<&PathBuf> = folders.iter().filter(|folder| folder.has_unit).map(|folder| &folder.dir).collect();
+    let holds_more = |dir: &PathBuf| {
+        !read.contains(dir) && Folder::read(dir).is_ok_and(|folder| folder.is_module() || !folder.var_files.is_empty())
+    };
+    for unit in generated.iter_mut().filter(|unit| unit.folders.iter().any(holds_more)) {
+        unit.effects.doubts.push(Doubt::new("the other files in the folder", Reach::Files));
+    }
 }

@@ -71,7 +71,9 @@ impl Sketcher<'_, '_> {
             }
             ExprKind::Template(parts) => Some(parts.iter().map(|part| self.part(part)).collect()),
             ExprKind::Conditional { then, otherwise, .. } if self.is_a_file => {
-                Some(self.text(then) + &self.text(otherwise))
+                // Mere words may stand inside a string, where a line must not end.
+                let both = format!("{}\n{}\n", self.text(then), self.text(otherwise));
+                both.contains(['=', '{']).then_some(both)
             }
             ExprKind::For(body) if self.is_a_file => Some(self.text(&body.value)),
             ExprKind::Call { name, args, .. } if self.is_a_file && name == "templatefile" => {
@@ -105,6 +107,9 @@ fn literal_text(heredoc: &str) -> Option<String> {
             TokenKind::SequenceOpen => {
                 if depth == 0 && token.text(&heredoc).starts_with('$') {
                     text.push_str(HOLE);
+                } else if depth == 0 && ends_in_a_comment(&text) {
+                    // A comment on one side of a directive must not hide the other side.
+                    text.push('\n');
                 }
                 depth += 1;
             }
@@ -113,4 +118,8 @@ fn literal_text(heredoc: &str) -> Option<String> {
         }
     }
     Some(text)
+}
+
+fn ends_in_a_comment(text: &str) -> bool {
+    text.rsplit('\n').next().is_some_and(|line| line.contains('#') || line.contains("//"))
 }
