@@ -45,7 +45,7 @@ impl Replacement {
         match self {
             Self::File(name) => name.display().to_string(),
             Self::LeftOut(name) => format!("copy, from which `exclude_from_copy` may drop {}", name.display()),
-            Self::Unknown(construct) => format!("files, for all we know of {construct}"),
+            Self::Unknown(construct) => format!("files, or may do so through {construct}"),
         }
     }
 }

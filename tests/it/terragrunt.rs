@@ -288,3 +288,13 @@ fn an_item_that_looks_like_a_template_is_unknown() {
     project.replace("live/terragrunt.hcl", "kim", "$${kim}");
     assert_eq!(project.codes(&[]), NOT_EVALUATED);
 }
+
+#[test]
+fn a_unit_that_its_neighbour_includes_still_counts() {
+    let project = unit("", "");
+    project.write(
+        "prod/terragrunt.hcl",
+        "include {\npath = \"../live/terragrunt.hcl\"\n}\ninputs = { users = [\"ada\"] }\n",
+    );
+    assert_eq!(project.codes(&[]), DISAGREE);
+}

@@ -53,8 +53,8 @@ pub fn read_units(disk: &Disk, folders: &[Folder]) -> Vec<Unit> {
         .filter(|folder| folder.has_unit && !is_only_a_template(&folder.dir))
         .map(|folder| Unit::read(disk, &shared, &on_disk, &folder.dir))
         .collect();
-    let included: BTreeSet<PathBuf> = units.iter().chain(&generated).flat_map(|unit| unit.included.clone()).collect();
-    units.retain(|unit| !included.contains(&unit.dir.join(UNIT_FILE)));
+    let parents: BTreeSet<PathBuf> = units.iter().chain(&generated).flat_map(|unit| unit.parents.clone()).collect();
+    units.retain(|unit| !parents.contains(&unit.dir.join(UNIT_FILE)) || unit.deploys_itself());
 
     // A stack may write its units into the repository, and writes over them each time.
     let rewritten: BTreeSet<&PathBuf> = generated.iter().map(|unit| &unit.dir).collect();

@@ -27,8 +27,8 @@ pub struct Unit {
     pub problem: Option<Problem>,
     /// Its file could not be opened, so it may deploy any module.
     pub is_closed: bool,
-    /// The files that it includes, which are no units themselves.
-    pub included: Vec<PathBuf>,
+    /// The files that it includes and that are no units themselves.
+    pub parents: Vec<PathBuf>,
 }
 
 impl Unit {
@@ -42,7 +42,7 @@ impl Unit {
             effects: Effects { doubts: vec![doubt], ..Effects::default() },
             problem: None,
             is_closed: false,
-            included: Vec::new(),
+            parents: Vec::new(),
         }
     }
 
@@ -72,6 +72,8 @@ impl Unit {
         if reading.work.is_exhausted() {
             effects.doubts.push(Doubt::new("the very long computation", Reach::Files));
         }
+        // A unit may also include its neighbour, which is deployed all the same.
+        let is_a_parent = |file: &&Config<'_>| dir.starts_with(&file.dir) || is_for_sharing(&file.dir);
         let included = config.includes.iter().filter_map(|include| include.config.as_ref());
         Self {
             dir: dir.to_owned(),
@@ -81,7 +83,7 @@ impl Unit {
             effects,
             problem: None,
             is_closed: false,
-            included: included.map(|config| config.path.clone()).collect(),
+            parents: included.filter(is_a_parent).map(|config| config.path.clone()).collect(),
         }
     }
 
@@ -130,4 +132,10 @@ impl Unit {
             Reach::Inputs | Reach::Files => true,
         })
     }
+}
+
+/// Such as `_envcommon`.
+fn is_for_sharing(dir: &Path) -> bool {
+    let name = dir.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('_') || matches!(name.as_ref(), "common" | "shared")
 }
