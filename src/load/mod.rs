@@ -20,8 +20,8 @@ mod surroundings;
 mod survey;
 mod terragrunt;
 mod test_files;
-mod unit_files;
 mod unit_inputs;
+mod unit_overlay;
 mod var_files;
 
 pub use config::{codemod_name, engine_version, suggestion};
