@@ -1,12 +1,13 @@
 //! What a codemod sees of one module, and what it may change.
 
 use super::Renamings;
-use super::rekey::MoveCount;
+use super::engine_version::{self, EngineBounds};
+use super::rekey::{Distrusted, MoveCount};
 use crate::addr::BlockAddr;
 use crate::edit::{Edit, Removed};
 use crate::finding::{Change, Code, Decided, Finding, Refusal, Subject};
 use crate::instance::{Evaluator, Instance};
-use crate::module::{ConfigFile, Floor, Module, Test};
+use crate::module::{ConfigFile, Module, Test};
 use crate::moves::is_guard_file;
 use crate::refs::{Dependencies, Inputs, Use, Uses};
 use crate::settings::{Selection, Settings};
@@ -38,6 +39,8 @@ pub struct Run<'a> {
     /// For `moves`, which pairs a state with keys that are already written.
     pub is_pairing: bool,
     pub renamings: RefCell<Renamings>,
+pub distrusted: RefCell<Distrusted>,
+pub engine_bounds: EngineBounds,
     /// How a path reads in a message.
     pub show: &'a (dyn Fn(&Path) -> String + Sync),
 }
@@ -250,33 +253,7 @@ impl<'a> Context<'a> {
     /// Refuses if an engine with the feature is ruled out, and gives a note if older ones are merely allowed.
     pub fn require_engine(&self, feature: &'static str, needed: &Version) -> Decided<Option<String>> {
         let mut known = self.engine_verdicts.borrow_mut();
-        known.entry((feature, needed.clone())).or_insert_with(|| self.judge_engine(feature, needed)).clone()
-    }
-
-    fn judge_engine(&self, feature: &str, needed: &Version) -> Decided<Option<String>> {
-        let wanted = format!("{}.{}", needed.major, needed.minor);
-        if let Some(oldest) = self.settings.oldest_engine.as_ref().filter(|oldest| *oldest < needed) {
-            let why = format!("engine {wanted} is needed for {feature}, and the result must run on {oldest}");
-            return Err(Refusal::new(
-                Code::EngineTooOld,
-                why,
-                "upgrade the engine first, then raise `--terraform-version`",
-            ));
-        }
-        let callers = self.workspace.ancestors(self.id).into_iter();
-        let floors: Vec<_> =
-            callers.chain([self.id]).filter_map(|id| self.workspace.module(id).floor(needed)).collect();
-        match floors.iter().max_by_key(|(floor, ..)| *floor) {
-            Some((Floor::RulesOut, text, span)) => {
-                let why =
-                    format!("engine {wanted} is needed for {feature}, which `required_version = \"{text}\"` rules out");
-                Err(Refusal::new(Code::EngineTooOld, why, "upgrade the engine and raise `required_version` first")
-                    .at(*span))
-            }
-            _ => Ok(self.module.floor(needed).filter(|(floor, ..)| *floor == Floor::Lower).map(|(_, text, _)| {
-                format!("engine {wanted} is needed for {feature}; raise `required_version = \"{text}\"` to say so")
-            })),
-        }
+        known.entry((feature, needed.clone())).or_insert_with(|| engine_version::judge(self, feature, needed)).clone()
     }
 
     /// Whether `place` may be something that the whole of `call` waits for: its own provisioner, or a module's input.

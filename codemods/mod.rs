@@ -2,6 +2,7 @@
 
 mod context;
 mod count_to_for_each;
+mod engine_version;
 mod index_to_one;
 mod join_to_one;
 mod one;
@@ -46,16 +47,20 @@ pub fn named(name: &str) -> Option<&'static Codemod> {
 
 pub fn run(cx: &Context<'_>) -> Outcome {
     let enabled = || ALL.iter().filter(|codemod| cx.settings.codemods.contains(&codemod.name));
-    let recognisers = || enabled().filter_map(|codemod| codemod.recognise);
-    let blocks = cx.module.blocks();
     let mut outcome = Outcome::default();
-    rekey::convert(
-        cx,
-        blocks.filter_map(|(addr, decl)| recognisers().find_map(|recognise| recognise(cx, addr, decl))).collect(),
-        &mut outcome,
-    );
-    enabled().filter_map(|codemod| codemod.rewrite).for_each(|rewrite| rewrite(cx, &mut outcome));
+rekey::convert(cx, recognised(cx, &enabled().copied().collect::<Vec<_>>()), &mut outcome);
+enabled().filter_map(|codemod| codemod.rewrite).for_each(|rewrite| rewrite(cx, &mut outcome));
     outcome
+}
+
+/// Notes the lists of this module that a state contradicts, for the modules that are planned after it.
+pub fn find_contradictions(cx: &Context<'_>) {
+    rekey::find_contradictions(cx, recognised(cx, ALL));
+}
+
+fn recognised<'a>(cx: &Context<'a>, codemods: &[&Codemod]) -> Vec<rekey::Recognised<'a>> {
+    let recognisers = || codemods.iter().filter_map(|codemod| codemod.recognise);
+    cx.module.blocks().filter_map(|(addr, decl)| recognisers().find_map(|recognise| recognise(cx, addr, decl))).collect()
 }
 
 /// Refuses everything in a module whose evaluation has gone past the limit, since marks may have been lost.

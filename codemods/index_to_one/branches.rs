@@ -40,6 +40,10 @@ pub fn ensure_others_stay(cx: &Context<'_>, block: &BlockAddr, whole: &Use<'_>) 
     let (mut inner, mut is_null) = (whole.node, true);
     // What has the type that `inner` gains, and what has the marks. It had neither while it failed.
     let (mut typed_as, mut marked_as): (Option<&Expr>, Option<&Expr>) = (None, None);
+    // `one()` of an empty list gives a null of the list's type.
+    if cx.workspace.callee(cx.id, block).is_some_and(|callee| cx.workspace.module(callee).has_only_typed_outputs()) {
+        typed_as = Some(inner);
+    }
     for (depth, &outer) in whole.ancestors.iter().enumerate().rev() {
         match &outer.kind {
             ExprKind::Wrapped(_) => {}

@@ -6,6 +6,7 @@ use crate::module::Name;
 use crate::refs::Use;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{TEXT_ATTRIBUTES, Type};
+use crate::workspace::variable_type;
 
 /// Their arguments keep whatever type they are given.
 const UNTYPED_RESOURCES: [&str; 3] = ["terraform_data", "kubernetes_manifest", "azapi_resource"];
@@ -36,12 +37,20 @@ fn leaves_as_it_is(own: &Type, new: &Type) -> bool {
 pub fn type_of(cx: &Context<'_>, expr: &Expr) -> Type {
     let of_branch = |branch: &Expr| match provider_attribute(cx, branch) {
         Some(name) if TEXT_ATTRIBUTES.contains(&name) => Type::String,
-        _ => evaluated_type(cx, branch),
-    };
+        _ => output_type(cx, branch).unwrap_or_else(|| evaluated_type(cx, branch)),
+ };
     match expr.bare().kind {
         ExprKind::Conditional { .. } if all_branches(expr, &|branch| of_branch(branch) == Type::String) => Type::String,
         _ => of_branch(expr.bare()),
     }
+}
+
+/// The declared type of the `a` in `module.x[0].a`.
+fn output_type(cx: &Context<'_>, expr: &Expr) -> Option<Type> {
+    let (instance, name) = expr.member()?;
+    let callee = cx.workspace.callee(cx.id, &Name::block_of(instance.lookup()?.0)?)?;
+    let output = cx.workspace.module(callee).get(&Name::Output(name.into()))?;
+    variable_type(output).filter(Type::is_exact).map(|ty| ty.without_defaults())
 }
 
 pub fn evaluated_type(cx: &Context<'_>, expr: &Expr) -> Type {

@@ -5,7 +5,7 @@ use crate::finding::{Code, Decided, Refusal};
 use crate::instance::Instance;
 use crate::state::EXPORT_COMMAND;
 use crate::value::Cause;
-use crate::workspace::Audience;
+use crate::workspace::{Audience, Replacement};
 
 /// `what` depends on something that is unknown in `site`.
 pub fn refusal_for(cx: &Context<'_>, site: &Instance, what: &str, cause: &Cause) -> Refusal {
@@ -20,8 +20,11 @@ pub fn refusal_for(cx: &Context<'_>, site: &Instance, what: &str, cause: &Cause)
     let root = deployment.map_or(String::new(), |deployment| (cx.run.show)(&cx.workspace.module(deployment.root).dir));
     let by_state = match (has_state, is_one_of_several) {
         (true, _) => "give `--state` a JSON plan, since this state does not hold it".to_owned(),
+        _ if deployment.is_some_and(|deployment| deployment.is_terragrunt) => {
+            "run `terragrunt show -json > state.json` in the unit's folder and pass that with `--state`".to_owned()
+        }
         (_, true) => {
-            format!("run `{EXPORT_COMMAND}` for each deployment of {root} and name each `state` in `.tfcodemod.toml`")
+ format!("run `{EXPORT_COMMAND}` for each deployment of {root} and name each `state` in `.tfcodemod.toml`")
         }
         _ if root == "." => format!("run `{EXPORT_COMMAND}` and pass `--state state.json`"),
         _ => format!("run `{EXPORT_COMMAND}` in {root} and pass it with `--state`"),
@@ -33,7 +36,10 @@ pub fn refusal_for(cx: &Context<'_>, site: &Instance, what: &str, cause: &Cause)
             format!("`{name}`, which callers elsewhere set"),
             "pass `--unsafe` for a breaking release".to_owned(),
         ),
-        Cause::Input(name) => (Code::InputUnknown, format!("`var.{name}`, which nothing sets"), by_input(name)),
+        Cause::Input(name) => {
+let sign = deployment.and_then(|deployment| deployment.set_out_of_sight.get(name.as_str()));
+(Code::InputUnknown, format!("`var.{name}`, which {}", sign.map_or("nothing sets", String::as_str)), by_input(name))
+}
         Cause::EmptyDefault(name) if name.contains('.') => {
             (Code::InputUnknown, format!("{name}, whose count comes from a default of zero"), by_input("NAME"))
         }
@@ -79,6 +85,17 @@ pub fn refusal_for(cx: &Context<'_>, site: &Instance, what: &str, cause: &Cause)
     let next_step =
         if is_outside && !cause.is_late() { format!("add {root} to the paths, then {next_step}") } else { next_step };
     Refusal::new(code, format!("{place}{what} on {source}"), next_step)
+}
+
+/// Terragrunt may run other declarations than those that we read.
+pub fn replaced(cx: &Context<'_>, site: &Instance, replacement: &Replacement) -> Refusal {
+    let declare = "if that changes no configuration, declare the deployments in `.tfcodemod.toml`";
+    let (what, next) = match replacement {
+        Replacement::File(name) => (format!("replaces declarations with its own {}", name.display()), "pass what differs as inputs, and run again"),
+        Replacement::LeftOut(name) => (format!("may leave {} out of its copy, through `exclude_from_copy`", name.display()), declare),
+        Replacement::Unknown(construct) => (format!("may change the module's files through {construct}"), declare),
+    };
+    Refusal::new(Code::Overridden, format!("in {}, Terragrunt {what}", cx.describe(site)), next)
 }
 
 /// What a change rests on. Each entry is a refusal, unless the user allows assumptions.

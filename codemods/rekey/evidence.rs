@@ -1,6 +1,6 @@
 //! What a family's list holds in each deployment.
 
-use super::doubt::{Assumptions, refusal_for};
+use super::doubt::{Assumptions, refusal_for, replaced};
 use super::family::{Family, Member};
 use super::keying::{Flaw, KeySample, Keying, Need, names_ids, sensitive};
 use super::state_check;
@@ -221,10 +221,8 @@ fn sample<'a>(
         false if is_real => Need::Required,
         false => Need::Excusable,
     };
-    if let Some(file) = cx.eval.deployment_of(&site).and_then(|deployment| deployment.overlay.replacement.as_ref()) {
-        let why =
-            format!("in {}, Terragrunt replaces declarations with its own {}", cx.describe(&site), file.display());
-        return Err(Refusal::new(Code::Overridden, why, "pass what differs as inputs, and run again"));
+    if let Some(replacement) = cx.eval.deployment_of(&site).and_then(|deployment| deployment.overlay.replacement.as_ref()) {
+        return Err(replaced(cx, &site, replacement));
     }
     let is_list_among_maps = shape.is_map && !need.is_off() && value.as_items().is_some_and(|items| !items.is_empty());
     if is_list_among_maps || (value.is_primitive() && need.is_off()) {

@@ -10,15 +10,15 @@ use super::placement::{Pairs, Placed};
 use super::spelling::Speller;
 use super::test_references::ensure_no_test_refers_to;
 use super::walk::{Numbering, Source, Walk, ensure_declared_once};
-use super::{blast, state_check};
-use crate::addr::{BlockAddr, Key};
+use super::{blast, distrust, state_check};
+use crate::addr::{BlockAddr, Key, position_in};
 
 use crate::codemods::Context;
 use crate::codemods::switch::Guard;
 use crate::edit::{Edit, Removed};
 use crate::finding::{Change, Code, Decided, Finding, Refusal, listed};
 use crate::instance::Instance;
-use crate::module::{MAX_ALIASES, Name, meta_reference};
+use crate::module::{Name, meta_reference};
 use crate::moves::Protects;
 use crate::settings::Positions;
 use crate::syntax::{Expr, ExprKind};
@@ -27,6 +27,9 @@ use semver::Version;
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
+
+/// Each becomes a conditional within the last, and expressions may nest only so deep.
+const MAX_SWITCHES: usize = 24;
 
 pub struct Family<'a> {
     pub collection: &'a Expr,
@@ -75,35 +78,18 @@ impl Member<'_> {
 /// A block that follows one which walks no list belongs to no family.
 pub fn group<'a>(cx: &Context<'a>, walks: &[Walk<'a>]) -> Vec<Family<'a>> {
     let mut families: Vec<Family<'a>> = Vec::new();
-    let by_block: HashMap<&BlockAddr, &Walk<'a>> = walks.iter().map(|walk| (&walk.subject.block, walk)).collect();
+    
     let mut counted: HashMap<u64, Vec<&'a Expr>> = HashMap::default();
     for list in walks.iter().filter_map(|walk| if let Source::List(list) = walk.source { Some(list) } else { None }) {
         counted.entry(cx.module.fingerprint(list)).or_default().push(list);
     }
     let mut by_fingerprint: HashMap<u64, Vec<usize>> = HashMap::default();
-    for walk in walks {
-        let parent_of = |walk: &&Walk<'a>| match &walk.source {
-            Source::Block(parent) => by_block.get(parent).copied(),
-            _ => None,
-        };
-        let line: Vec<&Walk<'a>> = std::iter::successors(Some(walk), parent_of).take(MAX_ALIASES).collect();
-        let (collection, is_map) = match line.last().map(|first| &first.source) {
-            Some(Source::List(list)) if line.last().is_some_and(|first| first.numbering.is_count()) => {
-                (shared_source(cx, &counted, list), false)
-            }
-            Some(Source::List(list)) => (*list, false),
-            Some(Source::Map(map)) => (*map, true),
-            _ => continue,
-        };
-        let has_filter = |walk: &&Walk<'_>| {
-            matches!(walk.numbering, Numbering::Custom(..) | Numbering::Inherited)
-                && matches!(
-            &cx.module.resolve(crate::codemods::switch::peel_guards(cx.module, walk.attribute.value()).1).kind, ExprKind::For(body) if body.filter.is_some())
-        };
-        let member = Member {
-            walk: walk.clone(),
-            guards: line.iter().flat_map(|walk| walk.guards.clone()).collect(),
-            is_filtered: line.iter().any(has_filter),
+    for (member, first) in members(cx, walks).into_iter().flatten() {
+        let (collection, is_map) = match first.source {
+            Source::List(list) if first.numbering.is_count() => (shared_source(cx, &counted, list), false),
+            Source::List(list) => (list, false),
+            Source::Map(map) => (map, true),
+            Source::Block(_) => continue,
         };
         let alike = by_fingerprint.entry(cx.module.fingerprint(collection)).or_default();
         match alike.iter().find(|known| cx.module.same(families[**known].collection, collection)) {
@@ -119,6 +105,40 @@ pub fn group<'a>(cx: &Context<'a>, walks: &[Walk<'a>]) -> Vec<Family<'a>> {
         }
     }
     families
+}
+
+/// Each walk as a member, with the first block of the line that it follows. Nothing for blocks that follow each other in a circle.
+fn members<'w, 'a>(cx: &Context<'a>, walks: &'w [Walk<'a>]) -> Vec<Option<(Member<'a>, &'w Walk<'a>)>> {
+    let mut followers: HashMap<&BlockAddr, Vec<usize>> = HashMap::default();
+    let mut open: Vec<(usize, Option<usize>)> = Vec::new();
+    for (at, walk) in walks.iter().enumerate() {
+        match &walk.source {
+            Source::Block(parent) => followers.entry(parent).or_default().push(at),
+            _ => open.push((at, None)),
+        }
+    }
+    let mut members: Vec<Option<(Member<'a>, &Walk<'a>)>> = walks.iter().map(|_| None).collect();
+    while let Some((at, parent)) = open.pop() {
+        let (walk, parent) = (&walks[at], parent.and_then(|parent| members[parent].as_ref()));
+        let is_own = |inherited: &Guard<'_>| {
+            walk.guards.iter().any(|own| own.on_when == inherited.on_when && cx.module.same(own.condition, inherited.condition))
+        };
+        let inherited = parent.iter().flat_map(|(parent, _)| &parent.guards).filter(|guard| !is_own(guard));
+        let member = Member {
+            walk: walk.clone(),
+            guards: walk.guards.iter().chain(inherited).take(MAX_SWITCHES + 1).copied().collect(),
+            is_filtered: has_filter(cx, walk) || parent.is_some_and(|(parent, _)| parent.is_filtered),
+        };
+        members[at] = Some((member, parent.map_or(walk, |(_, first)| first)));
+        open.extend(followers.remove(&walk.subject.block).into_iter().flatten().map(|follower| (follower, Some(at))));
+    }
+    members
+}
+
+fn has_filter(cx: &Context<'_>, walk: &Walk<'_>) -> bool {
+    let inner = cx.module.resolve(crate::codemods::switch::peel_guards(cx.module, walk.attribute.value()).1);
+    matches!(walk.numbering, Numbering::Custom(..) | Numbering::Inherited)
+        && matches!(&inner.kind, ExprKind::For(body) if body.filter.is_some())
 }
 
 /// A block that counts `users[*].team` joins those that count `users`, if there are any.
@@ -170,6 +190,10 @@ impl<'a> Family<'a> {
     pub fn plan(&self, cx: &Context<'a>) -> Result<Change, Setback> {
         self.each(|_, member| {
             ensure_declared_once(member.walk.decl)?;
+if member.guards.len() > MAX_SWITCHES {
+let why = "the switches of the blocks that it follows are more than tfcodemod's limit allows";
+return Err(Refusal::new(Code::NotEvaluated, why, "count the list itself, under one condition, and run again"));
+}
             let first_with_for_each =
                 if member.block().is_module() { Version::new(0, 13, 0) } else { Version::new(0, 12, 6) };
             cx.require_engine("`for_each`", &first_with_for_each)
@@ -216,7 +240,7 @@ impl<'a> Family<'a> {
             .any(|found| found.reads.as_ref().is_some_and(|reads| !matches!(reads.base, Base::Sibling(_))));
         let uses_position = uses.iter().flatten().any(|found| found.reads.is_none());
         let is_positional = |keys: &Vec<String>| {
-            !keys.is_empty() && keys.iter().all(|key| key.parse::<usize>().is_ok_and(|number| number < keys.len()))
+            !keys.is_empty() && keys.iter().all(|key| position_in(key).is_some_and(|number| number < keys.len()))
         };
         if evidence.keying != Keying::MapKey {
             Ok(())
@@ -321,7 +345,10 @@ impl<'a> Family<'a> {
     ) -> Decided<(Finding, Placed)> {
         let mut assumptions = evidence.assumptions.clone();
         evidence.check_count(cx, member, &mut assumptions)?;
-        state_check::check(cx, self, evidence, member)?;
+        for sample in &evidence.samples {
+state_check::check(cx, self, evidence, member, sample)?;
+distrust::ensure_trusted(cx, self, member.block(), &sample.site)?;
+}
         let pairs_at = |site: &Rc<Instance>| {
             let keys = evidence.keys_at(cx, self, site)?.into_iter().enumerate();
             Some(keys.map(|(position, key)| (member.old_key(position), Key::Name(key))).collect::<Pairs>())

@@ -8,7 +8,8 @@ use crate::finding::{Code, Decided, Refusal};
 use crate::instance::Instance;
 use crate::module::address_of;
 use crate::syntax::{Attribute, Expr, ExprKind};
-use crate::workspace::Route;
+use crate::workspace::Call;
+use foldhash::HashSet;
 
 /// The words of an address, without its keys.
 fn words(expr: &Expr) -> String {
@@ -34,14 +35,17 @@ impl<'a> Speller<'_, 'a> {
                 .min_by_key(|(file, to)| (&file.path, to.span.start))
                 .map_or(Ok(edits), |(_, to)| Err(refusal(to)));
         }
-        for route in self.cx.routes.iter().filter(|route| imports.contains_key(&route.root)) {
-            let blocks = route.calls.iter().map(|call| &call.block).chain([member.block()]);
+        // Any module on the way may hold an import. Routes that end alike below it need it rewritten once.
+        let endings = self.cx.routes.iter().flat_map(|route| (0..route.calls.len()).map(|depth| &route.calls[depth..]));
+        let mut seen = HashSet::default();
+        for calls in endings.filter(|calls| imports.contains_key(&calls[0].caller) && seen.insert(*calls)) {
+            let blocks = calls.iter().map(|call| &call.block).chain([member.block()]);
             let wanted = blocks.map(ToString::to_string).collect::<Vec<_>>().join(".");
-            for (file, target) in &imports[&route.root] {
+            for (file, target) in &imports[&calls[0].caller] {
                 let mut steps = std::iter::successors(Some(target.value()), |node| node.traversed());
                 if let Some(instance) = steps.find(|node| node.lookup().is_some() && words(node) == wanted) {
                     edits.push(
-                        self.follow(route, instance)
+                        self.follow(calls, instance)
                             .filter(|_| !file.dialect.is_json)
                             .ok_or_else(|| refusal(target))?,
                     );
@@ -51,13 +55,13 @@ impl<'a> Speller<'_, 'a> {
         Ok(edits)
     }
 
-    fn follow(&self, route: &Route, instance: &Expr) -> Option<Edit> {
+    fn follow(&self, calls: &[Call], instance: &Expr) -> Option<Edit> {
         let (block, position) = instance.lookup()?;
         let mut path = address_of(instance)?;
         path.0.pop();
         let is_there = |site: &Instance| {
-            site.path == path
-                && self.cx.eval.deployment_of(site).is_some_and(|deployment| deployment.root == route.root)
+            let callers = std::iter::successors(site.called_by.as_ref(), |call| call.parent.called_by.as_ref());
+            site.path.0.ends_with(&path.0) && callers.take(calls.len()).last().is_some_and(|top| top.parent.module == calls[0].caller)
         };
         let key = self.evidence.literal_key(position.whole_number()?, is_there)?;
         Some(Edit::new(instance.span.after(block.span), format!("[{}]", quote(key))))

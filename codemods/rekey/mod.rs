@@ -5,6 +5,7 @@
 mod blast;
 mod candidates;
 mod compare;
+mod distrust;
 mod doubt;
 mod evidence;
 mod family;
@@ -13,6 +14,7 @@ mod imports;
 mod inside;
 mod keying;
 mod lookup;
+mod module_types;
 mod outside;
 mod pair;
 mod pin;
@@ -22,6 +24,8 @@ mod state_check;
 mod test_references;
 mod walk;
 
+pub use distrust::{Distrusted, find_contradictions};
+pub use module_types::{Rebuilt, with_old_type};
 pub use doubt::{Assumptions, refusal_for};
 pub use evidence::is_off;
 pub use guard::{Accepts, GuardedKeys, KeyOf, KnownGuards, guard_here, guard_pins, place_guarded};
@@ -37,8 +41,8 @@ pub use walk::{Numbering, Recognised, Source, Walk, ensure_declared_once};
 
 use super::{Context, Outcome};
 use crate::addr::BlockAddr;
-use crate::finding::{Code, Decided, Finding, Refusal, Subject};
-use family::{Family, Member, Setback};
+use crate::finding::{Code, Finding, Refusal, Subject};
+use family::{Family, Setback};
 use foldhash::{HashMap, HashSet};
 
 pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &mut Outcome) {
@@ -68,8 +72,8 @@ pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &
 /// Converts as much of the family as can be, by leaving out the members that are refused.
 fn convert_family<'a>(cx: &Context<'a>, mut family: Family<'a>, outcome: &mut Outcome) {
     while !family.members().is_empty() {
-        let planned = family.each(|_, member| ensure_no_orphan(&family, member)).and_then(|_| family.plan(cx));
-        let refused = match planned {
+        let planned = ensure_no_orphans(&family).and_then(|()| family.plan(cx));
+let refused = match planned {
             Ok(change) => return outcome.changes.push(change),
             Err(Setback::Members(refused)) => refused,
             Err(Setback::All(refusal)) => (0..family.members().len()).map(|at| (at, refusal.clone())).collect(),
@@ -103,8 +107,21 @@ fn add_followers(walks: &[Walk<'_>], refused: &mut Vec<(Subject, Refusal)>) {
     }
 }
 
-fn ensure_no_orphan(family: &Family<'_>, member: &Member<'_>) -> Decided<()> {
-    member.parent().filter(|parent| family.member(parent).is_none()).map_or(Ok(()), |parent| Err(orphaned(parent)))
+/// Refuses the members whose parent has left the family, and at once all that follow those.
+fn ensure_no_orphans(family: &Family<'_>) -> Result<(), Setback> {
+    let mut followers: HashMap<&BlockAddr, Vec<usize>> = HashMap::default();
+    for (at, member) in family.members().iter().enumerate() {
+        member.parent().into_iter().for_each(|parent| followers.entry(parent).or_default().push(at));
+    }
+    let mut gone: Vec<&BlockAddr> = followers.keys().copied().filter(|parent| family.member(parent).is_none()).collect();
+    let mut refused = Vec::new();
+    while let Some(parent) = gone.pop() {
+        for at in followers.remove(parent).unwrap_or_default() {
+            refused.push((at, orphaned(parent)));
+            gone.push(family.members()[at].block());
+        }
+    }
+    if refused.is_empty() { Ok(()) } else { Err(Setback::Members(refused)) }
 }
 
 fn orphaned(parent: &BlockAddr) -> Refusal {

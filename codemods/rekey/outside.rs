@@ -3,7 +3,9 @@
 use super::family::Member;
 use super::lookup::goes_within;
 use super::spelling::{Speller, replace};
-use crate::addr::quote;
+use super::module_types::{Rebuilt, with_old_type};
+use super::evidence::items_of;
+use crate::addr::{position_in, quote};
 use crate::edit::{Edit, Text, text};
 use crate::finding::{Code, Decided, Refusal};
 use crate::module::meta_reference;
@@ -23,6 +25,12 @@ pub fn uneditable(place: &Use<'_>) -> Refusal {
     .at(place.span())
 }
 
+/// A list takes `"01"` for 1, where a block keyed by position has no such key. `try` and `can` would show that.
+fn may_be_no_position(step: &Use<'_>, key: &Expr) -> bool {
+    let is_position = key.string().map_or(key.whole_number().is_some(), |text| position_in(text).is_some());
+    step.in_try() && !is_position
+}
+
 impl<'a> Speller<'_, 'a> {
     pub fn rewrite_reference(&self, member: &Member<'a>, reference: &Use<'a>) -> Decided<Vec<Edit>> {
         let step = reference.next_step();
@@ -36,14 +44,17 @@ impl<'a> Speller<'_, 'a> {
         self.ensure_nothing_hidden(member, reference)?;
         let is_count = member.walk.numbering.is_count();
         match step.as_ref().map(|step| (step, &step.node.kind)) {
-            Some((step, ExprKind::Index(_, position))) => self.one_instance(member, reference, step, position),
+            Some((step, ExprKind::Index(_, key))) if !is_count && may_be_no_position(step, key) => {
+Ok(replace(reference, self.in_old_order(member, None)?))
+}
+Some((step, ExprKind::Index(_, position))) => self.one_instance(member, reference, step, position),
             Some((step, ExprKind::Splat { each, .. }))
                 if is_count && step.passed_to("length").is_some() && !(step.in_try() && goes_within(each)) =>
             {
                 Ok(vec![Edit::new(step.node.span, reference.node)])
             }
             Some((step, ExprKind::Splat { each, .. })) if is_count => {
-                Ok(replace(step, self.in_old_order(member, Some(each))?))
+                self.all_instances(member, step, Some(each))
             }
             Some(_) if is_count => {
                 let why = "a reference reads it as if it had no `count`";
@@ -56,8 +67,23 @@ impl<'a> Speller<'_, 'a> {
             }
             _ => self
                 .loop_over_list(member, reference)
-                .map_or_else(|| Ok(replace(reference, self.in_old_order(member, None)?)), Ok),
+                .map_or_else(|| self.all_instances(member, reference, None), Ok),
         }
+    }
+
+    fn all_instances(&self, member: &Member<'a>, place: &Use<'a>, steps: Option<&Expr>) -> Decided<Vec<Edit>> {
+        let has_items = || {
+            let list = self.cx.eval.value(&self.cx.eval.open(self.cx.id), self.family.collection);
+            items_of(&list).is_some_and(|items| !items.is_empty())
+        };
+        let rebuilt = Rebuilt {
+            block: member.block(),
+            text: self.in_old_order(member, steps)?,
+            steps,
+            is_keyed: !member.walk.numbering.is_count(),
+            is_never_empty: member.block().is_module() && member.guards.is_empty() && !member.is_filtered && has_items(),
+        };
+        Ok(replace(place, with_old_type(self.cx, rebuilt, place)?))
     }
 
     /// An import's address may use `each`, but no variable or function.

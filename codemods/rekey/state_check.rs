@@ -1,11 +1,11 @@
 //! Reading a list from the instances in a state, and checking a list against them.
 
 use super::compare::{attribute_at, contradicts, plainly_contradicts};
-use super::evidence::{Evidence, Shape, is_off};
+use super::evidence::{Evidence, Sample, Shape, is_off};
 use super::family::{Family, Member};
 use super::lookup::Base;
 use super::walk::Numbering;
-use crate::addr::Key;
+use crate::addr::{Key, position_in};
 use crate::codemods::Context;
 use crate::eval::part_at;
 use crate::finding::{Code, Decided, Refusal, counted};
@@ -73,7 +73,7 @@ fn by_position(cx: &Context<'_>, site: &Instance, member: &Member<'_>) -> BTreeM
     let deployed = cx.eval.deployed(site, member.block()).into_iter().flatten();
     let positions = deployed.filter_map(|(key, attributes)| match key {
         Some(Key::Index(position)) if member.walk.numbering.is_count() => Some((position, attributes)),
-        Some(Key::Name(name)) if !member.walk.numbering.is_count() => Some((name.parse().ok()?, attributes)),
+        Some(Key::Name(name)) if !member.walk.numbering.is_count() => Some((position_in(&name)?, attributes)),
         _ => None,
     });
     positions.collect()
@@ -122,11 +122,10 @@ fn with_field(item: &Value, field: &[&str], recorded: &Value) -> Value {
     Value::object(entries).marked(item.marks)
 }
 
-pub fn check<'a>(cx: &Context<'a>, family: &Family<'a>, evidence: &Evidence, member: &Member<'a>) -> Decided<()> {
-    let echoes = echoes(cx, family, evidence.shape, member);
-    for sample in &evidence.samples {
+pub fn check<'a>(cx: &Context<'a>, family: &Family<'a>, evidence: &Evidence, member: &Member<'a>, sample: &Sample) -> Decided<()> {
         let deployed = by_position(cx, &sample.site, member);
-        let Some(items) = sample.items.as_ref().filter(|_| !deployed.is_empty()) else { continue };
+        let (Some(items), false) = (&sample.items, deployed.is_empty()) else { return Ok(()) };
+let echoes = echoes(cx, family, evidence.shape, member);
         let refuse = |what: String| {
             let next = "pass the inputs that were really applied, or a JSON plan as `--state`; if the list has changed, apply that first";
             Err(Refusal::new(
@@ -160,10 +159,8 @@ pub fn check<'a>(cx: &Context<'a>, family: &Family<'a>, evidence: &Evidence, mem
                 exact.or_else(|| derived_difference(cx, &sample.site, member, *position, attributes))
             {
                 return refuse(format!("`{argument}` of instance {position} is not what that item gives"));
-            }
-        }
-    }
-    Ok(())
+            } }
+ Ok(())
 }
 
 /// An argument that varies with the instance, and whose value is not the one in the state.

@@ -2,7 +2,7 @@
 
 use crate::addr::{BlockAddr, Key, Mode};
 use crate::codemods::rekey::{
-    Assumptions, Home, Pairs, ensure_declared_once, ensure_no_test_refers_to, filter_clause, guard_here, instance_name,
+    Assumptions, Home, Pairs, Rebuilt, with_old_type, ensure_declared_once, ensure_no_test_refers_to, filter_clause, guard_here, instance_name,
     place, projection_of_block, replace, steps_text, uneditable,
 };
 use crate::codemods::switch::{Guard, peel_guards};
@@ -115,7 +115,9 @@ fn change<'a>(cx: &Context<'a>, subject: &Subject, for_each: &Attribute, chain: 
                 return Err(Refusal::new(Code::DependencyCycle, why, "rework that reference, and run again")
                     .at(reference.span()));
             }
-            edits.extend(replace(reference, text![head.as_str(), &id, format!(" => {block}[{key}]"), &filter, " }"]));
+            let text = text![head.as_str(), &id, format!(" => {block}[{key}]"), &filter, " }"];
+let rebuilt = Rebuilt { block, text, steps: None, is_keyed: true, is_never_empty: false };
+edits.extend(replace(reference, with_old_type(cx, rebuilt, reference)?));
         }
     }
     cx.permit(subject, &edits)?;

@@ -85,7 +85,7 @@ impl Rewrite {
             .or(outermost.clone().next())
             .unwrap_or(cwd);
         if base != cwd {
-            self.terminal.tell(&format!("note: apply this patch in {}\n", relative(base, cwd)));
+            self.terminal.tell(&format!("note: apply this patch in {}\n", report::printable(&relative(base, cwd))));
         }
         let coloured = self.format == Format::Text && self.terminal.stdout_is_coloured();
         let names = files

@@ -13,7 +13,7 @@ use crate::finding::{Code, Refusal};
 use crate::instance::Evaluator;
 use crate::limits::{BASE_STEPS, STEPS_PER_BYTE, STEPS_PER_DEPLOYMENT};
 use crate::module::ConfigFile;
-use crate::settings::Selection;
+use crate::settings::{Selection, Settings};
 use crate::source::{Problem, Span};
 use crate::workspace::{ModuleId, Workspace};
 
@@ -101,9 +101,14 @@ impl Engine<'_> {
             vetoes: &group.vetoes,
             is_pairing: is_moves,
             renamings: Default::default(),
+distrusted: Default::default(),
+engine_bounds: Default::default(),
             show: self.show,
         };
-        let mut all = Outcome::default();
+        if !is_moves {
+self.find_contradictions(&run, group);
+}
+let mut all = Outcome::default();
         for &id in &group.modules {
             let Some(settings) = self.selection.modules.get(&id).filter(|_| self.has_work(id)) else { continue };
             let routes = workspace.routes(id);
@@ -120,6 +125,19 @@ impl Engine<'_> {
             all.passed_over.append(&mut outcome.passed_over);
         }
         all
+    }
+
+    /// Comes first, since a module further down may show that a list of its caller is not the one that is deployed.
+    fn find_contradictions(&self, run: &Run<'_>, group: &Group) {
+        let mut deployments = group.modules.iter().flat_map(|id| self.workspace.deployments_of(*id));
+        if deployments.all(|id| self.workspace.deployment(*id).state.is_none()) {
+            return;
+        }
+        let plain = Settings::default();
+        for &id in group.modules.iter().filter(|id| self.workspace.module(**id).problems.is_empty()) {
+            let settings = self.selection.modules.get(&id).map_or(&plain, AsRef::as_ref);
+            codemods::find_contradictions(&Context::new(run, id, settings, &self.workspace.routes(id)));
+        }
     }
 
     /// The steps that a group may take, which grow with what it is given.

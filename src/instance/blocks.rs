@@ -54,7 +54,14 @@ impl Evaluator<'_> {
         };
         let doubts = expansion.marks - Marks::SECRET;
         match &expansion.instances[..] {
-            [Repetition::Single] => one(&Repetition::Single),
+            [Repetition::Single] => match decl.enabled_by().map(|enabled| self.value(instance, enabled)) {
+                None => one(&Repetition::Single),
+                Some(enabled) => match enabled.to_bool() {
+                    Ok(true) => one(&Repetition::Single).marked(enabled.marks - Marks::SECRET),
+                    Ok(false) => Value::null().marked(enabled.marks - Marks::SECRET),
+                    Err(_) => Value::unknown_from([&enabled, &one(&Repetition::Single)]),
+                },
+            },
             [any @ Repetition::Unknown(count)] => {
                 let ty = if decl.has("count") { Type::list(Type::Any) } else { Type::map(Type::Any) };
                 Value::unknown_from([count, &one(any)]).typed(ty)

@@ -131,7 +131,9 @@ impl Evaluator<'_> {
         } else {
             actual.marks
         };
-        Some(self.intern(Origin::Called(parent.serial, block.clone(), repetition.key()), || {
+        let enabled = self.workspace.module(parent.module).block(block).and_then(Decl::enabled_by);
+let is_disabled = enabled.map(|enabled| self.value(parent, enabled)).is_some_and(|enabled| enabled.to_bool() == Ok(false) && !enabled.marks.contains(Marks::UNCONFIRMED));
+Some(self.intern(Origin::Called(parent.serial, block.clone(), repetition.key()), || {
             // Going past the limit here stops the next call.
             _ = self.work.spend(STEPS_FOR_AN_INSTANCE + STEPS_FOR_A_CALLER * parent.path.0.len());
             Instance {
@@ -142,7 +144,7 @@ impl Evaluator<'_> {
                 }),
                 path_marks: parent.path_marks | marks,
                 probe: parent.probe.clone(),
-                is_switched_off: parent.is_switched_off
+                is_switched_off: parent.is_switched_off || is_disabled
                     || (actual.instances.is_empty() && !marks.contains(Marks::BLANK)),
                 called_by: Some(CalledBy {
                     parent: Rc::clone(parent),

@@ -2,8 +2,9 @@
 
 use super::glance::{computes_a_source, is_argument, is_plain, is_set_in, label, quoted_value};
 use super::sources::{Lead, calls_of, leads_of, local_source};
+use super::version_files::VERSION_FILES;
 use crate::files::{Neighbours, decode};
-use crate::module::{ConfigFile, Dialect, Extent, Module};
+use crate::module::{ConfigFile, Dialect, Extent, Module, Test};
 use crate::source::{Content, FileId, Problem, SourceFile, Word};
 use memchr::memmem::Finder;
 use std::collections::{BTreeMap, BTreeSet};
@@ -51,7 +52,8 @@ pub struct Folder {
     pub configuration: Vec<FoundFile>,
     pub tests: Vec<FoundFile>,
     pub var_files: Vec<PathBuf>,
-    /// Without those behind links.
+    pub version_files: Vec<String>,
+/// Without those behind links.
     pub subfolders: Vec<OsString>,
     /// Each link to a folder, with where it leads.
     pub linked_folders: Vec<(PathBuf, PathBuf)>,
@@ -120,7 +122,8 @@ impl Folder {
                 _ if kind.is_dir() => folder.subfolders.push(name),
                 own if crate::write::is_leftover(own) => folder.has_leftovers = true,
                 own if is_var_file(own) => folder.var_files.extend(Some(path()).filter(|path| path.is_file())),
-                own if own.contains(".tftest") || own.contains(".tofutest") => {
+                own if VERSION_FILES.contains(&own) => folder.version_files.push(own.to_owned()),
+own if Test::is_named(own) => {
                     folder.tests.extend(found(&files, path(), kind, Dialect::default(), &mut |_| {}))
                 }
                 own => match Dialect::named(own) {

@@ -23,6 +23,7 @@ mod test_files;
 mod unit_inputs;
 mod unit_overlay;
 mod var_files;
+mod version_files;
 
 pub use config::{codemod_name, engine_version, suggestion};
 pub use disk::Disk;
@@ -185,7 +186,7 @@ pub fn in_parts<T: Send>(
     );
     let (is_the_only_part, tests) = (parts.len() == 1, test_files::TestFiles::new(&folders));
     let load = |part: Vec<&Folder>| {
-        let mut workspace = modules::build(&tests, &part, !request.names_blocks(), progress);
+        let mut workspace = modules::build(&estate, &tests, &part, !request.names_blocks(), progress);
         if let Some(root) = only_root.and_then(|dir| workspace.at(dir)) {
             modules::add_installed(&mut workspace, root, &installed);
         }

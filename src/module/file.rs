@@ -56,7 +56,9 @@ pub struct ConfigFile {
     pub path: PathBuf,
     pub source: Arc<SourceFile>,
     pub dialect: Dialect,
-    pub body: Body,
+    /// OpenTofu reads the `.tofu` file of the same name in its place.
+pub is_hidden_from_tofu: bool,
+pub body: Body,
     pub(super) ignores: Vec<Ignore>,
     document: Arc<Document>,
 }
@@ -74,7 +76,13 @@ impl ConfigFile {
         } else {
             syntax::outline_only(&document, extent.test())
         }?;
-        Ok(Self { ignores: ignore::find(&source), path, source, dialect, body, document })
+        Ok(Self { ignores: ignore::find(&source), path, source, dialect, is_hidden_from_tofu: false, body, document })
+    }
+
+    /// For a `.tofu` file, the `.tf` file that it hides.
+    pub(super) fn hides(&self) -> Option<PathBuf> {
+        let (own, other) = if self.dialect.is_json { (".tofu.json", ".tf.json") } else { (".tofu", ".tf") };
+        Some(self.path.with_file_name(format!("{}{other}", self.path.file_name()?.to_str()?.strip_suffix(own)?)))
     }
 
     /// A value that could not be parsed when it was read, though the file had passed the check.

@@ -3,19 +3,21 @@
 mod file;
 mod ignore;
 mod name;
+mod old_syntax;
 mod test_file;
 mod version;
 
 pub use file::{ConfigFile, Dialect, Extent};
 pub use name::{Name, address_of, meta_reference};
 pub use test_file::Test;
-pub use version::{Floor, parse_version};
+pub use version::{Floor, VersionFile, parse_version};
 
 use crate::addr::{BlockAddr, Move};
+use crate::eval::type_constraint;
 use crate::source::{FileId, Problem, Span};
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use hashbrown::HashTable;
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -31,7 +33,9 @@ pub struct Module {
     pub files: Vec<ConfigFile>,
     /// The test files that may refer to the module's blocks.
     pub tests: Vec<Test>,
-    /// Why some files are missing from `files`. Such a module is never changed.
+    /// The nearest that choose an engine for this folder.
+pub version_files: Vec<VersionFile>,
+/// Why some files are missing from `files`. Such a module is never changed.
     pub problems: Vec<Problem>,
     /// Each name with its stretch of `places`. Sorted by name.
     index: Vec<(Name, Range<usize>)>,
@@ -60,7 +64,11 @@ impl Module {
         files.sort_by(|a, b| {
             (a.dialect.is_override, a.path.as_os_str()).cmp(&(b.dialect.is_override, b.path.as_os_str()))
         });
-        let mut parts: Vec<(Name, (usize, usize))> =
+        let hidden: HashSet<PathBuf> = files.iter().filter(|file| file.dialect.is_tofu).filter_map(ConfigFile::hides).collect();
+if !hidden.is_empty() {
+files.iter_mut().for_each(|file| file.is_hidden_from_tofu = hidden.contains(&file.path));
+}
+let mut parts: Vec<(Name, (usize, usize))> =
             Vec::with_capacity(files.iter().map(|file| file.body.blocks.len()).sum());
         for (file_number, file) in files.iter().enumerate() {
             for (block_number, block) in file.body.blocks.iter().enumerate() {
@@ -138,7 +146,7 @@ impl Module {
 
     /// From 1.15, Terraform makes the instances of such a module a list or a map, and not a tuple or an object.
     pub fn has_only_typed_outputs(&self) -> bool {
-        self.outputs().all(|output| output.has("type"))
+        self.outputs().all(|output| output.value("type").and_then(type_constraint).is_some_and(|ty| ty.is_exact()))
     }
 
     pub fn providers(&self) -> impl Iterator<Item = Decl<'_>> {
@@ -293,7 +301,7 @@ impl<'a> Decl<'a> {
         let mut parts = self.parts();
         let Some((first_file, first)) = parts.next() else { return false };
         parts.any(|(file, block)| match self.name {
-            _ if file.dialect.is_override => file.dialect.is_tofu && !first_file.dialect.is_tofu,
+            _ if file.dialect.is_override => (file.dialect.is_tofu && !first_file.dialect.is_tofu) || file.is_hidden_from_tofu,
             Name::Local(name) => block.body.value(name) != first.body.value(name),
             _ => block != first,
         })

@@ -1,8 +1,10 @@
-//! `required_version` constraints.
+//! `required_version` constraints, and the files that choose an engine.
 
-use super::Module;
+use super::{ConfigFile, Module};
 use crate::source::Span;
+use crate::syntax::Attribute;
 use semver::Version;
+use std::path::PathBuf;
 
 /// How a module's constraint stands to a feature that needs some version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -11,6 +13,16 @@ pub enum Floor {
     /// It allows engines with the feature, and older ones too.
     Lower,
     RulesOut,
+}
+
+/// A version that `.terraform-version` or a file like it names.
+#[derive(Clone, Debug)]
+pub struct VersionFile {
+    pub path: PathBuf,
+    /// As it is written.
+    pub version: String,
+    /// The same as a `required_version`, unless it is a word such as `latest`.
+    pub constraint: Option<String>,
 }
 
 /// Reads `1.5`, `v1.5.7` or `1.6.0-beta1`.
@@ -27,13 +39,32 @@ pub fn parse_version(text: &str) -> Option<Version> {
 impl Module {
     /// The constraint that is least kind to a feature from version `needed`.
     pub fn floor(&self, needed: &Version) -> Option<(Floor, &str, Span)> {
-        let constraints =
-            self.top_level("terraform").filter_map(|settings| settings.body.attribute("required_version"));
-        let judged = constraints.filter_map(|attribute| {
+        let constraints = self.required_versions().into_iter();
+let judged = constraints.filter_map(|attribute| {
             let text = attribute.value().string()?;
             Some((judge(text, needed), text, attribute.span))
         });
         judged.max_by_key(|(floor, ..)| *floor)
+    }
+
+    /// Whether the file chooses an engine that is older than `needed`.
+    pub fn is_held_below(&self, file: &VersionFile, needed: &Version) -> bool {
+        match &file.constraint {
+            Some(constraint) => judge(constraint, needed) == Floor::RulesOut,
+            None => file.version == "min-required" && self.floor(needed).is_some_and(|(floor, ..)| floor != Floor::HighEnough),
+        }
+    }
+
+    /// Those of the last override file replace all others. Terraform and OpenTofu each read their own files.
+    fn required_versions(&self) -> Vec<&Attribute> {
+        let read_by = |is_read: fn(&ConfigFile) -> bool| {
+            self.files.iter().filter(|file| is_read(file)).fold(Vec::new(), |earlier, file| {
+                let own = file.body.blocks_of("terraform").filter_map(|settings| settings.body.attribute("required_version"));
+                let own: Vec<&Attribute> = own.collect();
+                if file.dialect.is_override && !own.is_empty() { own } else { [earlier, own].concat() }
+            })
+        };
+        [read_by(|file| !file.dialect.is_tofu), read_by(|file| !file.is_hidden_from_tofu)].concat()
     }
 }
 

@@ -8,7 +8,7 @@ mod sarif;
 mod text;
 
 pub use diff::unified_diff;
-pub use text::{finding_text, statistics};
+pub use text::{finding_text, printable, statistics};
 
 use crate::engine::{FileChange, GuardSummary, Output};
 use crate::files::relative;

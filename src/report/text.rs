@@ -66,11 +66,16 @@ fn one_line(out: &mut String, entry: &Entry) {
     let Location { path, start, excerpt, .. } = &entry.location;
     let shown =
         excerpt.as_ref().and_then(|(line, span)| line.get(span.clone())).map_or_else(|| entry.address(), str::to_owned);
-    let _ = writeln!(out, "  {}:{}:{}: {}", printable(path), start.line, start.column, printable(&shown));
+    let _ = writeln!(out, "  {}:{}:{}: {}", leading_path(path), start.line, start.column, printable(&shown));
 }
 
-/// Keeps a file's name or text from steering the terminal.
-fn printable(text: &str) -> String {
+/// A CI runner takes a line that starts with `::` for a command, however it is indented.
+fn leading_path(path: &str) -> String {
+printable(&if path.trim_start().starts_with("::") { format!("./{path}") } else { path.to_owned() })
+}
+
+/// Keeps a file's name or text from steering the terminal, or from starting a line of its own.
+pub fn printable(text: &str) -> String {
     text.chars().fold(String::with_capacity(text.len()), |mut shown, c| {
         if c.is_control() {
             shown.extend(c.escape_default())
@@ -84,11 +89,11 @@ fn printable(text: &str) -> String {
 fn element<'a>(location: &'a Location, kind: AnnotationKind, label: Option<&'a str>) -> Element<'a> {
     match &location.excerpt {
         Some((line, span)) => Snippet::source(line)
-            .path(&location.path)
+            .path(printable(&location.path))
             .line_start(location.start.line)
             .annotation(kind.span(span.clone()).label(label))
             .into(),
-        None => Origin::path(&location.path).line(location.start.line).char_column(location.start.column).into(),
+        None => Origin::path(printable(&location.path)).line(location.start.line).char_column(location.start.column).into(),
     }
 }
 
@@ -102,7 +107,7 @@ pub fn finding_text(entry: &Entry, mode: Mode) -> String {
     let details =
         entry.details().into_iter().map(|(label, text)| Level::NOTE.with_name(label).message(printable(&text)));
     let group = level
-        .primary_title(format!("{}: {}", entry.address(), finding.message))
+        .primary_title(printable(&format!("{}: {}", entry.address(), finding.message)))
         .id(finding.code.name())
         .element(element(&entry.location, AnnotationKind::Primary, None))
         .elements(entry.obstacle.iter().map(|obstacle| element(obstacle, AnnotationKind::Context, Some("in the way"))))
@@ -116,7 +121,7 @@ fn closing(out: &mut String, report: &Report<'_>) {
         let _ = writeln!(out, "{} kept some modules from being changed.", counted(report.problems.len(), "error"));
     }
     if !report.passed_over.is_empty() {
-        let _ = writeln!(out, "Ignored, declined or not targeted: {}.", listed(&report.passed_over, 10));
+        let _ = writeln!(out, "Ignored, declined or not targeted: {}.", printable(&listed(&report.passed_over, 10)));
     }
     let deployments: Vec<_> =
         report.deployments.iter().filter(|deployment| deployment.is_assumed || report.is_verbose).collect();
@@ -127,7 +132,7 @@ fn closing(out: &mut String, report: &Report<'_>) {
             let _ = writeln!(
                 out,
                 "  {}",
-                printable(&format!("{} ({}): {}", deployment.root, deployment.name, deployment.inputs.join(" + ")))
+                leading_path(&format!("{} ({}): {}", deployment.root, deployment.name, deployment.inputs.join(" + ")))
             );
             deployment.remarks.iter().for_each(|remark| _ = writeln!(out, "    {remark}"));
         }
@@ -162,7 +167,7 @@ fn closing(out: &mut String, report: &Report<'_>) {
         _ => writeln!(
             out,
             "Next: run each deployment's script before its next plan ({}), then {check_the_plan}.",
-            listed(&scripts, 6)
+            printable(&listed(&scripts, 6))
         ),
     };
 }

@@ -94,7 +94,11 @@ impl Workspace {
         self.nodes[caller.0].callees.get(block).copied()
     }
 
-    pub fn callers(&self, id: ModuleId) -> &[Call] {
+    pub fn callees(&self, caller: ModuleId) -> impl Iterator<Item = ModuleId> {
+self.nodes[caller.0].callees.values().copied()
+}
+
+pub fn callers(&self, id: ModuleId) -> &[Call] {
         &self.nodes[id.0].callers
     }
 

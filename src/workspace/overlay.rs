@@ -39,17 +39,6 @@ pub enum Replacement {
     Unknown(String),
 }
 
-impl Replacement {
-    /// The end of "Terragrunt replaces declarations with its own".
-    pub fn display(&self) -> String {
-        match self {
-            Self::File(name) => name.display().to_string(),
-            Self::LeftOut(name) => format!("copy, from which `exclude_from_copy` may drop {}", name.display()),
-            Self::Unknown(construct) => format!("files, or may do so through {construct}"),
-        }
-    }
-}
-
 /// `include_in_copy` and `exclude_from_copy`.
 #[derive(Clone, Debug, Default)]
 pub struct CopyRules {

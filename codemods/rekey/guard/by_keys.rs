@@ -3,7 +3,7 @@
 use super::lift::{Lifter, Wrapper};
 use super::seen::{CallKeys, Lists, Seen};
 use super::{Accepts, Check};
-use crate::addr::Key;
+use crate::addr::{Key, position_in};
 use crate::codemods::rekey::{Keying, item_name};
 use crate::edit::{Text, text};
 use crate::moves::TABLE_LOCAL;
@@ -37,10 +37,10 @@ pub fn check(seen: &Seen<'_, '_>) -> Option<Check> {
     let lifter = Lifter::new(seen.cx, seen.calls);
     let wrappers = lifter.wrappers(seen.keys.switches)?;
     let depths: Vec<usize> = wrappers.iter().filter_map(Wrapper::depth_of_loop).collect();
-    // A set of small numbers would pass for a list of them.
-    let has_numbers = seen.longest.values().flatten().any(|key| key.parse::<usize>().is_ok());
+    // A loop over a set gives each item in place of its position, so a set of small numbers could pass for a list.
+    let has_positions = seen.longest.values().any(|keys| keys.iter().enumerate().any(|(at, key)| position_in(key) == Some(at)));
     let spellings = [Spelling::Plain, Spelling::AsText, Spelling::AsTextInAList];
-    spellings.into_iter().filter(|spelling| !has_numbers || *spelling == Spelling::AsTextInAList).find_map(|spelling| {
+    spellings.into_iter().filter(|spelling| !has_positions || *spelling == Spelling::AsTextInAList).find_map(|spelling| {
         let writer = Writer { seen, lifter: &lifter, wrappers: &wrappers, spelling };
         let condition = writer.condition()?;
         let parsed = parse_expr(&condition.plain(&seen.cx.workspace.sources)).ok()?;
