@@ -39,8 +39,8 @@ pub struct Run<'a> {
     /// For `moves`, which pairs a state with keys that are already written.
     pub is_pairing: bool,
     pub renamings: RefCell<Renamings>,
-pub distrusted: RefCell<Distrusted>,
-pub engine_bounds: EngineBounds,
+    pub distrusted: RefCell<Distrusted>,
+    pub engine_bounds: EngineBounds,
     /// How a path reads in a message.
     pub show: &'a (dyn Fn(&Path) -> String + Sync),
 }

@@ -25,7 +25,11 @@ pub fn judge(cx: &Context<'_>, feature: &str, needed: &Version) -> Decided<Optio
     let need = format!("engine {}.{} is needed for {feature}", needed.major, needed.minor);
     if let Some(oldest) = cx.settings.oldest_engine.as_ref().filter(|oldest| *oldest < needed) {
         let why = format!("{need}, and the result must run on {oldest}");
-        return Err(Refusal::new(Code::EngineTooOld, why, "upgrade the engine first, then raise `--terraform-version`"));
+        return Err(Refusal::new(
+            Code::EngineTooOld,
+            why,
+            "upgrade the engine first, then raise `--terraform-version`",
+        ));
     }
     let (workspace, bounds) = (cx.workspace, &cx.run.engine_bounds);
     let own_and_above: Vec<ModuleId> = [cx.id].into_iter().chain(workspace.ancestors(cx.id)).collect();

@@ -48,8 +48,8 @@ pub fn named(name: &str) -> Option<&'static Codemod> {
 pub fn run(cx: &Context<'_>) -> Outcome {
     let enabled = || ALL.iter().filter(|codemod| cx.settings.codemods.contains(&codemod.name));
     let mut outcome = Outcome::default();
-rekey::convert(cx, recognised(cx, &enabled().copied().collect::<Vec<_>>()), &mut outcome);
-enabled().filter_map(|codemod| codemod.rewrite).for_each(|rewrite| rewrite(cx, &mut outcome));
+    rekey::convert(cx, recognised(cx, &enabled().copied().collect::<Vec<_>>()), &mut outcome);
+    enabled().filter_map(|codemod| codemod.rewrite).for_each(|rewrite| rewrite(cx, &mut outcome));
     outcome
 }
 
@@ -60,7 +60,10 @@ pub fn find_contradictions(cx: &Context<'_>) {
 
 fn recognised<'a>(cx: &Context<'a>, codemods: &[&Codemod]) -> Vec<rekey::Recognised<'a>> {
     let recognisers = || codemods.iter().filter_map(|codemod| codemod.recognise);
-    cx.module.blocks().filter_map(|(addr, decl)| recognisers().find_map(|recognise| recognise(cx, addr, decl))).collect()
+    cx.module
+        .blocks()
+        .filter_map(|(addr, decl)| recognisers().find_map(|recognise| recognise(cx, addr, decl)))
+        .collect()
 }
 
 /// Refuses everything in a module whose evaluation has gone past the limit, since marks may have been lost.

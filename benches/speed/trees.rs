@@ -23,6 +23,8 @@ pub enum Shape {
     References,
     /// Variable files of one root
     Deployments,
+    /// Roots with three variable files each, all in one shared folder
+    SharedVarFiles,
     /// Roots that call one module
     Callers,
     /// Locals that each read the next one twice
@@ -72,6 +74,7 @@ impl Shape {
             | Self::Chain
             | Self::CallChain
             | Self::Deployments
+            | Self::SharedVarFiles
             | Self::Callers => 1000,
             Self::Switches | Self::Items | Self::References => 5000,
             Self::LocalsDiamond => 100,
@@ -132,6 +135,14 @@ impl Shape {
             ),
             Self::Deployments => {
                 [root(over_variable), many(&|n| (format!("envs/env-{n}.tfvars"), format!("users = {}\n", users(3))))]
+                    .concat()
+            }
+            Self::SharedVarFiles => {
+                let var_file = |n: usize| {
+                    let stage = ["dev", "staging", "prod"][n % 3];
+                    (format!("variables/root-{}-{stage}.tfvars", n / 3), format!("users = {}\n", users(1 + n % 3)))
+                };
+                [many(&|n| (format!("root-{n}/main.tf"), over_variable.clone())), (0..3 * size).map(var_file).collect()]
                     .concat()
             }
             Self::Callers => {

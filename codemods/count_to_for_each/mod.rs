@@ -23,10 +23,13 @@ fn recognise<'a>(cx: &Context<'a>, block: &BlockAddr, decl: Decl<'a>) -> Option<
     let subject = cx.subject(CODEMOD.name, block, attribute.span);
     let (mut guards, count) = guarded_count(cx.module, attribute.value());
     if cx.module.definition(count).is_some() {
-let why = "its count leads through more locals than tfcodemod's limit allows, or through a circle of them";
-return Some(Recognised::Refused(subject, Refusal::new(Code::NotEvaluated, why, "name the last of those locals in `count`, and run again")));
-}
-let exact = count.argument_of("length");
+        let why = "its count leads through more locals than tfcodemod's limit allows, or through a circle of them";
+        return Some(Recognised::Refused(
+            subject,
+            Refusal::new(Code::NotEvaluated, why, "name the last of those locals in `count`, and run again"),
+        ));
+    }
+    let exact = count.argument_of("length");
     let mut lists = Vec::new();
     let has_other_branch = measured_lists(cx.module, count, &Patience::new(), &mut lists);
     lists.retain(|list| Source::of(cx, list).is_list_driven(cx));

@@ -38,7 +38,7 @@ pub fn type_of(cx: &Context<'_>, expr: &Expr) -> Type {
     let of_branch = |branch: &Expr| match provider_attribute(cx, branch) {
         Some(name) if TEXT_ATTRIBUTES.contains(&name) => Type::String,
         _ => output_type(cx, branch).unwrap_or_else(|| evaluated_type(cx, branch)),
- };
+    };
     match expr.bare().kind {
         ExprKind::Conditional { .. } if all_branches(expr, &|branch| of_branch(branch) == Type::String) => Type::String,
         _ => of_branch(expr.bare()),

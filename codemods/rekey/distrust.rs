@@ -23,7 +23,10 @@ pub struct Distrusted(HashMap<Origin, (BlockAddr, Refusal)>);
 
 /// Checks every list of the module against the states, whether or not its blocks are to be converted.
 pub fn find_contradictions<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>) {
-    let walks: Vec<_> = recognised.into_iter().filter_map(|own| if let Recognised::Walk(walk) = own { Some(walk) } else { None }).collect();
+    let walks: Vec<_> = recognised
+        .into_iter()
+        .filter_map(|own| if let Recognised::Walk(walk) = own { Some(walk) } else { None })
+        .collect();
     for family in family::group(cx, &walks) {
         let Ok(evidence) = Evidence::gather(cx, &family) else { continue };
         for sample in &evidence.samples {
@@ -45,7 +48,9 @@ pub fn ensure_trusted(cx: &Context<'_>, family: &Family<'_>, block: &BlockAddr, 
     if distrusted.0.is_empty() || !block.needs_moves() {
         return Ok(());
     }
-    let Some((other, refusal)) = origins(cx, site, family.collection).iter().find_map(|origin| distrusted.0.get(origin)) else {
+    let Some((other, refusal)) =
+        origins(cx, site, family.collection).iter().find_map(|origin| distrusted.0.get(origin))
+    else {
         return Ok(());
     };
     let why = format!("it shares the source of its list with {other}, for which {}", refusal.why);
@@ -73,10 +78,17 @@ fn origins(cx: &Context<'_>, site: &Rc<Instance>, list: &Expr) -> Vec<Origin> {
                     let argument = call_decl.and_then(|call| call.value(name));
                     let repetition = call_decl.and_then(|call| call.value("for_each").or(call.value("count")));
                     let reads_item = argument.is_some_and(|argument| argument.mentions("each"));
-                    open.extend(argument.into_iter().chain(if reads_item { repetition } else { None }).map(|expr| (Rc::clone(&call.parent), expr)));
+                    open.extend(
+                        argument
+                            .into_iter()
+                            .chain(if reads_item { repetition } else { None })
+                            .map(|expr| (Rc::clone(&call.parent), expr)),
+                    );
                 }
                 (Name::Local(_) | Name::Block(_), _) => {
-                    open.extend(decl.attributes().into_iter().map(|(_, attribute)| (Rc::clone(&instance), attribute.value())));
+                    open.extend(
+                        decl.attributes().into_iter().map(|(_, attribute)| (Rc::clone(&instance), attribute.value())),
+                    );
                 }
                 _ => {}
             }

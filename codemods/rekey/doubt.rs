@@ -24,7 +24,7 @@ pub fn refusal_for(cx: &Context<'_>, site: &Instance, what: &str, cause: &Cause)
             "run `terragrunt show -json > state.json` in the unit's folder and pass that with `--state`".to_owned()
         }
         (_, true) => {
- format!("run `{EXPORT_COMMAND}` for each deployment of {root} and name each `state` in `.tfcodemod.toml`")
+            format!("run `{EXPORT_COMMAND}` for each deployment of {root} and name each `state` in `.tfcodemod.toml`")
         }
         _ if root == "." => format!("run `{EXPORT_COMMAND}` and pass `--state state.json`"),
         _ => format!("run `{EXPORT_COMMAND}` in {root} and pass it with `--state`"),
@@ -37,9 +37,13 @@ pub fn refusal_for(cx: &Context<'_>, site: &Instance, what: &str, cause: &Cause)
             "pass `--unsafe` for a breaking release".to_owned(),
         ),
         Cause::Input(name) => {
-let sign = deployment.and_then(|deployment| deployment.set_out_of_sight.get(name.as_str()));
-(Code::InputUnknown, format!("`var.{name}`, which {}", sign.map_or("nothing sets", String::as_str)), by_input(name))
-}
+            let sign = deployment.and_then(|deployment| deployment.set_out_of_sight.get(name.as_str()));
+            (
+                Code::InputUnknown,
+                format!("`var.{name}`, which {}", sign.map_or("nothing sets", String::as_str)),
+                by_input(name),
+            )
+        }
         Cause::EmptyDefault(name) if name.contains('.') => {
             (Code::InputUnknown, format!("{name}, whose count comes from a default of zero"), by_input("NAME"))
         }
@@ -91,8 +95,13 @@ let sign = deployment.and_then(|deployment| deployment.set_out_of_sight.get(name
 pub fn replaced(cx: &Context<'_>, site: &Instance, replacement: &Replacement) -> Refusal {
     let declare = "if that changes no configuration, declare the deployments in `.tfcodemod.toml`";
     let (what, next) = match replacement {
-        Replacement::File(name) => (format!("replaces declarations with its own {}", name.display()), "pass what differs as inputs, and run again"),
-        Replacement::LeftOut(name) => (format!("may leave {} out of its copy, through `exclude_from_copy`", name.display()), declare),
+        Replacement::File(name) => (
+            format!("replaces declarations with its own {}", name.display()),
+            "pass what differs as inputs, and run again",
+        ),
+        Replacement::LeftOut(name) => {
+            (format!("may leave {} out of its copy, through `exclude_from_copy`", name.display()), declare)
+        }
         Replacement::Unknown(construct) => (format!("may change the module's files through {construct}"), declare),
     };
     Refusal::new(Code::Overridden, format!("in {}, Terragrunt {what}", cx.describe(site)), next)

@@ -221,7 +221,9 @@ fn sample<'a>(
         false if is_real => Need::Required,
         false => Need::Excusable,
     };
-    if let Some(replacement) = cx.eval.deployment_of(&site).and_then(|deployment| deployment.overlay.replacement.as_ref()) {
+    if let Some(replacement) =
+        cx.eval.deployment_of(&site).and_then(|deployment| deployment.overlay.replacement.as_ref())
+    {
         return Err(replaced(cx, &site, replacement));
     }
     let is_list_among_maps = shape.is_map && !need.is_off() && value.as_items().is_some_and(|items| !items.is_empty());

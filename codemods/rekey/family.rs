@@ -78,7 +78,7 @@ impl Member<'_> {
 /// A block that follows one which walks no list belongs to no family.
 pub fn group<'a>(cx: &Context<'a>, walks: &[Walk<'a>]) -> Vec<Family<'a>> {
     let mut families: Vec<Family<'a>> = Vec::new();
-    
+
     let mut counted: HashMap<u64, Vec<&'a Expr>> = HashMap::default();
     for list in walks.iter().filter_map(|walk| if let Source::List(list) = walk.source { Some(list) } else { None }) {
         counted.entry(cx.module.fingerprint(list)).or_default().push(list);
@@ -121,7 +121,9 @@ fn members<'w, 'a>(cx: &Context<'a>, walks: &'w [Walk<'a>]) -> Vec<Option<(Membe
     while let Some((at, parent)) = open.pop() {
         let (walk, parent) = (&walks[at], parent.and_then(|parent| members[parent].as_ref()));
         let is_own = |inherited: &Guard<'_>| {
-            walk.guards.iter().any(|own| own.on_when == inherited.on_when && cx.module.same(own.condition, inherited.condition))
+            walk.guards
+                .iter()
+                .any(|own| own.on_when == inherited.on_when && cx.module.same(own.condition, inherited.condition))
         };
         let inherited = parent.iter().flat_map(|(parent, _)| &parent.guards).filter(|guard| !is_own(guard));
         let member = Member {
@@ -190,10 +192,14 @@ impl<'a> Family<'a> {
     pub fn plan(&self, cx: &Context<'a>) -> Result<Change, Setback> {
         self.each(|_, member| {
             ensure_declared_once(member.walk.decl)?;
-if member.guards.len() > MAX_SWITCHES {
-let why = "the switches of the blocks that it follows are more than tfcodemod's limit allows";
-return Err(Refusal::new(Code::NotEvaluated, why, "count the list itself, under one condition, and run again"));
-}
+            if member.guards.len() > MAX_SWITCHES {
+                let why = "the switches of the blocks that it follows are more than tfcodemod's limit allows";
+                return Err(Refusal::new(
+                    Code::NotEvaluated,
+                    why,
+                    "count the list itself, under one condition, and run again",
+                ));
+            }
             let first_with_for_each =
                 if member.block().is_module() { Version::new(0, 13, 0) } else { Version::new(0, 12, 6) };
             cx.require_engine("`for_each`", &first_with_for_each)
@@ -346,9 +352,9 @@ return Err(Refusal::new(Code::NotEvaluated, why, "count the list itself, under o
         let mut assumptions = evidence.assumptions.clone();
         evidence.check_count(cx, member, &mut assumptions)?;
         for sample in &evidence.samples {
-state_check::check(cx, self, evidence, member, sample)?;
-distrust::ensure_trusted(cx, self, member.block(), &sample.site)?;
-}
+            state_check::check(cx, self, evidence, member, sample)?;
+            distrust::ensure_trusted(cx, self, member.block(), &sample.site)?;
+        }
         let pairs_at = |site: &Rc<Instance>| {
             let keys = evidence.keys_at(cx, self, site)?.into_iter().enumerate();
             Some(keys.map(|(position, key)| (member.old_key(position), Key::Name(key))).collect::<Pairs>())

@@ -61,7 +61,8 @@ impl<'a> Speller<'_, 'a> {
         path.0.pop();
         let is_there = |site: &Instance| {
             let callers = std::iter::successors(site.called_by.as_ref(), |call| call.parent.called_by.as_ref());
-            site.path.0.ends_with(&path.0) && callers.take(calls.len()).last().is_some_and(|top| top.parent.module == calls[0].caller)
+            site.path.0.ends_with(&path.0)
+                && callers.take(calls.len()).last().is_some_and(|top| top.parent.module == calls[0].caller)
         };
         let key = self.evidence.literal_key(position.whole_number()?, is_there)?;
         Some(Edit::new(instance.span.after(block.span), format!("[{}]", quote(key))))

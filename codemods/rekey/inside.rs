@@ -82,11 +82,15 @@ impl<'a> Speller<'_, 'a> {
                 }
                 None if place.runs_on_destroy() || place.is_address() => {
                     let why = if place.is_address() {
-format!("`{}` pairs it by position with a block that is not converted with it, and takes no computed index", place.attribute.name)
-} else {
-"a destroy-time provisioner uses the position, and may read nothing but `self` and `each.key`".to_owned()
-};
-let next = "make that use independent of the position (a provisioner can read it from `self`), and run again";
+                        format!(
+                            "`{}` pairs it by position with a block that is not converted with it, and takes no computed index",
+                            place.attribute.name
+                        )
+                    } else {
+                        "a destroy-time provisioner uses the position, and may read nothing but `self` and `each.key`"
+                            .to_owned()
+                    };
+                    let next = "make that use independent of the position (a provisioner can read it from `self`), and run again";
                     return Err(Refusal::new(Code::FixedReference, why, next).at(place.span()));
                 }
                 None => match pins

@@ -25,12 +25,12 @@ mod test_references;
 mod walk;
 
 pub use distrust::{Distrusted, find_contradictions};
-pub use module_types::{Rebuilt, with_old_type};
 pub use doubt::{Assumptions, refusal_for};
 pub use evidence::is_off;
 pub use guard::{Accepts, GuardedKeys, KeyOf, KnownGuards, guard_here, guard_pins, place_guarded};
 pub use keying::{KeySample, Keying, Need, access, names_a_secret, sensitive};
 pub use lookup::{projection_of_block, steps_text};
+pub use module_types::{Rebuilt, with_old_type};
 pub use outside::uneditable;
 pub use pair::{pair_with_state, refuse_to_pair};
 pub use pin::{Pins, stays_live};
@@ -73,7 +73,7 @@ pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &
 fn convert_family<'a>(cx: &Context<'a>, mut family: Family<'a>, outcome: &mut Outcome) {
     while !family.members().is_empty() {
         let planned = ensure_no_orphans(&family).and_then(|()| family.plan(cx));
-let refused = match planned {
+        let refused = match planned {
             Ok(change) => return outcome.changes.push(change),
             Err(Setback::Members(refused)) => refused,
             Err(Setback::All(refusal)) => (0..family.members().len()).map(|at| (at, refusal.clone())).collect(),
@@ -113,7 +113,8 @@ fn ensure_no_orphans(family: &Family<'_>) -> Result<(), Setback> {
     for (at, member) in family.members().iter().enumerate() {
         member.parent().into_iter().for_each(|parent| followers.entry(parent).or_default().push(at));
     }
-    let mut gone: Vec<&BlockAddr> = followers.keys().copied().filter(|parent| family.member(parent).is_none()).collect();
+    let mut gone: Vec<&BlockAddr> =
+        followers.keys().copied().filter(|parent| family.member(parent).is_none()).collect();
     let mut refused = Vec::new();
     while let Some(parent) = gone.pop() {
         for at in followers.remove(parent).unwrap_or_default() {

@@ -1,10 +1,10 @@
 //! Rewriting the references to a converted block, so that each keeps its value and its order.
 
+use super::evidence::items_of;
 use super::family::Member;
 use super::lookup::goes_within;
-use super::spelling::{Speller, replace};
 use super::module_types::{Rebuilt, with_old_type};
-use super::evidence::items_of;
+use super::spelling::{Speller, replace};
 use crate::addr::{position_in, quote};
 use crate::edit::{Edit, Text, text};
 use crate::finding::{Code, Decided, Refusal};
@@ -45,17 +45,15 @@ impl<'a> Speller<'_, 'a> {
         let is_count = member.walk.numbering.is_count();
         match step.as_ref().map(|step| (step, &step.node.kind)) {
             Some((step, ExprKind::Index(_, key))) if !is_count && may_be_no_position(step, key) => {
-Ok(replace(reference, self.in_old_order(member, None)?))
-}
-Some((step, ExprKind::Index(_, position))) => self.one_instance(member, reference, step, position),
+                Ok(replace(reference, self.in_old_order(member, None)?))
+            }
+            Some((step, ExprKind::Index(_, position))) => self.one_instance(member, reference, step, position),
             Some((step, ExprKind::Splat { each, .. }))
                 if is_count && step.passed_to("length").is_some() && !(step.in_try() && goes_within(each)) =>
             {
                 Ok(vec![Edit::new(step.node.span, reference.node)])
             }
-            Some((step, ExprKind::Splat { each, .. })) if is_count => {
-                self.all_instances(member, step, Some(each))
-            }
+            Some((step, ExprKind::Splat { each, .. })) if is_count => self.all_instances(member, step, Some(each)),
             Some(_) if is_count => {
                 let why = "a reference reads it as if it had no `count`";
                 Err(Refusal::new(
@@ -65,9 +63,7 @@ Some((step, ExprKind::Index(_, position))) => self.one_instance(member, referenc
                 )
                 .at(reference.span()))
             }
-            _ => self
-                .loop_over_list(member, reference)
-                .map_or_else(|| self.all_instances(member, reference, None), Ok),
+            _ => self.loop_over_list(member, reference).map_or_else(|| self.all_instances(member, reference, None), Ok),
         }
     }
 
@@ -81,7 +77,10 @@ Some((step, ExprKind::Index(_, position))) => self.one_instance(member, referenc
             text: self.in_old_order(member, steps)?,
             steps,
             is_keyed: !member.walk.numbering.is_count(),
-            is_never_empty: member.block().is_module() && member.guards.is_empty() && !member.is_filtered && has_items(),
+            is_never_empty: member.block().is_module()
+                && member.guards.is_empty()
+                && !member.is_filtered
+                && has_items(),
         };
         Ok(replace(place, with_old_type(self.cx, rebuilt, place)?))
     }

@@ -281,7 +281,17 @@ fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, depth: usi
             .collect::<Option<Vec<Key>>>()
     };
     let is_one_to_one = |keys: &Vec<Key>| keys.iter().collect::<HashSet<_>>().len() == keys.len();
-    match by_arguments.filter(is_one_to_one).or_else(by_order) {
+    let by_arguments = by_arguments.filter(is_one_to_one);
+    if by_arguments.is_none() && depth != BY_ARGUMENTS_ONLY {
+        // Its order would come from a list that another block shows to be wrong.
+        let contradiction = |sibling| {
+            pairs_at(cx, site, sibling, BY_ARGUMENTS_ONLY)
+                .err()
+                .filter(|refusal| refusal.code == Code::StateContradicts)
+        };
+        siblings(cx, site, block, &keys).find_map(contradiction).map_or(Ok(()), Err)?;
+    }
+    match by_arguments.or_else(by_order) {
         Some(new) => Ok(old.values().map(|(key, _)| (*key).clone()).zip(new).collect()),
         None if fitting.iter().any(Vec::is_empty) || old.len() > free.len() => {
             let why = format!(
@@ -305,6 +315,19 @@ fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, depth: usi
     }
 }
 
+/// The other blocks that have these keys.
+fn siblings<'c>(
+    cx: &'c Context<'_>,
+    site: &'c Rc<Instance>,
+    block: &'c BlockAddr,
+    keys: &'c [Key],
+) -> impl Iterator<Item = &'c BlockAddr> {
+    cx.module
+        .blocks()
+        .map(|(other, _)| other)
+        .filter(move |other| *other != block && cx.eval.expand(site, other).keys() == keys)
+}
+
 /// The old order, as the arguments of another block with the same keys show it. The list may have been sorted since.
 fn order_of_a_sibling(
     cx: &Context<'_>,
@@ -313,10 +336,10 @@ fn order_of_a_sibling(
     keys: &[Key],
     depth: usize,
 ) -> Option<Vec<Key>> {
-    let has_same_keys = |other: &&BlockAddr| *other != block && cx.eval.expand(site, other).keys() == keys;
-    let siblings =
-        cx.module.blocks().map(|(other, _)| other).filter(|_| depth != BY_ARGUMENTS_ONLY).filter(has_same_keys);
-    let mut paired = siblings
+    if depth == BY_ARGUMENTS_ONLY {
+        return None;
+    }
+    let mut paired = siblings(cx, site, block, keys)
         .filter_map(|other| pairs_at(cx, site, other, BY_ARGUMENTS_ONLY).ok())
         .filter(|pairs| pairs.len() == keys.len());
     paired.next().map(|pairs| pairs.into_iter().map(|(_, new)| new).collect())

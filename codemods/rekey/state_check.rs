@@ -122,45 +122,47 @@ fn with_field(item: &Value, field: &[&str], recorded: &Value) -> Value {
     Value::object(entries).marked(item.marks)
 }
 
-pub fn check<'a>(cx: &Context<'a>, family: &Family<'a>, evidence: &Evidence, member: &Member<'a>, sample: &Sample) -> Decided<()> {
-        let deployed = by_position(cx, &sample.site, member);
-        let (Some(items), false) = (&sample.items, deployed.is_empty()) else { return Ok(()) };
-let echoes = echoes(cx, family, evidence.shape, member);
-        let refuse = |what: String| {
-            let next = "pass the inputs that were really applied, or a JSON plan as `--state`; if the list has changed, apply that first";
-            Err(Refusal::new(
-                Code::StateContradicts,
-                format!("the state contradicts the source in {}: {what}", cx.describe(&sample.site)),
-                next,
-            ))
+pub fn check<'a>(
+    cx: &Context<'a>,
+    family: &Family<'a>,
+    evidence: &Evidence,
+    member: &Member<'a>,
+    sample: &Sample,
+) -> Decided<()> {
+    let deployed = by_position(cx, &sample.site, member);
+    let (Some(items), false) = (&sample.items, deployed.is_empty()) else { return Ok(()) };
+    let echoes = echoes(cx, family, evidence.shape, member);
+    let refuse = |what: String| {
+        let next = "pass the inputs that were really applied, or a JSON plan as `--state`; if the list has changed, apply that first";
+        Err(Refusal::new(
+            Code::StateContradicts,
+            format!("the state contradicts the source in {}: {what}", cx.describe(&sample.site)),
+            next,
+        ))
+    };
+    let expansion = cx.eval.expand(&sample.site, member.block());
+    let expected = match expansion.unknown_value() {
+        _ if is_off(cx, &sample.site, &member.guards) => 0,
+        None => expansion.instances.len(),
+        Some(_) if member.is_filtered => deployed.len(),
+        Some(_) => items.len(),
+    };
+    if deployed.len() != expected || deployed.keys().any(|position| *position >= items.len()) {
+        return refuse(format!("it holds {}, and the source gives {expected}", counted(deployed.len(), "instance")));
+    }
+    for (position, attributes) in &deployed {
+        let differs = |echo: &&Echo<'_>| {
+            part_at(&items[*position], &echo.field)
+                .ok()
+                .zip(part_at(attributes, &echo.argument).ok())
+                .is_some_and(|(wanted, held)| contradicts(&wanted, &held))
         };
-        let expansion = cx.eval.expand(&sample.site, member.block());
-        let expected = match expansion.unknown_value() {
-            _ if is_off(cx, &sample.site, &member.guards) => 0,
-            None => expansion.instances.len(),
-            Some(_) if member.is_filtered => deployed.len(),
-            Some(_) => items.len(),
-        };
-        if deployed.len() != expected || deployed.keys().any(|position| *position >= items.len()) {
-            return refuse(format!(
-                "it holds {}, and the source gives {expected}",
-                counted(deployed.len(), "instance")
-            ));
+        let exact = echoes.iter().find(differs).map(|echo| echo.argument.join("."));
+        if let Some(argument) = exact.or_else(|| derived_difference(cx, &sample.site, member, *position, attributes)) {
+            return refuse(format!("`{argument}` of instance {position} is not what that item gives"));
         }
-        for (position, attributes) in &deployed {
-            let differs = |echo: &&Echo<'_>| {
-                part_at(&items[*position], &echo.field)
-                    .ok()
-                    .zip(part_at(attributes, &echo.argument).ok())
-                    .is_some_and(|(wanted, held)| contradicts(&wanted, &held))
-            };
-            let exact = echoes.iter().find(differs).map(|echo| echo.argument.join("."));
-            if let Some(argument) =
-                exact.or_else(|| derived_difference(cx, &sample.site, member, *position, attributes))
-            {
-                return refuse(format!("`{argument}` of instance {position} is not what that item gives"));
-            } }
- Ok(())
+    }
+    Ok(())
 }
 
 /// An argument that varies with the instance, and whose value is not the one in the state.

@@ -2,8 +2,8 @@
 
 use crate::addr::{BlockAddr, Key, Mode};
 use crate::codemods::rekey::{
-    Assumptions, Home, Pairs, Rebuilt, with_old_type, ensure_declared_once, ensure_no_test_refers_to, filter_clause, guard_here, instance_name,
-    place, projection_of_block, replace, steps_text, uneditable,
+    Assumptions, Home, Pairs, Rebuilt, ensure_declared_once, ensure_no_test_refers_to, filter_clause, guard_here,
+    instance_name, place, projection_of_block, replace, steps_text, uneditable, with_old_type,
 };
 use crate::codemods::switch::{Guard, peel_guards};
 use crate::codemods::{Context, one};
@@ -116,8 +116,8 @@ fn change<'a>(cx: &Context<'a>, subject: &Subject, for_each: &Attribute, chain: 
                     .at(reference.span()));
             }
             let text = text![head.as_str(), &id, format!(" => {block}[{key}]"), &filter, " }"];
-let rebuilt = Rebuilt { block, text, steps: None, is_keyed: true, is_never_empty: false };
-edits.extend(replace(reference, with_old_type(cx, rebuilt, reference)?));
+            let rebuilt = Rebuilt { block, text, steps: None, is_keyed: true, is_never_empty: false };
+            edits.extend(replace(reference, with_old_type(cx, rebuilt, reference)?));
         }
     }
     cx.permit(subject, &edits)?;

@@ -101,14 +101,14 @@ impl Engine<'_> {
             vetoes: &group.vetoes,
             is_pairing: is_moves,
             renamings: Default::default(),
-distrusted: Default::default(),
-engine_bounds: Default::default(),
+            distrusted: Default::default(),
+            engine_bounds: Default::default(),
             show: self.show,
         };
         if !is_moves {
-self.find_contradictions(&run, group);
-}
-let mut all = Outcome::default();
+            self.find_contradictions(&run, group);
+        }
+        let mut all = Outcome::default();
         for &id in &group.modules {
             let Some(settings) = self.selection.modules.get(&id).filter(|_| self.has_work(id)) else { continue };
             let routes = workspace.routes(id);

@@ -132,8 +132,10 @@ impl Evaluator<'_> {
             actual.marks
         };
         let enabled = self.workspace.module(parent.module).block(block).and_then(Decl::enabled_by);
-let is_disabled = enabled.map(|enabled| self.value(parent, enabled)).is_some_and(|enabled| enabled.to_bool() == Ok(false) && !enabled.marks.contains(Marks::UNCONFIRMED));
-Some(self.intern(Origin::Called(parent.serial, block.clone(), repetition.key()), || {
+        let is_disabled = enabled
+            .map(|enabled| self.value(parent, enabled))
+            .is_some_and(|enabled| enabled.to_bool() == Ok(false) && !enabled.marks.contains(Marks::UNCONFIRMED));
+        Some(self.intern(Origin::Called(parent.serial, block.clone(), repetition.key()), || {
             // Going past the limit here stops the next call.
             _ = self.work.spend(STEPS_FOR_AN_INSTANCE + STEPS_FOR_A_CALLER * parent.path.0.len());
             Instance {
@@ -144,7 +146,8 @@ Some(self.intern(Origin::Called(parent.serial, block.clone(), repetition.key()),
                 }),
                 path_marks: parent.path_marks | marks,
                 probe: parent.probe.clone(),
-                is_switched_off: parent.is_switched_off || is_disabled
+                is_switched_off: parent.is_switched_off
+                    || is_disabled
                     || (actual.instances.is_empty() && !marks.contains(Marks::BLANK)),
                 called_by: Some(CalledBy {
                     parent: Rc::clone(parent),

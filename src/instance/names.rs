@@ -110,10 +110,10 @@ impl InstanceScope<'_, '_> {
         };
         let block = Name::block_of(block).filter(BlockAddr::is_module)?;
         if self.evaluator.workspace.module(self.instance.module).block(&block)?.enabled_by().is_some() {
-return None;
-}
-let expansion = self.evaluator.expand(self.instance, &block);
- let repetition = expansion.find(key.as_ref())?;
+            return None;
+        }
+        let expansion = self.evaluator.expand(self.instance, &block);
+        let repetition = expansion.find(key.as_ref())?;
         let child = self.evaluator.child(self.instance, &block, repetition)?;
         let output = Name::Output(output.into());
         self.evaluator.workspace.module(child.module).get(&output)?;

@@ -142,7 +142,7 @@ impl Files for Disk {
 }
 
 /// As [`Files::list`], wherever links lead.
-pub(super) fn list(folder: &Path, depth: Option<usize>, pick: Pick<'_>) -> Evaluated<Vec<PathBuf>> {
+fn list(folder: &Path, depth: Option<usize>, pick: Pick<'_>) -> Evaluated<Vec<PathBuf>> {
     walk(folder, depth, &|name, _| pick(name))
 }
 

@@ -2,6 +2,7 @@
 
 use super::config::Declared;
 use super::disk::Disk;
+use super::environment::Environment;
 use super::folders::{Dirs, Folders};
 use super::inputs::{Given, Overrides, Root, StateFile};
 use super::parts::Callers;
@@ -13,7 +14,7 @@ use crate::files::relative;
 use crate::source::Problem;
 use crate::workspace::{Audience, Deployment, ModuleId, Workspace};
 use rayon::prelude::*;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// Everything found beside the modules themselves.
@@ -28,7 +29,7 @@ pub struct Estate<'a> {
     pub is_in_paths: &'a (dyn Fn(&Path) -> bool + Sync),
     pub declared: Vec<&'a Declared>,
     pub published: Vec<&'a PathBuf>,
-    pub environment: BTreeMap<String, String>,
+    pub environment: Environment,
     pub overrides: Overrides<'a>,
     /// For `moves`, whose root is a root whatever it looks like.
     pub only_root: Option<&'a Path>,
@@ -208,6 +209,7 @@ impl Survey<'_> {
             automatic,
             named,
             environment: &estate.environment,
+            disk: estate.disk,
             overrides,
             cwd: estate.cwd,
         };
@@ -215,7 +217,7 @@ impl Survey<'_> {
         let declared = self.around.declared_for(&module.dir);
         let is_only = declared.len() == 1;
         for declared in declared {
-            let mut deployment = root.declared(estate.disk, declared, is_only)?;
+            let mut deployment = root.declared(declared, is_only)?;
             if let Some(path) = declared.state.as_ref().filter(|_| !has_state || estate.declared.len() > 1) {
                 root.attach(&mut deployment, &read_state(path)?);
             }
@@ -239,7 +241,7 @@ impl Survey<'_> {
             }
         }
         root.attach_override(&mut deployments, declared.is_empty() && self.is_root(id))?;
-        root.finish(&mut deployments);
+        root.finish(&mut deployments, self.around.set_out_of_sight(module));
         if estate.only_root.is_none() {
             deployments.extend(self.stand_ins(id, !declared.is_empty()));
         }

@@ -1,17 +1,19 @@
 //! The files of one folder that matter, and what its text seems to call and declare.
 
 use super::glance::{computes_a_source, is_argument, is_plain, is_set_in, label, quoted_value};
+use super::samples::is_renamed_var_file;
 use super::sources::{Lead, calls_of, leads_of, local_source};
 use super::version_files::VERSION_FILES;
 use crate::files::{Neighbours, decode};
+use crate::limits::MAX_LISTED_FILES;
 use crate::module::{ConfigFile, Dialect, Extent, Module, Test};
-use crate::source::{Content, FileId, Problem, SourceFile, Word};
+use crate::source::{BYTE_ORDER_MARK, Content, FileId, Problem, SourceFile, Word};
 use memchr::memmem::Finder;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 pub const CONFIG_FILE: &str = ".tfcodemod.toml";
 pub const UNIT_FILE: &str = "terragrunt.hcl";
@@ -19,6 +21,11 @@ pub const JSON_UNIT_FILE: &str = "terragrunt.hcl.json";
 pub const STACK_FILE: &str = "terragrunt.stack.hcl";
 pub const STACK_FOLDER: &str = ".terragrunt-stack";
 pub const WORKSPACES_FOLDER: &str = "terraform.tfstate.d";
+/// Tools fill these with copies.
+pub const COPY_FOLDERS: [&str; 3] = [".terraform", ".terragrunt-cache", STACK_FOLDER];
+const NEVER_SEARCHED: [&str; 5] = [COPY_FOLDERS[0], COPY_FOLDERS[1], COPY_FOLDERS[2], ".git", "node_modules"];
+/// How far variable files are sought in a folder that is not searched.
+const UNSEARCHED_DEPTH: usize = 4;
 
 static SOURCE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("source"));
 static REPETITIONS: LazyLock<[Finder<'static>; 2]> = LazyLock::new(|| ["count", "for_each"].map(Finder::new));
@@ -53,7 +60,7 @@ pub struct Folder {
     pub tests: Vec<FoundFile>,
     pub var_files: Vec<PathBuf>,
     pub version_files: Vec<String>,
-/// Without those behind links.
+    /// Without those behind links.
     pub subfolders: Vec<OsString>,
     /// Each link to a folder, with where it leads.
     pub linked_folders: Vec<(PathBuf, PathBuf)>,
@@ -73,6 +80,7 @@ pub struct Folder {
     pub variables: Vec<Word>,
     /// False only if no block has `count` or `for_each`.
     may_repeat: bool,
+    holds_only_settings: OnceLock<bool>,
     /// Where the calls may lead whose sources are computed.
     pub leads: BTreeSet<Lead>,
 }
@@ -87,6 +95,21 @@ impl Folder {
         self.may_repeat || !self.local_sources.is_empty() || !self.leads.is_empty()
     }
 
+    /// Whether it declares no resource and no call, as a folder with only a `backend.tf` does.
+    pub fn holds_only_settings(&self) -> bool {
+        let may_deploy = |text: &Content| {
+            let mut first_words = text.lines().filter_map(|line| {
+                line.trim_start_matches(BYTE_ORDER_MARK).split(['"', ' ', '\t']).find(|word| !word.is_empty())
+            });
+            first_words.any(|word| matches!(word, "resource" | "module"))
+        };
+        *self.holds_only_settings.get_or_init(|| {
+            self.configuration
+                .iter()
+                .all(|file| !file.dialect.is_json && file.text.as_ref().is_ok_and(|text| !may_deploy(text)))
+        })
+    }
+
     pub fn bytes(&self) -> usize {
         self.configuration.iter().flat_map(|file| &file.text).map(|text| text.len()).sum()
     }
@@ -98,6 +121,13 @@ impl Folder {
 
     /// Files that git ignores count here, as they do for the engine.
     pub fn read(dir: &Path) -> Result<Self, Problem> {
+        let mut folder = Self::read_files(dir)?;
+        let behind_links = folder.linked_folders.iter().flat_map(|(link, _)| var_files_below(link));
+        folder.var_files.extend(behind_links.collect::<Vec<_>>());
+        Ok(folder)
+    }
+
+    fn read_files(dir: &Path) -> Result<Self, Problem> {
         let named =
             |entry: std::io::Result<fs::DirEntry>| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)));
         let entries = fs::read_dir(dir).and_then(|entries| entries.map(named).collect::<Result<Vec<_>, _>>());
@@ -123,7 +153,7 @@ impl Folder {
                 own if crate::write::is_leftover(own) => folder.has_leftovers = true,
                 own if is_var_file(own) => folder.var_files.extend(Some(path()).filter(|path| path.is_file())),
                 own if VERSION_FILES.contains(&own) => folder.version_files.push(own.to_owned()),
-own if Test::is_named(own) => {
+                own if Test::is_named(own) => {
                     folder.tests.extend(found(&files, path(), kind, Dialect::default(), &mut |_| {}))
                 }
                 own => match Dialect::named(own) {
@@ -139,7 +169,6 @@ own if Test::is_named(own) => {
                         folder.configuration.extend(file);
                     }
                     None if kind.is_symlink() && path().is_dir() => {
-                        folder.var_files.extend(linked_var_files(&path()));
                         folder.linked_folders.extend(dunce::canonicalize(path()).map(|target| (path(), target)));
                     }
                     None => {}
@@ -210,18 +239,34 @@ own if Test::is_named(own) => {
 }
 
 fn is_var_file(name: &str) -> bool {
-    name.ends_with(".tfvars") || name.ends_with(".tfvars.json")
+    name.ends_with(".tfvars") || name.ends_with(".tfvars.json") || is_renamed_var_file(name)
 }
 
-/// The search follows no link, but a root's variable files may lie behind one.
-fn linked_var_files(link: &Path) -> Vec<PathBuf> {
-    let mut files = super::disk::list(link, Some(2), &|_| Ok(true)).unwrap_or_default();
-    files.sort();
-    let is_module = files.iter().any(|file| Dialect::of(file).is_some());
-    files
-        .into_iter()
-        .filter(|file| !is_module && is_var_file(&file.to_string_lossy()))
-        .map(|file| link.join(file))
+/// The variable files in a folder that the search does not enter: one behind a link, or one that git ignores.
+/// Those of the modules in there are left out.
+pub fn var_files_below(dir: &Path) -> Vec<PathBuf> {
+    let mut walk = ignore::WalkBuilder::new(dir);
+    walk.standard_filters(false).follow_links(true).max_depth(Some(UNSEARCHED_DEPTH)).sort_by_file_name(Ord::cmp);
+    walk.filter_entry(|entry| !NEVER_SEARCHED.iter().any(|name| entry.file_name() == *name));
+    let paths = walk
+        .build()
+        .flatten()
+        .take(MAX_LISTED_FILES)
+        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    let paths: Vec<PathBuf> = paths.map(ignore::DirEntry::into_path).collect();
+    let is_var_file = |path: &&PathBuf| is_var_file(&path.file_name().unwrap_or_default().to_string_lossy());
+    if !paths.iter().any(|path| is_var_file(&path)) {
+        return Vec::new();
+    }
+    let configured: BTreeSet<&Path> =
+        paths.iter().filter(|path| Dialect::of(path).is_some()).filter_map(|path| path.parent()).collect();
+    let deploys = |dir: &&Path| Folder::read_files(dir).is_ok_and(|folder| !folder.holds_only_settings());
+    let modules: BTreeSet<&Path> = configured.into_iter().filter(deploys).collect();
+    paths
+        .iter()
+        .filter(is_var_file)
+        .filter(|path| !path.ancestors().any(|dir| modules.contains(dir)))
+        .cloned()
         .collect()
 }
 

@@ -2,9 +2,10 @@
 
 use super::config::{Declared, suggestion};
 use super::disk::Disk;
+use super::environment::{Environment, VariableArgument};
 use super::folder::{Folder, WORKSPACES_FOLDER};
 use super::var_files::VarFile;
-use crate::files::relative;
+use crate::files::{normalize, relative};
 use crate::module::Module;
 use crate::source::Problem;
 use crate::state::State;
@@ -49,7 +50,8 @@ pub struct Root<'a> {
     pub audience: Audience,
     pub automatic: Vec<&'a VarFile>,
     pub named: Vec<&'a VarFile>,
-    pub environment: &'a BTreeMap<String, String>,
+    pub environment: &'a Environment,
+    pub disk: &'a Disk,
     pub overrides: Overrides<'a>,
     pub cwd: &'a Path,
 }
@@ -65,11 +67,25 @@ impl Root<'_> {
 
     /// The defaults, the environment and the automatic files.
     pub fn base(&self, mut deployment: Deployment) -> Deployment {
-        for (name, text) in self.environment.iter().filter(|(name, _)| self.declares(name)) {
+        for (name, text) in self.environment.variables.iter().filter(|(name, _)| self.declares(name)) {
             deployment.inputs.insert(name.clone(), Input::Raw(text.clone()));
             deployment.sources.push(format!("TF_VAR_{name}"));
         }
         self.automatic.iter().for_each(|file| self.apply_file(&mut deployment, file));
+        for (list, argument) in &self.environment.arguments {
+            match argument {
+                VariableArgument::Value(name, text) if self.declares(name) => {
+                    deployment.inputs.insert(name.clone(), Input::Raw(text.clone()));
+                    deployment.sources.push(format!("-var {name} in {list}"));
+                }
+                // The engine would not start in a root that lacks the file, so the setting is meant for another.
+                VariableArgument::File(path) if self.module.dir.join(path).exists() => {
+                    let path = normalize(&self.module.dir.join(path));
+                    self.apply_file(&mut deployment, &VarFile::parse(&path, self.disk.text(&path)));
+                }
+                VariableArgument::Value(..) | VariableArgument::File(_) => {}
+            }
+        }
         deployment
     }
 
@@ -142,14 +158,14 @@ impl Root<'_> {
     }
 
     /// The command line overrides the only deployment, or the one whose file or workspace it names.
-    pub fn declared(&self, disk: &Disk, declared: &Declared, is_only: bool) -> Result<Deployment, Problem> {
+    pub fn declared(&self, declared: &Declared, is_only: bool) -> Result<Deployment, Problem> {
         let mut deployment = Deployment {
             name: declared.name.clone(),
             workspace: declared.workspace.clone(),
             is_declared: true,
             ..self.bare()
         };
-        for file in declared.var_files.iter().map(|path| VarFile::parse(path, disk.text(path))) {
+        for file in declared.var_files.iter().map(|path| VarFile::parse(path, self.disk.text(path))) {
             file.values.as_ref().map_err(Problem::clone)?;
             self.apply_file(&mut deployment, &file);
         }
@@ -232,14 +248,30 @@ impl Root<'_> {
         let is_incomplete =
             |file: &VarFile| file.values.is_ok() && unset.iter().any(|name| !file.names.contains(*name));
         let is_given = |file: &VarFile| given.iter().any(|given| given.path == file.path);
-        let lies_under = |layer: &VarFile, file: &VarFile| {
-            let is_near = layer.path.parent().is_some_and(|folder| file.path.starts_with(folder));
-            layer.is_shared_layer()
-                && !file.is_shared_layer()
-                && is_near
-                && (is_given(layer) || is_incomplete(layer) || is_incomplete(file))
+        let mut layers: BTreeMap<&Path, Vec<&VarFile>> = BTreeMap::new();
+        for layer in files.iter().filter(|file| file.is_shared_layer()) {
+            layers.entry(layer.path.parent().unwrap_or(&layer.path)).or_default().push(layer);
+        }
+        // The common files in its folder and in those above it, outermost first.
+        let under = |file: &VarFile| -> Vec<&VarFile> {
+            if file.is_shared_layer() {
+                return Vec::new();
+            }
+            let mut near: Vec<&[&VarFile]> =
+                file.path.ancestors().filter_map(|dir| layers.get(dir)).map(Vec::as_slice).collect();
+            near.reverse();
+            near.concat()
         };
-        let layers: Vec<&VarFile> = files.iter().copied().filter(|layer| layer.is_shared_layer()).collect();
+        // One that sets all that a file above it sets, and needs no other, may be an environment like that one.
+        let stands_alone = |layer: &VarFile, file: &VarFile| {
+            layer.may_be_an_environment()
+                && !is_incomplete(layer)
+                && !is_incomplete(file)
+                && layer.names.is_superset(&file.names)
+        };
+        let only_layers =
+            files.iter().flat_map(|file| under(file).into_iter().filter(|layer| !stands_alone(layer, file)));
+        let only_layers: BTreeSet<&Path> = only_layers.map(|layer| layer.path.as_path()).collect();
         // A stray file that shares a name or two with this root, and could not deploy it, is another root's.
         let is_anothers = |file: &VarFile| {
             layers.is_empty()
@@ -247,12 +279,12 @@ impl Root<'_> {
                 && self.shared_with(file) * 2 < file.names.len()
                 && !file.path.starts_with(&self.module.dir)
         };
-        let own = files.iter().filter(|file| {
-            let is_a_layer = file.is_shared_layer() && files.iter().any(|other| lies_under(file, other));
-            !(is_given(file) || is_anothers(file) || is_a_layer)
-        });
-        let own: Vec<&VarFile> = own.copied().collect();
-        let under = |file: &VarFile| layers.iter().copied().filter(|layer| lies_under(layer, file)).collect::<Vec<_>>();
+        let is_own =
+            |file: &&VarFile| !(is_given(file) || is_anothers(file) || only_layers.contains(file.path.as_path()));
+        let own: Vec<&VarFile> = files.iter().copied().filter(is_own).collect();
+        let under = |file: &VarFile| {
+            under(file).into_iter().filter(|layer| only_layers.contains(layer.path.as_path())).collect::<Vec<_>>()
+        };
         let mut deployments = Vec::new();
         for neighbours in own.chunk_by(|a, b| a.path.parent() == b.path.parent()) {
             let mut alone: Vec<Deployment> = neighbours.iter().map(|file| from(&under(file), file)).collect();
@@ -382,16 +414,21 @@ impl Root<'_> {
     }
 
     /// Settles what each deployment's defaults are worth, and makes the names distinct.
-    pub fn finish(&self, deployments: &mut [Deployment]) {
+    pub fn finish(&self, deployments: &mut [Deployment], mut out_of_sight: BTreeMap<String, String>) {
         let set: BTreeSet<String> = deployments
             .iter()
             .flat_map(|deployment| &deployment.inputs)
             .filter(|(_, input)| !matches!(input, Input::Value(value) if value.as_unknown().is_some()))
             .map(|(name, _)| name.clone())
             .collect();
-        let (set, mut taken) = (Arc::new(set), BTreeSet::new());
+        // A real file that sets the variable is what its sample stands for.
+        out_of_sight.retain(|name, _| !set.contains(name));
+        let (set, out_of_sight, mut taken) = (Arc::new(set), Arc::new(out_of_sight), BTreeSet::new());
         for deployment in deployments {
             deployment.set_elsewhere = Arc::clone(&set);
+            if !deployment.is_declared && !deployment.is_terragrunt {
+                deployment.set_out_of_sight = Arc::clone(&out_of_sight);
+            }
             if deployment.state.is_none() && !deployment.is_declared {
                 deployment.missing = deployment.sign_of_unseen_inputs(self.module);
             }

@@ -4,6 +4,7 @@ mod arguments;
 mod choices;
 mod config;
 mod disk;
+mod environment;
 mod estate;
 mod folder;
 mod folders;
@@ -13,6 +14,7 @@ mod leads;
 mod links;
 mod modules;
 mod parts;
+mod samples;
 mod scan;
 mod search;
 mod sources;
@@ -22,11 +24,13 @@ mod terragrunt;
 mod test_files;
 mod unit_inputs;
 mod unit_overlay;
+mod var_file_owners;
 mod var_files;
 mod version_files;
 
 pub use config::{codemod_name, engine_version, suggestion};
 pub use disk::Disk;
+pub use environment::VariableArgument;
 pub use modules::ensure_as_read;
 
 use crate::files::{self, normalize, relative};
@@ -57,11 +61,6 @@ pub trait Progress: Sync {
     /// More of the phase has come into view.
     fn grow(&self, more: usize);
     fn step(&self);
-}
-
-pub enum VariableArgument {
-    Value(String, String),
-    File(PathBuf),
 }
 
 /// What the command line asks for. Whatever is set here wins over `.tfcodemod.toml`.
@@ -152,11 +151,6 @@ pub fn in_parts<T: Send>(
     let needed = parts::needed(&mut folders, &selected, &callers);
     let wanted = folders.among(&needed);
     let selected = if only_root.is_some() { needed } else { selected };
-    let environment = std::env::vars_os()
-        .filter_map(|(name, value)| {
-            Some((name.to_str()?.strip_prefix("TF_VAR_")?.to_owned(), value.into_string().ok()?))
-        })
-        .collect();
     let overrides = Overrides { given: &given, workspace: request.workspace.as_deref(), state: state.as_ref() };
     let declared = configs
         .values()
@@ -174,7 +168,7 @@ pub fn in_parts<T: Send>(
         is_in_paths: &is_in_paths,
         declared,
         published: configs.values().flat_map(|config| &config.published).collect(),
-        environment,
+        environment: environment::Environment::read(),
         overrides,
         only_root,
     };

@@ -1,8 +1,8 @@
 //! Parsing the modules that a run needs, and tying them into a workspace.
 
 use super::estate::Estate;
-use super::{Progress, version_files};
 use super::folder::{Folder, FoundFile};
+use super::{Progress, version_files};
 
 use super::links::{Identity, identity, sharing};
 use super::sources::calls_of;
@@ -30,7 +30,13 @@ pub struct InstalledCopy {
 }
 
 /// With `may_prune`, a module that holds nothing to change and calls nothing keeps only its settings. Most are so.
-pub fn build(estate: &Estate<'_>, tests: &TestFiles<'_>, wanted: &[&Folder], may_prune: bool, progress: &dyn Progress) -> Workspace {
+pub fn build(
+    estate: &Estate<'_>,
+    tests: &TestFiles<'_>,
+    wanted: &[&Folder],
+    may_prune: bool,
+    progress: &dyn Progress,
+) -> Workspace {
     let next_id = AtomicU32::new(0);
     let new_source = |names: BTreeSet<&PathBuf>, file: &FoundFile| {
         let (id, mut names) = (FileId(next_id.fetch_add(1, Ordering::Relaxed)), names.into_iter().cloned());
@@ -66,7 +72,7 @@ pub fn build(estate: &Estate<'_>, tests: &TestFiles<'_>, wanted: &[&Folder], may
             module.problems.push(Problem::new(&folder.dir, why));
         }
         if !is_inert {
-module.version_files = version_files::nearest(estate.folders, estate.disk, &folder.dir);
+            module.version_files = version_files::nearest(estate.folders, estate.disk, &folder.dir);
             let parse_test = |test: &TestFile<'_>| Some(test.parse(source(test.file).ok()?, &folder.dir));
             module.tests = tests.of(&folder.dir).iter().filter_map(parse_test).collect();
         }

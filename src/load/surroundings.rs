@@ -4,14 +4,17 @@ use super::config::Declared;
 use super::estate::Estate;
 use super::folder::Folder;
 use super::leads::Leads;
+use super::samples::is_a_sample;
 use super::terragrunt::{Unit, UnitSource};
-use super::var_files::{Uncalled, VarFile};
+use super::var_file_owners::{LooseFile, Owners, Uncalled, module_above};
+use super::var_files::VarFile;
+use crate::files::relative;
+use crate::module::Module;
 use foldhash::HashMap;
-use rayon::prelude::*;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::Path;
-use std::sync::OnceLock;
 
 const ENVIRONMENT_FOLDERS: [&str; 7] = ["env", "envs", "environments", "live", "stages", "accounts", "variables"];
 
@@ -20,6 +23,8 @@ pub struct Surroundings<'a> {
     /// For each folder: the repository that holds it, or the top of what was searched.
     tops: HashMap<&'a OsStr, &'a Path>,
     var_files: HashMap<&'a OsStr, Vec<&'a VarFile>>,
+    /// For each of `tops`, the variables of files that fit too many roots, each with one of those files.
+    unplaced: HashMap<&'a OsStr, HashMap<&'a str, &'a Path>>,
     declared: HashMap<&'a Path, Vec<&'a Declared>>,
     local_units: HashMap<&'a Path, Vec<&'a Unit>>,
     /// Those whose source we cannot follow, by the ending that is known.
@@ -48,6 +53,7 @@ impl<'a> Surroundings<'a> {
             remote_parts,
             leads,
             closed,
+            unplaced: HashMap::default(),
         };
         let mut parents_first: Vec<&Folder> = estate.folders.all().iter().collect();
         parents_first.sort_by_key(|folder| folder.dir.as_os_str().len());
@@ -90,32 +96,59 @@ impl<'a> Surroundings<'a> {
 
     fn assign(&mut self, files: &'a [VarFile]) {
         let folders = self.estate.folders;
-        let uncalled = OnceLock::new();
-        let find_uncalled = || {
-            let mut by_top: HashMap<&OsStr, Uncalled<'_>> = HashMap::default();
-            for folder in folders
-                .all()
-                .iter()
-                .filter(|folder| folder.is_module() && !self.estate.callers.contains_key(folder.dir.as_os_str()))
-            {
-                by_top.entry(self.top_of(&folder.dir).as_os_str()).or_default().add(folder);
+        let mut loose: BTreeMap<&'a OsStr, Vec<LooseFile<'a>>> = BTreeMap::new();
+        let mut owned: Vec<(&'a Folder, &'a VarFile)> = Vec::new();
+        for file in files {
+            let Some(folder) = file.path.ancestors().find_map(|dir| folders.get(dir)) else { continue };
+            let lies_in_it = folder.has_unit || (folder.is_module() && file.path.parent() == Some(&folder.dir));
+            let is_stray = || !folder.has_unit && folder.holds_only_settings();
+            if lies_in_it {
+                owned.push((folder, file));
             }
-            by_top
-        };
-        let owners = |file: &VarFile| match file.path.ancestors().find_map(|dir| folders.get(dir)) {
-            None => Vec::new(),
-            Some(folder) if folder.is_module() || folder.has_unit => vec![folder],
-            Some(folder) => {
+            if !lies_in_it || (is_stray() && !file.names.iter().any(|name| folder.declares(name))) {
                 // `test` is as often the name of an environment.
                 let is_for_tests = self.is_within(&folder.dir, &["examples", "tests", "fixtures", "testdata"]);
-                let roots = uncalled.get_or_init(find_uncalled).get(self.top_of(&folder.dir).as_os_str());
-                file.owners(folders, roots.unwrap_or(&Uncalled::default()), is_for_tests)
+                let top = self.tops.get(folder.dir.as_os_str()).copied().unwrap_or(&folder.dir).as_os_str();
+                loose.entry(top).or_default().push(LooseFile {
+                    file,
+                    above: module_above(folders, &folder.dir),
+                    is_for_tests,
+                });
+            } else if !folder.has_unit && !folder.is_repository {
+                // What its own folder has no use for is meant for the root above.
+                let is_unused = |name: &&String| is_stray() || !folder.declares(name);
+                let above = || folder.dir.parent().and_then(|parent| module_above(folders, parent));
+                if file.names.iter().any(|name| is_unused(&name)) {
+                    let takes_it =
+                        |above: &&Folder| file.names.iter().filter(is_unused).any(|name| above.declares(name));
+                    owned.extend(above().filter(takes_it).map(|above| (above, file)));
+                }
             }
-        };
-        let owners: Vec<Vec<&Folder>> = files.par_iter().map(owners).collect();
-        for (file, owners) in files.iter().zip(owners) {
-            owners.into_iter().for_each(|owner| self.var_files.entry(owner.dir.as_os_str()).or_default().push(file));
         }
+        let mut uncalled: HashMap<&OsStr, Uncalled<'_>> = HashMap::default();
+        for folder in folders.all().iter().filter(|folder| folder.is_module()) {
+            let top = self.tops.get(folder.dir.as_os_str()).copied().unwrap_or(&folder.dir).as_os_str();
+            if loose.contains_key(top) && !self.estate.callers.contains_key(folder.dir.as_os_str()) {
+                uncalled.entry(top).or_default().add(folder);
+            }
+        }
+        for (top, files) in loose {
+            for (owners, LooseFile { file, .. }) in
+                uncalled.entry(top).or_default().owners_of(&files).into_iter().zip(&files)
+            {
+                match owners {
+                    Owners::Known(roots) => owned.extend(roots.into_iter().map(|root| (root, *file))),
+                    Owners::TooMany => self
+                        .unplaced
+                        .entry(top)
+                        .or_default()
+                        .extend(file.names.iter().map(|name| (name.as_str(), file.path.as_path()))),
+                }
+            }
+        }
+        owned.into_iter().for_each(|(owner, file)| self.var_files.entry(owner.dir.as_os_str()).or_default().push(file));
+        // In the order in which they were found, which keeps the files of a folder together.
+        self.var_files.values_mut().for_each(|files| files.sort_by_key(|file| std::ptr::from_ref(*file)));
     }
 
     pub(super) fn top_of<'d>(&'d self, dir: &'d Path) -> &'d Path {
@@ -130,12 +163,44 @@ impl<'a> Surroundings<'a> {
         self.declared.get(root).map_or(&[], Vec::as_slice)
     }
 
+    /// The automatic variable files in their order, and the named ones. Samples are neither.
     pub(super) fn files_of(&self, dir: &Path) -> (Vec<&'a VarFile>, Vec<&'a VarFile>) {
-        let files = self.var_files.get(dir.as_os_str()).into_iter().flatten().copied();
-        let (mut automatic, named): (Vec<_>, Vec<_>) =
-            files.partition(|file| file.automatic_rank().is_some() && file.path.parent() == Some(dir));
+        let (mut automatic, mut named): (Vec<_>, Vec<_>) =
+            self.all_files_of(dir).partition(|file| file.is_automatic_in(dir));
         automatic.sort_by_key(|file| file.automatic_rank());
+        named.retain(|file| !is_a_sample(&file.path, dir));
         (automatic, named)
+    }
+
+    fn all_files_of(&self, dir: &Path) -> impl Iterator<Item = &'a VarFile> {
+        self.var_files.get(dir.as_os_str()).into_iter().flatten().copied()
+    }
+
+    /// The root's variables that some file sets which we cannot see or cannot place, each with the sign of that.
+    pub(super) fn set_out_of_sight(&self, root: &Module) -> BTreeMap<String, String> {
+        let (dir, cwd) = (root.dir.as_path(), self.estate.cwd);
+        let mut signs = BTreeMap::new();
+        if let Some(unplaced) = self.unplaced.get(self.top_of(dir).as_os_str()) {
+            for (name, file) in root.variables().filter_map(|(name, _)| Some((name, unplaced.get(name)?))) {
+                let sign = format!(
+                    "is set in files such as {}, too many of which fit too many roots to tell whose they are",
+                    relative(file, cwd)
+                );
+                signs.insert(name.to_owned(), sign);
+            }
+        }
+        for sample in self.all_files_of(dir).filter(|file| !file.is_automatic_in(dir) && is_a_sample(&file.path, dir)) {
+            for name in sample.names.iter().filter(|name| root.variable(name).is_some()) {
+                let sign = || {
+                    format!(
+                        "the sample {} sets, so a file that cannot be seen here sets it too",
+                        relative(&sample.path, cwd)
+                    )
+                };
+                signs.entry(name.clone()).or_insert_with(sign);
+            }
+        }
+        signs
     }
 
     pub(super) fn units_of(&self, dir: &Path) -> impl Iterator<Item = &'a Unit> {

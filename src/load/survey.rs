@@ -39,14 +39,16 @@ impl<'a> Survey<'a> {
     fn is_run_directly(&self, id: ModuleId) -> bool {
         let module = self.workspace.module(id);
         let (automatic, named) = self.around.files_of(&module.dir);
-        let is_sample = |file: &&'a VarFile| {
-            self.around.is_within(file.path.parent().unwrap_or(&file.path), &EXAMPLE_FOLDERS)
-                || ["example", "sample"].iter().any(|word| file.stem().contains(word))
+        let is_for_tests =
+            |file: &VarFile| self.around.is_within(file.path.parent().unwrap_or(&file.path), &EXAMPLE_FOLDERS);
+        let is_called = self.workspace.callers(id).iter().any(|call| !self.is_example_of(call.caller, id));
+        let deploys_it = |file: &VarFile| {
+            !is_called || file.is_closed || file.names.iter().any(|name| module.variable(name).is_some())
         };
-        let has_real_caller = self.workspace.callers(id).iter().any(|call| !self.is_example_of(call.caller, id));
+        let mut files = automatic.into_iter().chain(named.into_iter().filter(|file| !is_for_tests(file)));
         module.backend().is_some()
             || self.estate.folders.get(&module.dir).is_some_and(|folder| folder.has_state)
-            || (!has_real_caller && (!automatic.is_empty() || !named.iter().all(is_sample)))
+            || files.any(deploys_it)
     }
 
     fn is_example_of(&self, caller: ModuleId, callee: ModuleId) -> bool {

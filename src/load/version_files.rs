@@ -12,8 +12,13 @@ pub fn nearest(folders: &Folders, disk: &Disk, dir: &Path) -> Vec<VersionFile> {
     for folder in dir.ancestors().map_while(|dir| folders.get(dir)) {
         let read = |name: &String| {
             let path = folder.dir.join(name);
-            let text = disk.text(&path).map_or_else(|unreadable| unreadable.rough_text.unwrap_or_default(), |text| text);
-            let file = |version: &str| VersionFile { path: path.clone(), version: version.to_owned(), constraint: constraint(version) };
+            let text =
+                disk.text(&path).map_or_else(|unreadable| unreadable.rough_text.unwrap_or_default(), |text| text);
+            let file = |version: &str| VersionFile {
+                path: path.clone(),
+                version: version.to_owned(),
+                constraint: constraint(version),
+            };
             versions(name, text.trim_start_matches(['\u{feff}', '\u{fffd}'])).map(file).collect::<Vec<_>>()
         };
         let found: Vec<VersionFile> = folder.version_files.iter().flat_map(read).collect();

@@ -57,8 +57,8 @@ pub struct ConfigFile {
     pub source: Arc<SourceFile>,
     pub dialect: Dialect,
     /// OpenTofu reads the `.tofu` file of the same name in its place.
-pub is_hidden_from_tofu: bool,
-pub body: Body,
+    pub is_hidden_from_tofu: bool,
+    pub body: Body,
     pub(super) ignores: Vec<Ignore>,
     document: Arc<Document>,
 }

@@ -34,8 +34,8 @@ pub struct Module {
     /// The test files that may refer to the module's blocks.
     pub tests: Vec<Test>,
     /// The nearest that choose an engine for this folder.
-pub version_files: Vec<VersionFile>,
-/// Why some files are missing from `files`. Such a module is never changed.
+    pub version_files: Vec<VersionFile>,
+    /// Why some files are missing from `files`. Such a module is never changed.
     pub problems: Vec<Problem>,
     /// Each name with its stretch of `places`. Sorted by name.
     index: Vec<(Name, Range<usize>)>,
@@ -64,11 +64,12 @@ impl Module {
         files.sort_by(|a, b| {
             (a.dialect.is_override, a.path.as_os_str()).cmp(&(b.dialect.is_override, b.path.as_os_str()))
         });
-        let hidden: HashSet<PathBuf> = files.iter().filter(|file| file.dialect.is_tofu).filter_map(ConfigFile::hides).collect();
-if !hidden.is_empty() {
-files.iter_mut().for_each(|file| file.is_hidden_from_tofu = hidden.contains(&file.path));
-}
-let mut parts: Vec<(Name, (usize, usize))> =
+        let hidden: HashSet<PathBuf> =
+            files.iter().filter(|file| file.dialect.is_tofu).filter_map(ConfigFile::hides).collect();
+        if !hidden.is_empty() {
+            files.iter_mut().for_each(|file| file.is_hidden_from_tofu = hidden.contains(&file.path));
+        }
+        let mut parts: Vec<(Name, (usize, usize))> =
             Vec::with_capacity(files.iter().map(|file| file.body.blocks.len()).sum());
         for (file_number, file) in files.iter().enumerate() {
             for (block_number, block) in file.body.blocks.iter().enumerate() {
@@ -301,7 +302,9 @@ impl<'a> Decl<'a> {
         let mut parts = self.parts();
         let Some((first_file, first)) = parts.next() else { return false };
         parts.any(|(file, block)| match self.name {
-            _ if file.dialect.is_override => (file.dialect.is_tofu && !first_file.dialect.is_tofu) || file.is_hidden_from_tofu,
+            _ if file.dialect.is_override => {
+                (file.dialect.is_tofu && !first_file.dialect.is_tofu) || file.is_hidden_from_tofu
+            }
             Name::Local(name) => block.body.value(name) != first.body.value(name),
             _ => block != first,
         })

@@ -40,7 +40,7 @@ impl Module {
     /// The constraint that is least kind to a feature from version `needed`.
     pub fn floor(&self, needed: &Version) -> Option<(Floor, &str, Span)> {
         let constraints = self.required_versions().into_iter();
-let judged = constraints.filter_map(|attribute| {
+        let judged = constraints.filter_map(|attribute| {
             let text = attribute.value().string()?;
             Some((judge(text, needed), text, attribute.span))
         });
@@ -51,7 +51,10 @@ let judged = constraints.filter_map(|attribute| {
     pub fn is_held_below(&self, file: &VersionFile, needed: &Version) -> bool {
         match &file.constraint {
             Some(constraint) => judge(constraint, needed) == Floor::RulesOut,
-            None => file.version == "min-required" && self.floor(needed).is_some_and(|(floor, ..)| floor != Floor::HighEnough),
+            None => {
+                file.version == "min-required"
+                    && self.floor(needed).is_some_and(|(floor, ..)| floor != Floor::HighEnough)
+            }
         }
     }
 
@@ -59,7 +62,8 @@ let judged = constraints.filter_map(|attribute| {
     fn required_versions(&self) -> Vec<&Attribute> {
         let read_by = |is_read: fn(&ConfigFile) -> bool| {
             self.files.iter().filter(|file| is_read(file)).fold(Vec::new(), |earlier, file| {
-                let own = file.body.blocks_of("terraform").filter_map(|settings| settings.body.attribute("required_version"));
+                let own =
+                    file.body.blocks_of("terraform").filter_map(|settings| settings.body.attribute("required_version"));
                 let own: Vec<&Attribute> = own.collect();
                 if file.dialect.is_override && !own.is_empty() { own } else { [earlier, own].concat() }
             })

@@ -195,7 +195,8 @@ impl<'a> Use<'a> {
             || self.is_import_target()
             || self.in_lifecycle("replace_triggered_by")
             || self.in_lifecycle("ignore_changes")
-|| (self.attribute.name == "actions" && self.nested.last().is_some_and(|block| block.kind == "action_trigger"))
+            || (self.attribute.name == "actions"
+                && self.nested.last().is_some_and(|block| block.kind == "action_trigger"))
     }
 
     pub fn in_try(&self) -> bool {

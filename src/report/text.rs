@@ -71,7 +71,7 @@ fn one_line(out: &mut String, entry: &Entry) {
 
 /// A CI runner takes a line that starts with `::` for a command, however it is indented.
 fn leading_path(path: &str) -> String {
-printable(&if path.trim_start().starts_with("::") { format!("./{path}") } else { path.to_owned() })
+    printable(&if path.trim_start().starts_with("::") { format!("./{path}") } else { path.to_owned() })
 }
 
 /// Keeps a file's name or text from steering the terminal, or from starting a line of its own.
@@ -93,7 +93,9 @@ fn element<'a>(location: &'a Location, kind: AnnotationKind, label: Option<&'a s
             .line_start(location.start.line)
             .annotation(kind.span(span.clone()).label(label))
             .into(),
-        None => Origin::path(printable(&location.path)).line(location.start.line).char_column(location.start.column).into(),
+        None => {
+            Origin::path(printable(&location.path)).line(location.start.line).char_column(location.start.column).into()
+        }
     }
 }
 

@@ -46,8 +46,8 @@ pub struct Deployment {
     /// Variables that another deployment of this root sets, so that an empty default here is a choice.
     pub set_elsewhere: Arc<BTreeSet<String>>,
     /// Variables that a file sets which we cannot see or place, each with the sign of that. It follows "which".
-pub set_out_of_sight: Arc<BTreeMap<String, String>>,
-/// A required variable that nothing sets, which shows that there are inputs we have not seen.
+    pub set_out_of_sight: Arc<BTreeMap<String, String>>,
+    /// A required variable that nothing sets, which shows that there are inputs we have not seen.
     pub missing: Option<String>,
     pub workspace: Option<String>,
     pub state: Option<Arc<State>>,
@@ -68,7 +68,7 @@ impl Deployment {
             overlay: Overlay::default(),
             inputs: BTreeMap::new(),
             set_elsewhere: Arc::default(),
-set_out_of_sight: Arc::default(),
+            set_out_of_sight: Arc::default(),
             missing: None,
             workspace: None,
             state: None,
@@ -122,7 +122,7 @@ set_out_of_sight: Arc::default(),
             (None, Audience::Unreadable(what)) => Value::unknown(Cause::Unreadable(what.as_str().into())),
             (None, Audience::Crowd) => Value::unknown(crowd()),
             (None, _) if self.set_out_of_sight.contains_key(name) => Value::unknown(Cause::Input(name.into())),
-(None, _) => match default_of(variable, ty) {
+            (None, _) => match default_of(variable, ty) {
                 None => Value::unknown(Cause::Input(name.into())),
                 Some(default) => self.as_evidence(name, default, ty.is_some_and(Type::is_primitive)),
             },

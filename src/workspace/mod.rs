@@ -95,10 +95,10 @@ impl Workspace {
     }
 
     pub fn callees(&self, caller: ModuleId) -> impl Iterator<Item = ModuleId> {
-self.nodes[caller.0].callees.values().copied()
-}
+        self.nodes[caller.0].callees.values().copied()
+    }
 
-pub fn callers(&self, id: ModuleId) -> &[Call] {
+    pub fn callers(&self, id: ModuleId) -> &[Call] {
         &self.nodes[id.0].callers
     }
 

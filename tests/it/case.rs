@@ -28,6 +28,7 @@ pub struct Case {
     pub drill: Option<Drill>,
     pub apply_first: Vec<String>,
     pub never_planned: bool,
+    pub needs: Option<String>,
 }
 
 #[derive(Deserialize, Default, Clone)]
@@ -37,6 +38,7 @@ pub struct DeploymentSpec {
     pub inputs: Vec<String>,
     pub workspace: Option<String>,
     pub script: Option<String>,
+    pub is_stopped: bool,
 }
 
 #[derive(Deserialize)]
@@ -122,7 +124,7 @@ impl Case {
             listed => listed
                 .iter()
                 .flat_map(strings)
-                .for_each(|name| assert_eq!(before[name], after[name], "{}: {name} changed", self.name)),
+                .for_each(|name| assert_eq!(before.get(name), after.get(name), "{}: {name} changed", self.name)),
         }
         let text =
             |tree: &Tree, name: &str| String::from_utf8_lossy(tree.get(name).map_or(&[], Vec::as_slice)).into_owned();

@@ -38,8 +38,9 @@ fn several_repositories_keep_their_own_variable_files() {
         ("two/stack/main.tf", USERS_FROM_INPUT),
         ("two/variables/prod.tfvars", "users = [\"ada\"]\n"),
     ]);
-    assert_eq!(changed(&project, &["one", "two"]), ["one/stack/main.tf", "two/stack/main.tf"]);
-    assert_eq!(changed(&project, &[]), ["one/stack/main.tf", "two/stack/main.tf"]);
+    let both = ["one/stack/main.tf", "one/stack/moved_guard.tf", "two/stack/main.tf", "two/stack/moved_guard.tf"];
+    assert_eq!(changed(&project, &["one", "two"]), both);
+    assert_eq!(changed(&project, &[]), both);
 }
 
 #[test]

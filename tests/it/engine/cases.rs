@@ -1,6 +1,6 @@
 //! The promise, for every case: apply, rewrite, and read the next plan.
 
-use super::{Plan, Root, engine_name};
+use super::{Plan, Root, engine_is, engine_name};
 use crate::case::{Case, DeploymentSpec, for_every_case, strings};
 use crate::project::{Project, Ran, isolated};
 use regex::Regex;
@@ -34,6 +34,9 @@ fn every_case_plans_moves_only() {
 }
 
 fn judge(case: &Case) {
+    if case.needs.as_deref().is_some_and(|needs| !engine_is(needs)) {
+        return;
+    }
     let specs = if case.deployment.is_empty() { vec![DeploymentSpec::default()] } else { case.deployment.clone() };
     let project = case.project();
     let old: Vec<Deployed> = specs.iter().map(|spec| Deployed::new(&project, spec)).collect();
@@ -48,20 +51,27 @@ fn judge(case: &Case) {
     case.rewrite(&project, &case.args.iter().map(|arg| expand(arg, &old, &scripts)).collect::<Vec<_>>());
     assert!(untidy_files(&project).is_subset(&untidy_before), "{}: fmt would now rewrite a file", case.name);
 
-    let new: Vec<Deployed> =
-        specs.iter().zip(&old).map(|(spec, old)| migrate(case, &project, spec, old, &scripts)).collect();
+    let (stopped, specs): (Vec<_>, Vec<_>) = specs.iter().zip(&old).partition(|(spec, _)| spec.is_stopped);
+    stopped.iter().for_each(|(spec, old)| migrate(case, &project, spec, old, &scripts).root.assert_stopped_by_guard());
+    let new: Vec<Deployed> = specs.iter().map(|(spec, old)| migrate(case, &project, spec, old, &scripts)).collect();
     let plans: Vec<Plan> = new.iter().map(|deployed| deployed.root.plan()).collect();
     plans.iter().for_each(|plan| assert_eq!(plan.changes(), Vec::<String>::new(), "{}", case.name));
     check_keys(case, &old_plans, &plans);
-    specs.iter().for_each(|spec| _ = Deployed::new(&project, spec).root.plan());
+    specs.iter().for_each(|(spec, _)| _ = Deployed::new(&project, spec).root.plan());
     if let Some(drill) = &case.drill {
         new[0].root.apply();
+        delete_guards(&new[0].copy);
         strings(&drill.remove).into_iter().for_each(|item| new[0].copy.replace(&drill.file, item, ""));
         let changes = new[0].root.plan().changes();
         let (destroys, others): (Vec<_>, Vec<_>) =
             changes.iter().filter(|line| !line.contains(" output.")).partition(|line| line.starts_with("delete "));
         assert_eq!((destroys.len(), others.len()), (drill.destroys, 0), "{}: {changes:?}", case.name);
     }
+}
+
+fn delete_guards(project: &Project) {
+    let guards = project.tree().into_keys().filter(|name| name.ends_with("moved_guard.tf"));
+    guards.for_each(|name| std::fs::remove_file(project.root.join(name)).unwrap());
 }
 
 fn untidy_files(project: &Project) -> BTreeSet<String> {

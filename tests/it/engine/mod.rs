@@ -4,6 +4,7 @@ mod blast;
 mod cases;
 #[cfg(target_os = "linux")]
 mod faults;
+mod guard;
 mod moves;
 mod scripts;
 mod terragrunt;
@@ -16,6 +17,16 @@ use std::process::Command;
 
 pub fn engine_name() -> String {
     std::env::var("TERRAFORM").unwrap_or("terraform".to_owned())
+}
+
+/// Whether the engine is the one that `needs` names, as in `terraform>=1.15` or `tofu>=1.11`.
+pub fn engine_is(needs: &str) -> bool {
+    let (name, floor) = needs.split_once(">=").unwrap();
+    let printed = Ran::of(isolated(&engine_name(), std::path::Path::new(".")).arg("version"), b"").exits(0).stdout;
+    let numbers = |text: &str| {
+        text.split(|c: char| !c.is_ascii_digit()).filter_map(|part| part.parse().ok()).take(2).collect::<Vec<u32>>()
+    };
+    printed.starts_with("OpenTofu") == (name == "tofu") && numbers(&printed) >= numbers(floor)
 }
 
 /// A root module with one set of inputs.
@@ -68,6 +79,17 @@ impl Root {
             b"",
         );
         assert!(self.call(&["state", "list"]).contains(target), "{target} was not created");
+    }
+
+    /// An apply that asks nobody must fail at the guard, with the state as it was.
+    #[track_caller]
+    pub fn assert_stopped_by_guard(&self) {
+        self.call(&["get", "-update", "-no-color"]);
+        let before = self.call(&["state", "list"]);
+        let mut apply = self.command(&engine_name());
+        let ran = Ran::of(apply.args(["apply", "-auto-approve", "-no-color", "-input=false"]).args(&self.inputs), b"");
+        ran.exits(1).says("precondition failed").says("moved_guard.tf");
+        assert_eq!(self.call(&["state", "list"]), before);
     }
 
     #[track_caller]

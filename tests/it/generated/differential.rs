@@ -1,11 +1,11 @@
 //! The promise, on generated configurations: the engine compares each before and after `fix`.
 
 use super::generator::Estate;
-use super::judge::{judge_alone, judge_together};
+use super::judge::{Judged, judge_alone, judge_together};
 use super::tally::Tally;
 use super::{describe, estates};
 use rayon::prelude::*;
-use serde_json::Value as Json;
+
 use std::io::Write;
 
 /// Starting the engine costs more than a seed, but its graph work grows faster than the configuration.
@@ -15,7 +15,7 @@ const LEAST_PERCENT_CONVERTED: usize = 70;
 /// Below this many blocks, as when one seed is replayed, the share says nothing.
 const FEWEST_BLOCKS_FOR_A_SHARE: usize = 50;
 
-type Verdict<'a> = (&'a Estate, Result<Json, String>);
+type Verdict<'a> = (&'a Estate, Result<Judged, String>);
 
 #[test]
 #[ignore = "needs terraform or tofu"]
@@ -47,7 +47,7 @@ fn judge<'a>(batch: &[&'a Estate]) -> Vec<Verdict<'a>> {
         return one_by_one();
     }
     match judge_together(batch) {
-        Ok(reports) => batch.iter().copied().zip(reports.into_iter().map(Ok)).collect(),
+        Ok(verdicts) => batch.iter().copied().zip(verdicts).collect(),
         Err(failure) => {
             let mut verdicts = one_by_one();
             if verdicts.iter().all(|(_, verdict)| verdict.is_ok()) {

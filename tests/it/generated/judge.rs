@@ -1,6 +1,6 @@
 //! Applies estates, rewrites them, and has the engine judge the result.
 
-use super::generator::{Deployment, Estate};
+use super::generator::{Deployment, Estate, UnseenDeployment};
 use super::require;
 use crate::engine::engine_name;
 use crate::project::{Project, Ran, isolated};
@@ -73,6 +73,20 @@ impl Site {
     }
 }
 
+/// What `fix` reported, and how each deployment that it was not shown fared.
+pub struct Judged {
+    pub report: Json,
+    pub unseen: Vec<UnseenPlan>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum UnseenPlan {
+    MovesOnly,
+    StoppedByTheGuard,
+    /// By the script, or by the engine at a key that repeats.
+    StoppedOtherwise,
+}
+
 /// An estate after `fix`, which always sees it alone and as a root.
 struct Fixed {
     project: Project,
@@ -117,6 +131,34 @@ impl Fixed {
         let ran = Ran::of(site.command("sh").arg(&script), b"");
         require(ran.status == 0, || format!("{script} fails: {}", ran.all()))
     }
+
+    /// Goes on with the deployments that `fix` was not shown.
+    fn judged(self, estate: &Estate) -> Result<Judged, String> {
+        let unseen = if self.changed_anything() { &estate.unseen[..] } else { &[] };
+        let judge = |unseen: &UnseenDeployment| {
+            let failed =
+                |failure| format!("with {:?} ({}{}): {failure}", unseen.difference, unseen.variables, unseen.overrides);
+            self.plan_unseen(estate, unseen).map_err(failed)
+        };
+        Ok(Judged { unseen: unseen.iter().map(judge).collect::<Result<_, _>>()?, report: self.report })
+    }
+
+    /// Its plan may fail, but must not succeed and change something.
+    fn plan_unseen(&self, estate: &Estate, unseen: &UnseenDeployment) -> Result<UnseenPlan, String> {
+        let mut site = as_root(estate, &estate.deployments[0]);
+        site.project.write("unseen.tfvars", &unseen.variables);
+        site.project.write("unseen_override.tf", &unseen.overrides);
+        site.inputs.push("-var-file=unseen.tfvars".to_owned());
+        site.deploy()?;
+        self.copy_to(&site, "");
+        // It has no script of its own, so someone runs that of the deployment which it resembles.
+        match self.run_script(&site, &estate.deployments[0]).and_then(|()| site.changes()) {
+            Ok(changes) if changes.is_empty() => Ok(UnseenPlan::MovesOnly),
+            Ok(changes) => Err(format!("the plan succeeds, and holds more than moves: {changes:?}")),
+            Err(errors) if errors.contains("moved_guard.tf") => Ok(UnseenPlan::StoppedByTheGuard),
+            Err(_) => Ok(UnseenPlan::StoppedOtherwise),
+        }
+    }
 }
 
 fn alone(estate: &Estate) -> Project {
@@ -125,14 +167,18 @@ fn alone(estate: &Estate) -> Project {
     project
 }
 
-fn deploy_as_root(estate: &Estate, deployment: &Deployment) -> Result<Site, String> {
+fn as_root(estate: &Estate, deployment: &Deployment) -> Site {
     let named_file = (estate.deployments.len() > 1).then(|| format!("-var-file={}", deployment.variable_file));
-    let site = Site { project: alone(estate), inputs: Vec::from_iter(named_file) };
+    Site { project: alone(estate), inputs: Vec::from_iter(named_file) }
+}
+
+fn deploy_as_root(estate: &Estate, deployment: &Deployment) -> Result<Site, String> {
+    let site = as_root(estate, deployment);
     site.deploy().map(|()| site)
 }
 
-/// Judges each deployment as the root that it is, and gives the report of `fix`.
-pub fn judge_alone(estate: &Estate) -> Result<Json, String> {
+/// Judges each deployment as the root that it is.
+pub fn judge_alone(estate: &Estate) -> Result<Judged, String> {
     let sites = estate.deployments.iter().map(|deployment| deploy_as_root(estate, deployment));
     let sites = sites.collect::<Result<Vec<_>, _>>()?;
     let fixed = Fixed::new(estate, &sites[0])?;
@@ -144,12 +190,12 @@ pub fn judge_alone(estate: &Estate) -> Result<Json, String> {
             return Err(format!("{}: {failure}", deployment.name));
         }
     }
-    Ok(fixed.report)
+    fixed.judged(estate)
 }
 
 /// Judges many estates in one run of the engine, as modules of a root that only the engine sees.
 /// None of them may need a state of its own.
-pub fn judge_together(estates: &[&Estate]) -> Result<Vec<Json>, String> {
+pub fn judge_together(estates: &[&Estate]) -> Result<Vec<Result<Judged, String>>, String> {
     let site = Site { project: Project::new(&[]), inputs: Vec::new() };
     estates.iter().for_each(|estate| estate.write_to(&site.project, &estate.folder()));
     site.project.write("batch.tf", estates.iter().map(|estate| calls_of(estate)).collect::<String>());
@@ -157,7 +203,7 @@ pub fn judge_together(estates: &[&Estate]) -> Result<Vec<Json>, String> {
     let fixed = estates.iter().map(|estate| Fixed::new(estate, &site)).collect::<Result<Vec<_>, _>>()?;
     fixed.iter().zip(estates).for_each(|(fixed, estate)| fixed.copy_to(&site, &estate.folder()));
     site.check_promise()?;
-    Ok(fixed.into_iter().map(|fixed| fixed.report).collect())
+    Ok(fixed.into_iter().zip(estates).map(|(fixed, estate)| fixed.judged(estate)).collect())
 }
 
 /// Each output is repeated, since only a root's are planned and checked for undeclared secrets.

@@ -2,7 +2,7 @@
 
 use super::finding_for;
 use super::generator::Estate;
-use serde_json::Value as Json;
+use super::judge::{Judged, UnseenPlan};
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -15,14 +15,16 @@ pub struct Tally {
     pub blocks_converted: usize,
     /// The seed of each block that was left alone, by code.
     refusals: BTreeMap<String, Vec<u64>>,
+    unseen: BTreeMap<UnseenPlan, usize>,
 }
 
 impl Tally {
     /// A seed that failed has no report, and none of its blocks count as converted.
-    pub fn add(&mut self, estate: &Estate, report: Option<&Json>) {
+    pub fn add(&mut self, estate: &Estate, judged: Option<&Judged>) {
         self.seeds += 1;
         self.blocks += estate.list_blocks.len();
-        let Some(report) = report else { return self.seeds_failed += 1 };
+        let Some(Judged { report, unseen }) = judged else { return self.seeds_failed += 1 };
+        unseen.iter().for_each(|plan| *self.unseen.entry(*plan).or_default() += 1);
         let earlier = self.blocks_converted;
         for block in &estate.list_blocks {
             match finding_for(report, "", block) {
@@ -39,9 +41,10 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { seeds, seeds_converted, seeds_failed, blocks, blocks_converted, refusals } = self;
+        let Self { seeds, seeds_converted, seeds_failed, blocks, blocks_converted, refusals, unseen } = self;
         writeln!(out, "seeds: {seeds} run, {seeds_converted} with a conversion, {seeds_failed} failed")?;
         writeln!(out, "list blocks: {blocks} generated, {blocks_converted} converted")?;
+        writeln!(out, "deployments that fix was not shown: {unseen:?}")?;
         refusals.iter().try_for_each(|(code, seeds)| {
             let mut examples = seeds.clone();
             examples.dedup();

@@ -2,6 +2,7 @@
 
 use super::hcl::Block;
 use super::random::Random;
+use super::unseen::ChangeableList;
 use super::{Deployment, ListBlock, Options, Output};
 use std::collections::BTreeMap;
 
@@ -39,6 +40,9 @@ pub struct Draft<'a> {
     pub code: BTreeMap<String, Vec<Block>>,
     pub data_files: BTreeMap<String, String>,
     pub list_blocks: Vec<ListBlock>,
+    pub changeable_lists: Vec<ChangeableList>,
+    /// Each with the value that turns it on.
+    pub input_switches: Vec<(String, String)>,
     pub names_given: usize,
 }
 

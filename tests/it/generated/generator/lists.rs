@@ -3,6 +3,7 @@
 use super::draft::{Call, Draft, folder};
 use super::hcl::{Block, literal};
 use super::items::{Extra, Shape, composed};
+use super::unseen::ChangeableList;
 use serde_json::Value as Json;
 
 #[derive(Clone)]
@@ -44,14 +45,15 @@ impl Draft<'_> {
         let origin = random.weighted(&[
             (1, Origin::Inline),
             (5, Origin::Local),
-            (3, Origin::Default),
-            (if self.deployments.len() > 1 { 16 } else { 2 }, Origin::VariableFile),
-            (if level > 0 { 6 } else { 0 }, Origin::Argument),
+            (8, Origin::Default),
+            (if self.deployments.len() > 1 { 24 } else { 6 }, Origin::VariableFile),
+            (if level > 0 { 8 } else { 0 }, Origin::Argument),
             (2, Origin::File),
             (if self.options.reads_state { 10 } else { 0 }, Origin::DataSource),
         ]);
         let home = match origin {
             Origin::VariableFile | Origin::DataSource => 0,
+            Origin::Default if random.percent(60) => 0,
             Origin::Argument => 1 + random.below(level),
             _ => random.below(level + 1),
         };
@@ -126,6 +128,11 @@ impl Draft<'_> {
                 format!("data.terraform_remote_state.{name}.outputs.items")
             }
         };
+        if level == 0 && matches!(origin, Origin::Default | Origin::VariableFile | Origin::DataSource) {
+            let is_from_data_source = origin == Origin::DataSource;
+            let name = collection.split('.').nth(if is_from_data_source { 2 } else { 1 }).unwrap().to_owned();
+            self.changeable_lists.push(ChangeableList { name, is_from_data_source, shape, names: first });
+        }
         for names in &mut variants {
             names.iter_mut().for_each(|name| *name = composed(name));
             if shape == Shape::Map {

@@ -11,6 +11,7 @@ mod lists;
 mod random;
 mod references;
 mod switches;
+mod unseen;
 
 use crate::project::Project;
 use draft::{Call, Draft, Module};
@@ -18,6 +19,7 @@ use hcl::Block;
 pub use layout::Source;
 use random::Random;
 use std::collections::BTreeMap;
+pub use unseen::UnseenDeployment;
 
 pub struct Estate {
     pub seed: u64,
@@ -25,6 +27,8 @@ pub struct Estate {
     pub sources: BTreeMap<String, Source>,
     data_files: BTreeMap<String, String>,
     pub deployments: Vec<Deployment>,
+    /// None if the root has no list that a deployment can change.
+    pub unseen: Vec<UnseenDeployment>,
     /// Those of the root.
     pub outputs: Vec<Output>,
     pub list_blocks: Vec<ListBlock>,
@@ -93,13 +97,29 @@ impl Estate {
         }
         (1..=depth).rev().for_each(|level| draft.call(level));
 
+        // These draw from a sequence of their own, so that they leave the tree as it is.
+        let unseen = unseen::deployments(
+            &Random::new(!seed),
+            &draft.deployments[0],
+            &draft.changeable_lists,
+            &draft.input_switches,
+        );
         let Draft { options, code, mut data_files, deployments, mut modules, list_blocks, .. } = draft;
         let with_inputs = deployments.iter().filter(|deployment| !deployment.inputs.is_empty());
         data_files.extend(with_inputs.map(|deployment| (deployment.variable_file.clone(), deployment.assignments())));
         let is_noisy = random.percent(60);
         let sources =
             code.into_iter().map(|(name, blocks)| (name, layout::print(&blocks, &random, is_noisy))).collect();
-        Self { seed, options, sources, data_files, deployments, outputs: modules.swap_remove(0).outputs, list_blocks }
+        Self {
+            seed,
+            options,
+            sources,
+            data_files,
+            deployments,
+            unseen,
+            outputs: modules.swap_remove(0).outputs,
+            list_blocks,
+        }
     }
 
     /// Its folder among others, with a final slash.
@@ -139,6 +159,8 @@ fn empty_draft(random: &Random) -> Draft<'_> {
         code: BTreeMap::new(),
         data_files: BTreeMap::new(),
         list_blocks: Vec::new(),
+        changeable_lists: Vec::new(),
+        input_switches: Vec::new(),
         names_given: 0,
     }
 }

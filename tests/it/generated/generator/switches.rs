@@ -32,7 +32,9 @@ impl Draft<'_> {
         let declaration = Block::default().with("type", kind);
         let home = if is_input { 0 } else { random.below(level + 1) };
         let mut flag = if is_input {
-            self.input("flag", declaration.clone(), &values)
+            let flag = self.input("flag", declaration.clone(), &values);
+            self.input_switches.push((flag.trim_start_matches("var.").to_owned(), on.to_owned()));
+            flag
         } else if random.percent(50) {
             self.local(home, "flag", &values[0])
         } else {

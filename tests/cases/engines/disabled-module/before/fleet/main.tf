@@ -1,0 +1,12 @@
+variable "hosts" {
+  type = list(string)
+}
+
+resource "terraform_data" "host" {
+  count = length(var.hosts)
+  input = var.hosts[count.index]
+}
+
+output "hosts" {
+  value = var.hosts
+}

@@ -1,0 +1,7 @@
+variable "host" {
+  type = string
+}
+
+resource "terraform_data" "this" {
+  input = var.host
+}

@@ -1,0 +1,8 @@
+variable "host" {
+  type = string
+}
+
+output "name" {
+  type  = string
+  value = var.host
+}

@@ -1,0 +1,78 @@
+//! The ways out that `explain moved-guard` gives to someone whose plan has stopped.
+
+use super::Root;
+use crate::project::{Project, Ran, USERS_FROM_INPUT};
+
+const SEEN: &str = r#"users=["kim","ada"]"#;
+
+/// A deployment with this list, after a `fix` that was shown another.
+fn stopped(list: &str) -> (Project, Root) {
+    let project = Project::new(&[("main.tf", USERS_FROM_INPUT)]);
+    let root = Root::at(&project, ".", &[&format!("-var=users={list}")]);
+    root.apply();
+    project.run(&["fix", "--var", SEEN]).exits(0);
+    root.assert_stopped_by_guard();
+    (project, root)
+}
+
+fn repair(project: &Project, list: &str, more: &[&str]) -> Ran {
+    project.run(&[&["moves", "--state", "terraform.tfstate", "--var", &format!("users={list}")], more].concat())
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn a_longer_list_gets_its_moves_and_passes_the_guard() {
+    let list = r#"["kim","ada","bo"]"#;
+    let (project, root) = stopped(list);
+    repair(&project, list, &[]).exits(0).says("Wrote 1 move");
+    root.plan().assert_only_moves(3);
+    repair(&project, list, &[]).exits(0).says("No moves are needed");
+    Root::at(&project, ".", &[r#"-var=users=["kim","ada","bo","cy"]"#]).assert_stopped_by_guard();
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn another_order_gets_a_script_and_passes_the_guard() {
+    let list = r#"["ada","cy","kim"]"#;
+    let (project, root) = stopped(list);
+    let before = project.tree();
+    repair(&project, list, &[]).exits(0).says("move-conflict").says("--moves-script");
+    assert!(project.tree() == before);
+    repair(&project, list, &["--moves-script", "migrate"]).exits(0);
+    let once = project.tree();
+    repair(&project, list, &["--moves-script", "migrate"]).exits(0);
+    assert!(project.tree() == once);
+    Ran::of(root.command("sh").arg("migrate/default.sh"), b"").exits(0);
+    root.plan().assert_only_moves(0);
+    // The list that `fix` was shown still passes, and any other is still stopped.
+    Root::at(&project, ".", &[&format!("-var={SEEN}")]).plan();
+    Root::at(&project, ".", &[r#"-var=users=["bo"]"#]).assert_stopped_by_guard();
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn fixing_again_with_more_inputs_replaces_the_guard() {
+    let list = r#"["kim","ada","bo"]"#;
+    let (project, root) = stopped(list);
+    project.write("main.tf", USERS_FROM_INPUT);
+    project.run(&["fix", "--var", &format!("users={list}")]).exits(0);
+    assert_eq!(project.read("moved_guard.tf").matches("output ").count(), 1);
+    root.plan().assert_only_moves(3);
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn moves_guards_what_it_pairs_from_one_state() {
+    let project = Project::new(&[("main.tf", USERS_FROM_INPUT)]);
+    let root = Root::at(&project, ".", &[&format!("-var={SEEN}")]);
+    root.apply();
+    project.replace(
+        "main.tf",
+        "count = length(var.users)",
+        "for_each = { for user in var.users : upper(user) => user }",
+    );
+    project.replace("main.tf", "var.users[count.index]", "each.value");
+    repair(&project, r#"["kim","ada"]"#, &[]).exits(0).says("A guard stops the plan");
+    root.plan().assert_only_moves(2);
+    Root::at(&project, ".", &[r#"-var=users=["ada","kim"]"#]).assert_stopped_by_guard();
+}
