@@ -1,7 +1,9 @@
 //! Operators on values that are already evaluated.
 
 use crate::syntax::Operator;
-use crate::value::{Data, Evaluated, Failure, Marks, SeqKind, Type, Value, convert, unify};
+use crate::value::{Data, Evaluated, Failure, Marks, SeqKind, Type, Value, convert, has_bare_null, unify};
+
+const DIFFERENT_TYPES: Failure = Failure::Unsure("a conditional whose results differ in type");
 
 pub fn index(collection: &Value, key: &Value) -> Evaluated {
     let found = match &collection.data {
@@ -82,9 +84,12 @@ pub(super) fn chosen_branch(chosen: Value, other: &Value) -> Evaluated {
     if other.as_unknown().is_some_and(|unknown| unknown.ty == Type::Any) && would_change_as_a_set(&chosen) {
         return Ok(Value::unknown_from([&chosen, other]));
     }
-    let common =
-        unify([&chosen.ty(), &other.ty()]).ok_or(Failure::Unsure("a conditional whose results differ in type"))?;
-    convert(&chosen, &common).map_err(|_| Failure::Unsure("a conditional whose results differ in type"))
+    let common = unify([&chosen.ty(), &other.ty()]).ok_or(DIFFERENT_TYPES)?;
+    // A tuple that becomes a list needs one type among its own items, which a null can spoil.
+    if matches!(common, Type::List(_)) && chosen.as_items().is_some() && has_bare_null(&chosen, &common) {
+        convert(&chosen, &Type::list(Type::Any)).map_err(|_| DIFFERENT_TYPES)?;
+    }
+    convert(&chosen, &common).map_err(|_| DIFFERENT_TYPES)
 }
 
 /// A tuple opposite a set becomes a set, and an unknown branch may be one.

@@ -8,7 +8,7 @@ mod shared;
 mod types;
 mod unknown;
 
-pub use convert::convert;
+pub use convert::{convert, has_bare_null};
 pub use entries::Entries;
 pub use number::Number;
 pub use shared::{BYTES_IN_A_PART, Shared, Summarise, Summary};

@@ -2,15 +2,18 @@
 
 use super::{BAD_ARGUMENTS, exactly, items, only, texts};
 use crate::source::Word;
-use crate::value::{Data, Entries, Evaluated, Failure, MapKind, Marks, SeqKind, Type, Value, convert, unify};
+use crate::value::{
+    Data, Entries, Evaluated, Failure, MapKind, Marks, SeqKind, Type, Value, convert, has_bare_null, unify,
+};
 use foldhash::HashSet;
 use std::collections::BTreeMap;
 use unicode_segmentation::UnicodeSegmentation;
 
 const MIXED_TYPES: Failure = Failure::Unsure("arguments of mixed types");
+const NOT_A_MAP: Failure = Failure::Error("a map is required");
 
 fn entries(value: &Value) -> Evaluated<&Entries> {
-    value.as_entries().ok_or(Failure::Error("a map is required"))
+    value.as_entries().ok_or(NOT_A_MAP)
 }
 
 /// The items of a list or tuple.
@@ -34,11 +37,16 @@ fn as_list(value: &Value) -> Evaluated {
 fn in_one_type(values: &[Value]) -> Evaluated<Vec<Value>> {
     let types: Vec<Type> = values.iter().map(Value::ty).collect();
     let common = unify(&types).ok_or(MIXED_TYPES)?;
+    let is_list_or_set = |value: &Value| matches!(value.data, Data::Seq(SeqKind::List(_) | SeqKind::Set(_), _));
+    if values.iter().any(|value| is_list_or_set(value) && has_bare_null(value, &common)) {
+        return Err(MIXED_TYPES);
+    }
     values.iter().map(|value| convert(value, &common).map_err(|_| MIXED_TYPES)).collect()
 }
 
 fn truths(args: &[Value]) -> Evaluated<Vec<bool>> {
-    items(only(args)?)?.iter().map(|item| if item.is_null() { Ok(false) } else { item.to_bool() }).collect()
+    let list = convert(only(args)?, &Type::list(Type::Bool))?;
+    items(&list)?.iter().map(|item| if item.is_null() { Ok(false) } else { item.to_bool() }).collect()
 }
 
 pub fn all_true(args: &[Value]) -> Evaluated {
@@ -71,8 +79,9 @@ pub fn coalesce_list(args: &[Value]) -> Evaluated {
 }
 
 pub fn compact(args: &[Value]) -> Evaluated {
-    let present = items(only(args)?)?.iter().filter(|item| !item.is_null() && item.as_str() != Some(""));
-    Ok(Value::strings(present.map(Value::to_text).collect::<Evaluated<Vec<_>>>()?))
+    let list = convert(only(args)?, &Type::list(Type::String))?;
+    let present = items(&list)?.iter().filter(|item| !item.is_null() && item.as_str() != Some(""));
+    Ok(Value::strings(present.cloned()))
 }
 
 pub fn concat(args: &[Value]) -> Evaluated {
@@ -180,7 +189,23 @@ pub fn match_keys(args: &[Value]) -> Evaluated {
 }
 
 pub fn merge(args: &[Value]) -> Evaluated {
-    let maps = args.iter().filter(|arg| !arg.is_null()).map(entries).collect::<Evaluated<Vec<_>>>()?;
+    let (mut maps, mut checks_types) = (Vec::new(), true);
+    for arg in args {
+        match &arg.data {
+            Data::Map(..) => maps.push(entries(arg)?),
+            // The engine checks the types of the arguments only up to the first that has none.
+            Data::Null(Type::Any) => checks_types = false,
+            Data::Null(ty) if ty.is_keyed() || !checks_types => {}
+            _ if checks_types => return Err(NOT_A_MAP),
+            _ => return Err(BAD_ARGUMENTS),
+        }
+    }
+    // It expects null objects of one type to give an object of that type, and trips over the empty one.
+    if let Some(first @ Value { data: Data::Null(Type::Object(_)), .. }) = args.first()
+        && args.iter().all(|arg| arg.data == first.data)
+    {
+        return Err(BAD_ARGUMENTS);
+    }
     let kind = match args.first().map(Value::ty) {
         Some(Type::Map(element)) if args.iter().all(|arg| arg.ty() == Type::Map(element.clone())) => {
             MapKind::Map(Type::clone(&element))

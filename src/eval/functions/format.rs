@@ -12,12 +12,17 @@ static VERB: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"^%(?<flag>[-0]?)(?<width>[1-9][0-9]{0,2})?(?:\[(?<argument>[1-9][0-9]?)\])?(?<verb>[sdvqtxXob])").ok()
 });
 
-pub fn format(args: &[Value]) -> Evaluated {
-    let [template, values @ ..] = args else { return Err(BAD_ARGUMENTS) };
-    // The engine then gives an unknown, even where the call is wrong.
+/// For a null without a type the engine gives an unknown, even where the call is wrong.
+fn require_types(values: &[Value]) -> Evaluated<()> {
     if values.iter().any(|value| value.data == Data::Null(Type::Any)) {
         return Err(Failure::Unsure("`format` with a null that has no type"));
     }
+    Ok(())
+}
+
+pub fn format(args: &[Value]) -> Evaluated {
+    let [template, values @ ..] = args else { return Err(BAD_ARGUMENTS) };
+    require_types(values)?;
     let template = template.to_text()?;
     let (mut text, mut rest, mut next, mut used) = (String::new(), template.as_str(), 0, 0);
     while let Some(percent) = rest.find('%') {
@@ -74,6 +79,8 @@ fn render(verb: &Captures<'_>, value: &Value) -> Evaluated<String> {
 }
 
 pub fn format_list(args: &[Value]) -> Evaluated {
+    require_types(args)?;
+    args.first().ok_or(BAD_ARGUMENTS)?.to_text()?;
     let mut lengths = args.iter().filter_map(Value::as_items).map(<[Value]>::len);
     let length = lengths.next().unwrap_or(1);
     if lengths.any(|other| other != length) {
