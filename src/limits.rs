@@ -9,6 +9,8 @@ pub const MAX_CHAINED_OPERATORS: usize = 128;
 pub const MAX_TRAVERSAL_STEPS: usize = 256;
 pub const MAX_CONFIG_BYTES: usize = 2 << 20;
 pub const MAX_STATE_BYTES: u64 = 256 << 20;
+/// In `show -json`, a module's text is scanned again for each module that holds it.
+pub const MAX_BYTES_SCANNED: usize = 2 * MAX_STATE_BYTES as usize;
 pub const MAX_RECORDED_INSTANCES: usize = 500_000;
 /// Of the states of modules that are tied to each other.
 pub const MAX_DECODED_TOKENS: usize = 24_000_000;

@@ -122,15 +122,15 @@ fn with_shared(request: Request, shared: SharedOptions, matches: &ArgMatches) ->
 }
 
 fn verify(options: &VerifyOptions, terminal: Terminal) -> Result<Status> {
-    let read = |path: &Path| {
+    let read = |path: &Path, root: Option<&Path>| {
         let bytes = read_input(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Plan::parse(&bytes).map_err(|message| anyhow!("{}: {message}", path.display()))
+        Plan::parse(&bytes, root).map_err(|message| anyhow!("{}: {message}", path.display()))
     };
-    let baseline = options.baseline.as_deref().map(read).transpose()?;
-    let plan = options
-        .plan
-        .as_deref()
-        .map_or_else(|| run_plan(&options.root, options.engine.as_deref(), &options.arguments), read)?;
+    let baseline = options.baseline.as_deref().map(|path| read(path, None)).transpose()?;
+    let plan = match &options.plan {
+        Some(path) => read(path, Some(&options.root))?,
+        None => run_plan(&options.root, options.engine.as_deref(), &options.arguments)?,
+    };
     let verdict = Verdict::of(&plan, baseline.as_ref());
     terminal.print(&verdict.to_string())?;
     Ok(match verdict.passes() {

@@ -8,7 +8,7 @@ pub use decode::decode_json;
 pub use raw::Raw;
 
 use crate::addr::{Address, BlockAddr, Key, Mode};
-use crate::limits::{MAX_RECORDED_INSTANCES, MAX_STATE_BYTES};
+use crate::limits::{MAX_BYTES_SCANNED, MAX_RECORDED_INSTANCES};
 use crate::module::address_of;
 use crate::syntax::parse_expr;
 use crate::value::{Entries, Value};
@@ -18,8 +18,6 @@ use std::collections::BTreeMap;
 
 pub const EXPORT_COMMAND: &str = "terraform show -json > state.json";
 
-/// A module's text is scanned again for each module that holds it.
-const MOST_BYTES_SCANNED: usize = 2 * MAX_STATE_BYTES as usize;
 /// Each instance holds a copy of its module's address.
 const ADDRESS_BYTES_IN_AN_ENTRY: usize = 32;
 
@@ -95,7 +93,7 @@ impl State {
         let (mut modules, mut scanned) = (Vec::from(values.members(["root_module"])), 0);
         while let Some(module) = modules.pop() {
             scanned += module.text().len();
-            if scanned > MOST_BYTES_SCANNED {
+            if scanned > MAX_BYTES_SCANNED {
                 return Err(Unusable::PastLimit);
             }
             let [address, resources, children] = module.members(["address", "resources", "child_modules"]);

@@ -50,10 +50,23 @@ impl<'a> Raw<'a> {
 
     /// Visits the items of an array up to the first failure. Anything else has none.
     pub fn try_items<E>(self, mut visit: impl FnMut(Self) -> Result<(), E>) -> Result<(), E> {
+        self.try_each(|name, item| if name.is_none() { visit(item) } else { Ok(()) })
+    }
+
+    /// The same for the members of an object, with their names.
+    pub fn try_members<E>(self, mut visit: impl FnMut(&str, Self) -> Result<(), E>) -> Result<(), E> {
+        self.try_each(|name, value| name.map_or(Ok(()), |name| visit(name, value)))
+    }
+
+    pub fn has_item(self, is_wanted: impl Fn(&Self) -> bool) -> bool {
+        self.try_items(|item| if is_wanted(&item) { Err(()) } else { Ok(()) }).is_err()
+    }
+
+    fn try_each<E>(self, mut visit: impl FnMut(Option<&str>, Self) -> Result<(), E>) -> Result<(), E> {
         let mut result = Ok(());
-        self.each(&mut |name, item| {
-            if name.is_none() && result.is_ok() {
-                result = visit(item);
+        self.each(&mut |name, part| {
+            if result.is_ok() {
+                result = visit(name, part);
             }
         });
         result

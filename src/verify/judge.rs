@@ -1,5 +1,6 @@
 //! The verdict on a plan. It names addresses and attributes, and never a value.
 
+use super::gap::Gap;
 use super::missing::missing_moves;
 use super::plan::{Plan, ResourceChange, action};
 use crate::addr::{BlockAddr, Move};
@@ -20,7 +21,7 @@ pub struct Verdict {
     offenders: Vec<String>,
     excused: Vec<String>,
     missing_moves: Vec<Move>,
-    pub gap: Option<&'static str>,
+    pub gap: Option<Gap>,
 }
 
 impl Verdict {
@@ -34,7 +35,7 @@ impl Verdict {
             offenders: Vec::new(),
             excused: Vec::new(),
             missing_moves: Vec::new(),
-            gap: plan.gap,
+            gap: plan.gap.clone(),
         };
         let mut pending: HashMap<_, usize> = HashMap::new();
         for old in baseline.iter().flat_map(|baseline| &baseline.resources).filter(|old| old.action.is_some()) {
@@ -111,10 +112,8 @@ impl Display for Verdict {
             self.missing_moves.iter().try_for_each(|missing| writeln!(f, "{}", moved_block(missing)))?;
         }
         let moves = counted(self.moves.len(), "move");
-        match (self.gap, self.offenders.len()) {
-            (Some(gap), _) => {
-                writeln!(f, "{BAD}Failed:{BAD:#} {gap}. Plan the whole root without errors, and verify again.")
-            }
+        match (&self.gap, self.offenders.len()) {
+            (Some(gap), _) => writeln!(f, "{BAD}Failed:{BAD:#} {gap}"),
             (None, 0) => writeln!(
                 f,
                 "{GOOD}Passed:{GOOD:#} the plan holds {moves} and nothing {}.",

@@ -1,10 +1,13 @@
 //! Running the engine's `plan` and `show -json`. It never applies.
 
 use super::Plan;
+use super::flags::{FOR_EVERY_COMMAND, Flags};
+use crate::files::read_at_most;
+use crate::limits::MAX_STATE_BYTES;
 use anyhow::{Context, Result, anyhow, bail};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use std::ffi::OsString;
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
@@ -14,9 +17,6 @@ use std::time::Duration;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// How many polls an interrupted engine gets to release its lock on the state.
 const PATIENCE: usize = 500;
-
-/// Flags with which a plan leaves something out, which not every engine records in it.
-const PARTIAL_FLAGS: [&str; 5] = ["target", "target-file", "exclude", "exclude-file", "refresh-only"];
 
 /// Notes interrupts while it lives, so that the plan file, which holds secrets, is still removed.
 struct Interrupts {
@@ -50,16 +50,11 @@ impl Drop for Interrupts {
 }
 
 pub fn run_plan(root: &Path, engine: Option<&Path>, arguments: &[OsString]) -> Result<Plan> {
-    let flags: Vec<String> = arguments
-        .iter()
-        .filter_map(|argument| {
-            Some(argument.to_str()?.strip_prefix('-')?.trim_start_matches('-').split('=').next()?.to_owned())
-        })
-        .collect();
-    if flags.iter().any(|flag| flag == "out") {
+    let flags = Flags::read(arguments);
+    if flags.has_argument("out") {
         bail!("`verify` keeps its own plan file; to keep one, run the plan yourself and pass its JSON as `--plan`");
     }
-    if flags.iter().any(|flag| flag == "json") {
+    if flags.has_argument("json") {
         bail!("leave out `-json`, which would hide the engine's errors; `verify` reads the plan as JSON anyway");
     }
     if !root.is_dir() {
@@ -85,35 +80,30 @@ pub fn run_plan(root: &Path, engine: Option<&Path>, arguments: &[OsString]) -> R
     // The plan's text would show values, so only its errors are passed on.
     let (engine, planning) = start_any(&candidates, root, &plan_arguments)?;
     let planned = finish(planning, &interrupts)?;
-    if !(planned.0 == Some(0) || (planned.0 == Some(2) && flags.iter().any(|flag| flag == "detailed-exitcode"))) {
+    if !(planned.0 == Some(0) || (planned.0 == Some(2) && flags.has("detailed-exitcode"))) {
         bail!(
             "`{} plan` failed, with the errors above; if the root is not initialised, run `init` there first",
             engine.display()
         );
     }
-    let (status, json) = finish(start(engine, root, &["show".into(), "-json".into(), file.into()])?, &interrupts)?;
+    let mut show = command(engine, root, &["show".into(), "-json".into(), file.into()]);
+    if flags.gap().is_some() {
+        // `show` would fail on a flag such as `-target`, and hide what is really wrong.
+        show.env_remove(FOR_EVERY_COMMAND);
+    }
+    let (status, json) = finish(show.spawn()?, &interrupts)?;
     if status != Some(0) {
         bail!("`{} show` failed, with the errors above", engine.display());
     }
-    let mut plan =
-        Plan::parse(&json).map_err(|message| anyhow!("what `{} show -json` printed: {message}", engine.display()))?;
-    let from_environment = ["TF_CLI_ARGS", "TF_CLI_ARGS_plan"]
-        .into_iter()
-        .filter_map(|name| std::env::var(name).ok())
-        .collect::<Vec<_>>()
-        .join(" ");
-    if PARTIAL_FLAGS
-        .iter()
-        .any(|partial| flags.iter().any(|flag| flag == partial) || from_environment.contains(&format!("-{partial}")))
-    {
-        plan.gap = plan.gap.or(Some("the plan is incomplete: it is targeted or only refreshes"));
-    }
+    let mut plan = Plan::parse(&json, None)
+        .map_err(|message| anyhow!("what `{} show -json` printed: {message}", engine.display()))?;
+    plan.gap = flags.gap().or(plan.gap);
     Ok(plan)
 }
 
 fn start_any<'a>(candidates: &'a [PathBuf], root: &Path, arguments: &[OsString]) -> Result<(&'a Path, Child)> {
     for engine in candidates {
-        match start(engine, root, arguments) {
+        match command(engine, root, arguments).spawn() {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             started => return Ok((engine, started.with_context(|| format!("cannot run `{}`", engine.display()))?)),
         }
@@ -122,20 +112,22 @@ fn start_any<'a>(candidates: &'a [PathBuf], root: &Path, arguments: &[OsString])
     bail!("cannot find {}; name the program with `--engine`, or pass a JSON plan with `--plan`", names.join(" or "))
 }
 
-fn start(engine: &Path, root: &Path, arguments: &[OsString]) -> std::io::Result<Child> {
+fn command(engine: &Path, root: &Path, arguments: &[OsString]) -> Command {
     let mut command = Command::new(engine);
     // In a group of its own it gets one interrupt, from us. A second would make it quit without unlocking.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    command.args(arguments).current_dir(root).stdin(Stdio::null()).stdout(Stdio::piped()).spawn()
+    command.args(arguments).current_dir(root).stdin(Stdio::null()).stdout(Stdio::piped());
+    command
 }
 
 /// The exit status and what it printed.
 fn finish(mut child: Child, interrupts: &Interrupts) -> Result<(Option<i32>, Vec<u8>)> {
     let mut stdout = child.stdout.take().context("the engine has no output")?;
     let reader = std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        stdout.read_to_end(&mut bytes).map(|_| bytes)
+        let read = read_at_most(&mut stdout, 0, MAX_STATE_BYTES);
+        // A closed pipe would kill the engine while it holds the lock on the state.
+        std::io::copy(&mut stdout, &mut std::io::sink()).and(read)
     });
     let mut waited = 0;
     let status = loop {
@@ -151,7 +143,8 @@ fn finish(mut child: Child, interrupts: &Interrupts) -> Result<(Option<i32>, Vec
     if interrupts.happened() {
         bail!("interrupted");
     }
-    Ok((status.code(), reader.join().map_err(|_| anyhow!("cannot read the engine's output"))??))
+    let read = reader.join().unwrap_or_else(|_| Err(ErrorKind::BrokenPipe.into()));
+    Ok((status.code(), read.context("cannot read the engine's output")?))
 }
 
 /// Failing here means that it has ended already.

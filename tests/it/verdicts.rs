@@ -27,6 +27,99 @@ fn an_errored_or_incomplete_plan_or_a_state_is_no_pass() {
     judge(json!({ "format_version": "1.0", "values": {} })).exits(2).says("not a plan");
 }
 
+/// A plan with one move, and these members besides.
+fn moving(more: Value) -> Value {
+    let mut plan = plan_with(json!({ "actions": ["no-op"] }));
+    plan.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    plan
+}
+
+#[test]
+fn deferred_or_malformed_changes_are_no_pass() {
+    for name in ["deferred_changes", "deferred_action_invocations"] {
+        judge(moving(json!({ name: [] }))).exits(0);
+        judge(moving(json!({ name: [{ "reason": "unknown" }] }))).exits(2).says("defers");
+    }
+    judge(moving(json!({ "resource_changes": { "a.b": {} } }))).exits(2).says("not a plan");
+}
+
+#[test]
+fn a_plan_that_invokes_an_action_is_no_pass() {
+    let invoking = |trigger: &str, value: &str| {
+        let invocation = json!({ "address": "action.a.b", "config_values": { "c": value }, trigger: {} });
+        moving(json!({ "action_invocations": [invocation] }))
+    };
+    judge(invoking("invoke_action_trigger", "s3cret")).exits(2).says("without `-invoke`");
+    let triggered = |value: &str| invoking("lifecycle_action_trigger", value);
+    judge(triggered("s3cret")).exits(1).says("invoke action.a.b").never_says("s3cret");
+    let project = Project::new(&[("1.json", &triggered("1").to_string()), ("2.json", &triggered("2").to_string())]);
+    project.run(&["verify", "--plan", "1.json", "--baseline", "1.json"]).exits(0);
+    project.run(&["verify", "--plan", "1.json", "--baseline", "2.json"]).exits(1);
+}
+
+#[test]
+fn the_data_source_of_a_check_is_no_change() {
+    for (reason, status) in [("read_because_check_nested", 0), ("read_because_dependency_pending", 1)] {
+        let read = json!({ "address": "data.a.b", "action_reason": reason, "change": { "actions": ["read"] } });
+        judge(moving(json!({ "resource_changes": [read] }))).exits(status);
+    }
+}
+
+#[test]
+fn a_plan_must_cover_its_state_and_its_outputs() {
+    let with_state = |resource: Value| {
+        let root = json!({ "child_modules": [{ "resources": [resource] }] });
+        judge(moving(json!({ "complete": true, "prior_state": { "values": { "root_module": root } } })))
+    };
+    with_state(json!({ "address": "a.b[\"x\"]", "mode": "managed" })).exits(0);
+    with_state(json!({ "address": "data.a.b", "mode": "data" })).exits(0);
+    with_state(json!({ "address": "a.b[1]", "mode": "managed" })).exits(2).says("says nothing of a.b[1]");
+    with_state(json!({ "address": "a.b[\"x\"]", "mode": "managed", "deposed_key": "1" })).exits(2);
+    judge(moving(json!({ "configuration": { "root_module": { "outputs": { "c": {} } } } }))).exits(2).says("output.c");
+}
+
+#[test]
+fn a_plan_must_cover_each_configured_resource_that_has_an_instance() {
+    let configured = |root: Value| moving(json!({ "configuration": { "root_module": root } }));
+    let single = json!({ "resources": [{ "mode": "managed", "type": "a", "name": "c" }] });
+    for (count, status) in
+        [(json!({ "constant_value": 1 }), 2), (json!({ "constant_value": 0 }), 0), (json!({ "references": [] }), 0)]
+    {
+        judge(configured(json!({ "resources": [{ "type": "a", "name": "c", "count_expression": count }] })))
+            .exits(status);
+        let call = json!({ "module": single, "count_expression": count });
+        judge(configured(json!({ "module_calls": { "m": call } }))).exits(status);
+    }
+    let plan = configured(json!({ "module_calls": { "m": { "source": "./m", "module": single } } }));
+    judge(plan.clone()).exits(2).says("says nothing of module.m.a.c");
+    for (body, status) in [("", 2), ("for_each = toset([])", 0), ("lifecycle {\n  enabled = false\n}", 0)] {
+        let block = format!("resource \"a\" \"c\" {{\n{body}\n}}\n");
+        let project = Project::new(&[("plan.json", &plan.to_string()), ("root/m/main.tf", &block)]);
+        project.run(&["verify", "root", "--plan", "plan.json"]).exits(status);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_flag_that_makes_a_plan_partial_is_seen_wherever_it_is_given() {
+    let show = format!("echo '{}'", moving(json!({})));
+    let project = Project::new(&[("plan", ""), ("show", &show)]);
+    let partial = ["-target=a.b", "--target a.b", "-target-file=f", "-exclude a.b", "--exclude-file=f"];
+    let modes = ["-refresh-only", "-refresh-only=true", "-destroy", "-invoke=action.a.b"];
+    let whole = ["-var-file=no-target.tfvars", "-var a=-target", "-destroy=false", "-refresh=false"];
+    for (flags, status) in [(&partial[..], 2), (&modes, 2), (&whole, 0)] {
+        for flag in flags {
+            let verify = || project.command(&["verify", "--engine", "sh", "--"]);
+            Ran::of(verify().args(flag.split(' ')), b"").exits(status);
+            for variable in ["TF_CLI_ARGS", "TF_CLI_ARGS_plan"] {
+                let quoted = format!("-lock=false '{}'", flag.replace(' ', "' '"));
+                let ran = Ran::of(verify().env(variable, quoted), b"").exits(status);
+                assert_eq!(ran.stdout.contains(&format!("out of {variable},")), status == 2);
+            }
+        }
+    }
+}
+
 #[test]
 fn a_move_is_suggested_for_each_destroy_that_one_create_fits() {
     let pair = |at: usize| {

@@ -81,3 +81,79 @@ fn an_error_or_a_targeted_plan_is_no_pass() {
     project.write("broken.tf", "output \"x\" {\n  value = local.nothing\n}\n");
     verify(&project, &[]).exits(2).says("undeclared local value");
 }
+
+/// Judges a plan that the engine made with these flags, from its JSON.
+fn verify_saved(project: &Project, flags: &[&str]) -> Ran {
+    project.write("plan.json", Root::at(project, ".", flags).plan().0.to_string());
+    project.run(&["verify", "--plan", "plan.json"])
+}
+
+fn is_tofu(project: &Project) -> bool {
+    Root::at(project, ".", &[]).call(&["version"]).starts_with("OpenTofu")
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn a_plan_that_hides_a_destroy_or_a_create_is_no_pass() {
+    let block = |name: &str| format!("resource \"terraform_data\" \"{name}\" {{}}\n");
+    for (before, after) in [(block("other"), String::new()), (String::new(), block("other"))] {
+        let project = Project::new(&[("main.tf", USERS), ("other.tf", &before)]);
+        Root::at(&project, ".", &[]).apply();
+        project.run(&["fix"]).exits(0);
+        project.write("other.tf", after);
+        verify_saved(&project, &[]).exits(1).says("terraform_data.other");
+        let mut flags = vec!["-refresh-only", "--target=terraform_data.user"];
+        if is_tofu(&project) {
+            flags.push("-exclude=terraform_data.other");
+        }
+        for flag in flags {
+            verify(&project, &["--", flag]).exits(2).says("incomplete");
+            verify_saved(&project, &[flag]).exits(2).says("incomplete");
+            let mut command = project.command(&["verify", "--engine", &engine_name()]);
+            Ran::of(command.env("TF_CLI_ARGS", flag), b"").exits(2).says("out of TF_CLI_ARGS");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn passes_beside_a_check_and_blocks_without_instances() {
+    let others = r#"
+check "peer" {
+  data "terraform_remote_state" "peer" {
+    backend = "local"
+    config  = { path = "peer.json" }
+  }
+  assert {
+    condition     = data.terraform_remote_state.peer.backend == "local"
+    error_message = "It is remote."
+  }
+}
+
+resource "terraform_data" "none" {
+  for_each = toset([])
+}
+
+module "none" {
+  source = "./child"
+  count  = max(0, 0)
+}
+
+output "nothing" {
+  value = null
+}
+"#;
+    let project = Project::new(&[
+        ("main.tf", USERS),
+        ("others.tf", others),
+        ("child/main.tf", "resource \"terraform_data\" \"inner\" {}\n"),
+        ("peer.json", r#"{"version": 4, "serial": 1, "lineage": "a", "resources": []}"#),
+    ]);
+    if is_tofu(&project) {
+        project.write("off.tf", "resource \"terraform_data\" \"off\" {\n  lifecycle {\n    enabled = false\n  }\n}\n");
+    }
+    Root::at(&project, ".", &[]).apply();
+    project.run(&["fix", "--target", "terraform_data.user"]).exits(0);
+    verify(&project, &[]).exits(0).says("2 moves and nothing else");
+    verify_saved(&project, &[]).exits(0).says("2 moves and nothing else");
+}

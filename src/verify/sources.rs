@@ -1,0 +1,45 @@
+//! Which blocks may have no instance, read from their files because a plan's JSON does not always tell.
+
+use crate::addr::{BlockAddr, Mode};
+use crate::files::{decode, read_plain_file};
+use crate::module::Dialect;
+use crate::source::FileId;
+use crate::syntax::{Block, Body, parse_body, parse_json_config};
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+/// For each folder that was read, its blocks with `count`, `for_each` or `enabled`.
+#[derive(Default)]
+pub struct Sources(HashMap<PathBuf, HashSet<BlockAddr>>);
+
+impl Sources {
+    /// False too if the block cannot be found.
+    pub fn may_be_empty(&mut self, dir: &Path, block: &BlockAddr) -> bool {
+        self.0.entry(dir.to_owned()).or_insert_with(|| optional_blocks(dir)).contains(block)
+    }
+}
+
+fn optional_blocks(dir: &Path) -> HashSet<BlockAddr> {
+    let mut found = HashSet::new();
+    for body in dir.read_dir().into_iter().flatten().flatten().filter_map(|entry| configuration(&entry.path())) {
+        for block in body.blocks.iter().filter(|block| is_optional(block)) {
+            match (block.kind.as_str(), &block.labels[..]) {
+                ("resource", [kind, name]) => _ = found.insert(BlockAddr::resource(Mode::Managed, kind, name)),
+                ("module", [name]) => _ = found.insert(BlockAddr::Module(name.clone())),
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+fn configuration(path: &Path) -> Option<Body> {
+    let parse = if Dialect::of(path)?.is_json { parse_json_config } else { parse_body };
+    parse(FileId::DETACHED, &decode(path, read_plain_file(path)).ok()?).ok()
+}
+
+fn is_optional(block: &Block) -> bool {
+    block.body.has("count")
+        || block.body.has("for_each")
+        || block.body.blocks_of("lifecycle").any(|lifecycle| lifecycle.body.has("enabled"))
+}
