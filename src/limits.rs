@@ -1,5 +1,8 @@
 //! The limits that `docs/limits.md` states. Each lies far beyond real use, and keeps a run short whatever it reads.
 
+/// What one thread may need before the other limits stop it.
+pub const MEMORY_PER_THREAD: u64 = 1_000_000_000;
+
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
 /// A tree takes some hundred bytes for each.
 pub const MAX_TOKENS: usize = 4_000_000;
@@ -19,6 +22,10 @@ pub const MAX_LISTED_FILES: usize = 100_000;
 /// For one value, with all that it refers to.
 pub const MAX_STEPS_IN_A_VALUE: usize = 20_000_000;
 pub const MAX_PARTS: usize = 8_000_000;
+/// In one list or map.
+pub const MAX_ITEMS: usize = 1_000_000;
+/// For the values that modules that are tied to each other hold at one time.
+pub const MAX_HELD_BYTES: usize = 384 << 20;
 /// For modules that are tied to each other, which get more for each deployment and each byte that they read.
 pub const BASE_STEPS: usize = 30_000_000;
 pub const STEPS_PER_DEPLOYMENT: usize = 1_000_000;

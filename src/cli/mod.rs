@@ -10,7 +10,7 @@ mod terminal;
 use crate::codemods;
 use crate::finding::Code;
 use crate::load::{Request, VariableArgument, read_input, suggestion};
-use crate::parallel::STACK_SIZE;
+use crate::parallel::thread_pool;
 use crate::report::Mode;
 use crate::verify::{Plan, Verdict, run_plan};
 use anyhow::{Context, Result, anyhow, bail};
@@ -40,9 +40,7 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
         }
     };
     let terminal = Terminal::new(cli.color);
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(cli.jobs.map_or(0, usize::from)).stack_size(STACK_SIZE).build();
-    let outcome = pool
+    let outcome = thread_pool(cli.jobs.map(usize::from))
         .context("cannot start threads; try a lower `-j`")
         .and_then(|pool| pool.install(|| dispatch(cli, &matches, terminal)));
     ExitCode::from(outcome.unwrap_or_else(|error| {

@@ -95,7 +95,11 @@ impl<'s> Interpreter<'s> {
     }
 
     fn all(&mut self, exprs: &'s [Expr]) -> Evaluated<Vec<Value>> {
-        exprs.iter().map(|expr| self.eval(expr)).collect()
+        let mut values = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            values.push(self.eval(expr)?);
+        }
+        Ok(values)
     }
 
     fn binding(&self, name: &str) -> Evaluated {
@@ -183,6 +187,8 @@ impl<'s> Interpreter<'s> {
             }
         }
         self.spend_on(&pieces)?;
+        let parts: usize = pieces.iter().map(|piece| piece.summary().parts).sum();
+        self.work.require_room(parts.saturating_mul(functions::TEXT_BYTES_IN_A_STEP))?;
         if pieces.iter().any(|piece| piece.as_unknown().is_some()) {
             return Ok(Value::unknown_from(&pieces).typed(Type::String));
         }

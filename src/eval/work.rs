@@ -1,7 +1,9 @@
 //! Bounds on evaluation, whose loops and products could otherwise take any time and memory.
 
-use crate::limits::{MAX_EVALUATION_DEPTH, MAX_PARTS, MAX_STEPS_IN_A_VALUE, MAX_VALUE_DEPTH};
-use crate::value::{Evaluated, Failure, Summarise, Summary, Value};
+use crate::limits::{
+    MAX_EVALUATION_DEPTH, MAX_HELD_BYTES, MAX_ITEMS, MAX_PARTS, MAX_STEPS_IN_A_VALUE, MAX_VALUE_DEPTH,
+};
+use crate::value::{Evaluated, Failure, Summarise, Summary, Value, held_bytes};
 use foldhash::{HashMap, HashSet};
 use std::cell::{Cell, RefCell};
 use std::collections::hash_map::Entry;
@@ -17,6 +19,8 @@ pub struct Work {
     /// For the outermost expression, with all that it refers to.
     left_for_value: Cell<usize>,
     depth: Cell<usize>,
+    /// What the thread held before this began.
+    held_before: isize,
     is_exhausted: Cell<bool>,
     /// Each instance of a block or a module tends to make the same calls.
     results: RefCell<HashMap<(String, Vec<Value>), Evaluated>>,
@@ -29,6 +33,7 @@ impl Work {
             left: Cell::new(steps),
             left_for_value: Cell::new(0),
             depth: Cell::new(0),
+            held_before: held_bytes(),
             is_exhausted: Cell::new(false),
             results: RefCell::default(),
             patterns: RefCell::default(),
@@ -63,6 +68,12 @@ impl Work {
         self.require(take(&self.left) && (self.depth.get() == 0 || take(&self.left_for_value)))
     }
 
+    /// Makes sure that this many bytes fit beside the values that are held.
+    pub fn require_room(&self, bytes: usize) -> Evaluated<()> {
+        let held = held_bytes().wrapping_sub(self.held_before);
+        self.require(bytes.saturating_add_signed(held) <= MAX_HELD_BYTES)
+    }
+
     /// Takes one step, a level deeper.
     #[inline]
     pub fn step(&self, compute: impl FnOnce() -> Evaluated) -> Evaluated {
@@ -75,6 +86,8 @@ impl Work {
         // Values that each hold the last one twice reach any size in a few steps, and so do their types.
         let fits = |size: Summary| size.parts <= MAX_PARTS && size.height <= MAX_VALUE_DEPTH;
         let value = result?;
+        self.require_room(0)?;
+        self.require(value.width() <= MAX_ITEMS)?;
         self.require(fits(value.summary()) && value.stated_type().is_none_or(|ty| fits(ty.summary()))).map(|()| value)
     }
 

@@ -44,6 +44,7 @@ impl FromIterator<(Word, Value)> for Entries {
             }
             is_repeated
         });
+        entries.shrink_to_fit();
         Self(entries)
     }
 }

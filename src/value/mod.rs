@@ -2,6 +2,7 @@
 
 mod convert;
 mod entries;
+mod held;
 mod number;
 mod order;
 mod shared;
@@ -10,6 +11,7 @@ mod unknown;
 
 pub use convert::{convert, has_bare_null};
 pub use entries::Entries;
+pub use held::held_bytes;
 pub use number::Number;
 pub use shared::{BYTES_IN_A_PART, Shared, Summarise, Summary};
 pub use types::{Field, Type, unify};

@@ -1,5 +1,6 @@
 //! The contents of a collection or a structured type. What a walk over them would find is worked out once.
 
+use super::held::{Held, Weigh};
 use super::{Data, Entries, Field, Marks, Type, Unknown, Value};
 use crate::source::Word;
 use std::collections::BTreeMap;
@@ -47,6 +48,7 @@ struct Node<T> {
     digest: OnceLock<u64>,
     plain_type: OnceLock<Type>,
     unknown_parts: OnceLock<Option<Box<Unknown>>>,
+    _held: Held,
 }
 
 impl<T> Shared<T> {
@@ -64,10 +66,11 @@ pub(super) fn digest(value: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
 }
 
-impl<T: Summarise> From<T> for Shared<T> {
+impl<T: Summarise + Weigh> From<T> for Shared<T> {
     fn from(content: T) -> Self {
         Self(Arc::new(Node {
             summary: content.summary(),
+            _held: Held::new(size_of::<Node<T>>() + content.own_bytes()),
             content,
             digest: OnceLock::new(),
             plain_type: OnceLock::new(),
@@ -76,7 +79,7 @@ impl<T: Summarise> From<T> for Shared<T> {
     }
 }
 
-impl<Item, T: Summarise + FromIterator<Item>> FromIterator<Item> for Shared<T> {
+impl<Item, T: Summarise + Weigh + FromIterator<Item>> FromIterator<Item> for Shared<T> {
     fn from_iter<I: IntoIterator<Item = Item>>(items: I) -> Self {
         T::from_iter(items).into()
     }

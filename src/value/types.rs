@@ -2,6 +2,7 @@
 
 use super::{Data, MapKind, SeqKind, Shared, Summarise, Value};
 use crate::source::Word;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -127,12 +128,25 @@ impl Value {
             Data::Seq(SeqKind::Tuple, items) => items.plain_type(|| Type::Tuple(items.iter().map(Self::ty).collect())),
             Data::Seq(SeqKind::List(element), _) => Type::list(element.clone()),
             Data::Seq(SeqKind::Set(element), _) => Type::set(element.clone()),
-            Data::Map(MapKind::Object, entries) => {
-                entries.plain_type(|| Type::object(entries.iter().map(|(name, value)| (name.clone(), value.ty()))))
-            }
+            Data::Map(MapKind::Object, entries) => entries.plain_type(|| {
+                shared_with_last(Type::object(entries.iter().map(|(name, value)| (name.clone(), value.ty()))))
+            }),
             Data::Map(MapKind::Map(element), _) => Type::map(element.clone()),
         }
     }
+}
+
+/// An object's type takes several times the room of the object, and the items of a list mostly have the same one.
+fn shared_with_last(ty: Type) -> Type {
+    thread_local! {
+        static LAST: RefCell<Type> = const { RefCell::new(Type::Any) };
+    }
+    LAST.with_borrow_mut(|last| {
+        if *last != ty {
+            *last = ty;
+        }
+        last.clone()
+    })
 }
 
 /// The one type to which all of these convert, if we can find it.

@@ -1,6 +1,6 @@
-//! Past each limit comes a clear refusal. Without the limit, each of these would never end.
+//! Past each limit comes a clear refusal, within 1 GB. Without the limit, each of these would never end.
 
-use crate::project::{Project, USERS, USERS_FROM_INPUT};
+use crate::project::{Project, Ran, USERS, USERS_FROM_INPUT, isolated};
 
 const PAST_LIMIT: &str = "tfcodemod's limit";
 
@@ -15,10 +15,29 @@ fn chain(count: usize, link: &str, end: &str) -> String {
     format!("{links}l{count} = {end}")
 }
 
+/// Asks for the threads of a large machine. Only Linux holds a process to the limit.
+fn with_memory(kibibytes: usize, project: &Project, args: &[&str]) -> Ran {
+    if !cfg!(target_os = "linux") {
+        return project.run(args);
+    }
+    let script = format!("ulimit -d {kibibytes} && exec \"$@\" -j 64");
+    let mut command = isolated("sh", &project.root);
+    Ran::of(command.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_tfcodemod")]).args(args), b"")
+}
+
+#[track_caller]
+fn within_a_gigabyte(project: &Project, args: &[&str]) -> Ran {
+    with_memory(1_000_000, project, args).never_says("memory allocation")
+}
+
+fn names(count: usize) -> String {
+    format!("{:?}", (0..count).map(|at| format!("u{at}")).collect::<Vec<_>>())
+}
+
 #[track_caller]
 fn assert_refused(project: &Project, status: i32, words: &str) {
     let before = project.tree();
-    project.run(&["fix", "--unsafe"]).exits(status).says(words);
+    within_a_gigabyte(project, &["fix", "--unsafe"]).exits(status).says(words);
     assert!(project.tree() == before);
 }
 
@@ -49,6 +68,60 @@ fn values_that_take_too_much_work_are_refused() {
     ] {
         assert_refused(&Project::new(&[("main.tf", &counting(&locals))]), 0, PAST_LIMIT);
     }
+}
+
+#[test]
+fn a_list_with_too_many_moves_is_refused() {
+    assert_refused(&Project::new(&[("main.tf", &counting(&format!("l0 = {}", names(200_000))))]), 2, PAST_LIMIT);
+}
+
+#[test]
+fn values_that_would_fill_the_memory_are_refused() {
+    let repeated =
+        |item: &str| format!("[for a in range(1000) : [for b in range(1000) : [for c in range(9) : {item}]]]");
+    for (list, text) in [
+        (repeated("[[[[]]]]"), String::new()),
+        ("setproduct(range(1000), range(1000))".to_owned(), String::new()),
+        ("csvdecode(local.text)".to_owned(), "1\n".repeat(3_500_000)),
+        ("split(\",\", local.text)".to_owned(), ",".repeat(7_500_000)),
+        ("split(\",\", local.text)".to_owned(), ",".repeat(1_000_000)),
+        ("yamldecode(local.text)".to_owned(), format!("[[{}1]]", "1,".repeat(3_500_000))),
+        ("[jsonencode([for a in range(6) : local.text])]".to_owned(), "<".repeat(30_000_000)),
+        ("[for a in range(1000) : [\"${a}${local.text}\"]]".to_owned(), "a".repeat(1_000_000)),
+    ] {
+        let main = counting(&format!("text = file(\"text\")\nl0 = {list}"));
+        assert_refused(&Project::new(&[("main.tf", &main), ("text", &text)]), 0, PAST_LIMIT);
+    }
+}
+
+#[test]
+fn the_deepest_evaluation_fits_on_the_stack() {
+    let call = |at: usize| format!("module \"m{at}\" {{\n  source = \"./c\"\n  v = module.m{}.o\n}}\n", at + 1);
+    let project = Project::new(&[
+        ("main.tf", &counting("l0 = module.m0.o")),
+        ("calls.tf", &(0..6000).map(call).collect::<String>()),
+        ("c/main.tf", "variable \"v\" {}\n\noutput \"o\" {\n  value = var.v\n}\n"),
+    ]);
+    assert_refused(&project, 0, PAST_LIMIT);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_run_without_enough_memory_exits_as_a_failure() {
+    let project = Project::new(&[("main.tf", USERS)]);
+    with_memory(300_000, &project, &["check"]).exits(1);
+    std::fs::File::create(project.root.join("state.json")).unwrap().set_len(250 << 20).unwrap();
+    with_memory(300_000, &project, &["check", "--state", "state.json"]).exits(2).says("memory");
+}
+
+#[test]
+fn a_plan_with_too_many_changes_is_refused() {
+    let change = format!(r#"{{"actions":["update"],"before":[{}1]}}"#, "{\"a\":1},".repeat(300_000));
+    let plan = format!(
+        r#"{{"format_version":"1.2","resource_changes":[{{"change":{change}}}],"output_changes":{{"a":{change}}}}}"#
+    );
+    let project = Project::new(&[("plan.json", &plan)]);
+    within_a_gigabyte(&project, &["verify", "--plan", "plan.json"]).exits(2).says(PAST_LIMIT);
 }
 
 #[test]
@@ -166,7 +239,7 @@ fn a_file_that_is_too_large_is_not_read() {
     for (name, status) in [("large.tf", 2), ("terraform.tfvars", 2), ("large.txt", 0)] {
         let project = Project::new(&[("main.tf", &counting("l0 = split(\",\", file(\"large.txt\"))"))]);
         std::fs::File::create(project.root.join(name)).unwrap().set_len(33 << 20).unwrap();
-        project.run(&["fix"]).exits(status).says("tfcodemod's").says("limit");
+        within_a_gigabyte(&project, &["fix"]).exits(status).says("tfcodemod's").says("limit");
         assert!(!project.has("moved.tf"));
     }
 }
@@ -182,7 +255,7 @@ fn a_file_that_is_not_read_may_be_a_caller_or_a_deployment() {
     ] {
         let project = Project::new(&[("team/main.tf", USERS_FROM_INPUT), (seen, text), (unread, "")]);
         std::fs::File::create(project.root.join(unread)).unwrap().set_len(33 << 20).unwrap();
-        project.run(&["fix"]).says("unreadable-input").says("prod");
+        within_a_gigabyte(&project, &["fix"]).says("unreadable-input").says("prod");
         assert_eq!(project.read("team/main.tf"), USERS_FROM_INPUT);
     }
 }
@@ -209,7 +282,7 @@ fn json_and_toml_that_would_fill_the_memory_are_refused() {
     ] {
         let project = Project::new(&[("main.tf", USERS_FROM_INPUT), ("state.json", r#"{"version":4,"resources":[]}"#)]);
         project.write(name, text);
-        project.run(&["fix", "--state", "state.json"]).exits(2).says(name).says(PAST_LIMIT);
+        within_a_gigabyte(&project, &["fix", "--state", "state.json"]).exits(2).says(name).says(PAST_LIMIT);
     }
 }
 

@@ -12,6 +12,10 @@ fn bytes(value: &Value) -> usize {
 }
 
 const CSV_ROW: usize = 4;
+/// Text is gathered in a buffer that doubles, and then copied into its value.
+pub const TEXT_BYTES_IN_A_STEP: usize = 3 * BYTES_IN_A_PART;
+/// Within brackets, the parser may read all the tokens ahead.
+const YAML_BYTES_IN_A_STEP: usize = 64;
 
 pub fn of(name: &str, args: &[Value], work: &Work) -> usize {
     let sum = |measure: fn(&Value) -> usize| args.iter().map(measure).fold(0, usize::saturating_add);
@@ -64,4 +68,16 @@ pub fn of(name: &str, args: &[Value], work: &Work) -> usize {
         _ => 0,
     };
     made.saturating_add(sum(parts))
+}
+
+/// The most memory that a call of this many steps takes while it runs.
+pub fn bytes_for(name: &str, steps: usize, gives_text: bool) -> usize {
+    let per_step = match name {
+        // One character may become an escape of six.
+        "jsonencode" => 6 * TEXT_BYTES_IN_A_STEP,
+        "yamldecode" => YAML_BYTES_IN_A_STEP,
+        _ if gives_text => TEXT_BYTES_IN_A_STEP,
+        _ => size_of::<Value>(),
+    };
+    steps.saturating_mul(per_step)
 }

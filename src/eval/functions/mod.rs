@@ -11,6 +11,8 @@ mod recent;
 mod string;
 pub(super) mod yaml;
 
+pub(super) use cost::TEXT_BYTES_IN_A_STEP;
+
 use super::work::WIDEST_RECOMPUTED;
 use super::{Scope, Work};
 use crate::value::{Cause, Evaluated, Failure, Marks, Type, Value, convert};
@@ -192,7 +194,9 @@ pub(super) fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work, i
         return Ok(Value::unknown_from(args).identified_by(name).typed(gives.ty(args.first())));
     }
     let compute = || {
-        work.spend(cost::of(name, args, work))?;
+        let steps = cost::of(name, args, work);
+        work.spend(steps)?;
+        work.require_room(cost::bytes_for(name, steps, matches!(gives, Gives::Text)))?;
         let result = match reach {
             Reach::Shallow => run(args)?.marked(args.iter().map(|arg| arg.marks).collect()),
             _ => run(&args.iter().map(Value::without_marks).collect::<Vec<_>>())?
