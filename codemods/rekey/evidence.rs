@@ -3,6 +3,7 @@
 use super::doubt::{Assumptions, refusal_for, replaced};
 use super::family::{Family, Member};
 use super::keying::{Flaw, KeySample, Keying, Need, names_ids, sensitive};
+use super::placement::ensure_few_items;
 use super::state_check;
 use crate::codemods::Context;
 use crate::codemods::switch::Guard;
@@ -100,6 +101,7 @@ impl Evidence {
     pub fn gather<'a>(cx: &Context<'a>, family: &Family<'a>) -> Decided<Self> {
         let values: Vec<(Rc<Instance>, Value)> =
             cx.sites().iter().map(|site| (Rc::clone(site), cx.eval.value(site, family.collection))).collect();
+        ensure_few_items(values.iter().map(|(_, value)| value.width()))?;
         let shape =
             Shape::of(&values.iter().map(|(_, value)| value).collect::<Vec<_>>(), family.is_map, family.is_indexed(cx));
         if values.iter().any(|(_, value)| value.is_secret()) {
@@ -110,6 +112,7 @@ impl Evidence {
         for (site, value) in values {
             samples.push(sample(cx, family, shape, site, value, &mut assumptions)?);
         }
+        ensure_few_items(samples.iter().map(|sample| sample.items.as_ref().map_or(0, Vec::len)))?;
         // With every deployment switched off and no list in sight, we would convert blind.
         if let Some(first) =
             samples.first().filter(|_| samples.iter().all(|sample| sample.need.is_off() && sample.items.is_none()))

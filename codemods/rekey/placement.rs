@@ -224,9 +224,21 @@ impl MoveCount {
         if self.compared.get() <= MAX_MOVES_COMPARED && self.placed.get() <= MAX_MOVES {
             return Ok(());
         }
-        let why = "the moves of these modules, in all their deployments, are past tfcodemod's limit";
-        Err(Refusal::new(Code::NotEvaluated, why, "convert a few blocks at a time with `--target`"))
+        Err(too_many_moves())
     }
+}
+
+/// Refuses lists of these lengths before their keys and moves are made, which would fill the memory.
+pub fn ensure_few_items(lengths: impl Iterator<Item = usize> + Clone) -> Decided<()> {
+    if lengths.clone().any(|length| length > MAX_MOVES) || lengths.sum::<usize>() > MAX_MOVES_COMPARED {
+        return Err(too_many_moves());
+    }
+    Ok(())
+}
+
+fn too_many_moves() -> Refusal {
+    let why = "the moves of these modules, in all their deployments, are past tfcodemod's limit";
+    Refusal::new(Code::NotEvaluated, why, "convert a few blocks at a time with `--target`")
 }
 
 /// Each module on the route, nearest first, with this module's instances when that one's inputs are unknown.

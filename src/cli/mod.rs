@@ -10,7 +10,7 @@ mod terminal;
 use crate::codemods;
 use crate::finding::Code;
 use crate::load::{Request, VariableArgument, read_input, suggestion};
-use crate::parallel::STACK_SIZE;
+use crate::parallel::thread_pool;
 use crate::report::Mode;
 use crate::verify::{Plan, Verdict, run_plan};
 use anyhow::{Context, Result, anyhow, bail};
@@ -40,9 +40,7 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
         }
     };
     let terminal = Terminal::new(cli.color);
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(cli.jobs.map_or(0, usize::from)).stack_size(STACK_SIZE).build();
-    let outcome = pool
+    let outcome = thread_pool(cli.jobs.map(usize::from))
         .context("cannot start threads; try a lower `-j`")
         .and_then(|pool| pool.install(|| dispatch(cli, &matches, terminal)));
     ExitCode::from(outcome.unwrap_or_else(|error| {
@@ -122,15 +120,15 @@ fn with_shared(request: Request, shared: SharedOptions, matches: &ArgMatches) ->
 }
 
 fn verify(options: &VerifyOptions, terminal: Terminal) -> Result<Status> {
-    let read = |path: &Path| {
+    let read = |path: &Path, root: Option<&Path>| {
         let bytes = read_input(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Plan::parse(&bytes).map_err(|message| anyhow!("{}: {message}", path.display()))
+        Plan::parse(&bytes, root).map_err(|message| anyhow!("{}: {message}", path.display()))
     };
-    let baseline = options.baseline.as_deref().map(read).transpose()?;
-    let plan = options
-        .plan
-        .as_deref()
-        .map_or_else(|| run_plan(&options.root, options.engine.as_deref(), &options.arguments), read)?;
+    let baseline = options.baseline.as_deref().map(|path| read(path, None)).transpose()?;
+    let plan = match &options.plan {
+        Some(path) => read(path, Some(&options.root))?,
+        None => run_plan(&options.root, options.engine.as_deref(), &options.arguments)?,
+    };
     let verdict = Verdict::of(&plan, baseline.as_ref());
     terminal.print(&verdict.to_string())?;
     Ok(match verdict.passes() {

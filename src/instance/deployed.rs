@@ -8,6 +8,8 @@ use crate::workspace::ModuleId;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+const BYTES_TO_DECODE_A_TOKEN: usize = 96;
+
 impl Evaluator<'_> {
     fn state(&self, instance: &Instance) -> Option<Rc<BTreeMap<Address, usize>>> {
         let (id, deployment) = instance.deployment.zip(self.deployment_of(instance))?;
@@ -40,7 +42,9 @@ impl Evaluator<'_> {
     fn attributes(&self, instance: &Instance, position: usize) -> Value {
         let decode = || {
             let recorded = self.deployment_of(instance)?.state.as_ref()?.recorded.get(position)?;
-            self.decoded_tokens.set(self.decoded_tokens.get() + recorded.tokens());
+            let tokens = recorded.tokens();
+            self.work.require_room(tokens.saturating_mul(BYTES_TO_DECODE_A_TOKEN)).ok()?;
+            self.decoded_tokens.set(self.decoded_tokens.get() + tokens);
             (self.decoded_tokens.get() <= MAX_DECODED_TOKENS).then(|| recorded.attributes())?
         };
         // What cannot be decoded might contradict the source, so nothing decided after it is kept.

@@ -2,14 +2,16 @@
 
 mod convert;
 mod entries;
+mod held;
 mod number;
 mod order;
 mod shared;
 mod types;
 mod unknown;
 
-pub use convert::convert;
+pub use convert::{convert, has_bare_null};
 pub use entries::Entries;
+pub use held::held_bytes;
 pub use number::Number;
 pub use shared::{BYTES_IN_A_PART, Shared, Summarise, Summary};
 pub use types::{Field, Type, unify};
