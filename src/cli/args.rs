@@ -89,8 +89,10 @@ pub enum Command {
         after_help = "Examples:\n  tfcodemod verify envs/prod -- -var-file=prod.tfvars\n  tfcodemod verify --plan after.json --baseline before.json"
     )]
     Verify(VerifyOptions),
-    /// Print the page of a codemod or of a code, or list them all
-    #[command(after_help = "Examples:\n  tfcodemod explain count-to-for-each\n  tfcodemod explain needs-state")]
+    /// Print the page of a codemod, of a code or of the guard, or list them all
+    #[command(
+        after_help = "Examples:\n  tfcodemod explain count-to-for-each\n  tfcodemod explain needs-state\n  tfcodemod explain moved-guard"
+    )]
     Explain { name: Option<String> },
     /// Print a completion script for a shell
     #[command(after_help = "Examples:\n  source <(tfcodemod completions bash)")]

@@ -22,6 +22,10 @@ use std::path::Path;
 use std::process::ExitCode;
 use terminal::Terminal;
 
+/// The name by which the guard's error message sends people to its page.
+const GUARD_PAGE_NAME: &str = "moved-guard";
+const GUARD_PAGE: &str = include_str!("../../docs/guard.md");
+
 #[derive(Clone, Copy)]
 enum Status {
     Done = 0,
@@ -115,6 +119,7 @@ fn with_shared(request: Request, shared: SharedOptions, matches: &ArgMatches) ->
         terraform_version: shared.terraform_version,
         allow_assumptions: shared.allow_assumptions,
         script_dir: shared.moves_script,
+        no_guard: shared.no_guard,
         ..request
     })
 }
@@ -147,16 +152,17 @@ fn explain(name: Option<&str>) -> Result<String> {
             .map(|codemod| format!("  {:<18} {}{}\n", codemod.name, codemod.summary, off(codemod)))
             .collect();
         return Ok(format!(
-            "Codemods:\n{rows}\nCodes:\n  {}\n\n`tfcodemod explain NAME` prints the page of any of these.\n",
+            "Codemods:\n{rows}\nCodes:\n  {}\n\nIf a plan has stopped:\n  {GUARD_PAGE_NAME}\n\n`tfcodemod explain NAME` prints the page of any of these.\n",
             codes.collect::<Vec<_>>().join("\n  ")
         ));
     };
     match (codemods::named(name), Code::ALL.iter().find(|code| Some(code.name()) == name.rsplit('/').next())) {
+        _ if name == GUARD_PAGE_NAME => Ok(GUARD_PAGE.to_owned()),
         (Some(codemod), _) => Ok(codemod.page.to_owned()),
         (_, Some(code)) => Ok(format!("# {}\n\n{}\n", code.name(), code.page())),
         _ => bail!(
             "there is no codemod or code `{name}`; {}",
-            suggestion(name, codemods::ALL.iter().map(|codemod| codemod.name).chain(codes))
+            suggestion(name, codemods::ALL.iter().map(|codemod| codemod.name).chain(codes).chain([GUARD_PAGE_NAME]))
         ),
     }
 }

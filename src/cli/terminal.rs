@@ -1,6 +1,7 @@
 //! The standard streams: colour, a closed pipe, and the progress bar.
 
 use crate::load::Progress;
+use crate::report::printable;
 use anstream::adapter::strip_str;
 use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
@@ -58,7 +59,7 @@ impl Terminal {
 
     pub fn error(self, message: &str) {
         let style = anstyle::AnsiColor::Red.on_default().bold();
-        self.tell(&format!("{style}error{style:#}: {message}\n"));
+        self.tell(&format!("{style}error{style:#}: {}\n", printable(message)));
     }
 }
 

@@ -35,11 +35,11 @@ fn every_codemod_and_code_has_a_page() {
 
 #[test]
 fn every_flag_is_in_the_manual() {
-    let (project, manual) = (Project::new(&[]), page("docs/commands.md"));
+    let (project, manual) = (Project::new(&[]), page("docs/commands.md") + &page("docs/verify.md"));
     for command in ["check", "diff", "fix", "moves", "verify"] {
         let help = project.run(&[command, "--help"]).exits(0).says("Examples:").stdout;
         for flag in help.split_whitespace().filter(|word| word.starts_with("--") && word.len() > 2) {
-            assert!(manual.contains(flag), "docs/commands.md lacks {flag}");
+            assert!(manual.contains(flag), "the manual lacks {flag}");
         }
     }
 }

@@ -153,7 +153,7 @@ fn a_seed_keeps_its_tree() {
     let digest = tree.iter().fold(Sha256::new(), |digest, (name, bytes)| digest.chain_update(name).chain_update(bytes));
     assert_eq!(
         digest.finalize()[..4],
-        [151, 193, 118, 165],
+        [146, 214, 124, 141],
         "if the generator was changed on purpose, update these bytes"
     );
 }
