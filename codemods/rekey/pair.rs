@@ -2,17 +2,17 @@
 
 use super::candidates::Candidates;
 use super::doubt::{Assumptions, refusal_for};
-use super::guard::{self, Accepts, GuardedKeys, KeyOf, KnownGuards, place_guarded};
-use super::keying::Keying;
+use super::guard::{self, Accepts, GuardedKeys, KnownGuards, WrittenKeys, place_guarded};
+
 use super::placement::{Pairs, Placed};
 use crate::addr::{BlockAddr, Key};
-use crate::codemods::switch::{Guard, peel_guards};
+use crate::codemods::switch::peel_guards;
 use crate::codemods::{Context, Outcome};
 use crate::finding::{Change, Code, Decided, Finding, Refusal, Subject, counted};
 use crate::instance::{Instance, Repetition};
 use crate::moves::Protects;
 
-use crate::module::{Decl, MAX_ALIASES, Name};
+use crate::module::{MAX_ALIASES, Name};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Marks, Value};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -133,8 +133,9 @@ fn change(cx: &Context<'_>, subject: &Subject) -> Decided<Option<(Finding, Place
     }
     let mut assumptions = Assumptions::default();
     let block = &subject.block;
-    let (switches, list, key) = written_keys(cx, block);
-    let keys_at = |site: &Rc<Instance>| keys_as_written(cx, site, block);
+    let Some(written) = WrittenKeys::of(cx, block) else { return Ok(None) };
+    let (list, key) = written.list_and_key();
+    let keys_at = |site: &Rc<Instance>| written.at(cx, site);
     let follows_the_list = |site: &Rc<Instance>| {
         let (Some(pairs), Some(keys)) = (by_site.get(&site.serial), keys_at(site)) else { return true };
         pairs
@@ -145,7 +146,7 @@ fn change(cx: &Context<'_>, subject: &Subject) -> Decided<Option<(Finding, Place
     let accepts = if cx.sites().iter().all(follows_the_list) { Accepts::of_moves(cx) } else { Accepts::SeenLists };
     let keys_for = |_: &Placed| GuardedKeys {
         protects: Protects::Moves,
-        switches: &switches,
+        switches: &written.switches,
         list,
         key: key.clone(),
         accepts,
@@ -160,56 +161,6 @@ fn change(cx: &Context<'_>, subject: &Subject) -> Decided<Option<(Finding, Place
     finding.keys = placed.new_keys();
     placed.describe_in(&mut finding);
     Ok(Some((finding, placed)))
-}
-
-/// The block whose keys this one takes, through any number of others, with the switches of all of them.
-fn first_in_line<'a>(cx: &Context<'a>, block: &BlockAddr) -> Option<(Vec<Guard<'a>>, Decl<'a>, &'a Expr)> {
-    let (mut switches, mut decl) = (Vec::new(), cx.module.block(block)?);
-    for _ in 0..MAX_ALIASES {
-        let (own, inner) = peel_guards(cx.module, decl.value("for_each")?);
-        switches.extend(own);
-        let inner = cx.module.resolve(inner);
-        let passed_on = match &inner.kind {
-            ExprKind::For(body)
-                if body.filter.is_none() && body.key.as_ref()?.bare().keyword() == body.key_var.as_deref() =>
-            {
-                body.collection.bare()
-            }
-            _ => inner,
-        };
-        match Name::block_of(passed_on)
-            .and_then(|parent| cx.module.block(&parent))
-            .filter(|parent| parent.has("for_each"))
-        {
-            Some(parent) => decl = parent,
-            None => return Some((switches, decl, inner)),
-        }
-    }
-    None
-}
-
-/// The switches, the list and its key, as the block's `for_each` spells them.
-fn written_keys<'a>(cx: &Context<'a>, block: &BlockAddr) -> (Vec<Guard<'a>>, Option<&'a Expr>, KeyOf<'a>) {
-    let Some((switches, _, inner)) = first_in_line(cx, block).filter(|(_, decl, _)| decl.is_editable()) else {
-        return (Vec::new(), None, KeyOf::Item(Keying::MapKey));
-    };
-    let (list, key) = match (&inner.kind, inner.argument_of("toset")) {
-        (ExprKind::For(body), _) if !body.grouped => (&body.collection, KeyOf::Loop(body)),
-        (_, Some(list)) => (list, KeyOf::Item(Keying::Item)),
-        _ => (inner, KeyOf::Item(Keying::MapKey)),
-    };
-    (switches, Some(list), key)
-}
-
-/// The keys that [`written_keys`] spells.
-fn keys_as_written(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr) -> Option<Vec<String>> {
-    let (_, _, inner) = first_in_line(cx, block)?;
-    let keys = match (&inner.kind, inner.argument_of("toset")) {
-        (ExprKind::For(body), _) if !body.grouped => cx.eval.keys_in_order(site, body).ok()?,
-        (_, Some(list)) => cx.eval.value(site, list).as_items()?.to_vec(),
-        _ => cx.eval.value(site, inner).iterate().ok()?.into_iter().map(|(key, _)| key).collect(),
-    };
-    keys.iter().map(|key| key.to_text().ok()).collect()
 }
 
 /// The block's arguments that pass `wanted`, in the form in which the state holds them.

@@ -75,3 +75,21 @@ fn the_output_is_the_same_for_any_number_of_threads() {
     assert!(with("1").len() > 50_000);
     assert!(with("1") == with("7"));
 }
+
+#[cfg(unix)]
+#[test]
+fn no_name_of_a_folder_can_start_a_line_of_the_text_report() {
+    use crate::project::{USERS, USERS_FROM_INPUT};
+    let switch = "locals {\n  on = true\n}\nresource \"terraform_data\" \"a\" {\n  count = local.on ? 1 : 0\n}\noutput \"a\" {\n  value = terraform_data.a[0].id\n}\n";
+    let project = Project::new(&[]);
+    for folder in ["a\n::error::x", "b\r::error::x", "::error::x"] {
+        for (name, text) in [("fixable", USERS), ("unknown", USERS_FROM_INPUT), ("broken", "a = ("), ("switch", switch)]
+        {
+            project.write(&format!("{folder}/{name}/main.tf"), text);
+        }
+    }
+    for args in [&["check", "-v"][..], &["check", "nothing\n::error::x"], &["fix", "--moves-script", "s\n::error::x"]] {
+        let said = project.run(args).says("::error::x").all();
+        assert!(!said.split(['\n', '\r']).any(|line| line.trim_start().starts_with("::")), "{said}");
+    }
+}

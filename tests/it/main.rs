@@ -7,8 +7,10 @@ mod config;
 mod deployments;
 mod encodings;
 mod engine;
+mod engine_versions;
 mod formats;
 mod generated;
+mod guard;
 mod limits;
 #[cfg(unix)]
 mod links;
@@ -21,5 +23,6 @@ mod snapshots;
 mod sources;
 mod states;
 mod terragrunt;
+mod var_files;
 mod verdicts;
 mod writing;

@@ -59,3 +59,26 @@ fn the_contents_of_a_declined_call_move_under_its_index() {
     assert_eq!(project.read("main.tf"), call);
     assert!(project.read("moved.tf").contains("to   = module.team[0].terraform_data.user[\"red\"]"));
 }
+
+#[test]
+fn a_chain_of_any_length_converts_or_is_refused_whole() {
+    let follower = |n: usize| {
+        format!("resource \"terraform_data\" \"b{}\" {{\n  count = length(terraform_data.b{n})\n}}\n", n + 1)
+    };
+    let first = crate::project::USERS.replace("\"user\"", "\"b0\"");
+    let project = Project::new(&[("main.tf", &first), ("chain.tf", &(0..1999).map(follower).collect::<String>())]);
+    project
+        .run(&["check", "--statistics"])
+        .says("Would convert 2000 blocks with 4000 moves, in 3 files; 0 left alone.");
+    project.replace("main.tf", "\"ada\"", "\"kim\"");
+    project.run(&["check", "--statistics"]).says("2000 left alone");
+}
+
+#[test]
+fn a_count_behind_too_many_locals_is_reported() {
+    let aliases: String = (0..40).map(|n| format!("  n{} = local.n{n}\n", n + 1)).collect();
+    let main = crate::project::USERS.replace("length(local.users)", "local.n40");
+    let project =
+        Project::new(&[("main.tf", &main), ("n.tf", &format!("locals {{\n  n0 = length(local.users)\n{aliases}}}\n"))]);
+    assert_eq!(project.codes(&[]), ["not-evaluated terraform_data.user"]);
+}

@@ -90,7 +90,14 @@ impl<'s, 'a> Lifter<'s, 'a> {
     /// Without a switch the guard only gets stricter. An inner switch may rely on an outer one, and goes with it.
     fn switches(&self, switches: &[Guard<'_>], depth: usize) -> Vec<Wrapper> {
         let lifted = |switch: &Guard<'_>| {
-            let condition = self.exact(switch.condition.bare(), depth, &[], &Patience::new())?;
+            let (condition, patience) = (switch.condition.bare(), Patience::new());
+            // A call's switch may be dropped when the call is converted, and the references in it then stay as they were.
+            let is_own = depth == self.calls.len();
+            let condition = if is_own {
+                self.exact(condition, depth, &[], &patience)?
+            } else {
+                self.inlined(condition, depth, &[], &patience)?.into()
+            };
             let is_open = matches!(switch.condition.bare().kind, ExprKind::Conditional { .. })
                 || condition.plain(&self.cx.workspace.sources).contains('\n');
             let condition = if is_open { text!["(", condition, ")"] } else { condition };
@@ -260,13 +267,18 @@ impl<'s, 'a> Lifter<'s, 'a> {
             return None;
         }
         let text = self.operand(argument, depth - 1, patience)?;
-        match ty {
-            _ if ty == Type::Any || self.has_type(argument, depth - 1, &ty) => Some(text),
-            Type::String => Some(format!("tostring({text})")),
-            Type::Number => Some(format!("tonumber({text})")),
-            Type::Bool => Some(format!("tobool({text})")),
-            _ => None,
+        if ty == Type::Any || self.has_type(argument, depth - 1, &ty) {
+            return Some(text);
         }
+        // The loops fail on null, which stops the plan.
+        Some(match &ty {
+            Type::List(item) => format!("tolist([for value in {text} : {}(value)])", conversion_to(item)?),
+            Type::Set(item) => format!("toset([for value in {text} : {}(value)])", conversion_to(item)?),
+            Type::Map(item) => {
+                format!("tomap({{ for key, value in {text} : key => {}(value) }})", conversion_to(item)?)
+            }
+            _ => format!("{}({text})", conversion_to(&ty)?),
+        })
     }
 
     fn default(&self, variable: Decl<'_>) -> Option<String> {
@@ -296,6 +308,15 @@ enum Substitute {
     None,
     Text(String),
     Impossible,
+}
+
+fn conversion_to(ty: &Type) -> Option<&'static str> {
+    match ty {
+        Type::String => Some("tostring"),
+        Type::Number => Some("tonumber"),
+        Type::Bool => Some("tobool"),
+        _ => None,
+    }
 }
 
 fn is_repeated(module: &Module, block: &BlockAddr) -> bool {

@@ -12,8 +12,10 @@ mod callers;
 mod lift;
 mod seen;
 mod test_runs;
+mod written_keys;
 
 pub use by_keys::KeyOf;
+pub use written_keys::WrittenKeys;
 
 use super::doubt::Assumptions;
 use super::placement::{Home, PairsAt, Placed, place};
@@ -97,9 +99,12 @@ pub fn place_guarded<'g, 'a: 'g>(
 ) -> Decided<Placed> {
     for home in [Home::Root, Home::OwnModule] {
         let mut placed = match place(cx, block, pairs_at, is_off, home, assumptions) {
-            Err(refusal) if home == Home::OwnModule && refusal.code == Code::DeploymentsDisagree => break,
+            Err(_) if home == Home::OwnModule => break,
             placed => placed?,
         };
+        if placed.exposed.is_empty() {
+            return Ok(placed);
+        }
         let keys = keys_for(&placed);
         let situation = (home, spelled(cx, keys.switches), placed.without_moves.clone());
         let mut known = known.0.borrow_mut();
