@@ -26,6 +26,10 @@ pub type PairsAt<'f> = &'f dyn Fn(&Rc<Instance>) -> Option<Pairs>;
 pub struct Renamings(HashMap<(ModuleId, BlockAddr), HashMap<usize, HashMap<Key, Key>>>);
 
 impl Renamings {
+    pub fn has(&self, module: ModuleId, block: &BlockAddr) -> bool {
+        self.0.contains_key(&(module, block.clone()))
+    }
+
     /// Nothing if the block is converted, but we cannot tell this instance's new key.
     pub fn new_key(&self, holder: &Instance, block: &BlockAddr, old: Key) -> Option<Key> {
         match self.0.get(&(holder.module, block.clone())) {

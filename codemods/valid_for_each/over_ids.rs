@@ -17,7 +17,7 @@ use crate::refs::Use;
 use crate::state::EXPORT_COMMAND;
 use crate::syntax::{Attribute, Expr, ExprKind, For};
 use crate::value::Value;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 struct Chain<'a> {
@@ -73,6 +73,12 @@ fn recognise<'a>(cx: &Context<'a>, for_each: &'a Expr) -> Option<Chain<'a>> {
 impl Chain<'_> {
     fn path(&self) -> Vec<Value> {
         self.steps.iter().flat_map(|step| one::steps_between(step.origin(), step)).collect()
+    }
+
+    /// The old key that an instance of the parent gives, from its attributes in the state.
+    fn id_in(&self, attributes: &Value) -> Option<String> {
+        let id = self.path().iter().try_fold(attributes.clone(), |value, step| index(&value, step)).ok()?;
+        if id.is_secret() { None } else { id.to_text().ok() }
     }
 }
 
@@ -140,11 +146,10 @@ fn change<'a>(cx: &Context<'a>, subject: &Subject, for_each: &Attribute, chain: 
     placed.describe_in(&mut finding);
     if chain.ever_planned && block.needs_moves() {
         // The moves name the ids of the states that we saw, and any other deployment has others.
-        let old_keys = by_site
-            .values()
-            .flatten()
-            .filter_map(|(old, _)| if let Key::Name(id) = old { Some(id.as_str()) } else { None });
-        let ids = Value::tuple(old_keys.collect::<BTreeSet<_>>().into_iter().map(Value::from));
+        let parents =
+            cx.sites().iter().filter_map(|site| cx.eval.deployed(site, parent)).flat_map(BTreeMap::into_values);
+        let ids: BTreeSet<String> = parents.filter_map(|attributes| chain.id_in(&attributes)).collect();
+        let ids = Value::tuple(ids.into_iter().map(Value::from));
         let is_moved = text![format!("contains(local.{TABLE_LOCAL}, "), &id, ")"];
         let condition = text![format!("alltrue([for {name} in {parent} : "), is_moved, &filter, "])"];
         finding.guards = guard_here(cx, block, condition, ids)?;
@@ -177,17 +182,8 @@ fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, chain: &Ch
             format!("run `{EXPORT_COMMAND}` and pass `--state state.json`"),
         ));
     };
-    let path = chain.path();
-    let id_of = |attributes: &Value| {
-        let id = path
-            .iter()
-            .try_fold(attributes.clone(), |value, step| index(&value, step))
-            .ok()
-            .filter(|id| !id.is_secret())?;
-        id.to_text().ok().map(Key::Name)
-    };
     let by_id: HashMap<Key, &Option<Key>> =
-        parents.iter().rev().filter_map(|(key, held)| Some((id_of(held)?, key))).collect();
+        parents.iter().rev().filter_map(|(key, held)| Some((Key::Name(chain.id_in(held)?), key))).collect();
     let pair = |old: &Option<Key>| {
         let parent_key = *by_id.get(old.as_ref()?)?;
         let new = match cx.run.renamings.borrow().new_key(site, &chain.parent, parent_key.clone()?)? {

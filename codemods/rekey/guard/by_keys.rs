@@ -40,25 +40,27 @@ pub fn check(seen: &Seen<'_, '_>) -> Option<Check> {
     // A loop over a set gives each item in place of its position, so a set of small numbers could pass for a list.
     let has_positions =
         seen.longest.values().any(|keys| keys.iter().enumerate().any(|(at, key)| position_in(key) == Some(at)));
-    let spellings = [Spelling::Plain, Spelling::AsText, Spelling::AsTextInAList];
-    spellings.into_iter().filter(|spelling| !has_positions || *spelling == Spelling::AsTextInAList).find_map(
-        |spelling| {
-            let writer = Writer { seen, lifter: &lifter, wrappers: &wrappers, spelling };
-            let condition = writer.condition()?;
-            let parsed = parse_expr(&condition.plain(&seen.cx.workspace.sources)).ok()?;
-            let all_pass = seen.served.values().all(|served| {
-                let own = table(&served.lists, &depths);
-                let own = if seen.keys.accepts == Accepts::SeenLists { Value::tuple([own]) } else { own };
-                match seen.cx.eval.eval_with_local(&served.holder, &parsed, TABLE_LOCAL, &own) {
-                    Ok(verdict) if verdict.as_unknown().is_none() => verdict.to_bool() == Ok(true),
-                    // The keys were read from a state, so only the most careful spelling is sure.
-                    Ok(_) | Err(Failure::Unsure(_)) => spelling == Spelling::AsTextInAList,
-                    Err(Failure::Error(_)) => false,
-                }
-            });
-            all_pass.then(|| Check { condition, table: Some(whole_table(seen, &depths)) })
-        },
-    )
+    let spellings: &[Spelling] = if has_positions || seen.is_from_a_state {
+        &[Spelling::AsTextInAList]
+    } else {
+        &[Spelling::Plain, Spelling::AsText, Spelling::AsTextInAList]
+    };
+    spellings.iter().find_map(|&spelling| {
+        let writer = Writer { seen, lifter: &lifter, wrappers: &wrappers, spelling };
+        let condition = writer.condition()?;
+        let parsed = parse_expr(&condition.plain(&seen.cx.workspace.sources)).ok()?;
+        let all_pass = seen.served.values().all(|served| {
+            let own = table(&served.lists, &depths);
+            let own = if seen.keys.accepts == Accepts::SeenLists { Value::tuple([own]) } else { own };
+            match seen.cx.eval.eval_with_local(&served.holder, &parsed, TABLE_LOCAL, &own) {
+                Ok(verdict) if verdict.as_unknown().is_none() => verdict.to_bool() == Ok(true),
+                // The keys were read from a state, so only the most careful spelling is sure.
+                Ok(_) | Err(Failure::Unsure(_)) => spelling == Spelling::AsTextInAList,
+                Err(Failure::Error(_)) => false,
+            }
+        });
+        all_pass.then(|| Check { condition, table: Some(whole_table(seen, &depths)) })
+    })
 }
 
 fn whole_table(seen: &Seen<'_, '_>, depths: &[usize]) -> Value {

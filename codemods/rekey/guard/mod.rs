@@ -214,8 +214,8 @@ fn guard_in<'a>(
         return Some(None);
     }
     let seen = Seen::gather(cx, keys, calls, holders, without_moves);
-    // A root may read a file by a path that only a deployment gives a meaning. That is still its own text.
-    let rests_on_files_alone = |instance: &Rc<Instance>| {
+    // The keys may rest on no input after all, as where a root reads a file by a relative path.
+    let rests_on_no_input = |instance: &Rc<Instance>| {
         !cx.eval.deployment_of(instance).is_some_and(|deployment| deployment.is_terragrunt)
             && seen.is_decided_by(instance, ProbeInputs::default())
     };
@@ -224,9 +224,7 @@ fn guard_in<'a>(
         .map(|call| &call.block)
         .chain([block])
         .fold(Address::default(), |path, step| path.child(step, None));
-    if holders.iter().all(rests_on_files_alone)
-        || (cx.run.is_pairing && is_guarded_already(cx, holder, &address, &seen))
-    {
+    if holders.iter().all(rests_on_no_input) || (cx.run.is_pairing && is_guarded_already(cx, holder, &address, &seen)) {
         return Some(None);
     }
     if !can_hold_a_guard(cx, holder) {

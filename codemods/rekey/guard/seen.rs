@@ -5,6 +5,7 @@ use crate::addr::Key;
 use crate::codemods::Context;
 use crate::codemods::rekey::is_off;
 use crate::instance::{CalledBy, Instance, ProbeInputs};
+use crate::value::Marks;
 use crate::workspace::Call;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -25,6 +26,8 @@ pub struct Seen<'s, 'a> {
     pub served: BTreeMap<usize, Served>,
     /// The longest list that has moves, for each instance of the block's module.
     pub longest: Lists,
+    /// A state shows a set as a list.
+    pub is_from_a_state: bool,
 }
 
 pub struct Served {
@@ -40,10 +43,12 @@ impl<'s, 'a> Seen<'s, 'a> {
         holders: &[Rc<Instance>],
         without_moves: &BTreeSet<usize>,
     ) -> Self {
-        let mut seen = Self { cx, keys, calls, served: BTreeMap::new(), longest: Lists::new() };
+        let mut seen = Self { cx, keys, calls, served: BTreeMap::new(), longest: Lists::new(), is_from_a_state: false };
         for holder in holders {
             let (mut lists, mut is_served) = (Lists::new(), true);
             for site in cx.eval.descend(Rc::clone(holder), calls) {
+                seen.is_from_a_state |=
+                    keys.list.is_some_and(|list| cx.eval.value(&site, list).marks.contains(Marks::FROM_STATE));
                 match seen.list_at(&site).filter(|(_, list)| list.is_empty() || !without_moves.contains(&site.serial)) {
                     Some((path, list)) => _ = lists.insert(path, list),
                     None => is_served &= is_off(cx, &site, keys.switches),
@@ -62,9 +67,8 @@ impl<'s, 'a> Seen<'s, 'a> {
     }
 
     fn list_at(&self, site: &Rc<Instance>) -> Option<(CallKeys, Vec<String>)> {
-        let calls = std::iter::successors(site.called_by.as_ref(), |call| call.parent.called_by.as_ref());
         let key_of = |call: &CalledBy| call.repetition.is_known().then(|| call.repetition.key());
-        let mut path: CallKeys = calls.take(self.calls.len()).map(key_of).collect::<Option<_>>()?;
+        let mut path: CallKeys = self.calls_to(site).map(key_of).collect::<Option<_>>()?;
         path.reverse();
         Some((path, (self.keys.keys_at)(site)?))
     }
@@ -75,10 +79,28 @@ impl<'s, 'a> Seen<'s, 'a> {
     }
 
     pub fn has_the_keys_of(&self, probe: &Rc<Instance>, holder: &Rc<Instance>) -> bool {
-        let sites = |top: &Rc<Instance>| self.cx.eval.descend(Rc::clone(top), self.calls);
-        let live = sites(probe).into_iter().filter(|site| !is_off(self.cx, site, self.keys.switches));
-        let Some(probed) = live.map(|site| self.list_at(&site)).collect::<Option<Lists>>() else { return false };
-        let served = self.served.get(&holder.serial);
-        probed.iter().all(|(path, list)| served.is_some_and(|served| served.lists.get(path) == Some(list)))
+        let seen = self.served.get(&holder.serial).map(|served| &served.lists);
+        let is_as_seen = |site: &Rc<Instance>| match (self.list_at(site), seen) {
+            (_, None) => false,
+            (Some((path, list)), Some(seen)) => seen.get(&path) == Some(&list),
+            // Whichever instances the calls' own guards let pass, each has this one list.
+            (None, Some(seen)) => {
+                self.has_guarded_calls(site)
+                    && (self.keys.keys_at)(site).is_some_and(|list| seen.values().all(|other| *other == list))
+            }
+        };
+        let sites = self.cx.eval.descend(Rc::clone(probe), self.calls);
+        sites.iter().all(|site| is_off(self.cx, site, self.keys.switches) || is_as_seen(site))
+    }
+
+    /// Whether each call on the way either has known instances, or is converted in this run and so has a guard of its own.
+    fn has_guarded_calls(&self, site: &Instance) -> bool {
+        let renamings = self.cx.run.renamings.borrow();
+        self.calls_to(site).all(|call| call.repetition.is_known() || renamings.has(call.parent.module, &call.block))
+    }
+
+    /// From the block's module up to the holder.
+    fn calls_to<'i>(&self, site: &'i Instance) -> impl Iterator<Item = &'i CalledBy> {
+        std::iter::successors(site.called_by.as_ref(), |call| call.parent.called_by.as_ref()).take(self.calls.len())
     }
 }

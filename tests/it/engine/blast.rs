@@ -45,6 +45,7 @@ fn predicts_how_many_other_instances_change() {
         let today = shorter.plan().changes();
         project.run(&["fix", "--positions", positions]).exits(0);
         Root::at(&project, ".", &[]).apply();
+        std::fs::remove_file(project.root.join("moved_guard.tf")).unwrap();
         let after = shorter.plan().changes();
         let findings = report["findings"].as_array().unwrap();
         assert_eq!(findings.len(), 5);
