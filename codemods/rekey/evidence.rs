@@ -272,7 +272,7 @@ fn sample<'a>(
     Ok(Sample { site, value, items, keys: None, need, is_from_state })
 }
 
-fn choose_key(cx: &Context<'_>, family: &Family<'_>, shape: Shape, samples: &[Sample]) -> Decided<Keying> {
+fn choose_key<'a>(cx: &Context<'a>, family: &Family<'a>, shape: Shape, samples: &[Sample]) -> Decided<Keying> {
     let open = cx.eval.open(cx.id);
     let own = cx.eval.value(&open, family.collection);
     let own_items = items_of(&own).unwrap_or_default();
@@ -300,7 +300,9 @@ fn choose_key(cx: &Context<'_>, family: &Family<'_>, shape: Shape, samples: &[Sa
     }
     // A provider may have stored a number as a string.
     let may_be_numbers = samples.iter().any(|sample| sample.is_from_state) && !shape.all_strings;
-    Ok(if keying == Keying::Item && may_be_numbers { Keying::ItemAsText } else { keying })
+    // `toset` would drop a repeated item in silence, where a loop stops the plan.
+    let must_not_repeat = own.deep_cause().is_some() && family.has_unguarded_repeats(cx);
+    Ok(if keying == Keying::Item && (may_be_numbers || must_not_repeat) { Keying::ItemAsText } else { keying })
 }
 
 fn key_is_text(keying: &Keying, samples: &[Sample]) -> bool {

@@ -20,6 +20,7 @@ use crate::finding::{Change, Code, Decided, Finding, Refusal, listed};
 use crate::instance::Instance;
 use crate::module::{Name, meta_reference};
 use crate::moves::Protects;
+use crate::refs::Use;
 use crate::settings::Positions;
 use crate::syntax::{Expr, ExprKind};
 use foldhash::{HashMap, HashSet};
@@ -178,6 +179,24 @@ impl<'a> Family<'a> {
             !place.in_try()
                 && place.parent().and_then(Expr::lookup).is_some_and(|(list, _)| cx.module.same(list, self.collection))
         })
+    }
+
+    /// Whether an item that repeats in a list that we have not seen would change a value, and no guard would stop that.
+    pub fn has_unguarded_repeats(&self, cx: &Context<'a>) -> bool {
+        let reads_its_item = |place: &Use<'a>| {
+            place
+                .unwrapped()
+                .parent()
+                .and_then(Expr::lookup)
+                .is_some_and(|(list, _)| cx.module.same(list, self.collection))
+        };
+        let counts_it = |place: &Use<'a>| place.last_step().passed_to("length").is_some();
+        let shows_repeats = |member: &Member<'a>| {
+            !cx.uses.repetition_in(member.block()).iter().all(reads_its_item)
+                || cx.uses.of_block(member.block()).iter().any(counts_it)
+        };
+        let (moved, unmoved): (Vec<_>, Vec<_>) = self.members.iter().partition(|member| member.block().needs_moves());
+        !moved.iter().any(|member| member.guards.is_empty()) && unmoved.into_iter().any(shows_repeats)
     }
 
     /// Runs `step` for each member, and blames all that it refuses.
@@ -371,7 +390,7 @@ impl<'a> Family<'a> {
         let keys_for = |placed: &Placed| keys(Protects::Moves, guards.switches_for(cx, member, placed));
         let is_off = |site: &Rc<Instance>| is_off(cx, site, &member.guards);
         let mut placed =
-            place_guarded(cx, member.block(), (&pairs_at, &is_off), &keys_for, &guards.known, &mut assumptions)?;
+            place_guarded(cx, member.block(), &pairs_at, &is_off, &keys_for, &guards.known, &mut assumptions)?;
         if !inside.pinned.is_empty() && !member.block().needs_moves() {
             let pinned = GuardedKeys { accepts: Accepts::SeenLists, ..keys(Protects::PinnedPositions, &member.guards) };
             placed.guards = guard::guard_pins(cx, member.block(), &pinned)?;

@@ -50,7 +50,7 @@ pub type Field = Vec<String>;
 pub enum Keying {
     /// Strings are their own keys, in a set.
     Item,
-    /// Numbers are too, but in a map, so that `each.value` keeps its type.
+    /// Numbers are too, but in a map, so that `each.value` keeps its type. A map also refuses an item that repeats.
     ItemAsText,
     /// These fields, joined with dots.
     Fields(Vec<Field>),

@@ -2,6 +2,7 @@
 
 use super::candidates::Candidates;
 use super::doubt::{Assumptions, refusal_for};
+use super::evidence::is_off;
 use super::guard::{self, Accepts, GuardedKeys, KnownGuards, WrittenKeys, place_guarded};
 
 use super::placement::{Pairs, Placed};
@@ -81,21 +82,25 @@ fn not_installed(cx: &Context<'_>, call: &BlockAddr) -> Option<Refusal> {
     })
 }
 
+/// An index or a string, as in the pairs that are known.
+fn old_key(known: &Pairs, position: usize) -> Key {
+    if matches!(known.first(), Some((Key::Name(_), _))) {
+        Key::Name(position.to_string())
+    } else {
+        Key::Index(position)
+    }
+}
+
 /// `moved` blocks reach the root's other deployments too, so those must be no worse off.
 fn pairs_without_state(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, known: &Pairs) -> Decided<Pairs> {
     let expansion = cx.eval.expand(site, block);
     let keys: HashSet<Key> = expansion.keys().into_iter().collect();
     let same_keys = keys.len() == known.len() && known.iter().all(|(_, new)| keys.contains(new));
-    let old_key = |position: usize| {
-        if matches!(known.first(), Some((Key::Name(_), _))) {
-            Key::Name(position.to_string())
-        } else {
-            Key::Index(position)
-        }
-    };
     match written_order(cx, site, block, 0) {
         _ if expansion.instances.is_empty() => Ok(Pairs::new()),
-        Some(order) => Ok(order.into_iter().enumerate().map(|(position, key)| (old_key(position), key)).collect()),
+        Some(order) => {
+            Ok(order.into_iter().enumerate().map(|(position, key)| (old_key(known, position), key)).collect())
+        }
         None if same_keys => Ok(known.clone()),
         None => {
             let why = format!("`moved` blocks would also reach {}, whose order is not known", cx.describe(site));
@@ -136,14 +141,28 @@ fn change(cx: &Context<'_>, subject: &Subject) -> Decided<Option<(Finding, Place
     let Some(written) = WrittenKeys::of(cx, block) else { return Ok(None) };
     let (list, key) = written.list_and_key();
     let keys_at = |site: &Rc<Instance>| written.at(cx, site);
+    let in_list_order = |site: &Rc<Instance>| -> Option<Pairs> {
+        Some(
+            keys_at(site)?
+                .into_iter()
+                .enumerate()
+                .map(|(position, key)| (old_key(&known, position), Key::Name(key)))
+                .collect(),
+        )
+    };
     let follows_the_list = |site: &Rc<Instance>| {
-        let (Some(pairs), Some(keys)) = (by_site.get(&site.serial), keys_at(site)) else { return true };
-        pairs
-            .iter()
-            .map(|(old, new)| (old.position(), new.clone()))
-            .eq(keys.into_iter().enumerate().map(|(at, key)| (Some(at), Key::Name(key))))
+        by_site.get(&site.serial).zip(in_list_order(site)).is_none_or(|(pairs, all)| all.starts_with(pairs))
     };
     let accepts = if cx.sites().iter().all(follows_the_list) { Accepts::of_moves(cx) } else { Accepts::SeenLists };
+    for site in cx.sites() {
+        let Some(pairs) = by_site.get_mut(&site.serial) else { continue };
+        if accepts == Accepts::AgreeingLists && written_order(cx, site, block, 0).is_some() {
+            // The guard lets this whole list pass, so the items that this state lacks need their moves as well.
+            *pairs = in_list_order(site).unwrap_or_default();
+        } else if pairs.is_empty() && is_off(cx, site, &written.switches) {
+            by_site.remove(&site.serial);
+        }
+    }
     let keys_for = |_: &Placed| GuardedKeys {
         protects: Protects::Moves,
         switches: &written.switches,
@@ -153,8 +172,7 @@ fn change(cx: &Context<'_>, subject: &Subject) -> Decided<Option<(Finding, Place
         keys_at: &keys_at,
     };
     let pairs_at = |site: &Rc<Instance>| by_site.get(&site.serial).cloned();
-    let placed =
-        place_guarded(cx, block, (&pairs_at, &|_| false), &keys_for, &KnownGuards::default(), &mut assumptions)?;
+    let placed = place_guarded(cx, block, &pairs_at, &|_| false, &keys_for, &KnownGuards::default(), &mut assumptions)?;
     finding.message =
         format!("the state's instances are paired with its keys, in {}", counted(placed.moves.len(), "move"));
     finding.assumptions = assumptions.settle(cx)?;

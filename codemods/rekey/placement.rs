@@ -308,7 +308,8 @@ fn agreed_moves(
             Some((own, (theirs, other))) => {
                 let tell = |statement: &Move, site: &Instance| {
                     let key = |address: &Address| address.last_key().map(Key::to_string).unwrap_or_default();
-                    format!("index {} is {} in {}", key(&statement.from), key(&statement.to), cx.describe(site))
+                    let call = if site.path.0.is_empty() { String::new() } else { format!("{} of ", site.path) };
+                    format!("index {} is {} in {call}{}", key(&statement.from), key(&statement.to), cx.describe(site))
                 };
                 let why = format!(
                     "no `moved` block can serve every deployment: {}, but {}",

@@ -139,7 +139,7 @@ fn change<'a>(
             keys_at: &keys_at,
         };
         let (known, mut assumptions) = (KnownGuards::default(), Assumptions::default());
-        place_guarded(cx, &subject.block, (&pairs_at, &|_| false), &|_| keys(), &known, &mut assumptions)?
+        place_guarded(cx, &subject.block, &pairs_at, &|_| false, &|_| keys(), &known, &mut assumptions)?
             .describe_in(&mut finding);
         finding.assumptions = assumptions.settle(cx)?;
         finding.next_step = None;

@@ -3,7 +3,9 @@
 use super::Job;
 use crate::edit::{EditSet, Tangled, formatted, literal};
 use crate::module::{Module, Name};
-use crate::moves::{GUARD_HEADER, GUARD_STEM, GuardOutput, MovedGuard, Protects, TABLE_LOCAL, written_guards};
+use crate::moves::{
+    GUARD_HEADER, GUARD_STEM, GuardOutput, MovedGuard, Protects, TABLE_LOCAL, WrittenGuard, written_guards,
+};
 use crate::source::{BYTE_ORDER_MARK, FileId};
 use crate::syntax::{Body, parse_body};
 use crate::value::Value;
@@ -29,6 +31,7 @@ struct Shared<'g> {
     first: &'g MovedGuard,
     condition: String,
     blocks: Vec<String>,
+    guards: Vec<&'g MovedGuard>,
 }
 
 pub(super) struct GuardFile<'a> {
@@ -56,14 +59,8 @@ impl GuardFile<'_> {
         let mut widened: HashMap<usize, &str> = HashMap::default();
         let mut additions = String::new();
         for old in written_guards(&body) {
-            let overlaps = |at: &usize| {
-                let new = &shared[*at];
-                new.first.protects == old.protects && new.blocks.iter().any(|block| old.blocks.contains(block.as_str()))
-            };
-            let successors: Vec<usize> = (0..shared.len()).filter(overlaps).collect();
-            let covered: BTreeSet<&str> =
-                successors.iter().flat_map(|at| &shared[*at].blocks).map(String::as_str).collect();
-            if !old.blocks.is_subset(&covered) {
+            let successors = self.successors(&old, &shared);
+            if successors.is_empty() {
                 continue;
             }
             if self.job == Job::Moves {
@@ -89,6 +86,7 @@ impl GuardFile<'_> {
         for (at, new) in shared.iter().enumerate() {
             let output = match widened.get(&at) {
                 Some(old) => (*old).to_owned(),
+                None if new.guards.iter().all(|guard| guard.earlier.one_passes) => continue,
                 None => self.write_output(new, names.next(new), &mut additions),
             };
             let (blocks, tripped_tests) = (new.blocks.clone(), new.first.tripped_tests.clone());
@@ -99,6 +97,21 @@ impl GuardFile<'_> {
         splices.into_iter().for_each(|(range, new)| text.replace_range(range, &new));
         self.append(text, &additions);
         Ok(summaries)
+    }
+
+    /// The new guards that replace or widen an old one. None where that would let one of its blocks go unguarded.
+    fn successors(&self, old: &WrittenGuard<'_>, shared: &[Shared<'_>]) -> Vec<usize> {
+        let follows = |new: &Shared<'_>| match self.job {
+            Job::Moves => new.guards.iter().any(|guard| guard.earlier.stopping.iter().any(|name| name == old.name)),
+            Job::Codemods => {
+                new.first.protects == old.protects && new.blocks.iter().any(|block| old.blocks.contains(block.as_str()))
+            }
+        };
+        let found: Vec<usize> = (0..shared.len()).filter(|at| follows(&shared[*at])).collect();
+        let covered: BTreeSet<&str> = found.iter().flat_map(|at| &shared[*at].blocks).map(String::as_str).collect();
+        let is_safe =
+            old.blocks.is_subset(&covered) || found.iter().all(|at| shared[*at].first.earlier.run_is_complete);
+        if is_safe { found } else { Vec::new() }
     }
 
     fn write_output(&self, guard: &Shared<'_>, name: String, additions: &mut String) -> String {
@@ -140,9 +153,10 @@ fn share<'g>(guards: &[&'g MovedGuard], edits: &EditSet<'_>) -> Result<Vec<Share
         let condition = edits.text_of(&guard.condition)?;
         let at = *positions.entry((guard.protects, condition.clone(), &guard.table)).or_insert(shared.len());
         if at == shared.len() {
-            shared.push(Shared { first: guard, condition, blocks: Vec::new() });
+            shared.push(Shared { first: guard, condition, blocks: Vec::new(), guards: Vec::new() });
         }
         shared[at].blocks.push(guard.block.to_string());
+        shared[at].guards.push(guard);
     }
     Ok(shared)
 }

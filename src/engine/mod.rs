@@ -124,6 +124,11 @@ impl Engine<'_> {
             all.refusals.append(&mut outcome.refusals);
             all.passed_over.append(&mut outcome.passed_over);
         }
+        if is_moves && all.refusals.is_empty() && self.selection.modules.values().all(|own| own.targets.is_empty()) {
+            let guards =
+                all.changes.iter_mut().flat_map(|change| &mut change.findings).flat_map(|finding| &mut finding.guards);
+            guards.for_each(|guard| guard.earlier.run_is_complete = true);
+        }
         all
     }
 

@@ -24,6 +24,10 @@ pub type Pick<'a> = &'a dyn Fn(&Path) -> Evaluated<bool>;
 pub trait Files: Sync {
     fn read(&self, path: &Path, readers: &[&Path]) -> Evaluated<Vec<u8>>;
     fn is_file(&self, path: &Path, readers: &[&Path]) -> Evaluated<bool>;
+    /// Whether git ignores the path, so that another checkout may hold something else there.
+    fn is_ignored(&self, _path: &Path) -> bool {
+        false
+    }
     /// The files at most `depth` levels below `folder` that `pick` takes, relative to it. `pick` sees folders too.
     fn list(&self, folder: &Path, depth: Option<usize>, readers: &[&Path], pick: Pick<'_>) -> Evaluated<Vec<PathBuf>>;
 }
@@ -65,6 +69,11 @@ pub trait Scope {
     /// What is put in place of this file or into this folder before the engine runs.
     fn laid_over(&self, _path: &Path) -> LaidOver<'_> {
         LaidOver::default()
+    }
+
+    /// Whether a value must be the same in every checkout of the repository to count as known.
+    fn stands_for_every_checkout(&self) -> bool {
+        false
     }
 
     /// The folder in which the engine runs, where that is known.

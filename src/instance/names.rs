@@ -58,6 +58,10 @@ impl Scope for InstanceScope<'_, '_> {
         self.evaluator.laid_over(self.instance, path)
     }
 
+    fn stands_for_every_checkout(&self) -> bool {
+        self.instance.deployment.is_none() || self.instance.probe.is_some()
+    }
+
     fn working_dir(&self) -> Option<&Path> {
         let deployment = self
             .evaluator

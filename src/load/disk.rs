@@ -1,11 +1,13 @@
 //! The files that a run reads beside its modules, each noted so that a change during the run shows.
 
+use super::ignore_rules::rules_of;
 use crate::eval::{Files, Pick};
 use crate::files::{Unreadable, decode, read_file, read_plain_file};
 use crate::files::{normalize, search_root};
 use crate::limits::{MAX_FILE_BYTES, MAX_LISTED_FILES};
 use crate::source::Problem;
 use crate::value::{Evaluated, Failure};
+use ignore::gitignore::Gitignore;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash};
@@ -25,6 +27,8 @@ pub struct Disk {
     cwd: PathBuf,
     /// A digest of what each look first showed, or nothing if it failed.
     seen: Mutex<BTreeMap<(PathBuf, Look), Option<u64>>>,
+    /// By the folder that holds them.
+    ignore_rules: Mutex<BTreeMap<PathBuf, Option<Gitignore>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,7 +60,7 @@ impl Look {
 
 impl Disk {
     pub fn new(cwd: &Path) -> Self {
-        Self { cwd: cwd.to_owned(), seen: Mutex::default() }
+        Self { cwd: cwd.to_owned(), seen: Mutex::default(), ignore_rules: Mutex::default() }
     }
 
     fn seen(&self) -> MutexGuard<'_, BTreeMap<(PathBuf, Look), Option<u64>>> {
@@ -125,6 +129,18 @@ impl Files for Disk {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
             _ => Err(NOT_PLAIN),
         }
+    }
+
+    fn is_ignored(&self, path: &Path) -> bool {
+        let path = normalize(path);
+        let (top, is_dir) = (search_root(&path, &self.cwd), path.is_dir());
+        let mut known = self.ignore_rules.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut verdicts = path.ancestors().skip(1).take_while(|dir| dir.starts_with(top)).filter_map(|dir| {
+            let rules = known.entry(dir.to_owned()).or_insert_with(|| rules_of(dir, dir == top)).as_ref()?;
+            let verdict = rules.matched_path_or_any_parents(&path, is_dir);
+            (!verdict.is_none()).then(|| verdict.is_ignore())
+        });
+        verdicts.next().unwrap_or(false)
     }
 
     fn list(&self, folder: &Path, depth: Option<usize>, readers: &[&Path], pick: Pick<'_>) -> Evaluated<Vec<PathBuf>> {

@@ -9,6 +9,7 @@ mod estate;
 mod folder;
 mod folders;
 mod glance;
+mod ignore_rules;
 mod inputs;
 mod leads;
 mod links;

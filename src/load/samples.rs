@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-/// In a file's name, or in that of its folder.
-const SAMPLE_WORDS: [&str; 6] = ["example", "examples", "sample", "samples", "template", "templates"];
+const SAMPLE_WORDS: [&str; 3] = ["example", "sample", "template"];
 
 /// These make a sample only after `.tfvars`, as in `terraform.tfvars.tpl`.
 const TEMPLATE_ENDINGS: [&str; 10] = ["tpl", "tmpl", "tftpl", "dist", "default", "in", "j2", "jinja", "jinja2", "erb"];
@@ -12,8 +11,11 @@ fn words(name: &str) -> impl Iterator<Item = String> {
     name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
 
-pub fn has_a_sample_word(name: &str) -> bool {
-    words(name).any(|word| SAMPLE_WORDS.contains(&word.as_str()))
+/// `examples` is a folder of samples, but `email-templates.tfvars` and `example.com.tfvars` are none.
+fn has_a_sample_word(name: &str) -> bool {
+    let is_a_domain = [".com", ".org", ".net"].iter().any(|ending| name.contains(&format!("example{ending}")));
+    let is_the_plural = name.strip_suffix('s').is_some_and(|word| SAMPLE_WORDS.contains(&word));
+    is_the_plural || (!is_a_domain && words(name).any(|word| SAMPLE_WORDS.contains(&word.as_str())))
 }
 
 /// Whether this is a variable file under an ending that the engine does not read, such as `terraform.tfvars.example`.
@@ -46,7 +48,14 @@ mod tests {
         ] {
             assert!(is_one(&format!("/examples/app/{name}")), "{name}");
         }
-        for name in ["prod.tfvars", "env/sampler.tfvars", "dist.tfvars", "a.tfvars.json"] {
+        for name in [
+            "prod.tfvars",
+            "env/sampler.tfvars",
+            "email-templates.tfvars",
+            "example.com.tfvars",
+            "dist.tfvars",
+            "a.tfvars.json",
+        ] {
             assert!(!is_one(&format!("/examples/app/{name}")), "{name}");
         }
         assert!(is_one("/examples/samples/prod.tfvars") && !is_one("/examples/env/prod.tfvars"));

@@ -2,10 +2,10 @@
 
 use super::Progress;
 use super::folder::{COPY_FOLDERS, Folder, var_files_below};
-use crate::files::read_plain_file;
+use super::ignore_rules::rules_of;
 use crate::files::repository_of;
-use crate::source::{BYTE_ORDER_MARK, Problem};
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use crate::source::Problem;
+use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 use std::collections::LinkedList;
 use std::path::Path;
@@ -61,15 +61,4 @@ fn descend(dir: &Path, above: &Above<'_>, progress: &dyn Progress) -> LinkedList
         [Ok(folder)].into(),
         below.par_iter().map(|dir| descend(dir, &here, progress)).reduce(LinkedList::new, joined),
     )
-}
-
-fn rules_of(dir: &Path, is_repository: bool) -> Option<Gitignore> {
-    let mut builder = GitignoreBuilder::new(dir);
-    let files = is_repository.then_some(".git/info/exclude").into_iter().chain([".gitignore"]);
-    for bytes in files.filter_map(|name| read_plain_file(&dir.join(name)).ok()) {
-        // Git too passes over a line that it cannot read.
-        let text = String::from_utf8_lossy(&bytes);
-        text.trim_start_matches(BYTE_ORDER_MARK).lines().for_each(|line| _ = builder.add_line(None, line));
-    }
-    builder.build().ok()
 }

@@ -70,7 +70,7 @@ impl<'a> Uncalled<'a> {
         let mut owners: Vec<Option<Vec<&Folder>>> = files.iter().map(|_| None).collect();
         let mut too_many = vec![false; files.len()];
         // Each round looks further, for the files that the one before has not placed.
-        for round in [Round::ByName, Round::ByRarestVariable, Round::ByAnyVariable] {
+        for round in [Round::Name, Round::RarestVariable, Round::AnyVariable] {
             let open = (0..files.len()).filter(|at| owners[*at].is_none() && !too_many[*at]);
             let candidates: Vec<(usize, Vec<&[&Folder]>)> =
                 open.map(|at| (at, self.candidates(&files[at], round))).collect();
@@ -94,12 +94,12 @@ impl<'a> Uncalled<'a> {
         let declaring =
             loose.file.names.iter().map(|name| self.by_variable.get(name.as_str()).map_or(&[][..], Vec::as_slice));
         match round {
-            Round::ByName => self.named_by(loose.file),
-            Round::ByRarestVariable if loose.is_for_tests => Vec::new(),
-            Round::ByRarestVariable => Vec::from_iter(declaring.min_by_key(|roots| roots.len())),
-            Round::ByAnyVariable if loose.is_for_tests => self.named_by(loose.file),
-            Round::ByAnyVariable if loose.file.is_closed => vec![&self.all],
-            Round::ByAnyVariable => declaring.collect(),
+            Round::Name => self.named_by(loose.file),
+            Round::RarestVariable if loose.is_for_tests => Vec::new(),
+            Round::RarestVariable => Vec::from_iter(declaring.min_by_key(|roots| roots.len())),
+            Round::AnyVariable if loose.is_for_tests => self.named_by(loose.file),
+            Round::AnyVariable if loose.file.is_closed => vec![&self.all],
+            Round::AnyVariable => declaring.collect(),
         }
     }
 
@@ -124,11 +124,12 @@ impl<'a> Uncalled<'a> {
     }
 }
 
+/// What the roots are looked up by.
 #[derive(Clone, Copy, PartialEq)]
 enum Round {
-    ByName,
-    ByRarestVariable,
-    ByAnyVariable,
+    Name,
+    RarestVariable,
+    AnyVariable,
 }
 
 /// The largest count that can be allowed to all who have it or less, within the budget.
@@ -149,7 +150,7 @@ impl<'a> LooseFile<'a> {
         let mut roots: Vec<&Folder> =
             candidates.iter().copied().flatten().copied().filter(is_near).chain(self.above).collect();
         let names = &self.file.names;
-        if round == Round::ByAnyVariable {
+        if round == Round::AnyVariable {
             roots.retain(|root| self.file.is_closed || names.iter().any(|name| root.declares(name)));
         } else {
             roots.retain(|root| {

@@ -12,8 +12,7 @@ pub fn nearest(folders: &Folders, disk: &Disk, dir: &Path) -> Vec<VersionFile> {
     for folder in dir.ancestors().map_while(|dir| folders.get(dir)) {
         let read = |name: &String| {
             let path = folder.dir.join(name);
-            let text =
-                disk.text(&path).map_or_else(|unreadable| unreadable.rough_text.unwrap_or_default(), |text| text);
+            let text = disk.text(&path).unwrap_or_else(|unreadable| unreadable.rough_text.unwrap_or_default());
             let file = |version: &str| VersionFile {
                 path: path.clone(),
                 version: version.to_owned(),

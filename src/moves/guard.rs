@@ -31,6 +31,17 @@ pub struct MovedGuard {
     pub table: Option<Value>,
     /// The runs of the holder's tests whose variables fail the condition.
     pub tripped_tests: Vec<String>,
+    pub earlier: EarlierGuards,
+}
+
+/// How the guards that are written for a block take the deployments for which `moves` now pairs it.
+#[derive(Clone, Debug, Default)]
+pub struct EarlierGuards {
+    /// The names of the outputs that stop one of them.
+    pub stopping: Vec<String>,
+    pub one_passes: bool,
+    /// The run has looked at every block and refused none, so the other blocks of those outputs need nothing more.
+    pub run_is_complete: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,7 +4,8 @@ mod guard;
 mod script;
 
 pub use guard::{
-    GUARD_HEADER, GUARD_STEM, GuardOutput, MovedGuard, Protects, TABLE_LOCAL, is_guard_file, written_guards,
+    EarlierGuards, GUARD_HEADER, GUARD_STEM, GuardOutput, MovedGuard, Protects, TABLE_LOCAL, WrittenGuard,
+    is_guard_file, written_guards,
 };
 pub use script::{SCRIPT_MARKER, script_header, script_lines};
 

@@ -263,10 +263,14 @@ impl<'s, 'a> Lifter<'s, 'a> {
         let Some(argument) = self.call(depth - 1)?.value(variable.name.last_word()) else {
             return self.default(variable);
         };
-        if variable.is_ambiguous() || (variable.flag("nullable") == Some(false) && variable.has("default")) {
+        let mut text = self.operand(argument, depth - 1, patience)?;
+        let replaces_null = variable.flag("nullable") == Some(false) && variable.has("default");
+        if variable.is_ambiguous() || (replaces_null && !ty.is_primitive()) {
             return None;
         }
-        let text = self.operand(argument, depth - 1, patience)?;
+        if replaces_null {
+            text = format!("({text} == null ? {} : {text})", self.default(variable)?);
+        }
         if ty == Type::Any || self.has_type(argument, depth - 1, &ty) {
             return Some(text);
         }

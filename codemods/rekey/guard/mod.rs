@@ -25,12 +25,12 @@ use crate::codemods::switch::Guard;
 use crate::edit::Text;
 use crate::finding::{Code, Decided, Refusal};
 use crate::instance::{Instance, ProbeInputs};
-use crate::moves::{MovedGuard, Protects, is_guard_file, written_guards};
+use crate::moves::{EarlierGuards, MovedGuard, Protects, is_guard_file, written_guards};
 use crate::syntax::Expr;
 use crate::value::Value;
 use crate::workspace::{Call, ModuleId};
 use foldhash::HashMap;
-use seen::Seen;
+use seen::{Seen, Switches};
 use semver::Version;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -92,7 +92,8 @@ pub fn spelled(cx: &Context<'_>, switches: &[Guard<'_>]) -> Vec<(String, bool)> 
 pub fn place_guarded<'g, 'a: 'g>(
     cx: &Context<'a>,
     block: &BlockAddr,
-    (pairs_at, is_off): (PairsAt<'_>, &dyn Fn(&Rc<Instance>) -> bool),
+    pairs_at: PairsAt<'_>,
+    is_off: &dyn Fn(&Rc<Instance>) -> bool,
     keys_for: &dyn Fn(&Placed) -> GuardedKeys<'g, 'a>,
     known: &KnownGuards,
     assumptions: &mut Assumptions,
@@ -146,6 +147,7 @@ pub fn guard_here(cx: &Context<'_>, block: &BlockAddr, condition: Text, table: V
         condition,
         table: Some(table),
         tripped_tests: Vec::new(),
+        earlier: EarlierGuards::default(),
     };
     let guards = vec![guard];
     require_engine(cx, &guards)?;
@@ -217,23 +219,29 @@ fn guard_in<'a>(
     // The keys may rest on no input after all, as where a root reads a file by a relative path.
     let rests_on_no_input = |instance: &Rc<Instance>| {
         !cx.eval.deployment_of(instance).is_some_and(|deployment| deployment.is_terragrunt)
-            && seen.is_decided_by(instance, ProbeInputs::default())
+            && seen.has_the_keys_of(&cx.eval.probe(instance, ProbeInputs::default()), instance, Switches::AsTheyAre)
     };
     let address = calls
         .iter()
         .map(|call| &call.block)
         .chain([block])
         .fold(Address::default(), |path, step| path.child(step, None));
-    if holders.iter().all(rests_on_no_input) || (cx.run.is_pairing && is_guarded_already(cx, holder, &address, &seen)) {
+    let earlier =
+        if cx.run.is_pairing { earlier_guards(cx, holder, &address, &seen) } else { EarlierGuards::default() };
+    if holders.iter().all(rests_on_no_input) || (earlier.one_passes && earlier.stopping.is_empty()) {
         return Some(None);
     }
     if !can_hold_a_guard(cx, holder) {
         return None;
     }
-    let check = by_keys::check(&seen).or_else(|| by_inputs::check(&seen))?;
+    // A `for_each` that was written by hand may have lost the old order, which an input of the root may still have.
+    let has_lost_the_order =
+        cx.run.is_pairing && (seen.is_unordered || matches!(keys.key, KeyOf::Loop(body) if body.filter.is_some()));
+    let ways = if has_lost_the_order { [by_inputs::check, by_keys::check] } else { [by_keys::check, by_inputs::check] };
+    let check = ways.into_iter().find_map(|way| way(&seen))?;
     let tripped_tests = test_runs::tripped_by(cx, holders, &check);
     let Check { condition, table } = check;
-    Some(Some(MovedGuard { holder, block: address, protects: keys.protects, condition, table, tripped_tests }))
+    Some(Some(MovedGuard { holder, block: address, protects: keys.protects, condition, table, tripped_tests, earlier }))
 }
 
 /// Declaring a root's deployments says that it has no others.
@@ -249,16 +257,18 @@ fn can_hold_a_guard(cx: &Context<'_>, holder: ModuleId) -> bool {
     cx.may_write_in(holder) && !callers::would_see_a_new_output(cx.workspace, holder)
 }
 
-/// Whether an earlier run has guarded the block, in a way that lets today's deployments pass.
-fn is_guarded_already(cx: &Context<'_>, holder: ModuleId, block: &Address, seen: &Seen<'_, '_>) -> bool {
-    let (block, files) =
-        (block.to_string(), cx.workspace.module(holder).files.iter().filter(|file| is_guard_file(file)));
-    let mut own = files
-        .flat_map(|file| written_guards(&file.body))
-        .filter(|guard| guard.blocks.contains(block.as_str()))
-        .peekable();
-    own.peek().is_some()
-        && own.all(|guard| {
-            seen.served.values().all(|served| cx.eval.value(&served.holder, guard.condition).to_bool() == Ok(true))
-        })
+fn earlier_guards(cx: &Context<'_>, holder: ModuleId, block: &Address, seen: &Seen<'_, '_>) -> EarlierGuards {
+    let (block, mut earlier) = (block.to_string(), EarlierGuards::default());
+    let files = cx.workspace.module(holder).files.iter().filter(|file| is_guard_file(file));
+    for guard in files.flat_map(|file| written_guards(&file.body)) {
+        if guard.protects != Protects::Moves || !guard.blocks.contains(block.as_str()) {
+            continue;
+        }
+        if seen.served.values().all(|served| cx.eval.value(&served.holder, guard.condition).to_bool() == Ok(true)) {
+            earlier.one_passes = true;
+        } else {
+            earlier.stopping.push(guard.name.to_owned());
+        }
+    }
+    earlier
 }

@@ -4,7 +4,7 @@ use super::GuardedKeys;
 use crate::addr::Key;
 use crate::codemods::Context;
 use crate::codemods::rekey::is_off;
-use crate::instance::{CalledBy, Instance, ProbeInputs};
+use crate::instance::{CalledBy, Instance};
 use crate::value::Marks;
 use crate::workspace::Call;
 use std::collections::{BTreeMap, BTreeSet};
@@ -28,11 +28,21 @@ pub struct Seen<'s, 'a> {
     pub longest: Lists,
     /// A state shows a set as a list.
     pub is_from_a_state: bool,
+    /// The list is a set or a map somewhere.
+    pub is_unordered: bool,
 }
 
 pub struct Served {
     pub holder: Rc<Instance>,
     pub lists: Lists,
+    /// One of them has moves though it is switched off.
+    pub has_an_idle_list: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Switches {
+    AsTheyAre,
+    AllOn,
 }
 
 impl<'s, 'a> Seen<'s, 'a> {
@@ -43,14 +53,27 @@ impl<'s, 'a> Seen<'s, 'a> {
         holders: &[Rc<Instance>],
         without_moves: &BTreeSet<usize>,
     ) -> Self {
-        let mut seen = Self { cx, keys, calls, served: BTreeMap::new(), longest: Lists::new(), is_from_a_state: false };
+        let mut seen = Self {
+            cx,
+            keys,
+            calls,
+            served: BTreeMap::new(),
+            longest: Lists::new(),
+            is_from_a_state: false,
+            is_unordered: false,
+        };
         for holder in holders {
-            let (mut lists, mut is_served) = (Lists::new(), true);
+            let (mut lists, mut is_served, mut has_an_idle_list) = (Lists::new(), true, false);
             for site in cx.eval.descend(Rc::clone(holder), calls) {
-                seen.is_from_a_state |=
-                    keys.list.is_some_and(|list| cx.eval.value(&site, list).marks.contains(Marks::FROM_STATE));
+                if let Some(list) = keys.list.map(|list| cx.eval.value(&site, list)) {
+                    seen.is_from_a_state |= list.marks.contains(Marks::FROM_STATE);
+                    seen.is_unordered |= list.is_set() || list.as_entries().is_some();
+                }
                 match seen.list_at(&site).filter(|(_, list)| list.is_empty() || !without_moves.contains(&site.serial)) {
-                    Some((path, list)) => _ = lists.insert(path, list),
+                    Some((path, list)) => {
+                        has_an_idle_list |= is_off(cx, &site, keys.switches);
+                        lists.insert(path, list);
+                    }
                     None => is_served &= is_off(cx, &site, keys.switches),
                 }
             }
@@ -60,7 +83,7 @@ impl<'s, 'a> Seen<'s, 'a> {
                 }
             }
             if is_served && cx.eval.deployment_of(holder).is_some_and(|deployment| !deployment.is_stand_in()) {
-                seen.served.insert(holder.serial, Served { holder: Rc::clone(holder), lists });
+                seen.served.insert(holder.serial, Served { holder: Rc::clone(holder), lists, has_an_idle_list });
             }
         }
         seen
@@ -73,12 +96,8 @@ impl<'s, 'a> Seen<'s, 'a> {
         Some((path, (self.keys.keys_at)(site)?))
     }
 
-    /// Whether these inputs alone give the holder the keys that we saw in it, whatever its other inputs are.
-    pub fn is_decided_by(&self, holder: &Rc<Instance>, inputs: ProbeInputs) -> bool {
-        self.has_the_keys_of(&self.cx.eval.probe(holder, inputs), holder)
-    }
-
-    pub fn has_the_keys_of(&self, probe: &Rc<Instance>, holder: &Rc<Instance>) -> bool {
+    /// Whether the probe's inputs alone give it the keys that we saw in the holder.
+    pub fn has_the_keys_of(&self, probe: &Rc<Instance>, holder: &Rc<Instance>, switches: Switches) -> bool {
         let seen = self.served.get(&holder.serial).map(|served| &served.lists);
         let is_as_seen = |site: &Rc<Instance>| match (self.list_at(site), seen) {
             (_, None) => false,
@@ -90,7 +109,9 @@ impl<'s, 'a> Seen<'s, 'a> {
             }
         };
         let sites = self.cx.eval.descend(Rc::clone(probe), self.calls);
-        sites.iter().all(|site| is_off(self.cx, site, self.keys.switches) || is_as_seen(site))
+        sites.iter().all(|site| {
+            (switches == Switches::AsTheyAre && is_off(self.cx, site, self.keys.switches)) || is_as_seen(site)
+        })
     }
 
     /// Whether each call on the way either has known instances, or is converted in this run and so has a guard of its own.

@@ -13,6 +13,7 @@ const LAID_OVER: Failure = Failure::Unsure("a file that a Terragrunt unit copies
 const BOOKKEEPING: Failure = Failure::Unsure("a `fileset` pattern that matches the hidden files that Terragrunt adds");
 /// Terragrunt puts this into every folder that it copies.
 const MANIFEST: &str = ".terragrunt-source-manifest";
+const LOCAL: Failure = Failure::Unsure("a file that git ignores, or that is not there");
 const STEPS_FOR_A_FILE: usize = 200;
 const STEPS_FOR_A_NAME: usize = 160;
 
@@ -40,6 +41,14 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work, is_catch
     {
         return Err(LAID_OVER);
     }
+    // A pipeline may put another file there, or one where there is none.
+    let is_local = |path: &Path| {
+        scope.stands_for_every_checkout()
+            && (files.is_ignored(path) || (name == "fileexists" && files.is_file(path, &readers) == Ok(false)))
+    };
+    if is_local(&path) {
+        return Err(LOCAL);
+    }
     let bytes = || {
         let bytes = files.read(&path, &readers)?;
         work.grant(bytes.len() * STEPS_PER_BYTE);
@@ -53,7 +62,10 @@ pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work, is_catch
         ("fileset", [pattern]) => {
             let list = |depth, pick: Pick<'_>| {
                 ensure_nothing_is_added(&laid_over, files, depth, pick)?;
-                files.list(&path, depth, &readers, &|name| pick_in_copies(&laid_over, pick, name))
+                let found = files.list(&path, depth, &readers, &|name| pick_in_copies(&laid_over, pick, name))?;
+                let may_differ = (found.is_empty() && scope.stands_for_every_checkout())
+                    || found.iter().any(|name| is_local(&path.join(name)));
+                if may_differ { Err(LOCAL) } else { Ok(found) }
             };
             file_set(&pattern.to_text()?, work, list)?
         }

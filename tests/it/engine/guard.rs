@@ -76,3 +76,68 @@ fn moves_guards_what_it_pairs_from_one_state() {
     root.plan().assert_only_moves(2);
     Root::at(&project, ".", &[r#"-var=users=["ada","kim"]"#]).assert_stopped_by_guard();
 }
+
+const FLEET: &str = r#"variable "users" {
+  type = list(string)
+}
+
+variable "on" {
+  default = true
+}
+
+module "fleet" {
+  source = "./fleet"
+  count  = var.on ? 1 : 0
+  users  = var.users
+}
+
+module "always" {
+  source = "./fleet"
+  users  = var.users
+}
+"#;
+
+/// The module is converted by hand, and `moves` sees only a deployment with these inputs.
+fn after_moves(ty: &str, inputs: &[&str]) -> Project {
+    let project = Project::new(&[("main.tf", FLEET), ("fleet/main.tf", USERS_FROM_INPUT)]);
+    Root::at(&project, ".", &[&format!("-var={SEEN}"), "-state=other.tfstate"]).apply();
+    Root::at(&project, ".", &[&[&*format!("-var={SEEN}")], inputs].concat()).apply();
+    project.replace("fleet/main.tf", "list(string)", ty);
+    project.replace("fleet/main.tf", "count = length(var.users)", "for_each = toset(var.users)");
+    project.replace("fleet/main.tf", "var.users[count.index]", "each.value");
+    repair(
+        &project,
+        r#"["kim","ada"]"#,
+        &inputs.iter().flat_map(|input| ["--var", &input["-var=".len()..]]).collect::<Vec<_>>(),
+    )
+    .exits(0);
+    project
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn moves_serves_a_call_that_is_off_in_the_state_that_it_sees() {
+    let project = after_moves("list(string)", &["-var=on=false"]);
+    Root::at(&project, ".", &[&format!("-var={SEEN}"), "-state=other.tfstate"]).plan().assert_only_moves(4);
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn moves_guards_the_order_of_a_list_that_the_module_makes_a_set() {
+    let project = after_moves("set(string)", &[]);
+    Root::at(&project, ".", &[&format!("-var={SEEN}")]).plan().assert_only_moves(4);
+    Root::at(&project, ".", &[r#"-var=users=["ada","kim"]"#]).assert_stopped_by_guard();
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn a_shared_guard_is_widened_though_one_of_its_blocks_has_nothing_to_move() {
+    let empty = "module \"empty\" {\n  source = \"./empty\"\n  count  = length(var.users)\n}\n";
+    let project = Project::new(&[("main.tf", USERS_FROM_INPUT), ("empty.tf", empty), ("empty/main.tf", "")]);
+    let list = r#"["kim","ada","bo"]"#;
+    let root = Root::at(&project, ".", &[&format!("-var=users={list}")]);
+    root.apply();
+    project.run(&["fix", "--var", SEEN]).exits(0);
+    repair(&project, list, &[]).exits(0);
+    root.plan().assert_only_moves(3);
+}

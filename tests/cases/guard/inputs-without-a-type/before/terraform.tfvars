@@ -1,0 +1,1 @@
+site = { login = "hush", hosts = [{ name = "web", url = "db://u:hush@a" }, { name = "db", url = "" }] }
