@@ -33,6 +33,8 @@ pub const STEPS_PER_BYTE: usize = 100;
 /// Expressions within expressions, through references too. The threads' stacks hold this many.
 pub const MAX_EVALUATION_DEPTH: usize = 10_000;
 pub const MAX_VALUE_DEPTH: usize = 1_000;
+/// Of a block and of those that it follows. Each becomes a conditional within the last.
+pub const MAX_SWITCHES: usize = 24;
 pub const MAX_INSTANCES: usize = 100_000;
 /// From one root to one module. Each module that calls the next one twice doubles them.
 pub const MAX_ROUTES: usize = 2_000;

@@ -3,8 +3,8 @@
 //! The other block may have no argument that would show the difference, and may lie in another module.
 
 use super::evidence::Evidence;
-use super::family::{self, Family};
-use super::{Recognised, state_check};
+use super::family::Family;
+use super::{Recognised, grouping, state_check};
 use crate::addr::BlockAddr;
 use crate::codemods::Context;
 use crate::finding::{Code, Decided, Refusal};
@@ -27,7 +27,7 @@ pub fn find_contradictions<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>
         .into_iter()
         .filter_map(|own| if let Recognised::Walk(walk) = own { Some(walk) } else { None })
         .collect();
-    for family in family::group(cx, &walks) {
+    for family in grouping::group(cx, &walks) {
         let Ok(evidence) = Evidence::gather(cx, &family) else { continue };
         for sample in &evidence.samples {
             let contradiction = family.members().iter().find_map(|member| {

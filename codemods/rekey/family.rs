@@ -4,7 +4,7 @@ use super::evidence::{Evidence, is_off};
 use super::guard::{self, Accepts, GuardedKeys, KeyOf, KnownGuards, place_guarded};
 use super::inside::{Inside, PositionUse};
 use super::keying::Keying;
-use super::lookup::{Base, projected};
+use super::lookup::Base;
 use super::pin::{Pins, stays_live};
 use super::placement::{Pairs, Placed};
 use super::spelling::Speller;
@@ -12,12 +12,12 @@ use super::test_references::ensure_no_test_refers_to;
 use super::walk::{Numbering, Source, Walk, ensure_declared_once};
 use super::{blast, distrust, state_check};
 use crate::addr::{BlockAddr, Key, position_in};
-
 use crate::codemods::Context;
 use crate::codemods::switch::Guard;
 use crate::edit::{Edit, Removed};
 use crate::finding::{Change, Code, Decided, Finding, Refusal, listed};
 use crate::instance::Instance;
+use crate::limits::MAX_SWITCHES;
 use crate::module::{Name, meta_reference};
 use crate::moves::Protects;
 use crate::refs::Use;
@@ -28,9 +28,6 @@ use semver::Version;
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
-
-/// Each becomes a conditional within the last, and expressions may nest only so deep.
-const MAX_SWITCHES: usize = 24;
 
 pub struct Family<'a> {
     pub collection: &'a Expr,
@@ -76,84 +73,18 @@ impl Member<'_> {
     }
 }
 
-/// A block that follows one which walks no list belongs to no family.
-pub fn group<'a>(cx: &Context<'a>, walks: &[Walk<'a>]) -> Vec<Family<'a>> {
-    let mut families: Vec<Family<'a>> = Vec::new();
-
-    let mut counted: HashMap<u64, Vec<&'a Expr>> = HashMap::default();
-    for list in walks.iter().filter_map(|walk| if let Source::List(list) = walk.source { Some(list) } else { None }) {
-        counted.entry(cx.module.fingerprint(list)).or_default().push(list);
-    }
-    let mut by_fingerprint: HashMap<u64, Vec<usize>> = HashMap::default();
-    for (member, first) in members(cx, walks).into_iter().flatten() {
-        let (collection, is_map) = match first.source {
-            Source::List(list) if first.numbering.is_count() => (shared_source(cx, &counted, list), false),
-            Source::List(list) => (list, false),
-            Source::Map(map) => (map, true),
-            Source::Block(_) => continue,
-        };
-        let alike = by_fingerprint.entry(cx.module.fingerprint(collection)).or_default();
-        match alike.iter().find(|known| cx.module.same(families[**known].collection, collection)) {
-            Some(&known) => {
-                families[known].is_map |= is_map;
-                families[known].members.push(member);
-            }
-            None => {
-                alike.push(families.len());
-                let (positions, blocks, shortened) = Default::default();
-                families.push(Family { collection, is_map, members: vec![member], positions, blocks, shortened });
-            }
-        }
-    }
-    families
-}
-
-/// Each walk as a member, with the first block of the line that it follows. Nothing for blocks that follow each other in a circle.
-fn members<'w, 'a>(cx: &Context<'a>, walks: &'w [Walk<'a>]) -> Vec<Option<(Member<'a>, &'w Walk<'a>)>> {
-    let mut followers: HashMap<&BlockAddr, Vec<usize>> = HashMap::default();
-    let mut open: Vec<(usize, Option<usize>)> = Vec::new();
-    for (at, walk) in walks.iter().enumerate() {
-        match &walk.source {
-            Source::Block(parent) => followers.entry(parent).or_default().push(at),
-            _ => open.push((at, None)),
-        }
-    }
-    let mut members: Vec<Option<(Member<'a>, &Walk<'a>)>> = walks.iter().map(|_| None).collect();
-    while let Some((at, parent)) = open.pop() {
-        let (walk, parent) = (&walks[at], parent.and_then(|parent| members[parent].as_ref()));
-        let is_own = |inherited: &Guard<'_>| {
-            walk.guards
-                .iter()
-                .any(|own| own.on_when == inherited.on_when && cx.module.same(own.condition, inherited.condition))
-        };
-        let inherited = parent.iter().flat_map(|(parent, _)| &parent.guards).filter(|guard| !is_own(guard));
-        let member = Member {
-            walk: walk.clone(),
-            guards: walk.guards.iter().chain(inherited).take(MAX_SWITCHES + 1).copied().collect(),
-            is_filtered: has_filter(cx, walk) || parent.is_some_and(|(parent, _)| parent.is_filtered),
-        };
-        members[at] = Some((member, parent.map_or(walk, |(_, first)| first)));
-        open.extend(followers.remove(&walk.subject.block).into_iter().flatten().map(|follower| (follower, Some(at))));
-    }
-    members
-}
-
-fn has_filter(cx: &Context<'_>, walk: &Walk<'_>) -> bool {
-    let inner = cx.module.resolve(crate::codemods::switch::peel_guards(cx.module, walk.attribute.value()).1);
-    matches!(walk.numbering, Numbering::Custom(..) | Numbering::Inherited)
-        && matches!(&inner.kind, ExprKind::For(body) if body.filter.is_some())
-}
-
-/// A block that counts `users[*].team` joins those that count `users`, if there are any.
-fn shared_source<'a>(cx: &Context<'a>, lists: &HashMap<u64, Vec<&'a Expr>>, list: &'a Expr) -> &'a Expr {
-    let counted = |source: &Expr| {
-        lists.get(&cx.module.fingerprint(source))?.iter().copied().find(|other| cx.module.same(other, source))
-    };
-    let is_over_a_list = |source: &&Expr| cx.sites().iter().all(|site| cx.eval.value(site, source).ty().is_ordered());
-    projected(cx.module.resolve(list)).and_then(|(source, _)| counted(source)).filter(is_over_a_list).unwrap_or(list)
-}
-
 impl<'a> Family<'a> {
+    pub fn new(collection: &'a Expr, first: Member<'a>, is_map: bool) -> Self {
+        let (positions, blocks, shortened) = Default::default();
+        Self { collection, is_map, members: vec![first], positions, blocks, shortened }
+    }
+
+    pub fn add(&mut self, member: Member<'a>, walks_a_map: bool) {
+        self.is_map |= walks_a_map;
+        self.members.push(member);
+        (self.positions, self.blocks, self.shortened) = Default::default();
+    }
+
     pub fn member(&self, block: &BlockAddr) -> Option<&Member<'a>> {
         let index = || self.members.iter().enumerate().map(|(at, member)| (member.block().clone(), at)).collect();
         self.members.get(*self.positions.get_or_init(index).get(block)?)

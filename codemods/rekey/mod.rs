@@ -9,6 +9,7 @@ mod distrust;
 mod doubt;
 mod evidence;
 mod family;
+mod grouping;
 mod guard;
 mod imports;
 mod inside;
@@ -59,7 +60,7 @@ pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &
             outcome.record(&subject, Err(refusal));
         }
     }
-    for mut family in family::group(cx, &walks) {
+    for mut family in grouping::group(cx, &walks) {
         family.retain(|member| {
             let is_wanted = cx.is_wanted(&member.walk.subject) && cx.is_targeted(member.block());
             outcome.passed_over.extend((!is_wanted).then(|| member.walk.subject.clone()));

@@ -84,7 +84,10 @@ fn an_input_that_is_named_like_a_secret_is_not_copied_into_it() {
     let project = Project::new(&[
         ("main.tf", "variable \"users\" {}\n\nmodule \"fleet\" {\n  source = \"./fleet\"\n  users  = var.users\n}\n"),
         ("terraform.tfvars", "users = [{ name = \"kim\", password = \"hunter2\" }]\n"),
-        ("fleet/main.tf", &format!("{fleet}\nlocals {{\n  on = [for user in var.users : user.name if user.password != \"\"]\n}}\n")),
+        (
+            "fleet/main.tf",
+            &format!("{fleet}\nlocals {{\n  on = [for user in var.users : user.name if user.password != \"\"]\n}}\n"),
+        ),
     ]);
     project.run(&["fix"]).exits(0);
     assert!(!project.has("moved_guard.tf") && !project.read("fleet/moved_guard.tf").contains("hunter2"));
