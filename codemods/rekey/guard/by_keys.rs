@@ -104,6 +104,9 @@ impl Writer<'_, '_, '_> {
         let table = format!("local.{TABLE_LOCAL}");
         let lookups: String = self.wrappers.iter().filter_map(Wrapper::lookup).collect();
         Some(match self.seen.keys.accepts {
+            Accepts::AgreeingLists if lookups.is_empty() && self.seen.longest.values().all(Vec::is_empty) => {
+                self.wrapped(text!["length(", self.counted()?, ") == 0"])
+            }
             Accepts::AgreeingLists => self.wrapped(self.agrees_with(&format!("{table}{lookups}"))?),
             Accepts::SeenLists if lookups.is_empty() => {
                 self.wrapped(text!["contains(", table, ", ", self.key_list()?, ")"])
@@ -150,6 +153,15 @@ impl Writer<'_, '_, '_> {
             _ => (text!["i, key in ", self.key_list()?], "key".into()),
         };
         Some(self.looped("alltrue", header, text![key, format!(" == try({table}[i], null)")]))
+    }
+
+    /// Something with one item for each key.
+    fn counted(&self) -> Option<Text> {
+        match &self.seen.keys.key {
+            KeyOf::Item(Keying::MapKey) => self.lifter.map(self.seen.keys.list?),
+            KeyOf::Item(_) => self.lifter.list(self.seen.keys.list?),
+            KeyOf::Loop(_) => self.key_list(),
+        }
     }
 
     /// A tuple of the keys.

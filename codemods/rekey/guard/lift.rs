@@ -7,13 +7,14 @@ use crate::addr::BlockAddr;
 use crate::codemods::Context;
 use crate::codemods::rekey::access;
 use crate::codemods::switch::{Guard, peel_guards};
-use crate::edit::{EditSet, Text, text, typed_literal};
-use crate::instance::Repetition;
+use crate::edit::{EditSet, Text, literal, text, typed_literal};
+use crate::instance::{Instance, Repetition};
 use crate::limits::Patience;
 use crate::module::{Decl, Module, Name, meta_reference};
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind, Operator, parse_expr};
 use crate::value::{Type, Value};
 use crate::workspace::{Call, default_of, variable_type};
+use std::rc::Rc;
 
 /// Comparing the inputs reads better than a longer expression.
 const LONGEST_TEXT: usize = 600;
@@ -54,11 +55,20 @@ enum Reading {
 pub struct Lifter<'s, 'a> {
     cx: &'s Context<'a>,
     calls: &'s [Call],
+    /// The instances at each depth while the holder's inputs are unknown.
+    open: Vec<Vec<Rc<Instance>>>,
 }
 
 impl<'s, 'a> Lifter<'s, 'a> {
     pub fn new(cx: &'s Context<'a>, calls: &'s [Call]) -> Self {
-        Self { cx, calls }
+        let holder = vec![cx.eval.open(calls.first().map_or(cx.id, |call| call.caller))];
+        let open = calls.iter().fold(vec![holder], |mut open, call| {
+            let below =
+                open.last().into_iter().flatten().flat_map(|parent| cx.eval.children(parent, &call.block)).collect();
+            open.push(below);
+            open
+        });
+        Self { cx, calls, open }
     }
 
     /// The loops and switches of the calls, and then the block's own switches.
@@ -89,21 +99,66 @@ impl<'s, 'a> Lifter<'s, 'a> {
 
     /// Without a switch the guard only gets stricter. An inner switch may rely on an outer one, and goes with it.
     fn switches(&self, switches: &[Guard<'_>], depth: usize) -> Vec<Wrapper> {
-        let lifted = |switch: &Guard<'_>| {
-            let (condition, patience) = (switch.condition.bare(), Patience::new());
-            // A call's switch may be dropped when the call is converted, and the references in it then stay as they were.
-            let is_own = depth == self.calls.len();
-            let condition = if is_own {
-                self.exact(condition, depth, &[], &patience)?
+        let mut wrappers = Vec::new();
+        for switch in switches {
+            let mut parts = Vec::new();
+            if switch.on_when && depth > 0 {
+                self.conjuncts(switch.condition, depth, &Patience::new(), &mut parts);
             } else {
-                self.inlined(condition, depth, &[], &patience)?.into()
+                parts.push(switch.condition.bare());
+            }
+            parts.retain(|part| self.constant(part, depth).is_none_or(|value| value.to_bool() != Ok(switch.on_when)));
+            let is_alone = parts.len() == 1;
+            let Some(parts) =
+                parts.iter().map(|part| self.condition(part, depth, is_alone)).collect::<Option<Vec<Text>>>()
+            else {
+                break;
             };
-            let is_open = matches!(switch.condition.bare().kind, ExprKind::Conditional { .. })
-                || condition.plain(&self.cx.workspace.sources).contains('\n');
-            let condition = if is_open { text!["(", condition, ")"] } else { condition };
-            Some(Wrapper::Switch { condition, on_when: switch.on_when })
+            let condition = parts.into_iter().reduce(|all, part| text![all, " && ", part]);
+            wrappers.extend(condition.map(|condition| Wrapper::Switch { condition, on_when: switch.on_when }));
+        }
+        wrappers
+    }
+
+    /// The parts of `a && b && c`, through locals.
+    fn conjuncts<'e>(&self, condition: &'e Expr, depth: usize, patience: &Patience, parts: &mut Vec<&'e Expr>)
+    where
+        'a: 'e,
+    {
+        let condition = self.module(depth).resolve(condition);
+        match &condition.kind {
+            ExprKind::Binary(left, Operator::And, right) if patience.lasts() => {
+                self.conjuncts(left, depth, patience, parts);
+                self.conjuncts(right, depth, patience, parts);
+            }
+            _ => parts.push(condition),
+        }
+    }
+
+    fn condition(&self, condition: &Expr, depth: usize, is_alone: bool) -> Option<Text> {
+        // A call's switch may be dropped when the call is converted, and the references in it then stay as they were.
+        let text = if depth == self.calls.len() {
+            self.exact(condition, depth, &[], &Patience::new())?
+        } else {
+            self.inlined(condition, depth, &[], &Patience::new())?.into()
         };
-        switches.iter().map_while(lifted).collect()
+        let is_open = match condition.kind {
+            ExprKind::Conditional { .. } => true,
+            ExprKind::Binary(_, Operator::Or, _) if !is_alone => true,
+            _ => text.plain(&self.cx.workspace.sources).contains('\n'),
+        };
+        Some(if is_open { text!["(", text, ")"] } else { text })
+    }
+
+    /// The plain value that this has below the holder, whatever the holder's inputs are.
+    fn constant(&self, expr: &Expr, depth: usize) -> Option<Value> {
+        let reads_a_loop = expr.any(&|node| matches!(node.kind, ExprKind::Bound(_)));
+        if depth == 0 || reads_a_loop {
+            return None;
+        }
+        let mut values = self.open[depth].iter().map(|instance| self.cx.eval.value(instance, expr));
+        let first = values.next()?;
+        (first.is_primitive() && first.marks.is_empty() && values.all(|other| other == first)).then_some(first)
     }
 
     /// Something that has the same items in the same order as this list of the block's module.
@@ -231,6 +286,17 @@ impl<'s, 'a> Lifter<'s, 'a> {
 
     fn substitute(&self, node: &Expr, depth: usize, patience: &Patience) -> Substitute {
         let module = self.module(depth);
+        if let Some(list) = node.argument_of("length").filter(|list| self.is_a_list_variable(list, depth)) {
+            let length = || {
+                let list = self.collection(list, depth, &[], Reading::ItemsInOrder, patience)?;
+                Some(format!("length({})", self.without_references(&list)?))
+            };
+            return self
+                .constant(node, depth)
+                .and_then(|value| literal(&value))
+                .or_else(length)
+                .map_or(Substitute::Impossible, Substitute::Text);
+        }
         let text = match (meta_reference(node), Name::of(node)) {
             (Some(("count" | "each", _)), _) if depth == self.calls.len() => None,
             (Some(("count", _)), _) if self.is_single(depth) => Some("0".to_owned()),
@@ -249,6 +315,23 @@ impl<'s, 'a> Lifter<'s, 'a> {
             _ => return Substitute::None,
         };
         text.map_or(Substitute::Impossible, Substitute::Text)
+    }
+
+    /// Its length is that of its argument, with no need to convert the items.
+    fn is_a_list_variable(&self, list: &Expr, depth: usize) -> bool {
+        self.part_of_a_variable(list, depth).is_some_and(|(variable, path)| {
+            path.is_empty()
+                && variable.flag("nullable") != Some(false)
+                && matches!(variable_type(variable), Some(Type::List(_)))
+        })
+    }
+
+    /// The text as it stands today, unless it refers to a block of the holder whose references may be rewritten.
+    fn without_references(&self, text: &Text) -> Option<String> {
+        let text = EditSet::new(&self.cx.workspace.sources, []).text_of(text).ok()?;
+        let may_be_rewritten =
+            |node: &Expr| Name::block_of(node).is_some_and(|block| is_repeated(self.module(0), &block));
+        (!parse_expr(&text).ok()?.any(&may_be_rewritten)).then_some(text)
     }
 
     fn operand(&self, expr: &Expr, depth: usize, patience: &Patience) -> Option<String> {
@@ -342,5 +425,5 @@ fn is_operand(expr: &Expr) -> bool {
 /// Whether a loop variable of this name could capture something in the text.
 fn may_refer_to(text: &str, name: &str) -> bool {
     let is_free = |node: &Expr| matches!(&node.kind, ExprKind::Root(root) if root == name);
-    crate::syntax::parse_expr(text).is_ok_and(|expr| expr.any(&is_free))
+    parse_expr(text).is_ok_and(|expr| expr.any(&is_free))
 }

@@ -28,7 +28,7 @@ use crate::instance::{Instance, ProbeInputs};
 use crate::moves::{EarlierGuards, MovedGuard, Protects, is_guard_file, written_guards};
 use crate::syntax::Expr;
 use crate::value::Value;
-use crate::workspace::{Call, ModuleId};
+use crate::workspace::{Audience, Call, ModuleId};
 use foldhash::HashMap;
 use seen::{Seen, Switches};
 use semver::Version;
@@ -216,6 +216,12 @@ fn guard_in<'a>(
         return Some(None);
     }
     let seen = Seen::gather(cx, keys, calls, holders, without_moves);
+    // `--unsafe` has named the assumption that an example whose list is not known is not deployed.
+    let is_an_example =
+        |instance: &Rc<Instance>| cx.eval.deployment_of(instance).is_some_and(|own| own.audience == Audience::Example);
+    if seen.served.is_empty() && holders.iter().all(is_an_example) {
+        return Some(None);
+    }
     // The keys may rest on no input after all, as where a root reads a file by a relative path.
     let rests_on_no_input = |instance: &Rc<Instance>| {
         !cx.eval.deployment_of(instance).is_some_and(|deployment| deployment.is_terragrunt)
