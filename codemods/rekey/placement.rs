@@ -1,6 +1,7 @@
 //! Where a block's moves go: to the module that fixes its keys, or to one script per deployment.
 
 use super::doubt::{Assumptions, refusal_for};
+use super::renamings::Turn;
 use crate::addr::{Address, BlockAddr, Key, Move, Step};
 use crate::codemods::Context;
 use crate::finding::{Code, Decided, Destination, Finding, Refusal};
@@ -20,35 +21,6 @@ const MOVES_ACROSS_PACKAGES: Version = Version::new(1, 3, 0);
 /// Each instance's key today, and after the change.
 pub type Pairs = Vec<(Key, Key)>;
 pub type PairsAt<'f> = &'f dyn Fn(&Rc<Instance>) -> Option<Pairs>;
-
-/// The new keys of the blocks that this run has converted so far, by the instance that holds them.
-#[derive(Default)]
-pub struct Renamings(HashMap<(ModuleId, BlockAddr), HashMap<usize, HashMap<Key, Key>>>);
-
-impl Renamings {
-    pub fn has(&self, module: ModuleId, block: &BlockAddr) -> bool {
-        self.0.contains_key(&(module, block.clone()))
-    }
-
-    /// Nothing if the block is converted, but we cannot tell this instance's new key.
-    pub fn new_key(&self, holder: &Instance, block: &BlockAddr, old: Key) -> Option<Key> {
-        match self.0.get(&(holder.module, block.clone())) {
-            None => Some(old),
-            Some(by_instance) => by_instance.get(&holder.serial)?.get(&old).cloned(),
-        }
-    }
-
-    /// The last `calls` steps of the instance's address. The contents of a moved module are addressed by its new key.
-    fn path_of(&self, instance: &Instance, calls: usize) -> Option<Address> {
-        let (Some(call), 1..) = (&instance.called_by, calls) else { return Some(Address::default()) };
-        if !call.repetition.is_known() || instance.path_marks.contains(Marks::LOCATION) {
-            return None;
-        }
-        let key =
-            call.repetition.key().map_or(Some(None), |old| self.new_key(&call.parent, &call.block, old).map(Some))?;
-        Some(self.path_of(&call.parent, calls - 1)?.child(&call.block, key))
-    }
-}
 
 /// Where the moves go that rest on a deployment's inputs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -98,7 +70,15 @@ impl Placed {
     /// Lets later changes, here and in the modules below, know the new keys.
     pub fn record(self, cx: &Context<'_>) {
         let by_instance = self.by_instance.into_iter().map(|(serial, pairs)| (serial, pairs.into_iter().collect()));
-        cx.run.renamings.borrow_mut().0.insert((cx.id, self.block), by_instance.collect());
+        let mut renamings = cx.run.renamings.borrow_mut();
+        if self.block.is_module() {
+            for (destination, own) in self.moves.iter().chain(&self.present) {
+                if let Destination::MovedFile(holder) = destination {
+                    renamings.add_moved_call(*holder, &own.from);
+                }
+            }
+        }
+        renamings.add(cx.id, self.block, by_instance.collect());
     }
 }
 
@@ -129,8 +109,13 @@ pub fn place(
         guards,
         by_instance,
     };
+    let turn = if block.is_module() && !cx.settings.writes_scripts {
+        Turn::BeforeMovesWrittenBelow
+    } else {
+        Turn::AfterItsCallers
+    };
     let moves_at = |site: &Rc<Instance>, calls: usize| {
-        let (pairs, path) = (pairs_at(site)?, cx.run.renamings.borrow().path_of(site, calls)?);
+        let (pairs, path) = (pairs_at(site)?, cx.run.renamings.borrow().path_of(site, calls, turn)?);
         let moved = |(old, new)| Move { from: path.child(block, Some(old)), to: path.child(block, Some(new)) };
         Some(pairs.into_iter().map(moved).collect::<Vec<_>>())
     };
@@ -192,9 +177,25 @@ pub fn place(
     counts.add(&counts.compared, batches.iter().flat_map(|batch| &batch.moves))?;
     batches.sort_by_key(|batch| batch.is_optional);
     placed.moves = agreed_moves(cx, batches, &mut placed.without_moves)?;
+    if turn == Turn::BeforeMovesWrittenBelow {
+        let earlier: Vec<_> = placed.moves.iter().flat_map(|entry| before_pending_moves(cx, entry)).collect();
+        placed.moves.extend(earlier);
+    }
     counts.add(&counts.placed, placed.moves.iter().map(|(_, own)| own))?;
     check_destinations(cx, &mut placed)?;
     Ok(placed)
+}
+
+/// The same move at the addresses that it has until the existing `moved` blocks below its holder are applied.
+fn before_pending_moves(cx: &Context<'_>, (destination, own): &(Destination, Move)) -> Vec<(Destination, Move)> {
+    let Some((last, callers)) = own.from.0.split_last() else { return Vec::new() };
+    let holder = destination.holder(cx.workspace);
+    let origins = cx.eval.existing_moves.borrow_mut().origins_below(cx.workspace, holder, &Address(callers.to_vec()));
+    let moved = |path: Address| Move {
+        from: path.child(&last.block, last.key.clone()),
+        to: path.child(&last.block, own.to.last_key().cloned()),
+    };
+    origins.into_iter().map(|path| (*destination, moved(path))).collect()
 }
 
 /// The `moved` blocks of a module that is deployed itself reach its callers too, so those of its callers go there as well.

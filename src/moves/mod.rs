@@ -131,10 +131,25 @@ impl ExistingMoves {
 
     /// The addresses at which the object still is, if existing moves have not been applied.
     pub fn origins(&mut self, workspace: &Workspace, root: ModuleId, address: &Address) -> Vec<Address> {
+        self.origins_from_depth(workspace, root, address, 0)
+    }
+
+    /// The same for the moves that are written in the modules below `root`.
+    pub fn origins_below(&mut self, workspace: &Workspace, root: ModuleId, address: &Address) -> Vec<Address> {
+        self.origins_from_depth(workspace, root, address, 1)
+    }
+
+    fn origins_from_depth(
+        &mut self,
+        workspace: &Workspace,
+        root: ModuleId,
+        address: &Address,
+        least: usize,
+    ) -> Vec<Address> {
         let mut found = vec![address.clone()];
         let mut next = 0;
         while let Some(later) = found.get(next).filter(|_| next < MAX_ORIGINS).cloned() {
-            for (depth, module) in modules_along(workspace, root, &later).into_iter().enumerate() {
+            for (depth, module) in modules_along(workspace, root, &later).into_iter().enumerate().skip(least) {
                 let statements = &*self.of(workspace, module);
                 let reversed = statements.along(&statements.by_target, &later.0[depth..]).into_iter();
                 let earlier: Vec<Address> = reversed

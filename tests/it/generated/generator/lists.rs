@@ -131,7 +131,7 @@ impl Draft<'_> {
         if level == 0 && matches!(origin, Origin::Default | Origin::VariableFile | Origin::DataSource) {
             let is_from_data_source = origin == Origin::DataSource;
             let name = collection.split('.').nth(if is_from_data_source { 2 } else { 1 }).unwrap().to_owned();
-            self.changeable_lists.push(ChangeableList { name, is_from_data_source, shape, names: first });
+            self.changeable_lists.push(ChangeableList { name, is_from_data_source, shape, variants: variants.clone() });
         }
         for names in &mut variants {
             names.iter_mut().for_each(|name| *name = composed(name));

@@ -10,8 +10,8 @@ pub struct ChangeableList {
     pub name: String,
     pub is_from_data_source: bool,
     pub shape: Shape,
-    /// The items' names in the first deployment.
-    pub names: Vec<String>,
+    /// The items' names in each deployment that `fix` is shown.
+    pub variants: Vec<Vec<String>>,
 }
 
 /// The first deployment, with one list changed.
@@ -59,7 +59,7 @@ pub fn deployments(
 
 /// Never a shorter list, since the configuration may read its last item by number.
 fn changed(random: &Random, list: &ChangeableList, difference: Difference) -> Vec<String> {
-    let mut names = list.names.clone();
+    let mut names = list.variants[0].clone();
     let new_name = |old: Option<&String>| match list.shape {
         Shape::Numbers => "7001",
         Shape::Bools if old.is_some_and(|old| old == "true") => "false",
@@ -76,7 +76,10 @@ fn changed(random: &Random, list: &ChangeableList, difference: Difference) -> Ve
             let at = random.below(names.len());
             names[at] = new_name(names.get(at)).to_owned();
         }
-        _ => names.push(new_name(names.last()).to_owned()),
+        _ => {}
+    }
+    while list.variants.contains(&names) {
+        names.push(new_name(names.last()).to_owned());
     }
     names
 }
