@@ -138,21 +138,30 @@ impl Fixed {
         let judge = |unseen: &UnseenDeployment| {
             let failed =
                 |failure| format!("with {:?} ({}{}): {failure}", unseen.difference, unseen.variables, unseen.overrides);
-            self.plan_unseen(estate, unseen).map_err(failed)
+            // The guard lets it pass with the keys of any deployment that has a script, and it then runs that one's script.
+            let scripted = if estate.options.writes_scripts { &estate.deployments[1..] } else { &[] };
+            let first = self.plan_unseen(estate, unseen, &estate.deployments[0]);
+            let plan =
+                scripted.iter().fold(first, |plan, other| plan.or_else(|_| self.plan_unseen(estate, unseen, other)));
+            plan.map_err(failed)
         };
         Ok(Judged { unseen: unseen.iter().map(judge).collect::<Result<_, _>>()?, report: self.report })
     }
 
     /// Its plan may fail, but must not succeed and change something.
-    fn plan_unseen(&self, estate: &Estate, unseen: &UnseenDeployment) -> Result<UnseenPlan, String> {
+    fn plan_unseen(
+        &self,
+        estate: &Estate,
+        unseen: &UnseenDeployment,
+        script_of: &Deployment,
+    ) -> Result<UnseenPlan, String> {
         let mut site = as_root(estate, &estate.deployments[0]);
         site.project.write("unseen.tfvars", &unseen.variables);
         site.project.write("unseen_override.tf", &unseen.overrides);
         site.inputs.push("-var-file=unseen.tfvars".to_owned());
         site.deploy()?;
         self.copy_to(&site, "");
-        // It has no script of its own, so someone runs that of the deployment which it resembles.
-        match self.run_script(&site, &estate.deployments[0]).and_then(|()| site.changes()) {
+        match self.run_script(&site, script_of).and_then(|()| site.changes()) {
             Ok(changes) if changes.is_empty() => Ok(UnseenPlan::MovesOnly),
             Ok(changes) => Err(format!("the plan succeeds, and holds more than moves: {changes:?}")),
             Err(errors) if errors.contains("moved_guard.tf") => Ok(UnseenPlan::StoppedByTheGuard),
