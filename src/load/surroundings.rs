@@ -11,6 +11,7 @@ use super::var_files::VarFile;
 use crate::files::relative;
 use crate::module::Module;
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
@@ -23,6 +24,7 @@ pub struct Surroundings<'a> {
     /// For each folder: the repository that holds it, or the top of what was searched.
     tops: HashMap<&'a OsStr, &'a Path>,
     var_files: HashMap<&'a OsStr, Vec<&'a VarFile>>,
+    samples: HashMap<&'a OsStr, Vec<&'a VarFile>>,
     /// For each of `tops`, the variables of files that fit too many roots, each with one of those files.
     unplaced: HashMap<&'a OsStr, HashMap<&'a str, &'a Path>>,
     declared: HashMap<&'a Path, Vec<&'a Declared>>,
@@ -53,6 +55,7 @@ impl<'a> Surroundings<'a> {
             remote_parts,
             leads,
             closed,
+            samples: HashMap::default(),
             unplaced: HashMap::default(),
         };
         let mut parents_first: Vec<&Folder> = estate.folders.all().iter().collect();
@@ -146,9 +149,16 @@ impl<'a> Surroundings<'a> {
                 }
             }
         }
-        owned.into_iter().for_each(|(owner, file)| self.var_files.entry(owner.dir.as_os_str()).or_default().push(file));
         // In the order in which they were found, which keeps the files of a folder together.
-        self.var_files.values_mut().for_each(|files| files.sort_by_key(|file| std::ptr::from_ref(*file)));
+        owned.sort_by_key(|(_, file)| std::ptr::from_ref(*file));
+        let is_sample: Vec<bool> = owned
+            .par_iter()
+            .map(|(owner, file)| !file.is_automatic_in(&owner.dir) && is_a_sample(&file.path, &owner.dir))
+            .collect();
+        for ((owner, file), is_sample) in owned.into_iter().zip(is_sample) {
+            let files = if is_sample { &mut self.samples } else { &mut self.var_files };
+            files.entry(owner.dir.as_os_str()).or_default().push(file);
+        }
     }
 
     pub(super) fn top_of<'d>(&'d self, dir: &'d Path) -> &'d Path {
@@ -165,15 +175,10 @@ impl<'a> Surroundings<'a> {
 
     /// The automatic variable files in their order, and the named ones. Samples are neither.
     pub(super) fn files_of(&self, dir: &Path) -> (Vec<&'a VarFile>, Vec<&'a VarFile>) {
-        let (mut automatic, mut named): (Vec<_>, Vec<_>) =
-            self.all_files_of(dir).partition(|file| file.is_automatic_in(dir));
+        let files = self.var_files.get(dir.as_os_str()).into_iter().flatten().copied();
+        let (mut automatic, named): (Vec<_>, Vec<_>) = files.partition(|file| file.is_automatic_in(dir));
         automatic.sort_by_key(|file| file.automatic_rank());
-        named.retain(|file| !is_a_sample(&file.path, dir));
         (automatic, named)
-    }
-
-    fn all_files_of(&self, dir: &Path) -> impl Iterator<Item = &'a VarFile> {
-        self.var_files.get(dir.as_os_str()).into_iter().flatten().copied()
     }
 
     /// The root's variables that some file sets which we cannot see or cannot place, each with the sign of that.
@@ -189,7 +194,7 @@ impl<'a> Surroundings<'a> {
                 signs.insert(name.to_owned(), sign);
             }
         }
-        for sample in self.all_files_of(dir).filter(|file| !file.is_automatic_in(dir) && is_a_sample(&file.path, dir)) {
+        for sample in self.samples.get(dir.as_os_str()).into_iter().flatten() {
             for name in sample.names.iter().filter(|name| root.variable(name).is_some()) {
                 let sign = || {
                     format!(
