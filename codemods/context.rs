@@ -3,17 +3,17 @@
 use super::Renamings;
 use super::engine_version::{self, EngineBounds};
 use super::rekey::{Distrusted, MoveCount};
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
+use crate::base::source::{FileId, Span};
+use crate::change::{Change, Code, Decided, Finding, Refusal, Subject};
 use crate::edit::{Edit, Removed};
-use crate::finding::{Change, Code, Decided, Finding, Refusal, Subject};
 use crate::instance::{Evaluator, Instance};
-use crate::module::{ConfigFile, Module, Test};
+use crate::model::module::{ConfigFile, Module, Test};
+use crate::model::references::{Dependencies, Inputs, Use, Uses};
+use crate::model::settings::{Selection, Settings};
+use crate::model::workspace::{ModuleId, Route, Workspace};
 use crate::moves::is_guard_file;
-use crate::refs::{Dependencies, Inputs, Use, Uses};
-use crate::settings::{Selection, Settings};
-use crate::source::{FileId, Span};
 use crate::syntax::Attribute;
-use crate::workspace::{ModuleId, Route, Workspace};
 use foldhash::{HashMap, HashSet};
 use semver::Version;
 use std::cell::{OnceCell, RefCell};
@@ -263,7 +263,7 @@ impl<'a> Context<'a> {
         }
         let mut known = self.module_inputs.borrow_mut();
         let find = || self.dependencies.of_whole_module(self.routes, self.id, call);
-        self.is_crowded() || known.entry(call.clone()).or_insert_with(find).may_hold(place.attribute)
+        self.has_too_many_routes() || known.entry(call.clone()).or_insert_with(find).may_hold(place.attribute)
     }
 
     pub fn add_new_local(&self, name: &str) {
@@ -282,8 +282,8 @@ impl<'a> Context<'a> {
     }
 
     /// Whether its callers are too many to follow, so that they may pass anything, secrets too.
-    pub fn is_crowded(&self) -> bool {
-        self.workspace.is_crowded(self.id)
+    pub fn has_too_many_routes(&self) -> bool {
+        self.workspace.has_too_many_routes(self.id)
     }
 
     pub fn callers_tests(&self) -> &[&'a Test] {

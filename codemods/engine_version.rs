@@ -1,9 +1,9 @@
 //! Whether the engine that runs a module can have a feature.
 
 use super::Context;
-use crate::finding::{Code, Decided, Refusal};
-use crate::module::{Floor, Module};
-use crate::workspace::ModuleId;
+use crate::change::{Code, Decided, Refusal};
+use crate::model::module::{Module, VersionFit};
+use crate::model::workspace::ModuleId;
 use foldhash::{HashMap, HashSet};
 use semver::Version;
 use std::cell::RefCell;
@@ -38,7 +38,7 @@ pub fn judge(cx: &Context<'_>, feature: &str, needed: &Version) -> Decided<Optio
     if let Some(bound) = bound.or_else(|| roots.find_map(|root| bounds.in_tree(cx, *root, needed))) {
         return Err(Refusal { why: format!("{need}, {}", bound.why), ..bound });
     }
-    let allows_older = cx.module.floor(needed).filter(|(floor, ..)| *floor == Floor::Lower);
+    let allows_older = cx.module.version_fit(needed).filter(|(floor, ..)| *floor == VersionFit::Lower);
     Ok(allows_older.map(|(_, text, _)| format!("{need}; raise `required_version = \"{text}\"` to say so")))
 }
 
@@ -71,7 +71,7 @@ impl EngineBounds {
 }
 
 fn by_required_version(module: &Module, needed: &Version) -> Option<Refusal> {
-    let (Floor::RulesOut, text, span) = module.floor(needed)? else { return None };
+    let (VersionFit::RulesOut, text, span) = module.version_fit(needed)? else { return None };
     let why = format!("which `required_version = \"{text}\"` rules out");
     Some(Refusal::new(Code::EngineTooOld, why, "upgrade the engine and raise `required_version` first").at(span))
 }

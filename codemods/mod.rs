@@ -14,9 +14,9 @@ mod valid_for_each;
 pub use context::{Context, Outcome, Run, Veto};
 pub use rekey::{Renamings, pair_with_state};
 
-use crate::addr::BlockAddr;
-use crate::finding::{Code, Refusal};
-use crate::module::Decl;
+use crate::base::address::BlockAddr;
+use crate::change::{Code, Refusal};
+use crate::model::module::Decl;
 
 /// In the order in which they run.
 pub const ALL: &[&Codemod] = &[
@@ -35,10 +35,32 @@ pub struct Codemod {
     /// What `explain` prints.
     pub page: &'static str,
     pub is_default: bool,
+    /// A module whose text holds none of these is not parsed for this codemod.
+    pub triggers: &'static [Trigger],
     /// Finds blocks that are addressed by position. Those of all codemods are given keys together, as families.
     recognise: Option<Recognise>,
     /// Runs after that.
     rewrite: Option<fn(&Context<'_>, &mut Outcome)>,
+}
+
+/// Something that a module's text must hold for a codemod to have work there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    /// An argument of this name, such as `count`.
+    Argument(&'static str),
+    /// This text anywhere, such as the name of a function.
+    Text(&'static str),
+}
+
+/// What makes a module worth parsing for the codemods of these names.
+pub fn triggers(names: &[&str]) -> Vec<Trigger> {
+    let mut triggers = Vec::new();
+    for trigger in names.iter().filter_map(|name| named(name)).flat_map(|codemod| codemod.triggers) {
+        if !triggers.contains(trigger) {
+            triggers.push(*trigger);
+        }
+    }
+    triggers
 }
 
 pub fn named(name: &str) -> Option<&'static Codemod> {

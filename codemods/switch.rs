@@ -1,9 +1,9 @@
 //! Counts that are 0 or 1, and the conditions under which a reference to such a block is safe.
 
-use crate::addr::BlockAddr;
-use crate::limits::Patience;
-use crate::module::{Module, Name};
-use crate::refs::Use;
+use crate::base::address::BlockAddr;
+use crate::base::limits::Fuel;
+use crate::model::module::{Module, Name};
+use crate::model::references::Use;
 use crate::syntax::{Expr, ExprKind, Operator};
 
 const MAX_GUARDS: usize = 12;
@@ -14,14 +14,14 @@ pub fn count_of<'a>(module: &'a Module, block: &BlockAddr) -> Option<&'a Expr> {
 
 /// Whether the count can be nothing but 0 or 1, and is not simply one of the two.
 pub fn is_switch(module: &Module, count: &Expr) -> bool {
-    count.whole_number().is_none() && at_most_one(module, count, &Patience::new())
+    count.whole_number().is_none() && at_most_one(module, count, &Fuel::new())
 }
 
-fn at_most_one(module: &Module, count: &Expr, patience: &Patience) -> bool {
+fn at_most_one(module: &Module, count: &Expr, fuel: &Fuel) -> bool {
     let count = module.resolve(count);
-    let small = |part: &Expr| at_most_one(module, part, patience);
+    let small = |part: &Expr| at_most_one(module, part, fuel);
     match &count.kind {
-        _ if !patience.lasts() => false,
+        _ if !fuel.take_step() => false,
         ExprKind::Conditional { then, otherwise, .. } | ExprKind::Binary(then, Operator::Mul, otherwise) => {
             small(then) && small(otherwise)
         }
@@ -29,24 +29,24 @@ fn at_most_one(module: &Module, count: &Expr, patience: &Patience) -> bool {
             ("min", _) => args.iter().any(small),
             ("max" | "tonumber", _) => args.iter().all(small),
             ("signum", _) => true,
-            ("length", [list]) => holds_at_most_one(module, list, patience),
+            ("length", [list]) => holds_at_most_one(module, list, fuel),
             _ => false,
         },
         _ => count.whole_number().is_some_and(|number| number <= 1),
     }
 }
 
-fn holds_at_most_one(module: &Module, list: &Expr, patience: &Patience) -> bool {
+fn holds_at_most_one(module: &Module, list: &Expr, fuel: &Fuel) -> bool {
     let list = module.resolve(list);
     let short = |branch: &Expr| matches!(&branch.bare().kind, ExprKind::Tuple(items) if items.len() <= 1 && items.iter().all(|item| item.whole_number().is_some()));
     match &list.kind {
         ExprKind::Conditional { then, otherwise, .. } => short(then) && short(otherwise),
         ExprKind::Splat { source, .. } => Name::block_of(source)
             .and_then(|block| count_of(module, &block))
-            .is_some_and(|count| at_most_one(module, count, patience)),
+            .is_some_and(|count| at_most_one(module, count, fuel)),
         _ => Name::block_of(list)
             .and_then(|block| count_of(module, &block))
-            .is_some_and(|count| at_most_one(module, count, patience)),
+            .is_some_and(|count| at_most_one(module, count, fuel)),
     }
 }
 
@@ -60,15 +60,15 @@ pub enum Fact<'a> {
 
 /// What follows if `condition` has the given truth.
 pub fn facts<'a>(module: &'a Module, condition: &'a Expr, truth: bool) -> Vec<Fact<'a>> {
-    facts_at(module, condition, truth, &Patience::new())
+    facts_at(module, condition, truth, &Fuel::new())
 }
 
-fn facts_at<'a>(module: &'a Module, condition: &'a Expr, truth: bool, patience: &Patience) -> Vec<Fact<'a>> {
+fn facts_at<'a>(module: &'a Module, condition: &'a Expr, truth: bool, fuel: &Fuel) -> Vec<Fact<'a>> {
     use Operator::*;
     let condition = module.resolve(condition);
-    let of = |part: &'a Expr, truth: bool| facts_at(module, part, truth, patience);
+    let of = |part: &'a Expr, truth: bool| facts_at(module, part, truth, fuel);
     let fact = match &condition.kind {
-        _ if !patience.lasts() => Fact::Truth(condition, truth),
+        _ if !fuel.take_step() => Fact::Truth(condition, truth),
         ExprKind::Not(inner) => return of(inner, !truth),
         ExprKind::Binary(left, operator, right) => {
             match (module.resolve(left).argument_of("length"), operator, right.whole_number()) {
@@ -158,14 +158,14 @@ pub fn is_guarded<'a>(module: &'a Module, block: &BlockAddr, place: &Use<'a>) ->
 
 /// A set or a map by its spelling or its declared type, which spares most blocks an evaluation.
 pub fn is_surely_keyed(module: &Module, expr: &Expr) -> bool {
-    fn is_keyed(module: &Module, expr: &Expr, patience: &Patience) -> bool {
+    fn is_keyed(module: &Module, expr: &Expr, fuel: &Fuel) -> bool {
         let expr = module.resolve(expr);
         match (&expr.kind, Name::of(expr)) {
             (ExprKind::Object(_), _) => true,
             (ExprKind::For(body), _) => body.key.is_some(),
             (ExprKind::Call { name, .. }, _) => matches!(name.as_str(), "toset" | "tomap" | "merge" | "zipmap"),
             (ExprKind::Conditional { then, otherwise, .. }, _) => {
-                patience.lasts() && [then, otherwise].into_iter().any(|branch| is_keyed(module, branch, patience))
+                fuel.take_step() && [then, otherwise].into_iter().any(|branch| is_keyed(module, branch, fuel))
             }
             (_, Some(variable @ Name::Variable(_))) => {
                 let declared = module.get(&variable).and_then(|decl| decl.attribute("type")?.text());
@@ -174,5 +174,5 @@ pub fn is_surely_keyed(module: &Module, expr: &Expr) -> bool {
             _ => false,
         }
     }
-    is_keyed(module, expr, &Patience::new())
+    is_keyed(module, expr, &Fuel::new())
 }

@@ -2,41 +2,37 @@
 //!
 //! The command line is the interface, and [`run`] embeds it. For structured results, pass `--format json`.
 
-// Each layer uses only those above it.
-mod addr;
-mod limits;
-mod parallel;
-mod source;
-mod value;
+// Each layer uses only those above it. `tests/layers.rs` holds this order. The blank lines keep rustfmt from sorting.
+mod base;
 
-mod edit;
 mod syntax;
 
 mod eval;
-mod module;
-mod state;
 
-mod refs;
-mod workspace;
+mod edit;
+
+mod model;
 
 mod moves;
-mod settings;
 
 mod instance;
 
+mod change;
+
 #[path = "../codemods/mod.rs"]
 mod codemods;
-mod finding;
 
-mod engine;
+mod planner;
 
 mod files;
 
 mod write;
 
 mod load;
-mod report;
+
 mod verify;
+
+mod report;
 
 mod cli;
 

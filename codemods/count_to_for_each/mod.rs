@@ -3,10 +3,10 @@
 use super::rekey::{Numbering, Recognised, Source, Walk};
 use super::switch::{Fact, Guard, facts, is_switch, peel_guards};
 use super::{Codemod, Context};
-use crate::addr::BlockAddr;
-use crate::finding::{Code, Refusal};
-use crate::limits::Patience;
-use crate::module::{Decl, Module};
+use crate::base::address::BlockAddr;
+use crate::base::limits::Fuel;
+use crate::change::{Code, Refusal};
+use crate::model::module::{Decl, Module};
 use crate::syntax::{Expr, ExprKind, Operator};
 
 pub const CODEMOD: Codemod = Codemod {
@@ -14,6 +14,7 @@ pub const CODEMOD: Codemod = Codemod {
     summary: "`count = length(list)` becomes `for_each`, with `moved` blocks",
     page: include_str!("README.md"),
     is_default: true,
+    triggers: &[super::Trigger::Argument("count")],
     recognise: Some(recognise),
     rewrite: None,
 };
@@ -31,7 +32,7 @@ fn recognise<'a>(cx: &Context<'a>, block: &BlockAddr, decl: Decl<'a>) -> Option<
     }
     let exact = count.argument_of("length");
     let mut lists = Vec::new();
-    let has_other_branch = measured_lists(cx.module, count, &Patience::new(), &mut lists);
+    let has_other_branch = measured_lists(cx.module, count, &Fuel::new(), &mut lists);
     lists.retain(|list| Source::of(cx, list).is_list_driven(cx));
     if has_other_branch && !lists.is_empty() {
         let why = "the count is a list's length only for some inputs, and `for_each` over that list would lose the other cases";
@@ -60,12 +61,12 @@ fn recognise<'a>(cx: &Context<'a>, block: &BlockAddr, decl: Decl<'a>) -> Option<
 fn guarded_count<'a>(module: &'a Module, count: &'a Expr) -> (Vec<Guard<'a>>, &'a Expr) {
     let (mut guards, inner) = peel_guards(module, count);
     let mut inner = module.resolve(inner);
-    let (patience, mut factors) = (Patience::new(), Vec::new());
-    while patience.lasts()
+    let (fuel, mut factors) = (Fuel::new(), Vec::new());
+    while fuel.take_step()
         && let ExprKind::Binary(left, Operator::Mul, right) = &inner.kind
         && let Some((more, other)) = [(left, right), (right, left)]
             .into_iter()
-            .find_map(|(factor, other)| Some((guards_of_factor(module, factor, &patience)?, other)))
+            .find_map(|(factor, other)| Some((guards_of_factor(module, factor, &fuel)?, other)))
     {
         let (own, length) = peel_guards(module, other);
         guards.extend(own);
@@ -76,11 +77,11 @@ fn guarded_count<'a>(module: &'a Module, count: &'a Expr) -> (Vec<Guard<'a>>, &'
 }
 
 /// The conditions under which a factor is 1, if it is 0 otherwise.
-fn guards_of_factor<'a>(module: &'a Module, factor: &'a Expr, patience: &Patience) -> Option<Vec<Guard<'a>>> {
+fn guards_of_factor<'a>(module: &'a Module, factor: &'a Expr, fuel: &Fuel) -> Option<Vec<Guard<'a>>> {
     let (guards, inner) = peel_guards(module, factor);
     match &module.resolve(inner).kind {
-        ExprKind::Binary(left, Operator::Mul, right) if patience.lasts() => {
-            let of = |part| guards_of_factor(module, part, patience);
+        ExprKind::Binary(left, Operator::Mul, right) if fuel.take_step() => {
+            let of = |part| guards_of_factor(module, part, fuel);
             Some([guards, of(left)?, of(right)?].concat())
         }
         _ => (inner.whole_number() == Some(1)).then_some(guards),
@@ -88,10 +89,10 @@ fn guards_of_factor<'a>(module: &'a Module, factor: &'a Expr, patience: &Patienc
 }
 
 /// Collects the lists whose lengths make up the count, and tells whether a conditional chooses among them.
-fn measured_lists<'a>(module: &'a Module, count: &'a Expr, patience: &Patience, lists: &mut Vec<&'a Expr>) -> bool {
+fn measured_lists<'a>(module: &'a Module, count: &'a Expr, fuel: &Fuel, lists: &mut Vec<&'a Expr>) -> bool {
     let count = module.resolve(count);
     let (parts, chooses): (Vec<&Expr>, bool) = match &count.kind {
-        _ if !patience.lasts() => return false,
+        _ if !fuel.take_step() => return false,
         ExprKind::Call { name, args, .. } if name == "length" => {
             lists.extend(args.first());
             return false;
@@ -106,7 +107,7 @@ fn measured_lists<'a>(module: &'a Module, count: &'a Expr, patience: &Patience, 
         ExprKind::Conditional { then, otherwise, .. } => (vec![then, otherwise], true),
         _ => return false,
     };
-    let nested: Vec<bool> = parts.into_iter().map(|part| measured_lists(module, part, patience, lists)).collect();
+    let nested: Vec<bool> = parts.into_iter().map(|part| measured_lists(module, part, fuel, lists)).collect();
     chooses || nested.contains(&true)
 }
 

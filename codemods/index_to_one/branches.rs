@@ -1,16 +1,16 @@
 //! A conditional gives its result the type and the marks of both branches. One that stops failing may gain either.
 
 use super::LEAVE_IT;
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
+use crate::change::{Code, Decided, Refusal};
 use crate::codemods::Context;
 use crate::codemods::one::shows_the_type_of_null;
 use crate::codemods::one::types::{keeps_its_value, type_of};
-use crate::finding::{Code, Decided, Refusal};
+use crate::eval::value::Marks;
 use crate::instance::Repetition;
-use crate::module::Name;
-use crate::refs::Use;
+use crate::model::module::Name;
+use crate::model::references::Use;
 use crate::syntax::{Expr, ExprKind, Operator};
-use crate::value::Marks;
 
 /// Functions that give a value, and so a type, for a null argument.
 const TAKE_NULL: [&str; 19] = [

@@ -4,9 +4,9 @@ mod branches;
 
 use super::switch::is_guarded;
 use super::{Codemod, Context, Outcome, one};
+use crate::change::{Change, Code, Decided, Refusal, Subject};
 use crate::edit::{Edit, text};
-use crate::finding::{Change, Code, Decided, Refusal, Subject};
-use crate::refs::Use;
+use crate::model::references::Use;
 use crate::syntax::ExprKind;
 
 pub const CODEMOD: Codemod = Codemod {
@@ -14,6 +14,7 @@ pub const CODEMOD: Codemod = Codemod {
     summary: "`x[0].a` on a switched block becomes `one(x[*].a)`",
     page: include_str!("README.md"),
     is_default: true,
+    triggers: &[super::Trigger::Argument("count")],
     recognise: None,
     rewrite: Some(rewrite),
 };

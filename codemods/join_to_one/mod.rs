@@ -2,18 +2,20 @@
 
 use super::switch::is_guarded;
 use super::{Codemod, Context, Outcome, one};
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
+use crate::base::provider_facts::TEXT_ATTRIBUTES;
+use crate::change::{Change, Code, Decided, Refusal, Subject};
 use crate::edit::{Edit, text};
-use crate::finding::{Change, Code, Decided, Refusal, Subject};
-use crate::refs::Use;
+use crate::eval::value::{Type, Value};
+use crate::model::references::Use;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{TEXT_ATTRIBUTES, Type, Value};
 
 pub const CODEMOD: Codemod = Codemod {
     name: "join-to-one",
     summary: "`join(\"\", x.*.id)` on a switched block becomes `one(x[*].id)`",
     page: include_str!("README.md"),
     is_default: false,
+    triggers: &[super::Trigger::Argument("count")],
     recognise: None,
     rewrite: Some(rewrite),
 };

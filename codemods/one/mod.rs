@@ -7,14 +7,14 @@ pub use null::shows_the_type_of_null;
 
 use super::Context;
 use super::switch::{count_of, is_switch};
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
+use crate::change::{Code, Decided, Refusal, Subject};
 use crate::eval::index;
-use crate::finding::{Code, Decided, Refusal, Subject};
+use crate::eval::value::{Cause, Marks, Value};
 use crate::instance::Repetition;
-use crate::module::Name;
-use crate::refs::Use;
+use crate::model::module::Name;
+use crate::model::references::Use;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{Cause, Marks, Value};
 use foldhash::HashMap;
 use semver::Version;
 use std::cell::RefCell;
@@ -106,7 +106,7 @@ fn may_hold_a_secret_inside(cx: &Context<'_>, block: &BlockAddr, steps: &[Value]
     let Some((first, rest)) = steps.split_first() else { return true };
     let is_nested_block = |name: &str| {
         cx.module.block(block).is_some_and(|decl| {
-            decl.parts()
+            decl.occurrences()
                 .flat_map(|(_, part)| &part.body.blocks)
                 .any(|nested| nested.kind == name || nested.label() == name)
         })
@@ -116,7 +116,7 @@ fn may_hold_a_secret_inside(cx: &Context<'_>, block: &BlockAddr, steps: &[Value]
         first.as_str().is_some_and(is_nested_block) && rest.iter().all(|step| step.as_str().is_none());
     is_provider_object
         || values_at(cx, block, steps).iter().any(|value| match value.as_unknown() {
-            _ if cx.is_crowded() && !value.is_wholly_known() && !value.ty().is_primitive() => true,
+            _ if cx.has_too_many_routes() && !value.is_wholly_known() && !value.ty().is_primitive() => true,
             Some(unknown) => {
                 matches!(unknown.cause, Cause::Resource(_))
                     || (value.marks.contains(Marks::SECRET_INSIDE) && !unknown.ty.is_primitive())

@@ -1,13 +1,13 @@
 //! Where it shows whether a null has a type.
 
 use super::types::{has_schema, keeps_its_value};
+use crate::base::limits::Fuel;
 use crate::codemods::Context;
-use crate::limits::Patience;
-use crate::module::Name;
-use crate::refs::Use;
+use crate::eval::value::Type;
+use crate::model::module::Name;
+use crate::model::references::Use;
+use crate::model::workspace::variable_type;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::Type;
-use crate::workspace::variable_type;
 
 /// Their results are the same for a null of any type.
 const DROP_TYPES: [&str; 10] =
@@ -18,12 +18,12 @@ const HAND_ON: [&str; 6] = ["concat", "flatten", "merge", "nonsensitive", "sensi
 /// Whether anything may change if the null that `place.ancestors[depth]` gives gains or loses the type `ty`.
 pub fn shows_the_type_of_null(cx: &Context<'_>, place: &Use<'_>, depth: usize, ty: &Type) -> bool {
     let null = Use { node: place.ancestors[depth], ancestors: place.ancestors[..depth].to_vec(), ..place.clone() };
-    shows(cx, &null, Some(ty), &Patience::new())
+    shows(cx, &null, Some(ty), &Fuel::new())
 }
 
 /// `ty` is nothing once the null may lie within a collection.
-fn shows(cx: &Context<'_>, place: &Use<'_>, mut ty: Option<&Type>, patience: &Patience) -> bool {
-    if !patience.lasts() {
+fn shows(cx: &Context<'_>, place: &Use<'_>, mut ty: Option<&Type>, fuel: &Fuel) -> bool {
+    if !fuel.take_step() {
         return true;
     }
     let is_null = |expr: &Expr| expr.bare().kind == ExprKind::Null;
@@ -60,14 +60,14 @@ fn shows(cx: &Context<'_>, place: &Use<'_>, mut ty: Option<&Type>, patience: &Pa
         }
         inner = outer;
     }
-    is_stored(cx, place, ty, patience)
+    is_stored(cx, place, ty, fuel)
 }
 
 /// From the whole value of the argument on.
-fn is_stored(cx: &Context<'_>, place: &Use<'_>, ty: Option<&Type>, patience: &Patience) -> bool {
+fn is_stored(cx: &Context<'_>, place: &Use<'_>, ty: Option<&Type>, fuel: &Fuel) -> bool {
     let name = &place.attribute.name;
     match place.top.kind.as_str() {
-        "locals" => cx.uses.of(&Name::Local(name.clone())).iter().any(|read| shows(cx, read, ty, patience)),
+        "locals" => cx.uses.of(&Name::Local(name.clone())).iter().any(|read| shows(cx, read, ty, fuel)),
         "module" => {
             let callee = place.owner().and_then(|call| cx.workspace.callee(cx.id, &call));
             let variable = callee.and_then(|callee| cx.workspace.module(callee).get(&Name::Variable(name.clone())));

@@ -1,15 +1,13 @@
 //! The types of a conditional's branches, and whether it matters that one is converted to the other's.
 
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
+use crate::base::provider_facts::{TEXT_ATTRIBUTES, UNTYPED_RESOURCES};
 use crate::codemods::Context;
-use crate::module::Name;
-use crate::refs::Use;
+use crate::eval::value::Type;
+use crate::model::module::Name;
+use crate::model::references::Use;
+use crate::model::workspace::variable_type;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{TEXT_ATTRIBUTES, Type};
-use crate::workspace::variable_type;
-
-/// Their arguments keep whatever type they are given.
-const UNTYPED_RESOURCES: [&str; 3] = ["terraform_data", "kubernetes_manifest", "azapi_resource"];
 
 /// Whether a provider converts the argument to a type of its own.
 pub fn has_schema(place: &Use<'_>) -> bool {

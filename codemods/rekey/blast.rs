@@ -2,11 +2,11 @@
 
 use super::evidence::{Evidence, is_off};
 use super::family::{Family, Member};
-use crate::addr::quote;
+use crate::base::address::quote;
+use crate::change::BlastRadius;
 use crate::codemods::Context;
-use crate::finding::BlastRadius;
+use crate::eval::value::{Data, Value};
 use crate::instance::{Instance, Removal};
-use crate::value::{Data, Value};
 use std::rc::Rc;
 
 /// The comparison evaluates every argument of every instance twice.

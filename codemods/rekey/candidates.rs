@@ -1,7 +1,7 @@
 //! Which of a block's instances an object in the state can be, by their arguments.
 
 use super::compare::contradicts;
-use crate::value::Value;
+use crate::eval::value::Value;
 use foldhash::HashMap;
 use std::collections::BTreeMap;
 

@@ -1,6 +1,6 @@
 //! Comparing what the configuration gives with what a state holds.
 
-use crate::value::{Data, Value};
+use crate::eval::value::{Data, Value};
 
 /// Whether a state's value cannot have come from this one.
 pub fn contradicts(expected: &Value, recorded: &Value) -> bool {

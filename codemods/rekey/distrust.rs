@@ -5,11 +5,11 @@
 use super::evidence::Evidence;
 use super::family::Family;
 use super::{Recognised, grouping, state_check};
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
+use crate::change::{Code, Decided, Refusal};
 use crate::codemods::Context;
-use crate::finding::{Code, Decided, Refusal};
 use crate::instance::Instance;
-use crate::module::{Name, meta_reference};
+use crate::model::module::{Name, meta_reference};
 use crate::syntax::Expr;
 use foldhash::{HashMap, HashSet};
 use std::rc::Rc;

@@ -1,11 +1,11 @@
 //! What to say of a value that is unknown, and the assumptions that `--unsafe` allows.
 
+use crate::change::{Code, Decided, Refusal};
 use crate::codemods::Context;
-use crate::finding::{Code, Decided, Refusal};
+use crate::eval::value::Cause;
 use crate::instance::Instance;
-use crate::state::EXPORT_COMMAND;
-use crate::value::Cause;
-use crate::workspace::{Audience, Replacement};
+use crate::model::state::EXPORT_COMMAND;
+use crate::model::workspace::{DeploymentKind, Replacement};
 
 /// `what` depends on something that is unknown in `site`.
 pub fn refusal_for(cx: &Context<'_>, site: &Instance, what: &str, cause: &Cause) -> Refusal {
@@ -44,7 +44,7 @@ pub fn refusal_for(cx: &Context<'_>, site: &Instance, what: &str, cause: &Cause)
                 by_input(name),
             )
         }
-        Cause::EmptyDefault(name) if name.contains('.') => {
+        Cause::ZeroCountDefault(name) => {
             (Code::InputUnknown, format!("{name}, whose count comes from a default of zero"), by_input("NAME"))
         }
         Cause::EmptyDefault(name) => (
@@ -122,8 +122,8 @@ impl Assumptions {
     pub fn excuse(&mut self, cx: &Context<'_>, site: &Instance, refusal: Refusal) -> Decided<()> {
         let Some(deployment) = cx.eval.deployment_of(site) else { return Ok(()) };
         let root = (cx.run.show)(&cx.workspace.module(deployment.root).dir);
-        match deployment.audience {
-            Audience::Public => {
+        match deployment.kind {
+            DeploymentKind::Public => {
                 let whose = if site.called_by.is_none() {
                     "that holds it".to_owned()
                 } else {
@@ -140,14 +140,16 @@ impl Assumptions {
                     self.0.insert(0, (Refusal::new(Code::PublishedModule, why, next), assumption.to_owned()));
                 }
             }
-            Audience::Example => {
+            DeploymentKind::Example => {
                 let next_step = format!("{}; or pass `--unsafe` if that example is not deployed", refusal.next_step);
                 self.add(
                     Refusal { next_step, ..refusal },
                     "examples whose lists are not known are not deployed anywhere".to_owned(),
                 );
             }
-            Audience::Real | Audience::Unreadable(_) | Audience::Crowd => return Err(refusal),
+            DeploymentKind::Real | DeploymentKind::Unreadable(_) | DeploymentKind::TooManyRoutes => {
+                return Err(refusal);
+            }
         }
         Ok(())
     }

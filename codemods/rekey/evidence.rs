@@ -5,13 +5,13 @@ use super::family::{Family, Member};
 use super::keying::{Flaw, KeySample, Keying, Need, names_ids, sensitive};
 use super::placement::ensure_few_items;
 use super::state_check;
+use crate::change::{Code, Decided, Refusal};
 use crate::codemods::Context;
 use crate::codemods::switch::Guard;
 use crate::eval::part_at;
-use crate::finding::{Code, Decided, Refusal};
+use crate::eval::value::{Cause, Marks, Type, Value};
 use crate::instance::Instance;
-use crate::value::{Cause, Marks, Type, Value};
-use crate::workspace::Audience;
+use crate::model::workspace::DeploymentKind;
 use foldhash::HashMap;
 use std::rc::Rc;
 
@@ -183,7 +183,7 @@ impl Evidence {
             match (actual.to_index(), actual.cause()) {
                 (Ok(number), _) if number == items.len() => is_shown |= number > 0,
                 // That an empty default stays empty is just what is being assumed.
-                (_, Some(Cause::EmptyDefault(_))) => {}
+                (_, Some(Cause::EmptyDefault(_) | Cause::ZeroCountDefault(_))) => {}
                 (_, Some(_)) if sample.is_from_state && count.call("max").is_some() => {}
                 (_, Some(cause)) => {
                     assumptions.excuse(cx, &sample.site, refusal_for(cx, &sample.site, "the count depends", cause))?
@@ -217,7 +217,7 @@ fn sample<'a>(
     let is_real = cx
         .eval
         .deployment_of(&site)
-        .is_some_and(|deployment| !matches!(deployment.audience, Audience::Public | Audience::Example));
+        .is_some_and(|deployment| !matches!(deployment.kind, DeploymentKind::Public | DeploymentKind::Example));
     let need = match family.members().iter().all(|member| is_guarded_off(cx, &site, &member.guards)) {
         true => Need::Optional,
         false if site.is_switched_off => Need::Idle,

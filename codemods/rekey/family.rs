@@ -11,17 +11,18 @@ use super::spelling::Speller;
 use super::test_references::ensure_no_test_refers_to;
 use super::walk::{Numbering, Source, Walk, ensure_declared_once};
 use super::{blast, distrust, state_check};
-use crate::addr::{BlockAddr, Key, position_in};
+use crate::base::address::{BlockAddr, Key, position_in};
+use crate::base::limits::MAX_SWITCHES;
+use crate::base::wording::listed;
+use crate::change::{Change, Code, Decided, Finding, Refusal};
 use crate::codemods::Context;
 use crate::codemods::switch::Guard;
 use crate::edit::{Edit, Removed};
-use crate::finding::{Change, Code, Decided, Finding, Refusal, listed};
 use crate::instance::Instance;
-use crate::limits::MAX_SWITCHES;
-use crate::module::{Name, meta_reference};
+use crate::model::module::{Name, meta_reference};
+use crate::model::references::Use;
+use crate::model::settings::Positions;
 use crate::moves::Protects;
-use crate::refs::Use;
-use crate::settings::Positions;
 use crate::syntax::{Expr, ExprKind};
 use foldhash::{HashMap, HashSet};
 use semver::Version;
@@ -164,7 +165,7 @@ impl<'a> Family<'a> {
         if let Some(((pins, first), (_, block))) = pins
             .as_ref()
             .zip(parts.first_mut())
-            .zip(self.members.first().and_then(|member| member.walk.decl.parts().next()))
+            .zip(self.members.first().and_then(|member| member.walk.decl.occurrences().next()))
         {
             first.edits.push(pins.table(cx, block));
         }

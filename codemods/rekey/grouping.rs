@@ -3,10 +3,10 @@
 use super::family::{Family, Member};
 use super::lookup::projected;
 use super::walk::{Numbering, Source, Walk};
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
+use crate::base::limits::MAX_SWITCHES;
 use crate::codemods::Context;
 use crate::codemods::switch::{Guard, peel_guards};
-use crate::limits::MAX_SWITCHES;
 use crate::syntax::{Expr, ExprKind};
 use foldhash::HashMap;
 

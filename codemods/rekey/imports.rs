@@ -2,13 +2,13 @@
 
 use super::family::Member;
 use super::spelling::Speller;
-use crate::addr::quote;
+use crate::base::address::quote;
+use crate::change::{Code, Decided, Refusal};
 use crate::edit::Edit;
-use crate::finding::{Code, Decided, Refusal};
 use crate::instance::Instance;
-use crate::module::address_of;
+use crate::model::module::address_of;
+use crate::model::workspace::Call;
 use crate::syntax::{Attribute, Expr, ExprKind};
-use crate::workspace::Call;
 use foldhash::HashSet;
 
 /// The words of an address, without its keys.
@@ -29,7 +29,7 @@ impl<'a> Speller<'_, 'a> {
             Refusal::new(Code::FixedReference, why, "apply the import, delete that block, and run again")
                 .at(target.span)
         };
-        if self.cx.is_crowded() {
+        if self.cx.has_too_many_routes() {
             let may_name_it = imports.values().flatten().filter(|(_, to)| to.may_mention(member.block().name()));
             return may_name_it
                 .min_by_key(|(file, to)| (&file.path, to.span.start))

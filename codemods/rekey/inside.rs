@@ -6,10 +6,10 @@ use super::keying::Keying;
 use super::lookup::{Base, Projection, goes_within, steps_text};
 use super::pin::{Pins, stays_live};
 use super::spelling::{EachValue, Speller, replace};
+use crate::change::{Code, Decided, Refusal};
 use crate::edit::{Edit, Text, text};
-use crate::finding::{Code, Decided, Refusal};
 use crate::instance::Repetition;
-use crate::refs::Use;
+use crate::model::references::Use;
 use crate::syntax::{ExprKind, Operator};
 
 /// One use of the position.

@@ -1,13 +1,13 @@
 //! Choosing the key of a list's items.
 
 use super::doubt::refusal_for;
-use crate::addr::{BlockAddr, is_identifier, position_in, quote};
+use crate::base::address::{BlockAddr, is_identifier, position_in, quote};
+use crate::change::{Code, Decided, Refusal};
 use crate::codemods::Context;
 use crate::edit::{Text, text};
 use crate::eval::part_at;
-use crate::finding::{Code, Decided, Refusal};
+use crate::eval::value::{Cause, Marks, Type, Value};
 use crate::instance::Instance;
-use crate::value::{Cause, Marks, Type, Value};
 use std::collections::{BTreeSet, HashSet};
 
 /// Attributes that read as an identity, best first. Each also counts as the last word of a name.

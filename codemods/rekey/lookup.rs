@@ -2,11 +2,11 @@
 
 use super::evidence::Shape;
 use super::family::{Family, Member};
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
 use crate::codemods::Context;
 use crate::codemods::switch::{Fact, facts, peel_guards};
 use crate::edit::Text;
-use crate::module::{MAX_ALIASES, Name};
+use crate::model::module::{MAX_ALIASES, Name};
 use crate::syntax::{Expr, ExprKind};
 
 #[derive(PartialEq)]

@@ -43,8 +43,8 @@ pub use test_references::ensure_no_test_refers_to;
 pub use walk::{Numbering, Recognised, Source, Walk, ensure_declared_once};
 
 use super::{Context, Outcome};
-use crate::addr::BlockAddr;
-use crate::finding::{Code, Finding, Refusal, Subject};
+use crate::base::address::BlockAddr;
+use crate::change::{Code, Finding, Refusal, Subject};
 use family::{Family, Setback};
 use foldhash::{HashMap, HashSet};
 

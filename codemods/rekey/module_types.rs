@@ -3,11 +3,11 @@
 //! From 1.15, Terraform makes its instances a list or a map if each output has a type without `any`, or if there is
 //! none. Our loops give a tuple or an object, which compares differently and shows in a plan.
 
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
+use crate::change::{Code, Decided, Refusal};
 use crate::codemods::Context;
 use crate::edit::{Text, text};
-use crate::finding::{Code, Decided, Refusal};
-use crate::refs::Use;
+use crate::model::references::Use;
 use crate::syntax::{Expr, ExprKind};
 
 /// They give the same for a list as for a tuple of the same items.

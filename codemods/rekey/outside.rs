@@ -5,11 +5,11 @@ use super::family::Member;
 use super::lookup::goes_within;
 use super::module_types::{Rebuilt, with_old_type};
 use super::spelling::{Speller, replace};
-use crate::addr::{position_in, quote};
+use crate::base::address::{position_in, quote};
+use crate::change::{Code, Decided, Refusal};
 use crate::edit::{Edit, Text, text};
-use crate::finding::{Code, Decided, Refusal};
-use crate::module::meta_reference;
-use crate::refs::Use;
+use crate::model::module::meta_reference;
+use crate::model::references::Use;
 
 use crate::syntax::{Expr, ExprKind};
 

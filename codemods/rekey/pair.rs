@@ -6,16 +6,17 @@ use super::evidence::is_off;
 use super::guard::{self, Accepts, GuardedKeys, KnownGuards, WrittenKeys, place_guarded};
 
 use super::placement::{Pairs, Placed};
-use crate::addr::{BlockAddr, Key};
+use crate::base::address::{BlockAddr, Key};
+use crate::base::wording::counted;
+use crate::change::{Change, Code, Decided, Finding, Refusal, Subject};
 use crate::codemods::switch::peel_guards;
 use crate::codemods::{Context, Outcome};
-use crate::finding::{Change, Code, Decided, Finding, Refusal, Subject, counted};
 use crate::instance::{Instance, Repetition};
 use crate::moves::Protects;
 
-use crate::module::{MAX_ALIASES, Name};
+use crate::eval::value::{Marks, Value};
+use crate::model::module::{MAX_ALIASES, Name};
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{Marks, Value};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
@@ -26,7 +27,7 @@ const BY_ARGUMENTS_ONLY: usize = usize::MAX;
 
 pub fn pair_with_state(cx: &Context<'_>) -> Outcome {
     let mut outcome = Outcome::default();
-    if cx.is_crowded() {
+    if cx.has_too_many_routes() {
         let why = "the number or length of the chains of calls that lead here is past tfcodemod's limit";
         refuse_to_pair(cx, &Refusal::new(Code::NotEvaluated, why, "write these `moved` blocks by hand"), &mut outcome);
         return outcome;

@@ -1,14 +1,14 @@
 //! `--positions pin`: a table of each key's present number.
 
 use super::spelling::item_name;
-use crate::addr::quote;
+use crate::base::address::quote;
+use crate::base::source::{Span, line_range};
+use crate::change::{Code, Decided, Refusal};
 use crate::codemods::Context;
 use crate::edit::{Edit, Text, object_key};
-use crate::finding::{Code, Decided, Refusal};
 use crate::instance::Instance;
-use crate::module::{MAX_ALIASES, Name};
-use crate::refs::Use;
-use crate::source::{Span, line_range};
+use crate::model::module::{MAX_ALIASES, Name};
+use crate::model::references::Use;
 use crate::syntax::{Block, Expr, ExprKind};
 use foldhash::HashMap;
 use unicode_segmentation::UnicodeSegmentation;

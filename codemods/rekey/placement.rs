@@ -2,14 +2,14 @@
 
 use super::doubt::{Assumptions, refusal_for};
 use super::renamings::Turn;
-use crate::addr::{Address, BlockAddr, Key, Move, Step};
+use crate::base::address::{Address, BlockAddr, Key, Move, Step};
+use crate::base::limits::{KEY_BYTES_IN_A_MOVE, MAX_MOVES, MAX_MOVES_COMPARED};
+use crate::change::{Code, Decided, Destination, Finding, Refusal};
 use crate::codemods::Context;
-use crate::finding::{Code, Decided, Destination, Finding, Refusal};
+use crate::eval::value::{Cause, Marks};
 use crate::instance::Instance;
-use crate::limits::{KEY_BYTES_IN_A_MOVE, MAX_MOVES, MAX_MOVES_COMPARED};
+use crate::model::workspace::{DeploymentKind, ModuleId, Route};
 use crate::moves::{Comparison, MovedGuard};
-use crate::value::{Cause, Marks};
-use crate::workspace::{Audience, ModuleId, Route};
 use semver::Version;
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -264,10 +264,10 @@ fn deployed_batch(
     assumptions: &mut Assumptions,
 ) -> Decided<Option<Batch>> {
     let Some((id, deployment)) = site.deployment.zip(cx.eval.deployment_of(&site)) else { return Ok(None) };
-    let cause = match (&deployment.audience, moves) {
-        (Audience::Public, _) => Cause::Caller(Default::default()),
-        (Audience::Unreadable(file), _) => Cause::Unreadable(file.as_str().into()),
-        (Audience::Crowd, _) => crate::workspace::crowd(),
+    let cause = match (&deployment.kind, moves) {
+        (DeploymentKind::Public, _) => Cause::Caller(Default::default()),
+        (DeploymentKind::Unreadable(file), _) => Cause::Unreadable(file.as_str().into()),
+        (DeploymentKind::TooManyRoutes, _) => crate::model::workspace::too_many_routes(),
         (_, None) if is_optional => return Ok(None),
         (_, None) => {
             site.unknown_path.clone().unwrap_or_else(|| Cause::Unsupported("the new key of a module call".into()))

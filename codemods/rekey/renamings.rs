@@ -1,9 +1,9 @@
 //! What this run has converted so far, and the addresses that follow from it.
 
-use crate::addr::{Address, BlockAddr, Key};
+use crate::base::address::{Address, BlockAddr, Key};
+use crate::eval::value::Marks;
 use crate::instance::{CalledBy, Instance};
-use crate::value::Marks;
-use crate::workspace::ModuleId;
+use crate::model::workspace::ModuleId;
 use std::collections::{HashMap, HashSet};
 
 #[derive(Default)]

@@ -5,16 +5,16 @@ use super::family::{Family, Member};
 use super::keying::{Keying, access, sensitive};
 use super::lookup::{projection_of_block, steps_text};
 use super::walk::Numbering;
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
+use crate::base::source::Span;
+use crate::change::{Code, Decided, Refusal};
 use crate::codemods::Context;
 use crate::codemods::switch::Guard;
 use crate::edit::{Edit, Text, text};
-use crate::finding::{Code, Decided, Refusal};
-use crate::module::Name;
-use crate::refs::Use;
-use crate::source::Span;
+use crate::eval::value::{Data, MapKind, SeqKind, Type};
+use crate::model::module::Name;
+use crate::model::references::Use;
 use crate::syntax::{Attribute, Expr, ExprKind, For};
-use crate::value::{Data, MapKind, SeqKind, Type};
 
 const RESERVED: [&str; 18] = [
     "var",
@@ -175,7 +175,7 @@ impl<'a> Speller<'_, 'a> {
         if member.guards.iter().any(|guard| {
             samples.iter().any(|sample| {
                 let condition = self.cx.eval.value(&sample.site, guard.condition);
-                condition.is_secret() || (self.cx.is_crowded() && !condition.is_wholly_known())
+                condition.is_secret() || (self.cx.has_too_many_routes() && !condition.is_wholly_known())
             })
         }) {
             return Err(sensitive("the condition in its count"));

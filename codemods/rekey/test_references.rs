@@ -1,10 +1,10 @@
 //! References from tests and from text that Terragrunt adds, which are never edited.
 
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
+use crate::base::source::Span;
+use crate::change::{Code, Decided, Refusal};
 use crate::codemods::Context;
-use crate::finding::{Code, Decided, Refusal};
-use crate::module::{Name, Test};
-use crate::source::Span;
+use crate::model::module::{Name, Test};
 use crate::syntax::{Attribute, Expr, ExprKind};
 
 /// Tests run with inputs of their own, so we cannot show that a rewritten assertion holds.

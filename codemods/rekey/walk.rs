@@ -1,13 +1,13 @@
 //! How a block walks a list.
 
 use super::lookup::projected;
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
+use crate::change::{Code, Decided, Refusal, Subject};
 use crate::codemods::Context;
 use crate::codemods::switch::{Guard, count_of};
-use crate::finding::{Code, Decided, Refusal, Subject};
-use crate::module::{Decl, MAX_ALIASES, Name};
+use crate::eval::value::Type;
+use crate::model::module::{Decl, MAX_ALIASES, Name};
 use crate::syntax::{Attribute, Expr, For};
-use crate::value::Type;
 
 pub enum Recognised<'a> {
     Walk(Walk<'a>),
@@ -89,7 +89,7 @@ impl<'a> Source<'a> {
 
 /// Refuses a block whose `count` or `for_each` does not stand in one editable place.
 pub fn ensure_declared_once(decl: Decl<'_>) -> Decided<()> {
-    let mut repeating = decl.parts().filter(|(_, block)| block.body.has("count") || block.body.has("for_each"));
+    let mut repeating = decl.occurrences().filter(|(_, block)| block.body.has("count") || block.body.has("for_each"));
     match (repeating.next(), repeating.next()) {
         _ if !decl.is_editable() => Err(Refusal::new(
             Code::FixedReference,

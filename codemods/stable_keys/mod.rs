@@ -5,17 +5,18 @@ mod shifting;
 use super::rekey::{Numbering, Recognised, Source, Walk};
 use super::switch::{is_surely_keyed, peel_guards};
 use super::{Codemod, Context};
-use crate::addr::BlockAddr;
-use crate::finding::{Code, Refusal};
-use crate::module::{Decl, Name};
+use crate::base::address::BlockAddr;
+use crate::change::{Code, Refusal};
+use crate::eval::value::Type;
+use crate::model::module::{Decl, Name};
 use crate::syntax::{Expr, ExprKind, For};
-use crate::value::Type;
 
 pub const CODEMOD: Codemod = Codemod {
     name: "stable-keys",
     summary: "`for_each` keyed by list position gets stable keys, with `moved` blocks",
     page: include_str!("README.md"),
     is_default: true,
+    triggers: &[super::Trigger::Argument("for_each")],
     recognise: Some(recognise),
     rewrite: Some(shifting::review),
 };
@@ -122,7 +123,7 @@ fn is_ordered(cx: &Context<'_>, collection: &Expr, variable: &str) -> bool {
     // An empty default may be written `[]` for a map, and a state shows a set as a list.
     let telling = values
         .iter()
-        .filter(|value| !value.ty().is_empty_tuple() && !value.marks.contains(crate::value::Marks::FROM_STATE));
+        .filter(|value| !value.ty().is_empty_tuple() && !value.marks.contains(crate::eval::value::Marks::FROM_STATE));
     let types: Vec<Type> = telling.map(|value| value.ty()).filter(|ty| *ty != Type::Any).collect();
     let counts_copies = cx.module.resolve(collection).call("range").is_some();
     !counts_copies

@@ -1,26 +1,27 @@
 //! Blocks that have stable keys, but still look up their item's position.
 
 use super::CODEMOD;
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
+use crate::base::wording::listed;
+use crate::change::{Change, Code, Decided, Finding, Refusal, Subject};
 use crate::codemods::rekey::{Accepts, GuardedKeys, KeyOf, Keying, Pins, guard_pins, stays_live};
 use crate::codemods::switch::peel_guards;
 use crate::codemods::{Context, Outcome};
 use crate::edit::Edit;
-use crate::finding::{Change, Code, Decided, Finding, Refusal, Subject, listed};
+use crate::eval::value::Marks;
 use crate::instance::Instance;
 use crate::instance::Repetition;
+use crate::model::references::Use;
+use crate::model::settings::Positions;
 use crate::moves::{MovedGuard, Protects};
-use crate::refs::Use;
-use crate::settings::Positions;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::Marks;
 use std::rc::Rc;
 
 pub fn review(cx: &Context<'_>, outcome: &mut Outcome) {
     let judged = outcome.judged();
     for (block, decl) in cx.module.blocks() {
         let Some(attribute) = decl.attribute("for_each") else { continue };
-        if !decl.parts().any(|(_, part)| cx.text(part.span).contains("index")) {
+        if !decl.occurrences().any(|(_, part)| cx.text(part.span).contains("index")) {
             continue;
         }
         let subject = cx.subject(CODEMOD.name, block, attribute.span);
@@ -64,7 +65,7 @@ fn position_lookups<'a>(cx: &Context<'a>, block: &BlockAddr) -> Vec<(Use<'a>, &'
             .module
             .block(block)?
             .value("for_each")?
-            .any(&|node| cx.module.same(node, list) || crate::module::Name::block_of(node).is_some());
+            .any(&|node| cx.module.same(node, list) || crate::model::module::Name::block_of(node).is_some());
         (item.is(wanted.node) && walks_it).then_some((call, list))
     });
     lookups.collect()

@@ -14,6 +14,7 @@ pub const CODEMOD: Codemod = Codemod {
     summary: "`for_each` over a list, or over ids that exist only after apply, becomes one that plans",
     page: include_str!("README.md"),
     is_default: true,
+    triggers: &[super::Trigger::Argument("for_each")],
     recognise: None,
     rewrite: Some(rewrite),
 };

@@ -1,6 +1,8 @@
 //! `for_each = toset(other[*].id)`, which cannot plan until `other` exists, chains off `other`.
 
-use crate::addr::{BlockAddr, Key, Mode};
+use crate::base::address::{BlockAddr, Key, ResourceMode};
+use crate::base::provider_facts::GENERATED_IDS;
+use crate::change::{Change, Code, Decided, Refusal, Subject};
 use crate::codemods::rekey::{
     Assumptions, Home, Pairs, Rebuilt, ensure_declared_once, ensure_no_test_refers_to, filter_clause, guard_here,
     instance_name, place, projection_of_block, replace, steps_text, uneditable, with_old_type,
@@ -9,14 +11,13 @@ use crate::codemods::switch::{Guard, peel_guards};
 use crate::codemods::{Context, one};
 use crate::edit::{Edit, Text, text};
 use crate::eval::index;
-use crate::finding::{Change, Code, Decided, Refusal, Subject};
+use crate::eval::value::Value;
 use crate::instance::Instance;
-use crate::module::{Decl, meta_reference};
+use crate::model::module::{Decl, meta_reference};
+use crate::model::references::Use;
+use crate::model::state::EXPORT_COMMAND;
 use crate::moves::TABLE_LOCAL;
-use crate::refs::Use;
-use crate::state::EXPORT_COMMAND;
 use crate::syntax::{Attribute, Expr, ExprKind, For};
-use crate::value::Value;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -65,9 +66,8 @@ fn recognise<'a>(cx: &Context<'a>, for_each: &'a Expr) -> Option<Chain<'a>> {
     // An attribute that the configuration sets is known when it plans, and only an identity is sure to be unique.
     let path = chain.path();
     let attribute = path.first().filter(|_| path.len() == 1)?.as_str()?;
-    let is_computed = matches!(attribute, "id" | "arn" | "self_link" | "unique_id")
-        && cx.module.block(&chain.parent)?.value(attribute).is_none();
-    (chain.parent.has_mode(Mode::Managed) && is_computed).then_some(chain)
+    let is_computed = GENERATED_IDS.contains(&attribute) && cx.module.block(&chain.parent)?.value(attribute).is_none();
+    (chain.parent.has_mode(ResourceMode::Managed) && is_computed).then_some(chain)
 }
 
 impl Chain<'_> {

@@ -1,6 +1,7 @@
 //! `for_each` over a list, which the engine refuses, so nothing was deployed under it.
 
-use crate::addr::Key;
+use crate::base::address::Key;
+use crate::change::{Change, Code, Decided, Refusal, Subject};
 use crate::codemods::Context;
 use crate::codemods::rekey::{
     Accepts, Assumptions, GuardedKeys, KeyOf, KeySample, Keying, KnownGuards, Need, Pairs, ensure_declared_once,
@@ -8,13 +9,12 @@ use crate::codemods::rekey::{
 };
 use crate::codemods::switch::is_surely_keyed;
 use crate::edit::{Edit, Text, text};
-use crate::finding::{Change, Code, Decided, Refusal, Subject};
+use crate::eval::value::{Marks, Type, Value};
 use crate::instance::Instance;
-use crate::module::{Decl, meta_reference};
+use crate::model::module::{Decl, meta_reference};
+use crate::model::references::Use;
 use crate::moves::Protects;
-use crate::refs::Use;
 use crate::syntax::{Attribute, Expr, ExprKind, Operator};
-use crate::value::{Marks, Type, Value};
 use std::rc::Rc;
 
 pub fn decide<'a>(

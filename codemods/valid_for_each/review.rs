@@ -1,15 +1,15 @@
 //! Keys that the engine will refuse: sensitive, repeated, or unknown until apply.
 
 use super::secrets::Secrets;
-use crate::addr::quote;
+use crate::base::address::quote;
+use crate::change::{Code, Refusal};
 use crate::codemods::Context;
 use crate::codemods::rekey::{is_off, refusal_for, sensitive};
 use crate::codemods::switch::peel_guards;
-use crate::finding::{Code, Refusal};
+use crate::eval::value::{Cause, Value};
 use crate::instance::Instance;
-use crate::module::Name;
+use crate::model::module::Name;
 use crate::syntax::{Attribute, Expr, ExprKind};
-use crate::value::{Cause, Value};
 use std::collections::HashSet;
 use std::rc::Rc;
 

@@ -1,8 +1,8 @@
 //! Whether a value can be both known and sensitive, told from the text of all that it refers to.
 
 use crate::codemods::Context;
-use crate::module::Name;
-use crate::refs::dotted_words;
+use crate::model::module::Name;
+use crate::model::references::dotted_words;
 use crate::syntax::Attribute;
 use foldhash::HashSet;
 
@@ -23,7 +23,7 @@ impl Secrets {
                 let name = match root {
                     "local" => Name::Local(word.into()),
                     "var" => Name::Variable(word.into()),
-                    "module" => Name::Block(crate::addr::BlockAddr::Module(word.into())),
+                    "module" => Name::Block(crate::base::address::BlockAddr::Module(word.into())),
                     "data" if cx.has_state() => return true,
                     _ => continue,
                 };

@@ -1,8 +1,8 @@
 //! The command line.
 
 use crate::load::{codemod_name, engine_version};
+use crate::model::settings::{KeyChoice, Positions, Target};
 use crate::report::Format;
-use crate::settings::{KeyChoice, Positions, Target};
 use clap::{Args, ColorChoice, Parser, Subcommand};
 use semver::Version;
 use std::ffi::OsString;

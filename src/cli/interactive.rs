@@ -1,11 +1,11 @@
 //! `fix --interactive`: one whole change at a time. Nothing is written until the last answer.
 
 use super::terminal::Terminal;
-use crate::engine::{Engine, Group};
-use crate::finding::Change;
+use crate::base::source::Span;
+use crate::change::Change;
 use crate::load::describe;
-use crate::report::{Mode, Places, finding_text, unified_diff};
-use crate::source::Span;
+use crate::planner::{Group, Planner};
+use crate::report::{Places, RunKind, finding_text, unified_diff};
 use anyhow::{Context, Result};
 use std::collections::HashSet;
 
@@ -17,7 +17,12 @@ enum Answer {
     Quit,
 }
 
-pub(super) fn review(engine: &Engine<'_>, places: &Places<'_>, groups: &mut [Group], terminal: Terminal) -> Result<()> {
+pub(super) fn review(
+    planner: &Planner<'_>,
+    places: &Places<'_>,
+    groups: &mut [Group],
+    terminal: Terminal,
+) -> Result<()> {
     let mut has_quit = false;
     for group in groups {
         let mut accepted: HashSet<Span> = HashSet::new();
@@ -36,7 +41,7 @@ pub(super) fn review(engine: &Engine<'_>, places: &Places<'_>, groups: &mut [Gro
             let subjects: Vec<Span> = asked.iter().flat_map(|change| change.subjects()).collect();
             match if has_quit { Answer::No } else { ask(places, &asked, terminal)? } {
                 Answer::Yes => accepted.extend(subjects),
-                Answer::No => engine.decline(group, subjects),
+                Answer::No => planner.decline(group, subjects),
                 Answer::All => return Ok(()),
                 Answer::Quit => has_quit = true,
             }
@@ -47,7 +52,7 @@ pub(super) fn review(engine: &Engine<'_>, places: &Places<'_>, groups: &mut [Gro
 
 fn ask(places: &Places<'_>, changes: &[&Change], terminal: Terminal) -> Result<Answer> {
     for entry in places.entries(changes.iter().flat_map(|change| change.findings.clone()).collect()) {
-        terminal.tell(&finding_text(&entry, Mode::Diff));
+        terminal.tell(&finding_text(&entry, RunKind::Diff));
     }
     match places.output.assemble(changes) {
         Ok(writes) => {

@@ -7,11 +7,11 @@ mod rewrite;
 mod save;
 mod terminal;
 
+use crate::base::parallel::thread_pool;
+use crate::change::Code;
 use crate::codemods;
-use crate::finding::Code;
 use crate::load::{Request, VariableArgument, read_input, suggestion};
-use crate::parallel::thread_pool;
-use crate::report::Mode;
+use crate::report::RunKind;
 use crate::verify::{Plan, Verdict, run_plan};
 use anyhow::{Context, Result, anyhow, bail};
 use args::{Cli, Command, RewriteOptions, SharedOptions, VerifyOptions};
@@ -57,8 +57,10 @@ fn dispatch(cli: Cli, matches: &ArgMatches, terminal: Terminal) -> Result<Status
     let matches = matches.subcommand().map_or(matches, |(_, inner)| inner);
     let rewrite = |mode, request, shared: SharedOptions| -> Result<Rewrite> {
         let format = shared.format;
-        let request =
-            Request { is_writing: matches!(mode, Mode::Fix | Mode::Moves), ..with_shared(request, shared, matches)? };
+        let request = Request {
+            is_writing: matches!(mode, RunKind::Fix | RunKind::Moves),
+            ..with_shared(request, shared, matches)?
+        };
         Ok(Rewrite {
             mode,
             request,
@@ -79,11 +81,12 @@ fn dispatch(cli: Cli, matches: &ArgMatches, terminal: Terminal) -> Result<Status
         )
     };
     match cli.command {
-        Command::Check { statistics, options } => Rewrite { statistics, ..with_paths(Mode::Check, options)? }.run(),
-        Command::Diff { exit_code, options } => Rewrite { exit_code, ..with_paths(Mode::Diff, options)? }.run(),
-        Command::Fix { interactive, options } => Rewrite { interactive, ..with_paths(Mode::Fix, options)? }.run(),
+        Command::Check { statistics, options } => Rewrite { statistics, ..with_paths(RunKind::Check, options)? }.run(),
+        Command::Diff { exit_code, options } => Rewrite { exit_code, ..with_paths(RunKind::Diff, options)? }.run(),
+        Command::Fix { interactive, options } => Rewrite { interactive, ..with_paths(RunKind::Fix, options)? }.run(),
         Command::Moves { root, shared } => {
-            rewrite(Mode::Moves, Request { paths: vec![root], is_one_root: true, ..Request::default() }, shared)?.run()
+            rewrite(RunKind::Moves, Request { paths: vec![root], is_one_root: true, ..Request::default() }, shared)?
+                .run()
         }
         Command::Verify(options) => verify(&options, terminal),
         Command::Explain { name } => Ok(terminal.print_exactly(&explain(name.as_deref())?).map(|()| Status::Done)?),

@@ -3,13 +3,14 @@
 use super::rewrite::Rewrite;
 use super::terminal::Bar;
 use super::{interactive, save};
-use crate::engine::{Engine, FileChange, Group, GuardSummary, Job, Output, Writes};
-use crate::files::{leaves_its_repository, normalize, relative};
-use crate::finding::Finding;
+use crate::base::parallel::heaviest_first;
+use crate::base::paths::{normalize, relative};
+use crate::base::source::Problem;
+use crate::change::Finding;
+use crate::files::leaves_its_repository;
 use crate::load::{self, Disk, Loaded, Progress};
-use crate::parallel::heaviest_first;
-use crate::report::{DeploymentEntry, Entry, Mode, Places};
-use crate::source::Problem;
+use crate::planner::{FileChange, Group, GuardSummary, Job, Output, Planner, Writes};
+use crate::report::{DeploymentEntry, Entry, Places, RunKind};
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 use std::path::Path;
@@ -60,29 +61,32 @@ impl Rewrite {
         let Loaded { workspace, selection, .. } = loaded;
         let selected = || workspace.ids().filter(|id| selection.modules.contains_key(id));
         let deployments = || selected().flat_map(|id| workspace.deployments_of(id).iter().copied());
-        if self.mode == Mode::Moves && deployments().all(|id| workspace.deployment(id).state.is_none()) {
-            bail!("`moves` needs the state: run `{}` and pass `--state state.json`", crate::state::EXPORT_COMMAND);
+        if self.mode == RunKind::Moves && deployments().all(|id| workspace.deployment(id).state.is_none()) {
+            bail!(
+                "`moves` needs the state: run `{}` and pass `--state state.json`",
+                crate::model::state::EXPORT_COMMAND
+            );
         }
         let show = |path: &Path| relative(path, cwd);
-        let job = if self.mode == Mode::Moves { Job::Moves } else { Job::Codemods };
-        let engine = Engine { workspace, selection, files: disk, show: &show, job };
+        let job = if self.mode == RunKind::Moves { Job::Moves } else { Job::Codemods };
+        let planner = Planner { workspace, selection, files: disk, show: &show, job };
         let script_dir = self.request.script_dir.as_ref().map(|dir| normalize(&cwd.join(dir)));
         if let Some(dir) = script_dir.as_ref().filter(|dir| leaves_its_repository(dir)) {
             bail!("`{}` leads out of the repository through a link; give `--moves-script` the real path", show(dir));
         }
-        let output = Output::new(&engine, script_dir.as_deref(), load::read_script);
+        let output = Output::new(&planner, script_dir.as_deref(), load::read_script);
         let places = Places { workspace, output: &output, cwd };
 
-        let mut groups = plan(&engine, bar);
+        let mut groups = plan(&planner, bar);
         if self.request.is_writing {
             bar.clear();
         }
         if self.interactive {
-            interactive::review(&engine, &places, &mut groups, self.terminal)?;
+            interactive::review(&planner, &places, &mut groups, self.terminal)?;
         }
         let assemble = |group: &Group| {
             let changes: Vec<_> = group.outcome.changes.iter().collect();
-            engine.late_problem(group).map_or_else(|| output.assemble(&changes), Err)
+            planner.late_problem(group).map_or_else(|| output.assemble(&changes), Err)
         };
         let mut writes: Vec<Result<Writes, Problem>> = groups.par_iter().with_max_len(8).map(assemble).collect();
         let mut results =
@@ -110,13 +114,13 @@ impl Rewrite {
     }
 }
 
-fn plan(engine: &Engine<'_>, bar: &Bar) -> Vec<Group> {
-    let groups = engine.groups();
+fn plan(planner: &Planner<'_>, bar: &Bar) -> Vec<Group> {
+    let groups = planner.groups();
     bar.grow(groups.len());
     let plan = |modules| {
-        let group = engine.plan(modules);
+        let group = planner.plan(modules);
         bar.step();
         group
     };
-    heaviest_first(groups, |modules| engine.weight(modules), plan)
+    heaviest_first(groups, |modules| planner.weight(modules), plan)
 }

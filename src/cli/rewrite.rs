@@ -3,17 +3,17 @@
 use super::Status;
 use super::part::Results;
 use super::terminal::{Bar, Terminal};
-use crate::engine::FileChange;
-use crate::files::relative;
+use crate::base::parallel::free_later;
+use crate::base::paths::relative;
 use crate::load::{self, Disk, Loaded, Request, describe};
-use crate::parallel::free_later;
-use crate::report::{self, Format, Mode, Report, unified_diff};
+use crate::planner::FileChange;
+use crate::report::{self, Format, Report, RunKind, unified_diff};
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use std::path::Path;
 
 pub(super) struct Rewrite {
-    pub mode: Mode,
+    pub mode: RunKind,
     pub request: Request,
     pub format: Format,
 
@@ -53,7 +53,7 @@ impl Rewrite {
             entries,
             passed_over,
             problems: problems.iter().map(|problem| (show(&problem.path), problem)).collect(),
-            patch: (self.mode == Mode::Diff).then(|| self.patch(&files, cwd)),
+            patch: (self.mode == RunKind::Diff).then(|| self.patch(&files, cwd)),
             files: files.iter().map(|file| (show(&file.path), file)).collect(),
             guards: guards.iter().map(|guard| (show(&guard.path), guard)).collect(),
             modules,
@@ -62,8 +62,8 @@ impl Rewrite {
         problems.iter().for_each(|problem| self.terminal.error(&describe(problem, cwd)));
         let status = match self.mode {
             _ if !problems.is_empty() => Status::Failed,
-            Mode::Check if !report.entries.is_empty() => Status::Findings,
-            Mode::Diff if self.exit_code && !report.files.is_empty() => Status::Findings,
+            RunKind::Check if !report.entries.is_empty() => Status::Findings,
+            RunKind::Diff if self.exit_code && !report.files.is_empty() => Status::Findings,
             _ => Status::Done,
         };
         free_later((report.entries, report.deployments));

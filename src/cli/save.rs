@@ -1,9 +1,9 @@
 //! Writing every group, once it is sure that nothing the changes rest on has changed.
 
-use crate::engine::{Group, Writes};
+use crate::base::source::Problem;
 use crate::load::{Disk, ensure_as_read};
-use crate::source::Problem;
-use crate::workspace::Workspace;
+use crate::model::workspace::Workspace;
+use crate::planner::{Group, Writes};
 use crate::write::{Lock, Written, write_all};
 use rayon::prelude::*;
 

@@ -1,6 +1,6 @@
 //! Each comment stands once in the result: none is lost with replaced text, and none is repeated with a copy.
 
-use crate::source::Span;
+use crate::base::source::Span;
 use crate::syntax::{self, Token};
 use std::ops::Range;
 

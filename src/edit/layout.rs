@@ -1,6 +1,6 @@
 //! How `terraform fmt` lays out each line: indentation, spacing and the two aligned columns.
 
-use crate::source::BYTE_ORDER_MARK;
+use crate::base::source::BYTE_ORDER_MARK;
 use crate::syntax::{Token, TokenKind};
 use std::cell::OnceCell;
 use std::ops::Range;

@@ -1,7 +1,7 @@
 //! Known values, written as HCL.
 
-use crate::addr::{is_identifier, quote};
-use crate::value::{Data, MapKind, SeqKind, Value};
+use crate::base::address::{is_identifier, quote};
+use crate::eval::value::{Data, MapKind, SeqKind, Value};
 
 /// A longer collection is written with one entry on each line.
 const LONGEST_LINE: usize = 80;

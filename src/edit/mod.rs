@@ -12,7 +12,7 @@ pub use layout::formatted;
 pub use literal::{literal, object_key, typed_literal};
 pub use removed::Removed;
 
-use crate::source::{FileId, SourceFile, Sources, Span};
+use crate::base::source::{FileId, SourceFile, Sources, Span};
 use crate::syntax::{self, Expr, ExprKind, Token, TokenKind};
 use foldhash::{HashMap, HashSet};
 use std::cell::RefCell;
@@ -122,7 +122,7 @@ impl Edit {
 
 /// Edits overlap, or copy each other.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Tangled;
+pub struct OverlapError;
 
 /// One replaced stretch of a file, in the old text and in the new.
 struct Splice {
@@ -173,7 +173,7 @@ impl<'a> EditSet<'a> {
     }
 
     /// The text for a place of its own: its copies have their edits, and leave their comments behind.
-    pub fn text_of(&self, text: &Text) -> Result<String, Tangled> {
+    pub fn text_of(&self, text: &Text) -> Result<String, OverlapError> {
         let edit = Edit::new(Span::new(FileId::DETACHED, 0..0), text);
         let mut result = Rendered { replaced: edit.span, text: String::new(), comments: HashSet::default() };
         self.render(&edit, &mut result, 0)?;
@@ -181,7 +181,7 @@ impl<'a> EditSet<'a> {
     }
 
     /// Only the top-level blocks that are edited are laid out, as far as `block_ends` parts them.
-    pub fn apply(&self, file: &SourceFile, block_ends: impl Iterator<Item = usize>) -> Result<String, Tangled> {
+    pub fn apply(&self, file: &SourceFile, block_ends: impl Iterator<Item = usize>) -> Result<String, OverlapError> {
         let after_blank_line = |end: usize| {
             let rest = file.text.get(end..)?;
             Some(file.text.len() - rest.strip_prefix("\n\n").or(rest.strip_prefix("\r\n\r\n"))?.len())
@@ -193,14 +193,14 @@ impl<'a> EditSet<'a> {
         for edits in edits.chunk_by(|a, b| next_cut(a.span.end) == next_cut(b.span.start)) {
             let start = cuts[next_cut(edits[0].span.start) - 1];
             let end = cuts.get(next_cut(edits[edits.len() - 1].span.end)).copied().unwrap_or(file.text.len());
-            new.push_str(file.text.get(done..start).ok_or(Tangled)?);
+            new.push_str(file.text.get(done..start).ok_or(OverlapError)?);
             new.push_str(&self.apply_within(file, start..end, edits)?);
             done = end;
         }
         Ok(new + &file.text[done..])
     }
 
-    fn apply_within(&self, file: &SourceFile, stretch: Range<usize>, edits: &[&Edit]) -> Result<String, Tangled> {
+    fn apply_within(&self, file: &SourceFile, stretch: Range<usize>, edits: &[&Edit]) -> Result<String, OverlapError> {
         let (old, offset) = (&file.text[stretch.clone()], stretch.start);
         let tokens = syntax::tokens(old).unwrap_or_default();
         let line_end = file.line_end().unwrap_or("\n");
@@ -234,16 +234,16 @@ impl<'a> EditSet<'a> {
         replacements.sort_by_key(|(range, _)| (range.start, range.end));
         let (mut new, mut splices, mut done) = (String::with_capacity(old.len()), Vec::new(), 0);
         for (replaced, text) in replacements {
-            new.push_str(old.get(done..replaced.start).ok_or(Tangled)?);
+            new.push_str(old.get(done..replaced.start).ok_or(OverlapError)?);
             done = replaced.end;
             splices.push(Splice { old: replaced, new: new.len()..new.len() + text.len() });
             new.push_str(&text);
         }
-        new.push_str(old.get(done..).ok_or(Tangled)?);
+        new.push_str(old.get(done..).ok_or(OverlapError)?);
         Ok(realign::realign(old, &tokens, new, &splices))
     }
 
-    fn outermost(&self, within: Span, except: Option<&Edit>) -> Result<Vec<&'a Edit>, Tangled> {
+    fn outermost(&self, within: Span, except: Option<&Edit>) -> Result<Vec<&'a Edit>, OverlapError> {
         let edits = self.by_file.get(&within.file).map_or(&[][..], Vec::as_slice);
         let from = edits.partition_point(|edit| edit.span.start < within.start);
         let mut found: Vec<&Edit> = Vec::new();
@@ -256,7 +256,7 @@ impl<'a> EditSet<'a> {
             match found.last() {
                 Some(last) if last.span.end <= edit.span.start => found.push(edit),
                 Some(last) if last.span.contains(edit.span) && last.span != edit.span => {}
-                Some(_) => return Err(Tangled),
+                Some(_) => return Err(OverlapError),
                 None => found.push(edit),
             }
         }
@@ -274,16 +274,16 @@ impl<'a> EditSet<'a> {
         touching.any(|span| !copy.contains(span))
     }
 
-    fn render(&self, edit: &Edit, result: &mut Rendered, depth: usize) -> Result<(), Tangled> {
+    fn render(&self, edit: &Edit, result: &mut Rendered, depth: usize) -> Result<(), OverlapError> {
         if depth > MAX_NESTING {
-            return Err(Tangled);
+            return Err(OverlapError);
         }
         for piece in &edit.text.0 {
             match piece {
                 Piece::New(new) => result.text.push_str(new),
                 &Piece::Copy(mut rest) => {
                     if self.cuts_through_an_edit(rest) {
-                        return Err(Tangled);
+                        return Err(OverlapError);
                     }
                     for inner in self.outermost(rest, Some(edit))? {
                         self.copy(rest.before(inner.span), result);

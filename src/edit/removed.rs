@@ -1,7 +1,7 @@
 //! Which text a set of edits does away with.
 
 use super::Edit;
-use crate::source::{FileId, Span};
+use crate::base::source::{FileId, Span};
 use foldhash::HashMap;
 use std::ops::Range;
 

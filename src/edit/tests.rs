@@ -2,7 +2,7 @@ use super::*;
 use std::sync::Arc;
 
 /// Applies the edits that `plan` makes from the spans of some snippets.
-fn edited(text: &str, plan: impl Fn(&dyn Fn(&str) -> Span) -> Vec<Edit>) -> Result<String, Tangled> {
+fn edited(text: &str, plan: impl Fn(&dyn Fn(&str) -> Span) -> Vec<Edit>) -> Result<String, OverlapError> {
     let file = Arc::new(SourceFile::new(FileId(0), "main.tf".into(), Vec::new(), text.to_owned().into()));
     let mut sources = Sources::default();
     sources.insert(&file);
@@ -27,11 +27,11 @@ fn a_copy_carries_the_edits_inside_it() {
 fn edits_that_overlap_or_copy_each_other_are_refused() {
     assert_eq!(
         edited("a = x + y + z\n", |at| vec![Edit::new(at("x + y"), "1"), Edit::new(at("y + z"), "2")]),
-        Err(Tangled)
+        Err(OverlapError)
     );
     assert_eq!(
         edited("a = [x, y]\n", |at| vec![Edit::new(at("x"), at("y")), Edit::new(at("y"), at("x"))]),
-        Err(Tangled)
+        Err(OverlapError)
     );
 }
 

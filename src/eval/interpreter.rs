@@ -3,9 +3,9 @@
 use super::operators::{attribute, binary, chosen_branch, index};
 use super::work::WIDEST_RECOMPUTED;
 use super::{Scope, Work, functions};
-use crate::source::{BYTE_ORDER_MARK, Word};
-use crate::syntax::{Expr, ExprKind, For, Operator, Part};
-use crate::value::{Data, Evaluated, Failure, Marks, Number, SeqKind, Summarise, Type, Value, unify};
+use crate::base::source::{BYTE_ORDER_MARK, Word};
+use crate::eval::value::{Data, Evaluated, Failure, Marks, Number, SeqKind, Summarise, Type, Value, unify};
+use crate::syntax::{Expr, ExprKind, For, Operator, TemplatePart};
 use std::collections::BTreeMap;
 
 const STEPS_FOR_AN_OBJECT: usize = 4;
@@ -171,14 +171,14 @@ impl<'s> Interpreter<'s> {
         }
     }
 
-    fn template(&mut self, parts: &'s [Part]) -> Evaluated {
+    fn template(&mut self, parts: &'s [TemplatePart]) -> Evaluated {
         let mut pieces = Vec::new();
         for part in parts {
             match part {
-                Part::Text(text) => pieces.push(text.as_str().into()),
-                Part::UnsureText => pieces.push(Value::unsupported("a heredoc with directives or `~`")),
-                Part::Value(expr) => pieces.push(self.eval(expr)?),
-                Part::Loop(expr) => match self.eval(expr)? {
+                TemplatePart::Text(text) => pieces.push(text.as_str().into()),
+                TemplatePart::UnsureText => pieces.push(Value::unsupported("a heredoc with directives or `~`")),
+                TemplatePart::Value(expr) => pieces.push(self.eval(expr)?),
+                TemplatePart::Loop(expr) => match self.eval(expr)? {
                     Value { data: Data::Seq(_, rounds), marks } => {
                         pieces.extend(rounds.iter().cloned().chain([Value::from("").marked(marks)]))
                     }

@@ -6,6 +6,7 @@ mod operators;
 #[cfg(test)]
 mod tests;
 mod type_expr;
+pub mod value;
 mod work;
 
 pub use interpreter::Interpreter;
@@ -13,9 +14,9 @@ pub use operators::{index, part_at};
 pub use type_expr::type_constraint;
 pub use work::{PAST_LIMIT, Work};
 
-use crate::limits::STEPS_PER_BYTE;
+use crate::base::limits::STEPS_PER_BYTE;
+use crate::eval::value::{Evaluated, Value};
 use crate::syntax::Expr;
-use crate::value::{Evaluated, Value};
 use std::path::{Path, PathBuf};
 
 pub type Pick<'a> = &'a dyn Fn(&Path) -> Evaluated<bool>;

@@ -1,7 +1,7 @@
 //! Operators on values that are already evaluated.
 
+use crate::eval::value::{Data, Evaluated, Failure, Marks, SeqKind, Type, Value, convert, has_bare_null, unify};
 use crate::syntax::Operator;
-use crate::value::{Data, Evaluated, Failure, Marks, SeqKind, Type, Value, convert, has_bare_null, unify};
 
 const DIFFERENT_TYPES: Failure = Failure::Unsure("a conditional whose results differ in type");
 

@@ -1,9 +1,9 @@
 //! The evaluator against the engine. `expressions.txt` holds one expression per line.
 
 use super::{Files, Interpreter, Scope, Work};
+use crate::eval::value::{Evaluated, Marks};
 use crate::load::Disk;
 use crate::syntax::{Expr, parse_expr};
-use crate::value::{Evaluated, Marks};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

@@ -1,8 +1,8 @@
 //! Type constraints, as written in `variable` blocks.
 
 use super::constant;
+use crate::eval::value::{Field, Type, Value};
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{Field, Type, Value};
 
 pub fn type_constraint(expr: &Expr) -> Option<Type> {
     let expr = expr.bare();

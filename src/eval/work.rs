@@ -1,9 +1,9 @@
 //! Bounds on evaluation, whose loops and products could otherwise take any time and memory.
 
-use crate::limits::{
+use crate::base::limits::{
     MAX_EVALUATION_DEPTH, MAX_HELD_BYTES, MAX_ITEMS, MAX_PARTS, MAX_STEPS_IN_A_VALUE, MAX_VALUE_DEPTH,
 };
-use crate::value::{Evaluated, Failure, Summarise, Summary, Value, held_bytes};
+use crate::eval::value::{Evaluated, Failure, Summarise, Summary, Value, held_bytes};
 use foldhash::{HashMap, HashSet};
 use std::cell::{Cell, RefCell};
 use std::collections::hash_map::Entry;

@@ -1,7 +1,7 @@
 //! From a file to its text, within the limits.
 
-use crate::limits::MAX_FILE_BYTES;
-use crate::source::{Problem, position, wide_encoding};
+use crate::base::limits::MAX_FILE_BYTES;
+use crate::base::source::{Problem, position, wide_encoding};
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
@@ -32,12 +32,12 @@ pub fn read_file(path: &Path, limit: u64) -> io::Result<(Vec<u8>, Metadata)> {
 
 /// Reads files that lie in one folder, so that the system need not walk the whole path for each.
 #[derive(Default)]
-pub struct Neighbours {
+pub struct DirReader {
     #[cfg(unix)]
     folder: std::cell::OnceCell<Option<File>>,
 }
 
-impl Neighbours {
+impl DirReader {
     pub fn read(&self, path: &Path) -> io::Result<(Vec<u8>, Metadata)> {
         #[cfg(unix)]
         if let Some((folder, name)) =

@@ -1,12 +1,12 @@
 //! The values of resources, data sources and module calls.
 
 use super::{CalledBy, Evaluator, Instance, Repetition};
-use crate::addr::{BlockAddr, Key, Mode};
-use crate::limits::Patience;
-use crate::module::{Decl, Module, Name};
-use crate::source::Word;
+use crate::base::address::{BlockAddr, Key, ResourceMode};
+use crate::base::limits::Fuel;
+use crate::base::source::Word;
+use crate::eval::value::{Cause, Marks, Type, Value, marks_by_name};
+use crate::model::module::{Decl, Module, Name};
 use crate::syntax::{Attribute, Expr};
-use crate::value::{Cause, Marks, Type, Value, marks_by_name};
 use std::rc::Rc;
 
 /// Whatever lies further away is taken to hold a resource.
@@ -28,7 +28,7 @@ impl Evaluator<'_> {
         arguments: &[&Attribute],
     ) -> Value {
         let expansion = self.expand(instance, block);
-        let deployed = if block.has_mode(Mode::Data) { self.deployed(instance, block) } else { None };
+        let deployed = if block.has_mode(ResourceMode::Data) { self.deployed(instance, block) } else { None };
 
         let one = |repetition: &Repetition| {
             if let Err(past) = self.work.spend(STEPS_FOR_AN_INSTANCE) {
@@ -36,8 +36,8 @@ impl Evaluator<'_> {
             }
             let value = match block {
                 BlockAddr::Module(_) => return self.outputs(instance, block, repetition),
-                _ if block.has_mode(Mode::Managed) => Value::unknown(Cause::Resource(block.to_string().into())),
-                _ if block.has_mode(Mode::Ephemeral) => {
+                _ if block.has_mode(ResourceMode::Managed) => Value::unknown(Cause::Resource(block.to_string().into())),
+                _ if block.has_mode(ResourceMode::Ephemeral) => {
                     Value::unknown(Cause::Apply(block.to_string().into())).marked(Marks::EPHEMERAL)
                 }
                 _ if self.is_read_at_apply(instance, repetition, decl) => {
@@ -115,11 +115,11 @@ impl Evaluator<'_> {
             module
                 .block(&call.block)
                 .and_then(|decl| decl.value("depends_on"))
-                .is_some_and(|list| names_a_resource(module, list, true, 0, &Patience::new()))
+                .is_some_and(|list| names_a_resource(module, list, true, 0, &Fuel::new()))
         };
         let module = self.workspace.module(instance.module);
         decl.attributes().into_iter().any(|(_, attribute)| {
-            names_a_resource(module, attribute.value(), attribute.name == "depends_on", 0, &Patience::new())
+            names_a_resource(module, attribute.value(), attribute.name == "depends_on", 0, &Fuel::new())
         }) || std::iter::successors(instance.called_by.as_ref(), |call| call.parent.called_by.as_ref()).any(call_waits)
             || decl.arguments().into_iter().any(|(_, expr)| is_late(expr))
     }
@@ -137,18 +137,18 @@ fn arguments_that_may_be_secret(decl: Decl<'_>) -> Vec<&Attribute> {
 }
 
 /// Whether the expression refers to a managed resource. What it depends on counts too, for a `depends_on`.
-fn names_a_resource(module: &Module, expr: &Expr, is_dependency: bool, depth: usize, patience: &Patience) -> bool {
+fn names_a_resource(module: &Module, expr: &Expr, is_dependency: bool, depth: usize, fuel: &Fuel) -> bool {
     expr.any(&|node| match Name::of(node) {
-        Some(Name::Block(block)) if block.has_mode(Mode::Managed) => true,
+        Some(Name::Block(block)) if block.has_mode(ResourceMode::Managed) => true,
         Some(name) if is_dependency => match module.get(&name) {
             Some(decl)
                 if depth < MAX_DEPENDENCY_DEPTH
-                    && patience.lasts()
+                    && fuel.take_step()
                     && !matches!(name, Name::Block(BlockAddr::Module(_)) | Name::Variable(_)) =>
             {
                 decl.attributes()
                     .into_iter()
-                    .any(|(_, attribute)| names_a_resource(module, attribute.value(), true, depth + 1, patience))
+                    .any(|(_, attribute)| names_a_resource(module, attribute.value(), true, depth + 1, fuel))
             }
             _ => true,
         },

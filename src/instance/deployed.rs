@@ -1,10 +1,10 @@
 //! What a deployment's state holds for the blocks of an instance.
 
 use super::{Evaluator, Instance, Repetition};
-use crate::addr::{Address, BlockAddr, Key, Move, Step};
-use crate::limits::MAX_DECODED_TOKENS;
-use crate::value::Value;
-use crate::workspace::ModuleId;
+use crate::base::address::{Address, BlockAddr, Key, Move, Step};
+use crate::base::limits::MAX_DECODED_TOKENS;
+use crate::eval::value::Value;
+use crate::model::workspace::ModuleId;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 

@@ -1,12 +1,12 @@
 //! The instances of a block, and the module instances along a route.
 
 use super::{CalledBy, Evaluator, Instance, Origin};
-use crate::addr::{BlockAddr, Key};
-use crate::limits::MAX_INSTANCES;
-use crate::module::{Decl, Module};
+use crate::base::address::{BlockAddr, Key};
+use crate::base::limits::MAX_INSTANCES;
+use crate::eval::value::{Cause, Data, Marks, Value};
+use crate::model::module::{Decl, Module};
+use crate::model::workspace::Call;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{Cause, Data, Marks, Value};
-use crate::workspace::Call;
 use std::rc::Rc;
 
 const STEPS_FOR_AN_INSTANCE: usize = 50;
@@ -170,7 +170,7 @@ impl Evaluator<'_> {
             possible = self.expansion_of(self.value(parent, switched_on(module, expr)), is_count);
         }
         if possible.instances.is_empty() {
-            possible = Expansion::unknown(Value::unknown(Cause::EmptyDefault(block.to_string().into())));
+            possible = Expansion::unknown(Value::unknown(Cause::ZeroCountDefault(block.to_string().into())));
             if !actual.marks.contains(Marks::BLANK) && actual.unknown_value().is_none() {
                 return Vec::new();
             }
@@ -206,7 +206,7 @@ fn repeated_by(decl: Decl<'_>) -> Option<(&Expr, bool)> {
 }
 
 fn switched_on<'a>(module: &'a Module, mut expr: &'a Expr) -> &'a Expr {
-    for _ in 0..crate::module::MAX_ALIASES {
+    for _ in 0..crate::model::module::MAX_ALIASES {
         expr = match &module.resolve(expr).kind {
             ExprKind::Conditional { then, otherwise, .. } if otherwise.gives_no_instances() => then,
             ExprKind::Conditional { then, otherwise, .. } if then.gives_no_instances() => otherwise,

@@ -10,13 +10,13 @@ mod probe;
 pub use expand::{Expansion, Repetition};
 pub use probe::ProbeInputs;
 
-use crate::addr::{Address, BlockAddr, Key};
+use crate::base::address::{Address, BlockAddr, Key};
+use crate::base::source::{FileId, Span};
+use crate::eval::value::{Cause, Evaluated, Marks, Type, Value};
 use crate::eval::{Files, Interpreter, Work};
+use crate::model::workspace::{Deployment, DeploymentId, ModuleId, Workspace};
 use crate::moves::ExistingMoves;
-use crate::source::{FileId, Span};
 use crate::syntax::{Expr, For};
-use crate::value::{Cause, Evaluated, Marks, Type, Value};
-use crate::workspace::{Deployment, DeploymentId, ModuleId, Workspace};
 use foldhash::{HashMap, HashSet};
 use names::InstanceScope;
 use std::cell::{Cell, RefCell};

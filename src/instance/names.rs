@@ -1,12 +1,13 @@
 //! The values of variables, locals, outputs and blocks.
 
 use super::{Evaluator, Instance, Repetition};
-use crate::addr::{BlockAddr, Key, Mode};
+use crate::base::address::{BlockAddr, Key, ResourceMode};
+use crate::base::provider_facts::IDENTITY_ATTRIBUTES;
+use crate::eval::value::{Cause, Evaluated, Marks, Summarise, Type, Value, convert};
 use crate::eval::{Files, LaidOver, Scope};
-use crate::module::{Decl, Name, meta_reference};
+use crate::model::module::{Decl, Name, meta_reference};
+use crate::model::workspace::{default_of, variable_type};
 use crate::syntax::{Block, Expr};
-use crate::value::{Cause, Evaluated, Marks, Summarise, Type, Value, convert};
-use crate::workspace::{default_of, variable_type};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -32,14 +33,14 @@ impl Scope for InstanceScope<'_, '_> {
     /// A resource's arguments are evaluated only to find which attributes are secret, and most reads are of others.
     fn named_for(&self, expr: &Expr, attribute: &str) -> Option<Value> {
         let (evaluator, instance) = (self.evaluator, self.instance);
-        let is_identity = matches!(attribute, "id" | "arn" | "self_link")
+        let is_identity = IDENTITY_ATTRIBUTES.contains(&attribute)
             && instance.removal.as_ref().is_none_or(|removal| removal.list != *expr);
-        let block = is_identity.then(|| Name::block_of(expr))?.filter(|block| block.has_mode(Mode::Managed))?;
+        let block = is_identity.then(|| Name::block_of(expr))?.filter(|block| block.has_mode(ResourceMode::Managed))?;
         let module = Some(evaluator.workspace.module(instance.module)).filter(|module| module.problems.is_empty())?;
         let decl = module.block(&block).filter(|decl| !decl.is_ambiguous())?;
 
         let is_configured = |(_, part): (_, &Block)| part.body.attribute(attribute).is_some();
-        if decl.parts().any(is_configured) {
+        if decl.occurrences().any(is_configured) {
             return None;
         }
         if let Some(known) = instance.bare_resources.borrow().get(&decl.number) {

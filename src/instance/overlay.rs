@@ -1,9 +1,9 @@
 //! The files that a module sees when Terragrunt runs the engine in a copy of it.
 
 use super::{Evaluator, Instance};
+use crate::base::paths::normalize;
 use crate::eval::LaidOver;
-use crate::files::normalize;
-use crate::workspace::{Deployment, WorkingCopy};
+use crate::model::workspace::{Deployment, WorkingCopy};
 use std::path::{Path, PathBuf};
 
 impl<'w> Evaluator<'w> {

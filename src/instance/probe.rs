@@ -2,11 +2,11 @@
 
 use super::names::InstanceScope;
 use super::{Evaluator, Instance, Repetition};
+use crate::base::source::Word;
+use crate::eval::value::{Evaluated, Value};
 use crate::eval::{Files, Interpreter, LaidOver, Scope};
-use crate::module::Name;
-use crate::source::Word;
+use crate::model::module::Name;
 use crate::syntax::Expr;
-use crate::value::{Evaluated, Value};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;

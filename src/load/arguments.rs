@@ -1,7 +1,8 @@
 //! The PATH arguments, and the globs that exclude paths.
 
 use super::folders::is_within;
-use crate::files::{leaves_its_repository, normalize, relative, slashed};
+use crate::base::paths::{normalize, relative, slashed};
+use crate::files::leaves_its_repository;
 
 use anyhow::{Context, Result, bail};
 use glob::{MatchOptions, Pattern};

@@ -3,11 +3,11 @@
 use super::arguments::Exclude;
 use super::disk::Disk;
 use super::folder::CONFIG_FILE;
+use crate::base::limits::MAX_CONFIG_BYTES;
+use crate::base::source::{Problem, position};
 use crate::codemods;
-use crate::limits::MAX_CONFIG_BYTES;
-use crate::module::parse_version;
-use crate::settings::{KeyChoice, Positions};
-use crate::source::{Problem, position};
+use crate::model::module::parse_version;
+use crate::model::settings::{KeyChoice, Positions};
 use semver::Version;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -104,7 +104,7 @@ pub fn suggestion<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -
     {
         Some(best) => format!("did you mean `{best}`?"),
         None if choices.is_empty() => "there is nothing to choose from".to_owned(),
-        None => format!("choose from {}", crate::finding::listed(&choices, 12)),
+        None => format!("choose from {}", crate::base::wording::listed(&choices, 12)),
     }
 }
 
@@ -174,7 +174,7 @@ impl Config {
                 .var_files
                 .iter_mut()
                 .chain(&mut declared.state)
-                .for_each(|path| *path = crate::files::normalize(&declared.root.join(&*path)));
+                .for_each(|path| *path = crate::base::paths::normalize(&declared.root.join(&*path)));
             deployments.push(Declared { file: dir.join(CONFIG_FILE), ..declared });
         }
         let published = |folder: &PathBuf| {

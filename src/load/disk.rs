@@ -1,12 +1,13 @@
 //! The files that a run reads beside its modules, each noted so that a change during the run shows.
 
 use super::ignore_rules::rules_of;
+use crate::base::limits::{MAX_FILE_BYTES, MAX_LISTED_FILES};
+use crate::base::paths::normalize;
+use crate::base::source::Problem;
+use crate::eval::value::{Evaluated, Failure};
 use crate::eval::{Files, Pick};
+use crate::files::search_root;
 use crate::files::{Unreadable, decode, read_file, read_plain_file};
-use crate::files::{normalize, search_root};
-use crate::limits::{MAX_FILE_BYTES, MAX_LISTED_FILES};
-use crate::source::Problem;
-use crate::value::{Evaluated, Failure};
 use ignore::gitignore::Gitignore;
 use std::cell::RefCell;
 use std::collections::BTreeMap;

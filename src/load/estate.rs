@@ -10,9 +10,9 @@ use super::surroundings::Surroundings;
 use super::survey::{EXAMPLE_FOLDERS, Survey};
 use super::terragrunt::{Unit, UnitSource, read_units};
 use super::var_files::VarFile;
-use crate::files::relative;
-use crate::source::Problem;
-use crate::workspace::{Audience, Deployment, ModuleId, Workspace};
+use crate::base::paths::relative;
+use crate::base::source::Problem;
+use crate::model::workspace::{Deployment, DeploymentKind, ModuleId, Workspace};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -200,12 +200,12 @@ impl Survey<'_> {
         } else {
             Overrides::default()
         };
-        let audience = if is_example { Audience::Example } else { Audience::Real };
+        let kind = if is_example { DeploymentKind::Example } else { DeploymentKind::Real };
         let root = Root {
             id,
             folder: estate.folders.get(&module.dir),
             module,
-            audience,
+            kind,
             automatic,
             named,
             environment: &estate.environment,

@@ -4,10 +4,10 @@ use super::glance::{computes_a_source, is_argument, is_plain, is_set_in, label, 
 use super::samples::is_renamed_var_file;
 use super::sources::{Lead, calls_of, leads_of, local_source};
 use super::version_files::VERSION_FILES;
-use crate::files::{Neighbours, decode};
-use crate::limits::MAX_LISTED_FILES;
-use crate::module::{ConfigFile, Dialect, Extent, Module, Test};
-use crate::source::{BYTE_ORDER_MARK, Content, FileId, Problem, SourceFile, Word};
+use crate::base::limits::MAX_LISTED_FILES;
+use crate::base::source::{BYTE_ORDER_MARK, Content, FileId, Problem, SourceFile, Word};
+use crate::files::{DirReader, decode};
+use crate::model::module::{ConfigFile, Dialect, Extent, Module, Test};
 use memchr::memmem::Finder;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -134,7 +134,7 @@ impl Folder {
         let mut entries = entries.map_err(|error| Problem::new(dir, format!("cannot be read: {error}")))?;
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let mut folder = Self { dir: dir.to_owned(), ..Self::default() };
-        let (mut computing, files) = (Vec::new(), Neighbours::default());
+        let (mut computing, files) = (Vec::new(), DirReader::default());
         for (name, kind) in entries {
             let path = || {
                 let mut path = PathBuf::with_capacity(dir.as_os_str().len() + 1 + name.len());
@@ -272,7 +272,7 @@ pub fn var_files_below(dir: &Path) -> Vec<PathBuf> {
 
 /// Nothing for a folder, a device or a pipe. `glance` sees whatever can be made out of the text.
 fn found(
-    files: &Neighbours,
+    files: &DirReader,
     path: PathBuf,
     kind: FileType,
     dialect: Dialect,

@@ -1,7 +1,7 @@
 //! The ignore files of one folder.
 
+use crate::base::source::BYTE_ORDER_MARK;
 use crate::files::read_plain_file;
-use crate::source::BYTE_ORDER_MARK;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use std::path::Path;
 

@@ -5,12 +5,12 @@ use super::disk::Disk;
 use super::environment::{Environment, VariableArgument};
 use super::folder::{Folder, WORKSPACES_FOLDER};
 use super::var_files::VarFile;
-use crate::files::{normalize, relative};
-use crate::module::Module;
-use crate::source::Problem;
-use crate::state::State;
-use crate::value::{Cause, Value};
-use crate::workspace::{Audience, Deployment, Input, ModuleId};
+use crate::base::paths::{normalize, relative};
+use crate::base::source::Problem;
+use crate::eval::value::{Cause, Value};
+use crate::model::module::Module;
+use crate::model::state::State;
+use crate::model::workspace::{Deployment, DeploymentKind, Input, ModuleId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -47,7 +47,7 @@ pub struct Root<'a> {
     pub id: ModuleId,
     pub module: &'a Module,
     pub folder: Option<&'a Folder>,
-    pub audience: Audience,
+    pub kind: DeploymentKind,
     pub automatic: Vec<&'a VarFile>,
     pub named: Vec<&'a VarFile>,
     pub environment: &'a Environment,
@@ -90,7 +90,7 @@ impl Root<'_> {
     }
 
     fn bare(&self) -> Deployment {
-        self.base(Deployment::new(self.id, "default", self.audience.clone()))
+        self.base(Deployment::new(self.id, "default", self.kind.clone()))
     }
 
     fn apply_file(&self, deployment: &mut Deployment, file: &VarFile) {

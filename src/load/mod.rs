@@ -34,13 +34,14 @@ pub use disk::Disk;
 pub use environment::VariableArgument;
 pub use modules::ensure_as_read;
 
-use crate::files::{self, normalize, relative};
-use crate::limits::MAX_STATE_BYTES;
-use crate::parallel::{free_later, heaviest_first};
-use crate::settings::{KeyChoice, Positions, Selection, Target};
-use crate::source::Problem;
-use crate::state::State;
-use crate::workspace::Workspace;
+use crate::base::limits::MAX_STATE_BYTES;
+use crate::base::parallel::{free_later, heaviest_first};
+use crate::base::paths::{normalize, relative};
+use crate::base::source::Problem;
+use crate::files::{self};
+use crate::model::settings::{KeyChoice, Positions, Selection, Target};
+use crate::model::state::State;
+use crate::model::workspace::Workspace;
 use anyhow::{Result, anyhow};
 use arguments::PathArgument;
 use choices::Choices;
@@ -222,7 +223,7 @@ pub fn read_input(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 fn read_state(path: &Path, cwd: &Path) -> Result<StateFile, Problem> {
-    let unreadable = |error| format!("cannot be read: {error}; make it with `{}`", crate::state::EXPORT_COMMAND);
+    let unreadable = |error| format!("cannot be read: {error}; make it with `{}`", crate::model::state::EXPORT_COMMAND);
     let state = read_input(path)
         .map_err(unreadable)
         .and_then(|bytes| State::parse(&bytes))

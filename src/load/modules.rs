@@ -7,10 +7,10 @@ use super::{Progress, version_files};
 use super::links::{Identity, identity, sharing};
 use super::sources::calls_of;
 use super::test_files::{TestFile, TestFiles};
-use crate::addr::BlockAddr;
-use crate::module::{ConfigFile, Extent, Module};
-use crate::source::{FileId, Problem, SourceFile};
-use crate::workspace::{Call, ModuleId, Workspace};
+use crate::base::address::BlockAddr;
+use crate::base::source::{FileId, Problem, SourceFile};
+use crate::model::module::{ConfigFile, Extent, Module};
+use crate::model::workspace::{Call, ModuleId, Workspace};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
@@ -153,5 +153,5 @@ pub fn read_installed(disk: &super::Disk, root: &Path) -> Result<Installed, Prob
         let dir = dunce::canonicalize(root.join(entry["Dir"].as_str()?)).ok()?;
         Some((key.to_owned(), InstalledCopy { dir, source: entry["Source"].as_str().unwrap_or_default().to_owned() }))
     };
-    Ok(crate::state::array(&manifest["Modules"]).filter_map(entry).collect())
+    Ok(crate::model::state::array(&manifest["Modules"]).filter_map(entry).collect())
 }

@@ -3,8 +3,8 @@
 use super::Progress;
 use super::folder::{COPY_FOLDERS, Folder, var_files_below};
 use super::ignore_rules::rules_of;
+use crate::base::source::Problem;
 use crate::files::repository_of;
-use crate::source::Problem;
 use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 use std::collections::LinkedList;

@@ -1,10 +1,10 @@
 //! The folders that module calls lead to. OpenTofu lets a `source` be computed from locals and variables.
 
-use crate::addr::BlockAddr;
-use crate::files::normalize;
-use crate::limits::Patience;
-use crate::module::{Module, Name, meta_reference};
-use crate::syntax::{Expr, ExprKind, Part};
+use crate::base::address::BlockAddr;
+use crate::base::limits::Fuel;
+use crate::base::paths::normalize;
+use crate::model::module::{Module, Name, meta_reference};
+use crate::syntax::{Expr, ExprKind, TemplatePart};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
@@ -38,14 +38,15 @@ pub fn calls_of(module: &Module) -> impl Iterator<Item = (&BlockAddr, Option<&st
 }
 
 pub fn leads_of(module: &Module) -> BTreeSet<Lead> {
-    let (patience, mut found) = (Patience::of(MOST_STEPS), BTreeSet::new());
+    let (fuel, mut found) = (Fuel::of(MOST_STEPS), BTreeSet::new());
     for (_, call) in module.blocks().filter(|(block, _)| block.is_module()) {
         let Some(winner) = call.value("source").map(|source| module.resolve(source)) else { continue };
         // One engine reads the `.tofu` file, and the other its twin.
-        let twins = call.parts().filter(|_| call.is_ambiguous()).filter_map(|(_, block)| block.body.value("source"));
+        let twins =
+            call.occurrences().filter(|_| call.is_ambiguous()).filter_map(|(_, block)| block.body.value("source"));
         let sources = twins.map(|source| module.resolve(source)).chain([winner]);
         let varying = sources.filter(|source| source.string().is_none() || source.string() != winner.string());
-        found.extend(varying.flat_map(|source| starts(module, source, &patience)));
+        found.extend(varying.flat_map(|source| starts(module, source, &fuel)));
     }
     found.iter().flat_map(|start| start.leads(&module.dir)).collect()
 }
@@ -68,22 +69,22 @@ impl Start {
 }
 
 /// How the value may start.
-fn starts(module: &Module, expr: &Expr, patience: &Patience) -> Vec<Start> {
+fn starts(module: &Module, expr: &Expr, fuel: &Fuel) -> Vec<Start> {
     let expr = module.resolve(expr);
     let whole = |text: &str| vec![Start::new(text, true)];
-    let (unknown, of) = (|| vec![Start::default()], |part: &Expr| starts(module, part, patience));
+    let (unknown, of) = (|| vec![Start::default()], |part: &Expr| starts(module, part, fuel));
     match (&expr.kind, Name::of(expr)) {
-        _ if !patience.lasts() => unknown(),
+        _ if !fuel.take_step() => unknown(),
         (ExprKind::String(text), _) => whole(text),
         _ if meta_reference(expr) == Some(("path", "module")) => whole("."),
         (ExprKind::Conditional { then, otherwise, .. }, _) => [of(then), of(otherwise)].concat(),
         (ExprKind::Template(parts), _) => joined(
             parts.iter().map(|part| match part {
-                Part::Text(text) => whole(text),
-                Part::Value(value) => of(value),
-                Part::UnsureText | Part::Loop(_) => unknown(),
+                TemplatePart::Text(text) => whole(text),
+                TemplatePart::Value(value) => of(value),
+                TemplatePart::UnsureText | TemplatePart::Loop(_) => unknown(),
             }),
-            patience,
+            fuel,
         ),
         // Any other value may be given, but the default names a likely one.
         (_, Some(name @ (Name::Variable(_) | Name::Local(_)))) => {
@@ -97,7 +98,7 @@ fn starts(module: &Module, expr: &Expr, patience: &Patience) -> Vec<Start> {
                 let is_source = !node.is(expr)
                     && (Name::of(node).is_some() || matches!(node.kind, ExprKind::String(_) | ExprKind::Template(_)));
                 found.extend(is_source.then(|| of(node)).into_iter().flatten());
-                !is_source && patience.lasts()
+                !is_source && fuel.take_step()
             });
             found
         }
@@ -105,13 +106,13 @@ fn starts(module: &Module, expr: &Expr, patience: &Patience) -> Vec<Start> {
 }
 
 /// How a text may start, given the alternatives for each of its parts.
-fn joined(mut parts: impl Iterator<Item = Vec<Start>>, patience: &Patience) -> Vec<Start> {
+fn joined(mut parts: impl Iterator<Item = Vec<Start>>, fuel: &Fuel) -> Vec<Start> {
     let (mut heads, mut cut_short) = (vec![Start::new("", true)], Vec::new());
     while !heads.is_empty()
         && let Some(tails) = parts.next()
     {
         let pairs = heads.len() * tails.len();
-        if pairs > MOST_ALTERNATIVES || !(0..pairs).all(|_| patience.lasts()) {
+        if pairs > MOST_ALTERNATIVES || !(0..pairs).all(|_| fuel.take_step()) {
             heads.iter_mut().for_each(|head| head.is_whole = false);
             break;
         }

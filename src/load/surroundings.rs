@@ -8,8 +8,8 @@ use super::samples::is_a_sample;
 use super::terragrunt::{Unit, UnitSource};
 use super::var_file_owners::{LooseFile, Owners, Uncalled, module_above};
 use super::var_files::VarFile;
-use crate::files::relative;
-use crate::module::Module;
+use crate::base::paths::relative;
+use crate::model::module::Module;
 use foldhash::HashMap;
 use rayon::prelude::*;
 

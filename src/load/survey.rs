@@ -5,8 +5,8 @@ use super::inputs::Given;
 use super::surroundings::{Surroundings, may_name, names_below};
 use super::terragrunt::Unit;
 use super::var_files::VarFile;
-use crate::files::relative;
-use crate::workspace::{Audience, Deployment, ModuleId, Workspace};
+use crate::base::paths::relative;
+use crate::model::workspace::{Deployment, DeploymentKind, ModuleId, Workspace};
 use foldhash::HashMap;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -74,7 +74,7 @@ impl<'a> Survey<'a> {
             return true;
         }
         let is_declared = !self.around.declared_for(&module.dir).is_empty();
-        if module.backend().is_some() || is_declared || depth > crate::module::MAX_ALIASES {
+        if module.backend().is_some() || is_declared || depth > crate::model::module::MAX_ALIASES {
             return false;
         }
         let top = self.around.top_of(&module.dir);
@@ -175,18 +175,19 @@ impl<'a> Survey<'a> {
             .get(self.around.top_of(&module.dir))
             .filter(|_| !is_declared && !self.is_run_directly(id));
         let closed = closed.map(|path| relative(path, self.estate.cwd));
-        let unreadable = broken.into_iter().chain(computed).chain(units).chain(closed).next().map(Audience::Unreadable);
-        let public = self.is_published(id, 0).then_some(Audience::Public);
-        let stand_in = |audience: Audience| {
-            let source = if let Audience::Unreadable(what) = &audience {
+        let unreadable =
+            broken.into_iter().chain(computed).chain(units).chain(closed).next().map(DeploymentKind::Unreadable);
+        let public = self.is_published(id, 0).then_some(DeploymentKind::Public);
+        let stand_in = |kind: DeploymentKind| {
+            let source = if let DeploymentKind::Unreadable(what) = &kind {
                 format!("whatever {what} passes")
             } else {
                 "the inputs of callers elsewhere".to_owned()
             };
-            Deployment { sources: vec![source], ..Deployment::new(id, "unseen", audience) }
+            Deployment { sources: vec![source], ..Deployment::new(id, "unseen", kind) }
         };
         let overlay = self.overlay_of(id, deploying.iter().copied());
-        let unreadable = unreadable.map(|audience| Deployment { overlay, ..stand_in(audience) });
+        let unreadable = unreadable.map(|kind| Deployment { overlay, ..stand_in(kind) });
         unreadable.into_iter().chain(public.map(stand_in)).collect()
     }
 }

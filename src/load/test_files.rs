@@ -3,8 +3,8 @@
 use super::folder::FoundFile;
 use super::folders::Folders;
 use super::sources::local_source;
-use crate::module::Test;
-use crate::source::{FileId, SourceFile};
+use crate::base::source::{FileId, SourceFile};
+use crate::model::module::Test;
 use foldhash::HashMap;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

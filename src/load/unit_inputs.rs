@@ -5,9 +5,9 @@ use super::inputs::Root;
 use super::survey::Survey;
 use super::terragrunt::Unit;
 use super::var_files::VarFile;
-use crate::files::relative;
-use crate::value::{Cause, Type, Value};
-use crate::workspace::{Deployment, Input, variable_type};
+use crate::base::paths::relative;
+use crate::eval::value::{Cause, Type, Value};
+use crate::model::workspace::{Deployment, Input, variable_type};
 
 impl Survey<'_> {
     /// Terragrunt passes inputs through the environment, so variable files win over them.
@@ -15,8 +15,7 @@ impl Survey<'_> {
         let shown = relative(&unit.dir, self.estate.cwd);
         let steps: Vec<&str> = shown.split('/').filter(|step| !matches!(*step, "." | ".." | STACK_FOLDER)).collect();
         let name = if steps.is_empty() { "default".to_owned() } else { steps.join("-") };
-        let mut deployment =
-            Deployment { is_terragrunt: true, ..Deployment::new(root.id, name, root.audience.clone()) };
+        let mut deployment = Deployment { is_terragrunt: true, ..Deployment::new(root.id, name, root.kind.clone()) };
         deployment.sources.push(relative(&unit.dir.join(UNIT_FILE), self.estate.cwd));
         for (name, variable) in root.module.variables() {
             let Some(value) = unit.inputs.get(name) else { continue };
@@ -36,8 +35,7 @@ impl Survey<'_> {
         }
         deployment.overlay = self.overlay_of(root.id, [unit]);
         let (automatic, unsure) = self.automatic_files(root, unit);
-        let mut deployment =
-            Root { automatic, named: Vec::new(), audience: root.audience.clone(), ..*root }.base(deployment);
+        let mut deployment = Root { automatic, named: Vec::new(), kind: root.kind.clone(), ..*root }.base(deployment);
         root.forget(&mut deployment, |name| {
             let construct = if let Some(doubt) = unit.doubt_about(name) {
                 doubt.construct.clone()

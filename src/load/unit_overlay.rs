@@ -2,9 +2,9 @@
 
 use super::survey::Survey;
 use super::terragrunt::{Blocks, Generated, Reach, Unit, UnitSource};
-use crate::files::{normalize, relative};
-use crate::module::{ConfigFile, Dialect, Module};
-use crate::workspace::{ModuleId, Overlay, Replacement, WorkingCopy};
+use crate::base::paths::{normalize, relative};
+use crate::model::module::{ConfigFile, Dialect, Module};
+use crate::model::workspace::{ModuleId, Overlay, Replacement, WorkingCopy};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 

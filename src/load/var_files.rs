@@ -1,10 +1,10 @@
 //! Reading variable files.
 
+use crate::base::source::{FileId, Problem};
 use crate::eval::constant;
+use crate::eval::value::Entries;
 use crate::files::Unreadable;
-use crate::source::{FileId, Problem};
 use crate::syntax::{parse_body, parse_json_variables};
-use crate::value::Entries;
 
 use std::collections::BTreeSet;
 

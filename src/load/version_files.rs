@@ -2,7 +2,7 @@
 
 use super::disk::Disk;
 use super::folders::Folders;
-use crate::module::{VersionFile, parse_version};
+use crate::model::module::{VersionFile, parse_version};
 use std::path::Path;
 
 pub const VERSION_FILES: [&str; 3] = [".terraform-version", ".opentofu-version", ".tool-versions"];

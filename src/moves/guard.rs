@@ -1,12 +1,12 @@
 //! The text of `moved_guard.tf`, whose outputs stop the plan of a deployment that the moves do not fit.
 
-use crate::addr::{Address, quote};
+use crate::base::address::{Address, quote};
+use crate::base::source::Span;
 use crate::edit::Text;
-use crate::module::ConfigFile;
-use crate::source::Span;
+use crate::eval::value::Value;
+use crate::model::module::ConfigFile;
+use crate::model::workspace::ModuleId;
 use crate::syntax::{Block, Body, Expr};
-use crate::value::Value;
-use crate::workspace::ModuleId;
 use std::collections::BTreeSet;
 
 pub const GUARD_STEM: &str = "moved_guard";

@@ -9,9 +9,9 @@ pub use guard::{
 };
 pub use script::{SCRIPT_MARKER, script_header, script_lines};
 
-use crate::addr::{Address, Move, Step};
-use crate::source::{FileId, Span};
-use crate::workspace::{ModuleId, Workspace};
+use crate::base::address::{Address, Move, Step};
+use crate::base::source::{FileId, Span};
+use crate::model::workspace::{ModuleId, Workspace};
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeSet;
 

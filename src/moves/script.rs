@@ -1,7 +1,7 @@
 //! `state mv` scripts, for deployments that cannot share `moved` blocks.
 
-use crate::addr::{Address, Key, Move};
-use crate::workspace::Deployment;
+use crate::base::address::{Address, Key, Move};
+use crate::model::workspace::Deployment;
 use std::collections::HashSet;
 
 /// Starts the line by which a later run knows its own script, and adds to it.

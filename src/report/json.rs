@@ -1,7 +1,7 @@
 //! `--format json`. Its fields are released: add to them, and never rename or remove one.
 
-use super::{Entry, Location, Mode, Report};
-use crate::source::Position;
+use super::{Entry, Location, Report, RunKind};
+use crate::base::source::Position;
 use serde_json::{Value, json};
 
 const FORMAT_VERSION: u32 = 1;
@@ -11,10 +11,10 @@ pub fn render(report: &Report<'_>) -> String {
     let document = json!({
         "version": FORMAT_VERSION,
         "command": match report.mode {
-            Mode::Check => "check",
-            Mode::Diff => "diff",
-            Mode::Fix => "fix",
-            Mode::Moves => "moves",
+            RunKind::Check => "check",
+            RunKind::Diff => "diff",
+            RunKind::Fix => "fix",
+            RunKind::Moves => "moves",
         },
         "findings": report.entries.iter().map(finding).collect::<Value>(),
         "errors": report.problems.iter().map(|(path, problem)| json!({

@@ -1,7 +1,7 @@
 //! `--format markdown`: the description of a pull request.
 
 use super::{Entry, Report};
-use crate::finding::counted;
+use crate::base::wording::counted;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 

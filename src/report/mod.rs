@@ -10,11 +10,12 @@ mod text;
 pub use diff::unified_diff;
 pub use text::{finding_text, printable, statistics};
 
-use crate::engine::{FileChange, GuardSummary, Output};
-use crate::files::relative;
-use crate::finding::{BlastRadius, Code, Finding, counted};
-use crate::source::{Position, Problem, Span};
-use crate::workspace::{Audience, DeploymentId, Workspace};
+use crate::base::paths::relative;
+use crate::base::source::{Position, Problem, Span};
+use crate::base::wording::counted;
+use crate::change::{BlastRadius, Code, Finding};
+use crate::model::workspace::{DeploymentId, DeploymentKind, Workspace};
+use crate::planner::{FileChange, GuardSummary, Output};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -39,7 +40,7 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
+pub enum RunKind {
     Check,
     Diff,
     Fix,
@@ -75,7 +76,7 @@ pub struct DeploymentEntry {
 }
 
 pub struct Report<'a> {
-    pub mode: Mode,
+    pub mode: RunKind,
     pub is_verbose: bool,
     pub entries: Vec<Entry>,
     pub passed_over: Vec<String>,
@@ -169,7 +170,8 @@ impl Places<'_> {
                     deployment.sources.clone()
                 },
                 remarks: deployment.remarks.clone(),
-                is_assumed: assumed.contains(id) && matches!(deployment.audience, Audience::Real | Audience::Example),
+                is_assumed: assumed.contains(id)
+                    && matches!(deployment.kind, DeploymentKind::Real | DeploymentKind::Example),
             }
         };
         all.iter().map(entry).collect()
@@ -202,19 +204,22 @@ impl Entry {
         if !finding.keys.is_empty() {
             details.push((
                 "keys",
-                crate::finding::listed(&finding.keys.iter().map(|key| crate::addr::quote(key)).collect::<Vec<_>>(), 8),
+                crate::base::wording::listed(
+                    &finding.keys.iter().map(|key| crate::base::address::quote(key)).collect::<Vec<_>>(),
+                    8,
+                ),
             ));
         }
         let per_file: Vec<String> =
             self.move_files.chunk_by(|a, b| a == b).map(|batch| format!("{} in {}", batch.len(), batch[0])).collect();
-        details.extend((!per_file.is_empty()).then(|| ("moves", crate::finding::listed(&per_file, 4))));
+        details.extend((!per_file.is_empty()).then(|| ("moves", crate::base::wording::listed(&per_file, 4))));
         details.extend(finding.blast_radius.as_ref().map(|radius| ("cost", blast_text(radius))));
         if finding.is_fixable && !finding.shifting.is_empty() {
             details.push((
                 "note",
                 format!(
                     "it still depends on position, so these will shift: {}",
-                    crate::finding::listed(&finding.shifting, 12)
+                    crate::base::wording::listed(&finding.shifting, 12)
                 ),
             ));
         }
@@ -265,7 +270,8 @@ impl Report<'_> {
 
     pub fn summary(&self) -> String {
         let Totals { blocks, moves, references, left_alone } = self.totals();
-        let (convert, rewrite) = if self.mode == Mode::Fix { ("converted", "rewrote") } else { ("convert", "rewrite") };
+        let (convert, rewrite) =
+            if self.mode == RunKind::Fix { ("converted", "rewrote") } else { ("convert", "rewrite") };
         let deeds = [
             (blocks > 0).then(|| format!("{convert} {} with {}", counted(blocks, "block"), counted(moves, "move"))),
             (references > 0).then(|| format!("{rewrite} {}", counted(references, "reference"))),
@@ -274,14 +280,14 @@ impl Report<'_> {
         let rest = format!(", in {}; {left_alone} left alone.", counted(self.files.len(), "file"));
         match self.mode {
             _ if self.entries.is_empty() && !self.problems.is_empty() => "Nothing was changed.".to_owned(),
-            Mode::Moves if self.entries.is_empty() => {
+            RunKind::Moves if self.entries.is_empty() => {
                 "No moves are needed: no `for_each` block has indexes in the state.".to_owned()
             }
             _ if self.entries.is_empty() => format!("Nothing to do in {}.", counted(self.modules, "module")),
             _ if deeds.is_empty() => format!("Nothing can be changed yet; {left_alone} left alone."),
-            Mode::Moves => format!("Wrote {} for {}{rest}", counted(moves, "move"), counted(blocks, "block")),
-            Mode::Fix => format!("{}{}{rest}", deeds[..1].to_uppercase(), &deeds[1..]),
-            Mode::Check | Mode::Diff => format!("Would {deeds}{rest}"),
+            RunKind::Moves => format!("Wrote {} for {}{rest}", counted(moves, "move"), counted(blocks, "block")),
+            RunKind::Fix => format!("{}{}{rest}", deeds[..1].to_uppercase(), &deeds[1..]),
+            RunKind::Check | RunKind::Diff => format!("Would {deeds}{rest}"),
         }
     }
 
@@ -294,7 +300,7 @@ impl Report<'_> {
         if !files.is_empty() {
             remarks.push(format!(
                 "A guard stops the plan of any deployment with another list: {}.",
-                crate::finding::listed(&files, 6)
+                crate::base::wording::listed(&files, 6)
             ));
             remarks.push(
                 "It stops the first edit of a list too, so delete it once every deployment has applied the moves; \
@@ -305,7 +311,7 @@ impl Report<'_> {
         if !tests.is_empty() {
             remarks.push(format!(
                 "Until then it also stops these tests, which set another list: {}.",
-                crate::finding::listed(&tests, 20)
+                crate::base::wording::listed(&tests, 20)
             ));
         }
         remarks

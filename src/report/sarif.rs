@@ -1,7 +1,7 @@
 //! `--format sarif`, version 2.1.0.
 
 use super::{Entry, Location, Report};
-use crate::finding::Code;
+use crate::change::Code;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;

@@ -1,7 +1,8 @@
 //! The report for people. What needs a decision comes last, where a terminal leaves it in view.
 
-use super::{Entry, Location, Mode, Report};
-use crate::finding::{Code, counted, listed};
+use super::{Entry, Location, Report, RunKind};
+use crate::base::wording::{counted, listed};
+use crate::change::Code;
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 use anstyle::Style;
 use rayon::prelude::*;
@@ -42,7 +43,7 @@ fn routine(out: &mut String, report: &Report<'_>, entries: &[&Entry]) {
     if entries.is_empty() {
         return;
     }
-    let verb = if report.mode == Mode::Fix { "now use" } else { "can use" };
+    let verb = if report.mode == RunKind::Fix { "now use" } else { "can use" };
     let _ = writeln!(out, "{BOLD}References to a switch that {verb} one() [rewritten]:{BOLD:#}");
     if entries.len() <= MOST_SHOWN || report.is_verbose {
         entries.iter().for_each(|entry| one_line(out, entry));
@@ -99,12 +100,12 @@ fn element<'a>(location: &'a Location, kind: AnnotationKind, label: Option<&'a s
     }
 }
 
-pub fn finding_text(entry: &Entry, mode: Mode) -> String {
+pub fn finding_text(entry: &Entry, mode: RunKind) -> String {
     let finding = &entry.finding;
     let level = match (finding.is_fixable, mode) {
         (false, _) => Level::WARNING.with_name("left alone"),
-        (true, Mode::Fix | Mode::Moves) => Level::NOTE.with_name("fixed"),
-        (true, Mode::Check | Mode::Diff) => Level::NOTE.with_name("fixable"),
+        (true, RunKind::Fix | RunKind::Moves) => Level::NOTE.with_name("fixed"),
+        (true, RunKind::Check | RunKind::Diff) => Level::NOTE.with_name("fixable"),
     };
     let details =
         entry.details().into_iter().map(|(label, text)| Level::NOTE.with_name(label).message(printable(&text)));
@@ -154,17 +155,17 @@ fn closing(out: &mut String, report: &Report<'_>) {
         .filter(|(_, file)| file.old.is_none() && !file.is_script)
         .map(|(path, _)| printable(path))
         .collect();
-    if matches!(report.mode, Mode::Fix | Mode::Moves) && !created.is_empty() {
+    if matches!(report.mode, RunKind::Fix | RunKind::Moves) && !created.is_empty() {
         // `git commit -a` would leave them behind, and the next plan would destroy.
         let _ = writeln!(out, "Commit the new files with the rest: {}.", listed(&created, 6));
     }
     let check_the_plan = "check that each deployment's plan holds moves only, as `tfcodemod verify` does";
     let _ = match report.mode {
         _ if report.files.is_empty() => Ok(()),
-        Mode::Check => {
+        RunKind::Check => {
             writeln!(out, "Next: review with `tfcodemod diff`, write with `tfcodemod fix`, then {check_the_plan}.")
         }
-        Mode::Diff => writeln!(out, "Next: write with `tfcodemod fix`, then {check_the_plan}."),
+        RunKind::Diff => writeln!(out, "Next: write with `tfcodemod fix`, then {check_the_plan}."),
         _ if scripts.is_empty() => writeln!(out, "Next: {check_the_plan}."),
         _ => writeln!(
             out,

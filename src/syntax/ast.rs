@@ -1,7 +1,7 @@
 //! The tree that the rest of the program reads. Equality ignores where a node stands.
 
 use super::deferred::{BlockBody, Deferred};
-use crate::source::{Span, Word};
+use crate::base::source::{Span, Word};
 
 /// With more attributes, a body finds them through a sorted index.
 const MOST_SEARCHED: usize = 24;
@@ -160,7 +160,7 @@ pub enum ExprKind {
     /// As written, since a float would round it.
     Number(Word),
     String(Word),
-    Template(Vec<Part>),
+    Template(Vec<TemplatePart>),
     Tuple(Vec<Expr>),
     Object(Vec<(Expr, Expr)>),
     /// `(x)` or `"${x}"`, which both give `x` unchanged.
@@ -196,7 +196,7 @@ pub enum ExprKind {
 pub use hcl_edit::expr::BinaryOperator as Operator;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Part {
+pub enum TemplatePart {
     Text(String),
     /// Text whose white space we cannot be sure to trim as the engine does.
     UnsureText,
@@ -321,9 +321,9 @@ impl Expr {
         use ExprKind::*;
         match &self.kind {
             Null | Bool(_) | Number(_) | String(_) | Root(_) | Bound(_) | Element => false,
-            Template(parts) => {
-                parts.iter().any(|part| matches!(part, Part::Value(expr) | Part::Loop(expr) if test(expr)))
-            }
+            Template(parts) => parts
+                .iter()
+                .any(|part| matches!(part, TemplatePart::Value(expr) | TemplatePart::Loop(expr) if test(expr))),
             Tuple(items) | Call { args: items, .. } => items.iter().any(test),
             Object(items) => items.iter().any(|(key, value)| test(key) || test(value)),
             Wrapped(inner) | Attr(inner, _) | Not(inner) | Negate(inner) => test(inner),

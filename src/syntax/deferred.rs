@@ -2,7 +2,7 @@
 
 use super::ast::{Attribute, Body, Expr, ExprKind, UNSHARED_BITS, name_bit};
 use super::{SyntaxError, outline_checked_body, parse_checked_value};
-use crate::source::{Content, FileId, Span, Word};
+use crate::base::source::{Content, FileId, Span, Word};
 use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 

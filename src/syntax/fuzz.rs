@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::eval::constant;
-use crate::state::State;
+use crate::model::state::State;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::strategy::ValueTree;
@@ -126,9 +126,9 @@ fn the_parser_reads_all_that_passes_the_check_and_agrees_on_the_common_forms() {
             let (value, span) = (attribute.value(), attribute.value().span);
             prop_assert_eq!((document.fault(), attribute.text()), (None, text.get(span.range())));
             prop_assert!(attribute.may_refer() || !value.any(&|node| matches!(node.kind, ExprKind::Attr(..))));
-            let pairs: Option<Vec<_>> = crate::refs::dotted_words(&text[span.range()]).collect();
+            let pairs: Option<Vec<_>> = crate::model::references::dotted_words(&text[span.range()]).collect();
             let is_missed = |node: &Expr| {
-                crate::module::meta_reference(node)
+                crate::model::module::meta_reference(node)
                     .is_some_and(|pair| pairs.as_ref().is_some_and(|all| !all.contains(&pair)))
             };
             prop_assert!(!value.any(&is_missed));
@@ -157,7 +157,7 @@ fn a_damaged_document_gives_a_value_or_an_error() {
         prop_assert!(offsets.iter().flatten().all(|error| !error.message.contains("the parser cannot")));
         prop_assert!(State::parse(text.as_bytes()).err().is_none_or(|error| error.contains("show -json")));
         for reader in ["jsondecode", "yamldecode", "csvdecode"] {
-            let read = parse_expr(&format!("{reader}({})", crate::addr::quote(&text))).unwrap();
+            let read = parse_expr(&format!("{reader}({})", crate::base::address::quote(&text))).unwrap();
             prop_assert_eq!(constant(&read), constant(&read));
         }
         Ok(())

@@ -6,7 +6,7 @@ use super::cursor::{Checked, Cursor};
 use super::lex::TokenKind::{self, *};
 use super::template::unescape;
 use super::{SyntaxError, runs};
-use crate::limits::{MAX_CHAINED_OPERATORS, MAX_NESTING, MAX_TRAVERSAL_STEPS};
+use crate::base::limits::{MAX_CHAINED_OPERATORS, MAX_NESTING, MAX_TRAVERSAL_STEPS};
 
 /// hcl-edit reads the `0` of `list.0` into 64 bits.
 const MAX_INDEX_DIGITS: usize = 19;

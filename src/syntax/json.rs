@@ -3,8 +3,8 @@
 use super::ast::*;
 use super::deferred::Deferred;
 use super::{SyntaxError, parse_expr, parse_template};
-use crate::limits::MAX_TOKENS;
-use crate::source::{BYTE_ORDER_MARK, FileId, Span};
+use crate::base::limits::MAX_TOKENS;
+use crate::base::source::{BYTE_ORDER_MARK, FileId, Span};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 

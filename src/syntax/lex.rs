@@ -1,8 +1,8 @@
 //! A quick scan into tokens, for the grammar, masking, layout and comments. It refuses unbalanced text.
 
 use super::{SyntaxError, runs};
-use crate::limits::{MAX_NESTING, MAX_TOKENS};
-use crate::source::BYTE_ORDER_MARK;
+use crate::base::limits::{MAX_NESTING, MAX_TOKENS};
+use crate::base::source::BYTE_ORDER_MARK;
 use std::cell::Cell;
 use std::ops::Range;
 

@@ -4,7 +4,7 @@ use super::SyntaxError;
 use super::ast::*;
 use super::lex::Token;
 use super::mask::mask;
-use crate::source::{Span, Word};
+use crate::base::source::{Span, Word};
 use hcl_edit::expr::{self as hcl, Expression, TraversalOperator};
 
 use hcl_edit::{Decorated, Ident};

@@ -23,7 +23,7 @@ pub use deferred::Document;
 pub use json::{json_signs, json_tokens, parse_json_config, parse_json_variables};
 pub use lex::{Token, TokenKind, tokens};
 
-use crate::source::{self, FileId, Problem, Span, Word};
+use crate::base::source::{self, FileId, Problem, Span, Word};
 use cursor::Cursor;
 use deferred::Scope;
 use lower::Lowering;
@@ -49,11 +49,11 @@ impl SyntaxError {
     }
 
     fn too_long(offset: usize) -> Self {
-        Self::past_limit(offset, &format!("a file of more than {} words and signs", crate::limits::MAX_TOKENS))
+        Self::past_limit(offset, &format!("a file of more than {} words and signs", crate::base::limits::MAX_TOKENS))
     }
 
     fn too_deep(offset: usize) -> Self {
-        Self::past_limit(offset, &format!("more than {} levels of nesting", crate::limits::MAX_NESTING))
+        Self::past_limit(offset, &format!("more than {} levels of nesting", crate::base::limits::MAX_NESTING))
     }
 
     pub fn in_file(&self, path: &Path, text: &str) -> Problem {

@@ -6,7 +6,7 @@ use super::cursor::{Checked, Cursor};
 use super::deferred::{BlockBody, Deferred, Scope};
 use super::lex::{Token, TokenKind::*};
 use super::template::unescape;
-use crate::source::{Span, Word};
+use crate::base::source::{Span, Word};
 use foldhash::HashSet;
 use std::cell::Cell;
 use std::sync::Arc;

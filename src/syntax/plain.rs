@@ -1,12 +1,12 @@
 //! The common forms, whose tree follows from the tokens. The parser is some ten times slower, so it gets only the
 //! other operands: splats, heredocs, directives and rare spellings.
 
-use super::ast::{Expr, ExprKind, Part};
+use super::ast::{Expr, ExprKind, TemplatePart};
 use super::cursor::{Checked, Cursor};
 use super::lex::TokenKind::{self, *};
 use super::lower::Lowering;
 use super::template::unescape;
-use crate::source::{Span, Word};
+use crate::base::source::{Span, Word};
 
 impl Lowering<'_> {
     /// The expression at the cursor, which has passed the grammar.
@@ -108,16 +108,16 @@ impl Lowering<'_> {
         }
         let mut parts = Vec::new();
         loop {
-            parts.extend(text.and_then(|text| unescape(text.text(self.source), true)).map(Part::Text));
+            parts.extend(text.and_then(|text| unescape(text.text(self.source), true)).map(TemplatePart::Text));
             if cursor.take(SequenceOpen).is_none() {
                 break;
             }
-            parts.push(Part::Value(self.enclosed(cursor, SequenceClose)?));
+            parts.push(TemplatePart::Value(self.enclosed(cursor, SequenceClose)?));
             text = cursor.take(Text);
         }
         cursor.expect(QuoteClose, "the closing quote")?;
-        Ok(match <[Part; 1]>::try_from(parts) {
-            Ok([Part::Value(only)]) => ExprKind::Wrapped(only.into()),
+        Ok(match <[TemplatePart; 1]>::try_from(parts) {
+            Ok([TemplatePart::Value(only)]) => ExprKind::Wrapped(only.into()),
             Ok(parts) => ExprKind::Template(parts.into()),
             Err(parts) => ExprKind::Template(parts),
         })

@@ -1,9 +1,9 @@
 //! Strings, heredocs and templates. Their literal text is read from the source, not the parser.
 
 use super::SyntaxError;
-use super::ast::{Expr, ExprKind, Part};
+use super::ast::{Expr, ExprKind, TemplatePart};
 use super::lower::{Lowered, Lowering};
-use crate::source::{Span, Word, has_lone_return};
+use crate::base::source::{Span, Word, has_lone_return};
 use hcl_edit::template::{Directive, Element, StringTemplate, Template};
 
 #[derive(Clone, Copy)]
@@ -64,10 +64,10 @@ impl Lowering<'_> {
         Ok(finish(self.parts(elements, content)?, content))
     }
 
-    fn parts(&mut self, elements: Vec<&Element>, content: Content) -> Lowered<Vec<Part>> {
+    fn parts(&mut self, elements: Vec<&Element>, content: Content) -> Lowered<Vec<TemplatePart>> {
         let lower = |element: &Element| match element {
             Element::Literal(literal) => self.literal(self.span(literal), content),
-            Element::Interpolation(interpolation) => self.expr(&interpolation.expr).map(Part::Value),
+            Element::Interpolation(interpolation) => self.expr(&interpolation.expr).map(TemplatePart::Value),
             Element::Directive(directive) => self.directive(directive, content),
         };
         elements.into_iter().map(lower).collect()
@@ -78,7 +78,7 @@ impl Lowering<'_> {
         Ok(Expr { kind: ExprKind::Template(parts), span })
     }
 
-    fn directive(&mut self, directive: &Directive, content: Content) -> Lowered<Part> {
+    fn directive(&mut self, directive: &Directive, content: Content) -> Lowered<TemplatePart> {
         let span = self.span(directive);
         Ok(match directive {
             Directive::If(choice) => {
@@ -88,7 +88,7 @@ impl Lowering<'_> {
                     then: Box::new(self.nested(Some(&choice.if_expr.template), span, content)?),
                     otherwise: Box::new(self.nested(otherwise, span, content)?),
                 };
-                Part::Value(Expr { kind, span })
+                TemplatePart::Value(Expr { kind, span })
             }
             Directive::For(body) => {
                 let head = &body.for_expr;
@@ -97,12 +97,12 @@ impl Lowering<'_> {
                         lowered.value = this.nested(Some(&head.template), span, content)?;
                         Ok(())
                     })?;
-                Part::Loop(Expr { kind, span })
+                TemplatePart::Loop(Expr { kind, span })
             }
         })
     }
 
-    fn literal(&self, span: Span, content: Content) -> Lowered<Part> {
+    fn literal(&self, span: Span, content: Content) -> Lowered<TemplatePart> {
         let span = Span::new(span.file, span.start.max(content.span.start)..span.end.min(content.span.end));
         let mut text = unescape(self.text(span), content.style == Style::Quoted).ok_or_else(|| bad_escape(span))?;
         let (before, after) = (self.text(content.span.before(span)), self.text(content.span.after(span)));
@@ -110,7 +110,7 @@ impl Lowering<'_> {
         // Outside quotes the engine trims line by line.
         let trims_lines = (trim_start || trim_end) && text.contains('\n');
         if content.style != Style::Quoted && (trims_lines || has_lone_return(&text)) {
-            return Ok(Part::UnsureText);
+            return Ok(TemplatePart::UnsureText);
         }
         if trim_start {
             text = text.trim_start().to_owned();
@@ -119,9 +119,9 @@ impl Lowering<'_> {
             text.truncate(text.trim_end().len());
         }
         if content.is_unsure {
-            return Ok(Part::UnsureText);
+            return Ok(TemplatePart::UnsureText);
         }
-        Ok(Part::Text(text))
+        Ok(TemplatePart::Text(text))
     }
 }
 
@@ -129,24 +129,24 @@ fn bad_escape(span: Span) -> SyntaxError {
     SyntaxError::new(span.start, "invalid escape sequence in this string")
 }
 
-fn finish(mut parts: Vec<Part>, content: Content) -> ExprKind {
+fn finish(mut parts: Vec<TemplatePart>, content: Content) -> ExprKind {
     if content.style == Style::Indented {
         dedent(&mut parts);
     }
     match &mut parts[..] {
         [] => ExprKind::String(Word::default()),
-        [Part::Text(text)] => ExprKind::String(text.as_str().into()),
+        [TemplatePart::Text(text)] => ExprKind::String(text.as_str().into()),
         _ => ExprKind::Template(parts),
     }
 }
 
 /// Removes the indentation that all lines share. Blank lines neither count nor change.
-fn dedent(parts: &mut [Part]) {
+fn dedent(parts: &mut [TemplatePart]) {
     let is_blank = |line: &str| line.trim().is_empty() && line.ends_with('\n');
     let mut shared = usize::MAX;
     let mut starts_line = true;
     for part in parts.iter() {
-        let Part::Text(text) = part else {
+        let TemplatePart::Text(text) = part else {
             shared = if std::mem::take(&mut starts_line) { 0 } else { shared };
             continue;
         };
@@ -158,7 +158,7 @@ fn dedent(parts: &mut [Part]) {
         }
     }
     for (index, part) in parts.iter_mut().enumerate() {
-        if let Part::Text(text) = part {
+        if let TemplatePart::Text(text) = part {
             let lines = text.split_inclusive('\n').enumerate().flat_map(|(number, line)| {
                 let indented = (index == 0 || number > 0) && !is_blank(line);
                 line.chars().skip(if indented { shared } else { 0 })

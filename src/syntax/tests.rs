@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::eval::constant;
-use crate::value::Value;
+use crate::eval::value::Value;
 use proptest::prelude::*;
 
 fn body(text: &str) -> Body {
@@ -110,7 +110,7 @@ fn nonsense_that_would_take_the_parser_hours_is_refused() {
 
 #[test]
 fn whatever_is_within_the_limits_is_parsed_and_one_more_is_refused() {
-    use crate::limits::{MAX_CHAINED_OPERATORS, MAX_NESTING, MAX_TRAVERSAL_STEPS};
+    use crate::base::limits::{MAX_CHAINED_OPERATORS, MAX_NESTING, MAX_TRAVERSAL_STEPS};
     for (before, after, limit) in [
         ("(", ")", MAX_NESTING),
         ("[1 + ", "]", MAX_NESTING),
@@ -147,7 +147,7 @@ proptest! {
 
     #[test]
     fn a_quoted_key_reads_back_as_it_was(key in r#"[a$%{}"\\\n\r\t\x00\u{a0}\u{200b}日😀]{0,12}"#) {
-        let parsed = parse_expr(&crate::addr::quote(&key)).unwrap();
+        let parsed = parse_expr(&crate::base::address::quote(&key)).unwrap();
         prop_assert_eq!(parsed.string(), Some(key.as_str()));
     }
 }

@@ -2,9 +2,9 @@
 
 use super::plan::{PAST_LIMIT, ResourceChange};
 use super::sources::Sources;
-use crate::addr::{BlockAddr, Mode};
-use crate::limits::{MAX_BYTES_SCANNED, MAX_CALL_DEPTH, MAX_RECORDED_INSTANCES};
-use crate::state::{Raw, parse_address};
+use crate::base::address::{BlockAddr, ResourceMode};
+use crate::base::limits::{MAX_BYTES_SCANNED, MAX_CALL_DEPTH, MAX_RECORDED_INSTANCES};
+use crate::model::state::{Raw, parse_address};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -85,7 +85,7 @@ impl Search {
         resources.try_items(|resource| -> Read<()> {
             let [mode, kind, name] = resource.members(["mode", "type", "name"]);
             let [kind, name] = [kind, name].map(|word| word.string().unwrap_or_default());
-            let block = BlockAddr::resource(Mode::Managed, &kind, &name);
+            let block = BlockAddr::resource(ResourceMode::Managed, &kind, &name);
             let is_covered = !is_managed(mode) || self.covered.contains(&path_to(&block));
             if self.left_out.is_none() && !is_covered && !self.may_be_empty(resource, &block, dir) {
                 self.left_out = Some(path_to(&block));

@@ -3,10 +3,10 @@
 use super::gap::Gap;
 use super::missing::missing_moves;
 use super::plan::{Plan, ResourceChange, action};
-use crate::addr::{BlockAddr, Move};
-use crate::finding::{counted, listed};
+use crate::base::address::{BlockAddr, Move};
+use crate::base::wording::{counted, listed};
+use crate::model::state::parse_address;
 use crate::moves::moved_block;
-use crate::state::parse_address;
 use anstyle::{AnsiColor, Style};
 use serde_json::Value as Json;
 use std::collections::{HashMap, HashSet};

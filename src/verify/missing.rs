@@ -1,9 +1,9 @@
 //! The moves that a failing plan seems to lack.
 
 use super::plan::ResourceChange;
-use crate::addr::{Address, Move};
-use crate::limits::Patience;
-use crate::state::parse_address;
+use crate::base::address::{Address, Move};
+use crate::base::limits::Fuel;
+use crate::model::state::parse_address;
 use serde_json::Value as Json;
 
 /// Each destroy is compared with each create. Past this many values, nothing is suggested.
@@ -33,15 +33,15 @@ pub fn missing_moves(offenders: &[&ResourceChange]) -> Vec<Move> {
             .filter_map(|own| Some(Candidate { own, address: parse_address(&own.address)?, fitting: Vec::new() }))
             .collect()
     };
-    let (mut destroyed, mut created, patience) = (with("destroy"), with("create"), Patience::of(MOST_VALUES_COMPARED));
+    let (mut destroyed, mut created, fuel) = (with("destroy"), with("create"), Fuel::of(MOST_VALUES_COMPARED));
     for (gone_at, gone) in destroyed.iter_mut().enumerate() {
         let before = &gone.own.change["before"];
         for (new_at, new) in created.iter_mut().enumerate() {
-            if gone.own.kind == new.own.kind && is_within(&new.own.change["after"], before, &patience) {
+            if gone.own.kind == new.own.kind && is_within(&new.own.change["after"], before, &fuel) {
                 gone.fitting.push(new_at);
                 new.fitting.push(gone_at);
             }
-            if !patience.lasts() {
+            if !fuel.take_step() {
                 return Vec::new();
             }
         }
@@ -54,13 +54,13 @@ pub fn missing_moves(offenders: &[&ResourceChange]) -> Vec<Move> {
 }
 
 /// Whether all that is known of a new object holds for an old one.
-fn is_within(planned: &Json, old: &Json, patience: &Patience) -> bool {
+fn is_within(planned: &Json, old: &Json, fuel: &Fuel) -> bool {
     match (planned, old) {
-        _ if !patience.lasts() => false,
+        _ if !fuel.take_step() => false,
         (Json::Null, _) => true,
-        (Json::Object(fields), _) => fields.iter().all(|(name, value)| is_within(value, &old[name], patience)),
+        (Json::Object(fields), _) => fields.iter().all(|(name, value)| is_within(value, &old[name], fuel)),
         (Json::Array(items), Json::Array(old)) => {
-            items.len() == old.len() && items.iter().zip(old).all(|(item, old)| is_within(item, old, patience))
+            items.len() == old.len() && items.iter().zip(old).all(|(item, old)| is_within(item, old, fuel))
         }
         _ => planned == old,
     }

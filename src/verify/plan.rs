@@ -2,8 +2,8 @@
 
 use super::coverage::{block_left_out, object_left_out, output_left_out};
 use super::gap::Gap;
-use crate::limits::{MAX_RECORDED_INSTANCES, MAX_TOKENS};
-use crate::state::{Raw, array, decode_json};
+use crate::base::limits::{MAX_RECORDED_INSTANCES, MAX_TOKENS};
+use crate::model::state::{Raw, array, decode_json};
 use crate::syntax::json_tokens;
 use serde_json::{Value as Json, json};
 use std::collections::HashSet;

@@ -2,8 +2,8 @@
 
 use super::Plan;
 use super::flags::{FOR_EVERY_COMMAND, Flags};
+use crate::base::limits::MAX_STATE_BYTES;
 use crate::files::read_at_most;
-use crate::limits::MAX_STATE_BYTES;
 use anyhow::{Context, Result, anyhow, bail};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use std::ffi::OsString;

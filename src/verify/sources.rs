@@ -1,9 +1,9 @@
 //! Which blocks may have no instance, read from their files because a plan's JSON does not always tell.
 
-use crate::addr::{BlockAddr, Mode};
+use crate::base::address::{BlockAddr, ResourceMode};
+use crate::base::source::FileId;
 use crate::files::{decode, read_plain_file};
-use crate::module::Dialect;
-use crate::source::FileId;
+use crate::model::module::Dialect;
 use crate::syntax::{Block, Body, parse_body, parse_json_config};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ fn optional_blocks(dir: &Path) -> HashSet<BlockAddr> {
     for body in dir.read_dir().into_iter().flatten().flatten().filter_map(|entry| configuration(&entry.path())) {
         for block in body.blocks.iter().filter(|block| is_optional(block)) {
             match (block.kind.as_str(), &block.labels[..]) {
-                ("resource", [kind, name]) => _ = found.insert(BlockAddr::resource(Mode::Managed, kind, name)),
+                ("resource", [kind, name]) => _ = found.insert(BlockAddr::resource(ResourceMode::Managed, kind, name)),
                 ("module", [name]) => _ = found.insert(BlockAddr::Module(name.clone())),
                 _ => {}
             }

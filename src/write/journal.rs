@@ -1,8 +1,9 @@
 //! The record of one group's writes, from which they can be undone.
 
 use super::{Fault, at, create, exists, remove};
-use crate::engine::FileChange;
-use crate::files::{normalize, read_plain_file};
+use crate::base::paths::normalize;
+use crate::files::read_plain_file;
+use crate::planner::FileChange;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;

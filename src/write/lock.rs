@@ -1,6 +1,6 @@
 //! Keeps two runs from writing to one tree at once. It locks folders, so a killed run leaves nothing of it behind.
 
-use crate::source::Problem;
+use crate::base::source::Problem;
 use std::fs::File;
 use std::path::Path;
 use std::time::{Duration, Instant};

@@ -10,8 +10,8 @@ mod recover;
 pub use lock::Lock;
 pub use recover::{is_leftover, is_unfinished, recover};
 
-use crate::engine::{FileChange, Writes};
-use crate::source::Problem;
+use crate::base::source::Problem;
+use crate::planner::{FileChange, Writes};
 use journal::{BARRIER, Entry, Journal};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};

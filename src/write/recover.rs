@@ -2,7 +2,7 @@
 
 use super::journal::{BARRIER, Journal, PREFIX, SUFFIX};
 use super::{Fault, Lock, at, exists, remove};
-use crate::source::Problem;
+use crate::base::source::Problem;
 use std::fs;
 use std::path::{Path, PathBuf};
 

@@ -5,15 +5,15 @@
 
 use super::Check;
 use super::seen::{Seen, Switches};
-use crate::addr::quote;
+use crate::base::address::quote;
+use crate::base::source::Word;
 use crate::codemods::rekey::{access, names_a_secret};
 use crate::edit::literal;
+use crate::eval::value::{Data, Marks, Type, Value};
 use crate::instance::{Instance, ProbeInputs, Repetition};
-use crate::module::Name;
-use crate::source::Word;
+use crate::model::module::Name;
+use crate::model::workspace::variable_type;
 use crate::syntax::parse_expr;
-use crate::value::{Data, Marks, Type, Value};
-use crate::workspace::variable_type;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 

@@ -3,12 +3,12 @@
 use super::lift::{Lifter, Wrapper};
 use super::seen::{CallKeys, Lists, Seen};
 use super::{Accepts, Check};
-use crate::addr::{Key, position_in};
+use crate::base::address::{Key, position_in};
 use crate::codemods::rekey::{Keying, item_name};
 use crate::edit::{Text, text};
+use crate::eval::value::{Failure, Value};
 use crate::moves::TABLE_LOCAL;
 use crate::syntax::{Expr, For, parse_expr};
-use crate::value::{Failure, Value};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A longer loop is broken over several lines.

@@ -1,8 +1,8 @@
 //! Whether the callers of a module would notice one more output in it.
 
-use crate::module::Name;
+use crate::model::module::Name;
+use crate::model::workspace::{Call, ModuleId, Workspace};
 use crate::syntax::{Expr, ExprKind};
-use crate::workspace::{Call, ModuleId, Workspace};
 
 pub fn would_see_a_new_output(workspace: &Workspace, module: ModuleId) -> bool {
     workspace.callers(module).iter().any(|call| reads_whole_instances(workspace, call))

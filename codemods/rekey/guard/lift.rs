@@ -3,17 +3,17 @@
 //! Each variable gives way to the call's argument, and each local to its definition. The engine converts an argument
 //! to the variable's type, so this stops wherever that conversion could change what the expression gives.
 
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
+use crate::base::limits::Fuel;
 use crate::codemods::Context;
 use crate::codemods::rekey::access;
 use crate::codemods::switch::{Guard, peel_guards};
 use crate::edit::{EditSet, Text, literal, text, typed_literal};
+use crate::eval::value::{Type, Value};
 use crate::instance::{Instance, Repetition};
-use crate::limits::Patience;
-use crate::module::{Decl, Module, Name, meta_reference};
+use crate::model::module::{Decl, Module, Name, meta_reference};
+use crate::model::workspace::{Call, default_of, variable_type};
 use crate::syntax::{Expr, ExprKind, Operator, parse_expr};
-use crate::value::{Type, Value};
-use crate::workspace::{Call, default_of, variable_type};
 use std::rc::Rc;
 
 /// Comparing the inputs reads better than a longer expression.
@@ -87,9 +87,9 @@ impl<'s, 'a> Lifter<'s, 'a> {
             // The call may be converted in this run, so its `count` is copied as it stands today.
             let (key, value) = self.loop_names(depth);
             let header = if call.has("count") {
-                format!("{key} in range({})", self.inlined(module.resolve(inner), depth, &[], &Patience::new())?)
+                format!("{key} in range({})", self.inlined(module.resolve(inner), depth, &[], &Fuel::new())?)
             } else {
-                format!("{key}, {value} in {}", self.inlined(inner.bare(), depth, &[], &Patience::new())?)
+                format!("{key}, {value} in {}", self.inlined(inner.bare(), depth, &[], &Fuel::new())?)
             };
             wrappers.push(Wrapper::Loop { depth, header: header.into(), key });
         }
@@ -103,7 +103,7 @@ impl<'s, 'a> Lifter<'s, 'a> {
         for switch in switches {
             let mut parts = Vec::new();
             if switch.on_when && depth > 0 {
-                self.conjuncts(switch.condition, depth, &Patience::new(), &mut parts);
+                self.conjuncts(switch.condition, depth, &Fuel::new(), &mut parts);
             } else {
                 parts.push(switch.condition.bare());
             }
@@ -121,15 +121,15 @@ impl<'s, 'a> Lifter<'s, 'a> {
     }
 
     /// The parts of `a && b && c`, through locals.
-    fn conjuncts<'e>(&self, condition: &'e Expr, depth: usize, patience: &Patience, parts: &mut Vec<&'e Expr>)
+    fn conjuncts<'e>(&self, condition: &'e Expr, depth: usize, fuel: &Fuel, parts: &mut Vec<&'e Expr>)
     where
         'a: 'e,
     {
         let condition = self.module(depth).resolve(condition);
         match &condition.kind {
-            ExprKind::Binary(left, Operator::And, right) if patience.lasts() => {
-                self.conjuncts(left, depth, patience, parts);
-                self.conjuncts(right, depth, patience, parts);
+            ExprKind::Binary(left, Operator::And, right) if fuel.take_step() => {
+                self.conjuncts(left, depth, fuel, parts);
+                self.conjuncts(right, depth, fuel, parts);
             }
             _ => parts.push(condition),
         }
@@ -138,9 +138,9 @@ impl<'s, 'a> Lifter<'s, 'a> {
     fn condition(&self, condition: &Expr, depth: usize, is_alone: bool) -> Option<Text> {
         // A call's switch may be dropped when the call is converted, and the references in it then stay as they were.
         let text = if depth == self.calls.len() {
-            self.exact(condition, depth, &[], &Patience::new())?
+            self.exact(condition, depth, &[], &Fuel::new())?
         } else {
-            self.inlined(condition, depth, &[], &Patience::new())?.into()
+            self.inlined(condition, depth, &[], &Fuel::new())?.into()
         };
         let is_open = match condition.kind {
             ExprKind::Conditional { .. } => true,
@@ -163,17 +163,17 @@ impl<'s, 'a> Lifter<'s, 'a> {
 
     /// Something that has the same items in the same order as this list of the block's module.
     pub fn list(&self, list: &Expr) -> Option<Text> {
-        self.collection(list, self.calls.len(), &[], Reading::ItemsInOrder, &Patience::new())
+        self.collection(list, self.calls.len(), &[], Reading::ItemsInOrder, &Fuel::new())
     }
 
     /// Something that has the same keys as this map of the block's module.
     pub fn map(&self, map: &Expr) -> Option<Text> {
-        self.collection(map, self.calls.len(), &[], Reading::KeysOfAMap, &Patience::new())
+        self.collection(map, self.calls.len(), &[], Reading::KeysOfAMap, &Fuel::new())
     }
 
     /// The same value as this expression of the block's module, which stands where `bound` are loop variables.
     pub fn exact_within(&self, expr: &Expr, bound: &[&str]) -> Option<Text> {
-        self.exact(expr, self.calls.len(), bound, &Patience::new())
+        self.exact(expr, self.calls.len(), bound, &Fuel::new())
     }
 
     fn module(&self, depth: usize) -> &'a Module {
@@ -202,21 +202,14 @@ impl<'s, 'a> Lifter<'s, 'a> {
     }
 
     /// The part of `expr` at `path`. Converting its items to a type keeps their order, and each key as text.
-    fn collection(
-        &self,
-        expr: &Expr,
-        depth: usize,
-        path: &[String],
-        reading: Reading,
-        patience: &Patience,
-    ) -> Option<Text> {
+    fn collection(&self, expr: &Expr, depth: usize, path: &[String], reading: Reading, fuel: &Fuel) -> Option<Text> {
         if let Some((variable, own_path)) = self.part_of_a_variable(expr, depth) {
             let path = [&own_path[..], path].concat();
             let ty = path.iter().fold(variable_type(variable)?, |ty, name| ty.part(Some(name)));
             let Some(argument) = self.call(depth - 1)?.value(variable.name.last_word()) else {
                 return Some(text![self.default(variable)?, access(&path)]);
             };
-            let above = || self.collection(argument, depth - 1, &path, reading, patience);
+            let above = || self.collection(argument, depth - 1, &path, reading, fuel);
             match (&ty, reading) {
                 (Type::Any, _) | (Type::List(_), Reading::ItemsInOrder) | (Type::Map(_), Reading::KeysOfAMap) => {
                     return above();
@@ -227,7 +220,7 @@ impl<'s, 'a> Lifter<'s, 'a> {
                 _ => {}
             }
         }
-        let whole = self.exact(expr.bare(), depth, &[], patience)?;
+        let whole = self.exact(expr.bare(), depth, &[], fuel)?;
         let needs_brackets = if path.is_empty() {
             matches!(expr.bare().kind, ExprKind::Conditional { .. })
         } else {
@@ -240,7 +233,7 @@ impl<'s, 'a> Lifter<'s, 'a> {
     fn part_of_a_variable(&self, expr: &Expr, depth: usize) -> Option<(Decl<'a>, Vec<String>)> {
         let module = self.module(depth);
         let (mut expr, mut path) = (module.resolve(expr), Vec::new());
-        while Name::of(expr).is_none() && path.len() < crate::module::MAX_ALIASES {
+        while Name::of(expr).is_none() && path.len() < crate::model::module::MAX_ALIASES {
             let (object, name) = expr.member()?;
             path.insert(0, name.to_owned());
             expr = module.resolve(object);
@@ -251,17 +244,17 @@ impl<'s, 'a> Lifter<'s, 'a> {
     }
 
     /// What the holder says itself is copied, so that it follows the other edits of this run.
-    fn exact(&self, expr: &Expr, depth: usize, bound: &[&str], patience: &Patience) -> Option<Text> {
+    fn exact(&self, expr: &Expr, depth: usize, bound: &[&str], fuel: &Fuel) -> Option<Text> {
         let reads_the_call = expr.any(&|node| matches!(meta_reference(node), Some(("count" | "each", _))));
         if depth == 0 && !reads_the_call {
             Some(expr.into())
         } else {
-            self.inlined(expr, depth, bound, patience).map(Text::from)
+            self.inlined(expr, depth, bound, fuel).map(Text::from)
         }
     }
 
-    fn inlined(&self, expr: &Expr, depth: usize, bound: &[&str], patience: &Patience) -> Option<String> {
-        let (mut pieces, mut rest, mut is_spelled) = (Text::default(), expr.span, patience.lasts());
+    fn inlined(&self, expr: &Expr, depth: usize, bound: &[&str], fuel: &Fuel) -> Option<String> {
+        let (mut pieces, mut rest, mut is_spelled) = (Text::default(), expr.span, fuel.take_step());
         expr.walk(&mut |ancestors, node| {
             let loops = ancestors
                 .iter()
@@ -270,7 +263,7 @@ impl<'s, 'a> Lifter<'s, 'a> {
                 .flat_map(|body| body.key_var.iter().chain([&body.value_var]))
                 .map(|name| name.as_str())
                 .chain(bound.iter().copied());
-            match self.substitute(node, depth, patience) {
+            match self.substitute(node, depth, fuel) {
                 Substitute::None => return is_spelled,
                 Substitute::Text(new) if rest.contains(node.span) && !bound.any(|name| may_refer_to(&new, name)) => {
                     pieces = text![&pieces, rest.before(node.span), new];
@@ -284,11 +277,11 @@ impl<'s, 'a> Lifter<'s, 'a> {
         (is_spelled && text.len() <= LONGEST_TEXT).then_some(text)
     }
 
-    fn substitute(&self, node: &Expr, depth: usize, patience: &Patience) -> Substitute {
+    fn substitute(&self, node: &Expr, depth: usize, fuel: &Fuel) -> Substitute {
         let module = self.module(depth);
         if let Some(list) = node.argument_of("length").filter(|list| self.is_a_list_variable(list, depth)) {
             let length = || {
-                let list = self.collection(list, depth, &[], Reading::ItemsInOrder, patience)?;
+                let list = self.collection(list, depth, &[], Reading::ItemsInOrder, fuel)?;
                 Some(format!("length({})", self.without_references(&list)?))
             };
             return self
@@ -306,10 +299,10 @@ impl<'s, 'a> Lifter<'s, 'a> {
             // A reference to a repeated block may be rewritten, and this text would not follow.
             (_, Some(Name::Block(block))) if depth > 0 || is_repeated(module, &block) => None,
             (_, Some(Name::Local(_))) if depth > 0 => {
-                module.definition(node).and_then(|definition| self.operand(definition, depth, patience))
+                module.definition(node).and_then(|definition| self.operand(definition, depth, fuel))
             }
             (_, Some(name @ Name::Variable(_))) if depth > 0 => {
-                module.get(&name).and_then(|variable| self.variable(variable, depth, patience))
+                module.get(&name).and_then(|variable| self.variable(variable, depth, fuel))
             }
             _ if depth > 0 && matches!(&node.kind, ExprKind::Call { name, .. } if name.contains("::")) => None,
             _ => return Substitute::None,
@@ -334,19 +327,19 @@ impl<'s, 'a> Lifter<'s, 'a> {
         (!parse_expr(&text).ok()?.any(&may_be_rewritten)).then_some(text)
     }
 
-    fn operand(&self, expr: &Expr, depth: usize, patience: &Patience) -> Option<String> {
-        let text = self.inlined(expr.bare(), depth, &[], patience)?;
+    fn operand(&self, expr: &Expr, depth: usize, fuel: &Fuel) -> Option<String> {
+        let text = self.inlined(expr.bare(), depth, &[], fuel)?;
         // A heredoc needs the end of its line.
         (!text.starts_with("<<"))
             .then(|| if is_operand(expr.bare()) && !text.contains('\n') { text } else { format!("({text})") })
     }
 
-    fn variable(&self, variable: Decl<'_>, depth: usize, patience: &Patience) -> Option<String> {
+    fn variable(&self, variable: Decl<'_>, depth: usize, fuel: &Fuel) -> Option<String> {
         let ty = variable_type(variable)?;
         let Some(argument) = self.call(depth - 1)?.value(variable.name.last_word()) else {
             return self.default(variable);
         };
-        let mut text = self.operand(argument, depth - 1, patience)?;
+        let mut text = self.operand(argument, depth - 1, fuel)?;
         let replaces_null = variable.flag("nullable") == Some(false) && variable.has("default");
         if variable.is_ambiguous() || (replaces_null && !ty.is_primitive()) {
             return None;

@@ -19,16 +19,16 @@ pub use written_keys::WrittenKeys;
 
 use super::doubt::Assumptions;
 use super::placement::{Home, PairsAt, Placed, place};
-use crate::addr::{Address, BlockAddr};
+use crate::base::address::{Address, BlockAddr};
+use crate::change::{Code, Decided, Refusal};
 use crate::codemods::Context;
 use crate::codemods::switch::Guard;
 use crate::edit::Text;
-use crate::finding::{Code, Decided, Refusal};
+use crate::eval::value::Value;
 use crate::instance::{Instance, ProbeInputs};
+use crate::model::workspace::{Call, DeploymentKind, ModuleId};
 use crate::moves::{EarlierGuards, MovedGuard, Protects, is_guard_file, written_guards};
 use crate::syntax::Expr;
-use crate::value::Value;
-use crate::workspace::{Audience, Call, ModuleId};
 use foldhash::HashMap;
 use seen::{Seen, Switches};
 use semver::Version;
@@ -217,8 +217,9 @@ fn guard_in<'a>(
     }
     let seen = Seen::gather(cx, keys, calls, holders, without_moves);
     // `--unsafe` has named the assumption that an example whose list is not known is not deployed.
-    let is_an_example =
-        |instance: &Rc<Instance>| cx.eval.deployment_of(instance).is_some_and(|own| own.audience == Audience::Example);
+    let is_an_example = |instance: &Rc<Instance>| {
+        cx.eval.deployment_of(instance).is_some_and(|own| own.kind == DeploymentKind::Example)
+    };
     if seen.served.is_empty() && holders.iter().all(is_an_example) {
         return Some(None);
     }

@@ -1,12 +1,12 @@
 //! The keys that a guard must let pass, in each instance of the module that holds it.
 
 use super::GuardedKeys;
-use crate::addr::Key;
+use crate::base::address::Key;
 use crate::codemods::Context;
 use crate::codemods::rekey::is_off;
+use crate::eval::value::Marks;
 use crate::instance::{CalledBy, Instance};
-use crate::value::Marks;
-use crate::workspace::Call;
+use crate::model::workspace::Call;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 

@@ -2,12 +2,12 @@
 
 use super::Check;
 use crate::codemods::Context;
+use crate::eval::value::Value;
 use crate::instance::{Instance, ProbeInputs};
-use crate::module::{Name, Test};
+use crate::model::module::{Name, Test};
+use crate::model::workspace::{default_of, variable_type};
 use crate::moves::TABLE_LOCAL;
 use crate::syntax::{Block, parse_expr};
-use crate::value::Value;
-use crate::workspace::{default_of, variable_type};
 use std::rc::Rc;
 
 /// Each as `FILE (run "NAME")`.
@@ -27,7 +27,7 @@ pub fn tripped_by(cx: &Context<'_>, holders: &[Rc<Instance>], check: &Check) -> 
     };
     let runs = tests.iter().flat_map(|test| test.runs().map(move |run| (test, run)));
     let named = |(test, run): (&Test, &Block)| {
-        format!("{} (run {})", (cx.run.show)(&test.source.path), crate::addr::quote(run.label()))
+        format!("{} (run {})", (cx.run.show)(&test.source.path), crate::base::address::quote(run.label()))
     };
     runs.filter(is_stopped).map(named).collect()
 }

@@ -1,12 +1,12 @@
 //! The keys of a block that has `for_each` already, in the order in which that spells them.
 
 use super::KeyOf;
-use crate::addr::BlockAddr;
+use crate::base::address::BlockAddr;
 use crate::codemods::Context;
 use crate::codemods::rekey::Keying;
 use crate::codemods::switch::{Guard, peel_guards};
 use crate::instance::Instance;
-use crate::module::{MAX_ALIASES, Name};
+use crate::model::module::{MAX_ALIASES, Name};
 use crate::syntax::{Expr, ExprKind, For};
 use std::rc::Rc;
 

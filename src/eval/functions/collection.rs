@@ -1,8 +1,8 @@
 //! Functions on lists, maps and sets.
 
 use super::{BAD_ARGUMENTS, exactly, items, only, texts};
-use crate::source::Word;
-use crate::value::{
+use crate::base::source::Word;
+use crate::eval::value::{
     Data, Entries, Evaluated, Failure, MapKind, Marks, SeqKind, Type, Value, convert, has_bare_null, unify,
 };
 use foldhash::HashSet;

@@ -1,7 +1,7 @@
 //! The steps that a call takes, known before it runs, so that none starts on a result too large to hold.
 
 use crate::eval::Work;
-use crate::value::{BYTES_IN_A_PART, Summarise, Value};
+use crate::eval::value::{BYTES_IN_A_PART, Summarise, Value};
 
 fn parts(value: &Value) -> usize {
     value.summary().parts

@@ -1,11 +1,11 @@
 //! JSON, CSV, Base64, URL encoding and digests.
 
 use super::only;
+use crate::base::limits::MAX_TOKENS;
+use crate::base::source::BYTE_ORDER_MARK;
 use crate::eval::PAST_LIMIT;
-use crate::limits::MAX_TOKENS;
-use crate::source::BYTE_ORDER_MARK;
+use crate::eval::value::{Data, Evaluated, Failure, Type, Value};
 use crate::syntax::{json_signs, json_tokens};
-use crate::value::{Data, Evaluated, Failure, Type, Value};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::IgnoredAny;

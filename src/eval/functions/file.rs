@@ -1,11 +1,11 @@
 //! Functions on files and their names.
 
 use super::{BAD_ARGUMENTS, only};
+use crate::base::limits::STEPS_PER_BYTE;
+use crate::base::source::{has_lone_return, wide_encoding};
+use crate::eval::value::{BYTES_IN_A_PART, Entries, Evaluated, Failure, Marks, Type, Value, convert};
 use crate::eval::{Files, Interpreter, LaidOver, Pick, Scope, Work};
-use crate::limits::STEPS_PER_BYTE;
-use crate::source::{has_lone_return, wide_encoding};
 use crate::syntax::{self, Expr, ExprKind};
-use crate::value::{BYTES_IN_A_PART, Entries, Evaluated, Failure, Marks, Type, Value, convert};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use std::path::{Path, PathBuf};
 

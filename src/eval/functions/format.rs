@@ -1,7 +1,7 @@
 //! `format` and `formatlist`, for the verbs that names and keys are built with.
 
 use super::{BAD_ARGUMENTS, encoding};
-use crate::value::{Data, Evaluated, Failure, Type, Value};
+use crate::eval::value::{Data, Evaluated, Failure, Type, Value};
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
 use unicode_segmentation::UnicodeSegmentation;

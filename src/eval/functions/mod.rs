@@ -15,7 +15,7 @@ pub(super) use cost::TEXT_BYTES_IN_A_STEP;
 
 use super::work::WIDEST_RECOMPUTED;
 use super::{Scope, Work};
-use crate::value::{Cause, Evaluated, Failure, Marks, Type, Value, convert};
+use crate::eval::value::{Cause, Evaluated, Failure, Marks, Type, Value, convert};
 
 const BAD_ARGUMENTS: Failure = Failure::Unsure("a function call with unexpected arguments");
 

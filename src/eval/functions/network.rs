@@ -1,7 +1,7 @@
 //! Address arithmetic.
 
 use super::{BAD_ARGUMENTS, exactly, only};
-use crate::value::{Evaluated, Failure, Value};
+use crate::eval::value::{Evaluated, Failure, Value};
 use ipnet::IpNet;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 

@@ -1,7 +1,7 @@
 //! Functions on numbers.
 
 use super::{BAD_ARGUMENTS, exactly, items, only};
-use crate::value::{Evaluated, Failure, Number, Type, Value};
+use crate::eval::value::{Evaluated, Failure, Number, Type, Value};
 
 /// The engine refuses a longer range.
 const MAX_RANGE: usize = 1024;

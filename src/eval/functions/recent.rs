@@ -1,8 +1,8 @@
 //! The large documents that a thread decoded last. Many roots often read the same few files.
 
 use super::only;
-use crate::source::Word;
-use crate::value::{Evaluated, Value};
+use crate::base::source::Word;
+use crate::eval::value::{Evaluated, Value};
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;

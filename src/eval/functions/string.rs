@@ -2,7 +2,7 @@
 
 use super::{BAD_ARGUMENTS, exactly, only, texts};
 use crate::eval::PAST_LIMIT;
-use crate::value::{Data, Evaluated, Failure, Type, Value};
+use crate::eval::value::{Data, Evaluated, Failure, Type, Value};
 use foldhash::HashMap;
 use regex::{Captures, Regex, RegexBuilder};
 use std::cell::RefCell;

@@ -1,8 +1,8 @@
 //! `yamldecode`. The engine's reading of plain scalars is partly YAML 1.1: `no` is false.
 
+use crate::base::source::{BYTE_ORDER_MARK, has_lone_return};
 use crate::eval::PAST_LIMIT;
-use crate::source::{BYTE_ORDER_MARK, has_lone_return};
-use crate::value::{Evaluated, Failure, Value};
+use crate::eval::value::{Evaluated, Failure, Value};
 use saphyr_parser::{Event, Parser, ScalarStyle, Span, StrInput};
 use std::collections::HashMap;
 

@@ -4,9 +4,9 @@ use super::commands::{is_an_engine, may_plan, reach_of_arguments, reach_of_envir
 use super::config::Config;
 use super::generated::Generated;
 use super::sketch::{HOLE, with_holes, words};
+use crate::eval::value::Value;
+use crate::model::workspace::CopyRules;
 use crate::syntax::{Block, Body, Expr, ExprKind};
-use crate::value::Value;
-use crate::workspace::CopyRules;
 
 /// Blocks and attributes that bear on no file, and on no variable other than through `inputs`.
 const HARMLESS: [&str; 21] = [

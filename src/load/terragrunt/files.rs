@@ -1,7 +1,7 @@
 //! Terragrunt files, parsed once however many units include or read them.
 
+use crate::base::source::{FileId, Problem, Word};
 use crate::load::disk::Disk;
-use crate::source::{FileId, Problem, Word};
 use crate::syntax::{Body, Expr, parse_body};
 use foldhash::HashMap;
 use std::path::{Path, PathBuf};

@@ -4,10 +4,10 @@ use super::config::Config;
 use super::constructs::{Effects, Reach};
 use super::sketch::HOLE;
 use super::source::ending;
+use crate::eval::value::{Entries, Value};
 use crate::load::var_files::VarFile;
-use crate::module::Dialect;
+use crate::model::module::Dialect;
 use crate::syntax::{Token, TokenKind, tokens};
-use crate::value::{Entries, Value};
 use std::path::PathBuf;
 
 const IN_GENERATE: [&str; 8] =

@@ -1,10 +1,10 @@
 //! The folders that a stack would generate. They are seldom on disk, so their files are read where they come from.
 
+use crate::base::paths::normalize;
+use crate::eval::value::{Evaluated, Failure, Value};
 use crate::eval::{Files, Pick};
-use crate::files::normalize;
 use crate::load::disk::Disk;
 use crate::load::folder::STACK_FOLDER;
-use crate::value::{Evaluated, Failure, Value};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 

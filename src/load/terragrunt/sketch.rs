@@ -1,9 +1,9 @@
 //! Text of which only parts are known. `-lock-timeout=${get_env("WAIT")}` shows what it is for, whatever its value.
 
 use super::config::Config;
-use crate::module::meta_reference;
-use crate::syntax::{Expr, ExprKind, Part, TokenKind, tokens};
-use crate::value::{BYTES_IN_A_PART, Value};
+use crate::eval::value::{BYTES_IN_A_PART, Value};
+use crate::model::module::meta_reference;
+use crate::syntax::{Expr, ExprKind, TemplatePart, TokenKind, tokens};
 
 /// Stands for an unknown part. It is a valid name, so that a file with holes still splits into tokens.
 pub const HOLE: &str = "tfcodemod_unknown";
@@ -66,7 +66,7 @@ impl Sketcher<'_, '_> {
 
     fn piece_together(&self, expr: &Expr) -> Option<String> {
         match &expr.kind {
-            ExprKind::Template(parts) if self.is_a_file && parts.contains(&Part::UnsureText) => {
+            ExprKind::Template(parts) if self.is_a_file && parts.contains(&TemplatePart::UnsureText) => {
                 literal_text(self.config.file.text.get(expr.span.range())?)
             }
             ExprKind::Template(parts) => Some(parts.iter().map(|part| self.part(part)).collect()),
@@ -85,11 +85,11 @@ impl Sketcher<'_, '_> {
         }
     }
 
-    fn part(&self, part: &Part) -> String {
+    fn part(&self, part: &TemplatePart) -> String {
         match part {
-            Part::Text(text) => text.clone(),
-            Part::Value(expr) | Part::Loop(expr) => self.text(expr),
-            Part::UnsureText => HOLE.to_owned(),
+            TemplatePart::Text(text) => text.clone(),
+            TemplatePart::Value(expr) | TemplatePart::Loop(expr) => self.text(expr),
+            TemplatePart::UnsureText => HOLE.to_owned(),
         }
     }
 }

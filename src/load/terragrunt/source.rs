@@ -3,7 +3,7 @@
 use super::config::Config;
 use super::mounts::Mounts;
 use super::sketch::{HOLE, with_holes};
-use crate::files::normalize;
+use crate::base::paths::normalize;
 use crate::load::sources::local_source;
 use std::path::{Path, PathBuf};
 

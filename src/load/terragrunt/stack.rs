@@ -8,7 +8,7 @@ use super::reading::Reading;
 use super::sketch::with_holes;
 use super::source::UnitSource;
 use super::unit::Unit;
-use crate::files::normalize;
+use crate::base::paths::normalize;
 use crate::load::disk::Disk;
 use crate::load::folder::{STACK_FILE, STACK_FOLDER};
 use crate::load::unit_inputs::as_json;

@@ -6,10 +6,10 @@ use super::files::SharedFiles;
 use super::mounts::Mounts;
 use super::reading::Reading;
 use super::source::UnitSource;
+use crate::base::source::{BYTE_ORDER_MARK, Problem};
+use crate::eval::value::Entries;
 use crate::load::disk::Disk;
 use crate::load::folder::{JSON_UNIT_FILE, UNIT_FILE};
-use crate::source::{BYTE_ORDER_MARK, Problem};
-use crate::value::Entries;
 use std::path::{Path, PathBuf};
 
 /// Newer versions merge this file into the unit beside it.

@@ -1,0 +1,151 @@
+//! Conversion of a value to a type constraint, with `optional()` defaults.
+
+use super::order::into_set_order;
+use super::{Data, Evaluated, Failure, MapKind, SeqKind, Summarise, Type, Value, unify};
+use crate::base::limits::MAX_PARTS;
+use std::cell::Cell;
+
+const WRONG_TYPE: Failure = Failure::Error("the value has the wrong type");
+const MISSING_ATTRIBUTE: Failure = Failure::Error("an attribute is missing");
+const MIXED_TYPES: Failure = Failure::Unsure("a collection of mixed types");
+const TO_A_TUPLE: Failure = Failure::Unsure("a conversion to a tuple");
+
+/// Defaults that hold objects with defaults can make a value of any size from a small one.
+const MOST_GROWTH: usize = 64;
+const ALWAYS_ALLOWED: usize = 200_000;
+
+pub fn convert(value: &Value, to: &Type) -> Evaluated {
+    within(value, to, &Cell::new(value.summary().parts.saturating_mul(MOST_GROWTH).clamp(ALWAYS_ALLOWED, MAX_PARTS)))
+}
+
+fn count_part(left: &Cell<usize>) -> Evaluated<()> {
+    left.set(left.get().checked_sub(1).ok_or(Failure::Unsure("a value that grows past tfcodemod's limit"))?);
+    Ok(())
+}
+
+/// `left` is the number of parts that may still be made.
+fn within(value: &Value, to: &Type, left: &Cell<usize>) -> Evaluated {
+    count_part(left)?;
+    let converted: Value = match (&value.data, to) {
+        (_, Type::Any) | (Data::String(_), Type::String) => return Ok(value.clone()),
+        (Data::Null(own), _) => {
+            let plain = to.without_defaults();
+            if *own != plain {
+                check_types(own, to, left)?;
+            }
+            Data::Null(plain).into()
+        }
+        (Data::Unknown(_), _) => return Ok(value.clone().typed(to.without_defaults())),
+        (_, Type::String) => value.to_text()?.into(),
+        (_, Type::Number) => value.to_number()?.into(),
+        (_, Type::Bool) => value.to_bool()?.into(),
+        (Data::Seq(SeqKind::List(own), _), Type::List(element))
+        | (Data::Map(MapKind::Map(own), _), Type::Map(element))
+            if own == element.as_ref() && own.is_exact() =>
+        {
+            return Ok(value.clone());
+        }
+        (Data::Seq(..), Type::List(element)) => {
+            let (element, items) = elements(value, element, left)?;
+            Value::list(element, items)
+        }
+        (Data::Seq(..), Type::Set(element)) => set(value, element, left)?,
+        (Data::Seq(SeqKind::Tuple, items), Type::Tuple(types)) if items.len() == types.len() => Value::tuple(
+            items.iter().zip(types.iter()).map(|(item, ty)| within(item, ty, left)).collect::<Evaluated<Vec<_>>>()?,
+        ),
+        (Data::Seq(..), Type::Tuple(_)) => return Err(TO_A_TUPLE),
+        (Data::Map(_, entries), Type::Map(element)) => {
+            let (element, values) = elements(value, element, left)?;
+            Value::keyed(MapKind::Map(element), entries.keys().cloned().zip(values))
+        }
+        (Data::Map(_, entries), Type::Object(fields)) => {
+            let entries = fields.iter().map(|(name, field)| {
+                let chosen = match (entries.get(name), &field.default) {
+                    (Some(given), Some(default)) if given.is_null() => default.clone().marked(given.marks),
+                    (Some(given), _) => given.clone(),
+                    (None, default) => default.clone().ok_or(MISSING_ATTRIBUTE)?,
+                };
+                Ok((name.clone(), within(&chosen, &field.ty, left)?))
+            });
+            Value::object(entries.collect::<Evaluated<Vec<_>>>()?)
+        }
+        _ => return Err(WRONG_TYPE),
+    };
+    Ok(converted.marked(value.marks))
+}
+
+/// The engine compares the types before it looks at the value, so even a null can have the wrong type.
+fn check_types(from: &Type, to: &Type, left: &Cell<usize>) -> Evaluated<()> {
+    count_part(left)?;
+    match (from, to) {
+        (Type::Any, _) | (_, Type::Any) => Ok(()),
+        (Type::Bool, Type::Number) | (Type::Number, Type::Bool) => Err(WRONG_TYPE),
+        _ if from.is_primitive() && to.is_primitive() => Ok(()),
+        (Type::List(_) | Type::Set(_) | Type::Tuple(_), Type::List(element) | Type::Set(element))
+        | (Type::Map(_) | Type::Object(_), Type::Map(element)) => {
+            if !element.is_exact() && unify(from.parts()).is_none() {
+                return Err(MIXED_TYPES);
+            }
+            from.parts().into_iter().try_for_each(|part| check_types(part, element, left))
+        }
+        (Type::Tuple(own), Type::Tuple(wanted)) if own.len() == wanted.len() => {
+            own.iter().zip(wanted.iter()).try_for_each(|(own, wanted)| check_types(own, wanted, left))
+        }
+        (Type::List(_) | Type::Set(_), Type::Tuple(_)) => Err(TO_A_TUPLE),
+        (Type::Object(own), Type::Object(wanted)) => wanted.iter().try_for_each(|(name, field)| match own.get(name) {
+            Some(own) => check_types(&own.ty, &field.ty, left),
+            None if field.default.is_some() => count_part(left),
+            None => Err(MISSING_ATTRIBUTE),
+        }),
+        (Type::Map(element), Type::Object(_)) => {
+            let checked = to.parts().into_iter().try_for_each(|wanted| check_types(element, wanted, left));
+            checked.map_err(|_| Failure::Unsure("a map whose items do not fit every attribute"))
+        }
+        _ => Err(WRONG_TYPE),
+    }
+}
+
+/// The children of a collection, converted to the constraint and then to one type.
+fn elements(collection: &Value, constraint: &Type, left: &Cell<usize>) -> Evaluated<(Type, Vec<Value>)> {
+    let all_to = |items: &mut dyn Iterator<Item = &Value>, ty: &Type| {
+        items.map(|item| within(item, ty, left)).collect::<Evaluated<Vec<_>>>()
+    };
+    let items = all_to(&mut collection.children(), constraint)?;
+    if items.is_empty() && *constraint == Type::Any {
+        return Ok((collection.item_type(), items));
+    }
+    if constraint.is_exact() || items.is_empty() {
+        return Ok((constraint.without_defaults(), items));
+    }
+    let types: Vec<Type> = items.iter().map(Value::ty).collect();
+    let common = unify(&types).ok_or(MIXED_TYPES)?;
+    // The engine finds no one type for `[null, ["a"]]`, but a null that we read from a state may have had a type.
+    let is_in_a_map = |item: &Value| item.is_null() && collection.as_entries().is_some();
+    if *constraint == Type::Any && items.iter().any(|item| !is_in_a_map(item) && has_bare_null(item, &common)) {
+        return Err(MIXED_TYPES);
+    }
+    let items = all_to(&mut items.iter(), &common)?;
+    Ok((common, items))
+}
+
+/// Whether the value has a null without a full type where `ty` has a collection or an object.
+pub fn has_bare_null(value: &Value, ty: &Type) -> bool {
+    match (&value.data, ty) {
+        (Data::Null(own), _) => own != ty && !own.is_exact() && *ty != Type::Any && !ty.is_primitive(),
+        (Data::Seq(_, items), Type::Tuple(types)) => {
+            items.iter().zip(types.iter()).any(|(item, ty)| has_bare_null(item, ty))
+        }
+        (Data::Map(_, entries), _) => entries.iter().any(|(name, item)| has_bare_null(item, &ty.part(Some(name)))),
+        _ => value.children().any(|item| has_bare_null(item, &ty.part(None))),
+    }
+}
+
+fn set(value: &Value, element: &Type, left: &Cell<usize>) -> Evaluated {
+    let (element, items) = elements(value, element, left)?;
+    // An unknown item may equal any other, so neither the size nor the order is known.
+    if items.iter().any(|item| !item.is_wholly_known()) {
+        return Ok(Value::unknown_from(&items).typed(Type::set(element)));
+    }
+    let ordered = into_set_order(items.iter().map(Value::without_marks).collect())?;
+    Ok(Value::from(Data::Seq(SeqKind::Set(element), ordered.into())).marked(value.deep_marks()))
+}

@@ -1,0 +1,49 @@
+//! A test file, as far as it bears on one module.
+
+use crate::base::source::SourceFile;
+use crate::syntax::{Block, Body, Expr, parse_body};
+use std::sync::Arc;
+
+#[derive(Debug)]
+pub struct Test {
+    pub source: Arc<SourceFile>,
+    /// Without the runs of other modules. Nothing if it is JSON or does not parse, so that only its text can be searched.
+    pub body: Option<Body>,
+}
+
+impl Test {
+    /// Whether the engine reads a file of this name as a test, or as the mocks of one.
+    pub fn is_named(name: &str) -> bool {
+        [".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".tofutest.json", ".tfmock.hcl", ".tfmock.json"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
+    }
+
+    /// `is_tested` tells whether a run is of this module, given the source in its `module` block if it has one.
+    pub fn parse(source: Arc<SourceFile>, is_tested: impl Fn(Option<&str>) -> bool) -> Self {
+        let own_blocks = |mut body: Body| {
+            body.blocks.retain(|block| block.kind != "run" || is_tested(source_of(block)));
+            body
+        };
+        Self { body: parse_body(source.id, &source.text).ok().map(own_blocks), source }
+    }
+
+    /// The sources of the other modules that its runs test.
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        self.runs().filter_map(source_of)
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = &Block> {
+        self.body.iter().flat_map(|body| body.blocks_of("run"))
+    }
+
+    /// What the run, or else the file, sets a variable to.
+    pub fn variable<'t>(&'t self, run: &'t Block, name: &str) -> Option<&'t Expr> {
+        let for_the_file = self.body.iter().flat_map(|body| body.blocks_of("variables"));
+        run.body.blocks_of("variables").chain(for_the_file).find_map(|variables| variables.body.value(name))
+    }
+}
+
+fn source_of(run: &Block) -> Option<&str> {
+    run.body.blocks_of("module").find_map(|module| module.body.value("source")?.string())
+}
