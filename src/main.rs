@@ -1,4 +1,5 @@
 /// Quicker than the system's for our many small nodes.
+#[cfg(feature = "mimalloc")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
