@@ -1,6 +1,7 @@
 //! The tree that the rest of the program reads. Equality ignores where a node stands.
 
 use super::deferred::{BlockBody, Deferred};
+use super::lex::{TokenKind, tokens};
 use crate::base::source::{Span, Word};
 
 /// With more attributes, a body finds them through a sorted index.
@@ -13,7 +14,7 @@ pub struct Body {
     /// Positions in `attributes`, in the order of the names.
     by_name: Box<[usize]>,
     /// A bit for each name, so that most searches for an absent one end here.
-    name_bits: u64,
+    pub(super) name_bits: u64,
 }
 
 /// Many blocks are only asked whether they have these, so each has a bit to itself.
@@ -127,6 +128,27 @@ pub struct Block {
 impl Block {
     pub fn label(&self) -> &str {
         self.labels.first().map_or("", Word::as_str)
+    }
+
+    /// Where a label is written, without its quotes. Returns `None` if there is no such label, and in JSON.
+    pub fn label_span(&self, position: usize) -> Option<Span> {
+        // Few callers ask, so the header is scanned again and no block stores these spans.
+        let header = self.body.text_before(self.span.start)?;
+        let header_tokens = tokens(header).ok()?;
+        let mut words = Vec::new();
+        for (index, token) in header_tokens.iter().enumerate() {
+            match token.kind {
+                TokenKind::Name => words.push(token.range()),
+                TokenKind::QuoteOpen => {
+                    let closer = header_tokens[index..].iter().find(|next| next.kind == TokenKind::QuoteClose)?;
+                    words.push(token.end..closer.start);
+                }
+                _ => {}
+            }
+        }
+        let (_kind, labels) = words.split_first()?;
+        let label = labels.get(position)?;
+        Some(Span::new(self.span.file, self.span.start + label.start..self.span.start + label.end))
     }
 
     /// The name that a `dynamic` block binds.

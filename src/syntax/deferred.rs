@@ -131,6 +131,17 @@ impl BlockBody {
         Self { built: OnceLock::new(), written: Some(Written { scope: Arc::clone(scope), range, name_bits }) }
     }
 
+    pub(super) fn built(scope: &Arc<Scope>, range: Range<usize>, body: Body) -> Self {
+        let written = Written { scope: Arc::clone(scope), range, name_bits: body.name_bits };
+        Self { built: Box::new(body).into(), written: Some(written) }
+    }
+
+    /// The text from `start` to just before the opening brace.
+    pub(super) fn text_before(&self, start: usize) -> Option<&str> {
+        let written = self.written.as_ref()?;
+        written.scope.document.text.get(start..written.range.start)?.strip_suffix('{')
+    }
+
     /// Nothing unless reading it may spare building the body.
     pub fn unbuilt_text(&self) -> Option<&str> {
         let written = self.written.as_ref().filter(|_| self.built.get().is_none())?;

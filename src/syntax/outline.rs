@@ -127,15 +127,20 @@ impl Cursor<'_> {
                 label.into()
             });
         })?;
+        let start = self.end;
         let body = match (kind.text(self.source), depth) {
             ("resource" | "data" | "module" | "variable" | "output" | "provider", 0) | ("required_providers", 1) => {
-                let (start, name_bits) = (self.end, self.skip_body(depth + 1)?);
+                let name_bits = self.skip_body(depth + 1)?;
                 BlockBody::new(outer, start..self.end, name_bits)
             }
             ("dynamic", _) => {
-                self.dynamic_body(open, labels.first().map_or("", Word::as_str), outer, depth + 1)?.into()
+                let body = self.dynamic_body(open, labels.first().map_or("", Word::as_str), outer, depth + 1)?;
+                BlockBody::built(outer, start..self.end, body)
             }
-            _ => self.body(open, outer, depth + 1, |_| true)?.into(),
+            _ => {
+                let body = self.body(open, outer, depth + 1, |_| true)?;
+                BlockBody::built(outer, start..self.end, body)
+            }
         };
         self.close_block()?;
         let span = Span::new(outer.file(), kind.start..self.end);

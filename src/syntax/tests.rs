@@ -135,6 +135,23 @@ fn whatever_is_within_the_limits_is_parsed_and_one_more_is_refused() {
 }
 
 #[test]
+fn a_label_span_leaves_out_the_quotes() {
+    let text =
+        "\u{feff}resource \"é\" /* \"x\" { */ bare {\n  dynamic \"a\\\"b\" {}\n}\ncheck \"\" { a = 1 }\nlocals {}\n";
+    let labels = |block: &Block| -> Vec<&str> {
+        (0..3).filter_map(|position| block.label_span(position)).map(|span| &text[span.range()]).collect()
+    };
+    let file = body(text);
+    assert_eq!(labels(&file.blocks[0]), ["é", "bare"]);
+    assert_eq!(labels(&file.blocks[0].body.blocks[0]), ["a\\\"b"]);
+    assert_eq!(labels(&file.blocks[1]), [""]);
+    assert!(labels(&file.blocks[2]).is_empty());
+
+    let json = parse_json_config(FileId(0), r#"{"module": {"a": {}}}"#).unwrap();
+    assert_eq!(json.blocks[0].label_span(0), None);
+}
+
+#[test]
 fn json_gives_the_same_tree() {
     let json = r#"{"resource": {"a": {"b": {"//": "note", "count": "${length(var.x)}", "depends_on": ["c.d[0]"], "n": [1, "$${x}"]}}}}"#;
     let native =
