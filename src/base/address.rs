@@ -10,7 +10,7 @@ pub enum ResourceMode {
     Ephemeral,
 }
 
-/// A block within its module.
+/// The address of a resource, data source or module call within its module. `kind` is the resource type.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum BlockAddr {
     Resource { mode: ResourceMode, kind: Word, name: Word },
@@ -36,7 +36,7 @@ impl BlockAddr {
         matches!(self, Self::Resource { mode, .. } if *mode == wanted)
     }
 
-    /// Whether a change of address destroys something.
+    /// Whether changing the block's address without a `moved` block would destroy something.
     pub fn needs_moves(&self) -> bool {
         self.is_module() || self.has_mode(ResourceMode::Managed)
     }
@@ -53,7 +53,7 @@ impl Display for BlockAddr {
     }
 }
 
-/// Index `0` never equals key `"0"`.
+/// An instance key, from `count` or from `for_each`. Index `0` never equals key `"0"`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Key {
     Index(usize),
@@ -61,7 +61,7 @@ pub enum Key {
 }
 
 impl Key {
-    /// The position that the key stands for. `"1"` does, and `"01"` does not.
+    /// The list position that the key stands for. `"1"` stands for one, and `"01"` for none.
     pub fn position(&self) -> Option<usize> {
         match self {
             Self::Index(position) => Some(*position),
@@ -70,7 +70,7 @@ impl Key {
     }
 }
 
-/// The number of which this text is the plain spelling.
+/// Reads a whole number that is written without a sign or leading zeros.
 pub fn position_in(text: &str) -> Option<usize> {
     text.parse().ok().filter(|position: &usize| position.to_string() == text)
 }
@@ -91,7 +91,7 @@ pub struct Step {
     pub key: Option<Key>,
 }
 
-/// Module instances, outermost first, which may end in a resource.
+/// A path of module instances, outermost first, which may end in a resource.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Address(pub Vec<Step>);
 
@@ -122,7 +122,10 @@ impl Address {
 impl Display for Address {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         for (depth, step) in self.0.iter().enumerate() {
-            write!(f, "{}{}", if depth == 0 { "" } else { "." }, step.block)?;
+            if depth > 0 {
+                f.write_char('.')?;
+            }
+            write!(f, "{}", step.block)?;
             if let Some(key) = &step.key {
                 write!(f, "[{key}]")?;
             }
@@ -131,6 +134,7 @@ impl Display for Address {
     }
 }
 
+/// What one `moved` block says.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Move {
     pub from: Address,
@@ -161,6 +165,7 @@ fn is_invisible(c: char) -> bool {
         || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}')
 }
 
+/// Whether the text can be written as a name without quotes. Only ASCII names count.
 pub fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')

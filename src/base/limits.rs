@@ -1,52 +1,69 @@
 //! The limits that `docs/limits.md` states. Each lies far beyond real use, and keeps a run short whatever it reads.
+//!
+//! A "group" here is a set of modules that calls or linked files tie together. A "step" is about one value made or
+//! visited during evaluation.
 
-/// What one thread may need before the other limits stop it.
+/// The bytes of memory that one thread may need before another limit stops it.
 pub const MEMORY_PER_THREAD: u64 = 1_000_000_000;
 
+/// The size of one configuration, variable or data file.
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
-/// A tree takes some hundred bytes for each.
+/// The tokens in one HCL or JSON document. A syntax tree takes a few hundred bytes for each.
 pub const MAX_TOKENS: usize = 4_000_000;
-/// This and the next are hcl-edit's own.
+/// How deeply blocks, or expressions, may nest. hcl-edit has the same limit.
 pub const MAX_NESTING: usize = 64;
+/// The binary operators in a row, as in `a + b + c`. hcl-edit has the same limit.
 pub const MAX_CHAINED_OPERATORS: usize = 128;
+/// The attribute and index accesses in one reference, such as `.id` or `[0]`.
 pub const MAX_TRAVERSAL_STEPS: usize = 256;
+/// The size of `.tfcodemod.toml`.
 pub const MAX_CONFIG_BYTES: usize = 2 << 20;
+/// The size of a state file or a JSON plan.
 pub const MAX_STATE_BYTES: u64 = 256 << 20;
-/// In `show -json`, a module's text is scanned again for each module that holds it.
+/// The bytes scanned in the output of `show -json`, where a module's text is scanned again for each module around it.
 pub const MAX_BYTES_SCANNED: usize = 2 * MAX_STATE_BYTES as usize;
+/// The resources and instances in one state or plan.
 pub const MAX_RECORDED_INSTANCES: usize = 500_000;
-/// Of the states of modules that are tied to each other.
+/// The JSON tokens that one group may decode from the states of its deployments.
 pub const MAX_DECODED_TOKENS: usize = 24_000_000;
+/// The files and folders that one call of `fileset()` may visit.
 pub const MAX_LISTED_FILES: usize = 100_000;
 
-/// For one value, with all that it refers to.
+/// The steps to evaluate one expression, with everything that it refers to.
 pub const MAX_STEPS_IN_A_VALUE: usize = 20_000_000;
+/// The size of one value or type, counting every value or type nested in it.
 pub const MAX_PARTS: usize = 8_000_000;
-/// In one list or map.
+/// The items directly in one list or map.
 pub const MAX_ITEMS: usize = 1_000_000;
-/// For the values that modules that are tied to each other hold at one time.
+/// The memory that the values of one group may take at one time.
 pub const MAX_HELD_BYTES: usize = 384 << 20;
-/// For modules that are tied to each other, which get more for each deployment and each byte that they read.
+/// The steps that every group gets, whatever its size.
 pub const BASE_STEPS: usize = 30_000_000;
+/// The further steps that a group gets for each of its deployments.
 pub const STEPS_PER_DEPLOYMENT: usize = 1_000_000;
+/// The further steps that a group gets for each byte of the files that it reads.
 pub const STEPS_PER_BYTE: usize = 100;
-/// Expressions within expressions, through references too. The threads' stacks hold this many.
+/// How deeply evaluation may recurse, through references too. The threads' stacks are sized for it.
 pub const MAX_EVALUATION_DEPTH: usize = 10_000;
+/// How deeply lists and maps may nest in one value.
 pub const MAX_VALUE_DEPTH: usize = 1_000;
-/// Of a block and of those that it follows. Each becomes a conditional within the last.
+/// The conditions that switch one block on or off, with those of the blocks whose count it follows. Each becomes one
+/// more nested conditional in the `for_each`.
 pub const MAX_SWITCHES: usize = 24;
+/// The largest `count` that is expanded into instances.
 pub const MAX_INSTANCES: usize = 100_000;
-/// From one root to one module. Each module that calls the next one twice doubles them.
+/// The chains of calls from one root to one module. Each module that calls the next one twice doubles their number.
 pub const MAX_ROUTES: usize = 2_000;
+/// The module calls in one chain, from a root down.
 pub const MAX_CALL_DEPTH: usize = 64;
-/// For modules that are tied to each other.
+/// The `moved` blocks that one run writes for one group.
 pub const MAX_MOVES: usize = 300_000;
-/// Before the moves on which deployments agree are merged.
+/// The moves of all deployments of one group, counted before those on which the deployments agree are merged.
 pub const MAX_MOVES_COMPARED: usize = 1_000_000;
-/// A longer key counts as several moves.
+/// Each this many bytes of instance keys count as one more move against the limits on moves.
 pub const KEY_BYTES_IN_A_MOVE: usize = 128;
 
-/// Bounds a search through the definitions of locals, which may branch at each one.
+/// A budget of steps for a search that may branch, such as one through the definitions of locals.
 pub struct Fuel(std::cell::Cell<usize>);
 
 impl Fuel {
@@ -60,7 +77,7 @@ impl Fuel {
         Self(steps.into())
     }
 
-    /// Takes a step, if one is left.
+    /// Uses up one step. Returns `false` if none was left.
     pub fn take_step(&self) -> bool {
         self.0.replace(self.0.get().saturating_sub(1)) > 0
     }

@@ -5,17 +5,19 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use std::num::NonZero;
 
-/// Parsing and evaluation recurse, to depths that they bound. Only the part in use takes memory, but `ulimit` counts all.
+/// Parsing and evaluation recurse, to depths that they limit. Only the part of a stack that is in use takes memory, but
+/// `ulimit` counts all of it.
 const STACK_SIZE: usize = 64 << 20;
 
-/// Without `jobs`, it has a thread for each core. Under a limit on memory it has only as many as are sure to fit.
+/// A pool of `jobs` threads, or of one for each core. Under a memory limit it has only as many as are sure to fit.
 pub fn thread_pool(jobs: Option<usize>) -> Result<ThreadPool, ThreadPoolBuildError> {
     let threads = match memory_limit() {
         Some(bytes) => {
             let wanted = jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get));
-            wanted.min(usize::try_from(bytes / MEMORY_PER_THREAD).unwrap_or(usize::MAX)).max(1)
+            let fitting = usize::try_from(bytes / MEMORY_PER_THREAD).unwrap_or(usize::MAX);
+            wanted.min(fitting).max(1)
         }
-        // For zero, rayon chooses.
+        // Zero lets rayon choose.
         None => jobs.unwrap_or(0),
     };
     ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build()
@@ -33,7 +35,7 @@ fn memory_limit() -> Option<u64> {
     None
 }
 
-/// Maps in parallel and keeps the order. Threads take the heaviest item left, so that none ends up alone with a large one.
+/// Maps in parallel and keeps the order. Heavy items start first, so that no thread is left alone with one at the end.
 pub fn heaviest_first<T: Send, R: Send>(
     items: Vec<T>,
     weight: impl Fn(&T) -> usize,
@@ -50,10 +52,10 @@ pub fn heaviest_first<T: Send, R: Send>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Freeing a large tree takes a while, and a process that is about to end need not wait for it.
+/// Drops the value on another thread. Freeing a large tree is slow, and a process that is about to end need not wait.
 pub fn free_later(large: impl Send + 'static) {
     if memory_limit().is_some() {
-        // Another stack may not fit, and what follows may need the room.
+        // Another thread's stack may not fit, and the work that follows may need this memory.
         drop(large);
     } else {
         let _ = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| drop(large));

@@ -7,10 +7,10 @@ use std::sync::{Arc, OnceLock};
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// A name or another string that is short as a rule, and then needs no allocation.
+/// A string that is usually short, such as a name. Short ones need no allocation.
 pub type Word = smol_str::SmolStr;
 
-/// A file's content, shared by all that refer to it.
+/// A file's text, shared by everything that refers to it.
 pub type Content = Arc<String>;
 
 /// A file on disk. Links to one file share an id. The number has no meaningful order.
@@ -22,6 +22,7 @@ impl FileId {
     pub const DETACHED: Self = Self(u32::MAX);
 }
 
+/// A range of bytes in one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Span {
     pub file: FileId,
@@ -77,7 +78,7 @@ pub struct SourceFile {
     pub id: FileId,
     /// The real path, with symbolic links resolved.
     pub path: PathBuf,
-    /// Its other names among the files that were found.
+    /// The file's other names, among the files that were found.
     pub hard_links: Vec<PathBuf>,
     pub text: Content,
     lines: OnceLock<Lines>,
@@ -86,8 +87,29 @@ pub struct SourceFile {
 
 #[derive(Debug)]
 struct Lines {
+    /// The offset at which each line starts. The first is always 0.
     starts: Vec<usize>,
+    /// In ASCII text, columns need not be counted character by character.
     is_ascii: bool,
+}
+
+impl Lines {
+    fn of(text: &str) -> Self {
+        let after_newlines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1);
+        Self { starts: std::iter::once(0).chain(after_newlines).collect(), is_ascii: text.is_ascii() }
+    }
+
+    /// The number of the line that holds `offset`, counted from 1.
+    fn number_at(&self, offset: usize) -> usize {
+        self.starts.partition_point(|start| *start <= offset)
+    }
+
+    fn position(&self, text: &str, offset: usize) -> Position {
+        let line = self.number_at(offset);
+        let before = text.get(self.starts[line - 1]..offset).unwrap_or_default().trim_start_matches(BYTE_ORDER_MARK);
+        let characters_before = if self.is_ascii { before.len() } else { before.chars().count() };
+        Position { line, column: characters_before + 1 }
+    }
 }
 
 impl SourceFile {
@@ -98,9 +120,16 @@ impl SourceFile {
     /// The line end that most of its lines use, if it has any.
     pub fn line_end(&self) -> Option<&'static str> {
         *self.line_end.get_or_init(|| {
-            let ends = || memchr::memchr_iter(b'\n', self.text.as_bytes());
-            let with_return = ends().filter(|end| self.text.as_bytes()[..*end].ends_with(b"\r")).count();
-            ends().next().map(|_| if with_return * 2 > ends().count() { "\r\n" } else { "\n" })
+            let bytes = self.text.as_bytes();
+            let newlines = memchr::memchr_iter(b'\n', bytes).count();
+            let with_return = memchr::memchr_iter(b'\n', bytes).filter(|end| bytes[..*end].ends_with(b"\r")).count();
+            if newlines == 0 {
+                None
+            } else if with_return * 2 > newlines {
+                Some("\r\n")
+            } else {
+                Some("\n")
+            }
         })
     }
 
@@ -109,35 +138,27 @@ impl SourceFile {
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        let (line, range) = self.line_at(offset);
-        let before = self.text.get(range.start..offset).unwrap_or_default().trim_start_matches(BYTE_ORDER_MARK);
-        Position { line, column: 1 + if self.lines().is_ascii { before.len() } else { before.chars().count() } }
+        self.lines().position(&self.text, offset)
     }
 
-    /// The number of the line that holds `offset`, and its text without the line end.
+    /// The number of the line that holds `offset`, and the line's range without its line end.
     pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
-        let starts = &self.lines().starts;
-        let number = starts.partition_point(|start| *start <= offset);
-        let line = &self.text[starts[number - 1]..starts.get(number).map_or(self.text.len(), |next| next - 1)];
-        (number, starts[number - 1]..starts[number - 1] + line.trim_end_matches('\r').len())
+        let lines = self.lines();
+        let number = lines.number_at(offset);
+        let start = lines.starts[number - 1];
+        let end = lines.starts.get(number).map_or(self.text.len(), |next| next - 1);
+        (number, start..start + self.text[start..end].trim_end_matches('\r').len())
     }
 
     fn lines(&self) -> &Lines {
-        let ends = || memchr::memchr_iter(b'\n', self.text.as_bytes());
-        self.lines.get_or_init(|| Lines {
-            starts: [0].into_iter().chain(ends().map(|end| end + 1)).collect(),
-            is_ascii: self.text.is_ascii(),
-        })
+        self.lines.get_or_init(|| Lines::of(&self.text))
     }
 }
 
+/// The position of one offset. [`SourceFile::position`] is faster for many offsets in the same text.
 pub fn position(text: &str, offset: usize) -> Position {
     let before = text.get(..offset).unwrap_or(text);
-    let line = before.rsplit('\n').next().unwrap_or_default();
-    Position {
-        line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
-        column: line.trim_start_matches(BYTE_ORDER_MARK).chars().count() + 1,
-    }
+    Lines::of(before).position(before, before.len())
 }
 
 /// The line that holds `offset`, without its line end.
@@ -147,6 +168,7 @@ pub fn line_range(text: &str, offset: usize) -> Range<usize> {
     before.rfind('\n').map_or(0, |newline| newline + 1)..before.len() + rest.len()
 }
 
+/// The files that spans refer to.
 #[derive(Debug, Default)]
 pub struct Sources(HashMap<FileId, Arc<SourceFile>>);
 
@@ -157,6 +179,11 @@ impl Sources {
 
     pub fn get(&self, id: FileId) -> Option<&Arc<SourceFile>> {
         self.0.get(&id)
+    }
+
+    /// An id that none of these files has, and that is followed by more such ids.
+    pub fn first_unused_id(&self) -> FileId {
+        FileId(self.0.keys().map(|id| id.0 + 1).max().unwrap_or(0))
     }
 
     pub fn slice(&self, span: Span) -> &str {
@@ -178,18 +205,39 @@ impl Problem {
     }
 }
 
-/// By the byte-order mark, or by the zeros between ASCII letters.
-pub fn wide_encoding(bytes: &[u8]) -> Option<&'static str> {
-    match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] | [1..=255, 0, 0, 0, ..] | [0, 0, 0, 1..=255, ..] => {
-            Some("UTF-32")
+/// An encoding with more than one byte for every character. The engine reads neither.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WideEncoding {
+    Utf16,
+    Utf32,
+}
+
+impl WideEncoding {
+    /// Recognises the byte-order mark, or the zero bytes around a first character that is ASCII.
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        match bytes {
+            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] | [1..=255, 0, 0, 0, ..] | [0, 0, 0, 1..=255, ..] => {
+                Some(Self::Utf32)
+            }
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=255, 0, ..] | [0, 1..=255, ..] => Some(Self::Utf16),
+            _ => None,
         }
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=255, 0, ..] | [0, 1..=255, ..] => Some("UTF-16"),
-        _ => None,
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Utf16 => "UTF-16",
+            Self::Utf32 => "UTF-32",
+        }
     }
 }
 
-/// A carriage return that is no part of CRLF. Each of the engine's readers treats it in a way of its own.
+/// The name of the wide encoding that the bytes seem to be in, for a message.
+pub fn wide_encoding(bytes: &[u8]) -> Option<&'static str> {
+    WideEncoding::of(bytes).map(WideEncoding::name)
+}
+
+/// Whether the text has a carriage return outside a CRLF. The engine's parsers disagree on what that means.
 pub fn has_lone_return(text: &str) -> bool {
     text.split('\r').skip(1).any(|rest| !rest.starts_with('\n'))
 }

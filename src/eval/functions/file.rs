@@ -2,7 +2,7 @@
 
 use super::{BAD_ARGUMENTS, only};
 use crate::base::limits::STEPS_PER_BYTE;
-use crate::base::source::{has_lone_return, wide_encoding};
+use crate::base::source::{WideEncoding, has_lone_return};
 use crate::eval::value::{BYTES_IN_A_PART, Entries, Evaluated, Failure, Marks, Type, Value, convert};
 use crate::eval::{Files, Interpreter, LaidOver, Pick, Scope, Work};
 use crate::syntax::{self, Expr, ExprKind};
@@ -110,9 +110,9 @@ fn pick_in_copies(laid_over: &LaidOver<'_>, pick: Pick<'_>, name: &Path) -> Eval
 }
 
 fn not_utf8(bytes: &[u8]) -> Failure {
-    Failure::Error(match wide_encoding(bytes) {
-        Some("UTF-32") => "a file that it reads looks like UTF-32, and must be saved as UTF-8",
-        Some(_) => "a file that it reads looks like UTF-16, and must be saved as UTF-8",
+    Failure::Error(match WideEncoding::of(bytes) {
+        Some(WideEncoding::Utf32) => "a file that it reads looks like UTF-32, and must be saved as UTF-8",
+        Some(WideEncoding::Utf16) => "a file that it reads looks like UTF-16, and must be saved as UTF-8",
         None => "a file that it reads looks like Latin-1 (Windows-1252), and must be saved as UTF-8",
     })
 }
