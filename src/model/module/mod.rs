@@ -92,6 +92,15 @@ impl Module {
         Self { dir, files, index, places, written_blocks, with_ignores, ..Self::default() }
     }
 
+    pub fn empty(dir: PathBuf) -> Self {
+        Self { dir, ..Self::default() }
+    }
+
+    /// The texts of its configuration files and test files.
+    pub fn sources(&self) -> impl Iterator<Item = &std::sync::Arc<crate::base::source::SourceFile>> {
+        self.files.iter().map(|file| &file.source).chain(self.tests.iter().map(|test| &test.source))
+    }
+
     fn declaration(&self, at: usize) -> Decl<'_> {
         let (name, own) = &self.index[at];
         Decl { module: self, places: &self.places[own.clone()], name, number: at }

@@ -4,7 +4,7 @@ use crate::base::source::SourceFile;
 use crate::syntax::{Block, Body, Expr, parse_body};
 use std::sync::Arc;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Test {
     pub source: Arc<SourceFile>,
     /// Without the runs of other modules. Nothing if it is JSON or does not parse, so that only its text can be searched.

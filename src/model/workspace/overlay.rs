@@ -24,18 +24,18 @@ pub struct WorkingCopy {
     /// The unit's folders, whose files are copied over the root's.
     pub folders: Vec<PathBuf>,
     pub generated: Vec<PathBuf>,
-    /// Something in the unit may write any file.
+    /// Whether something in the unit, such as a hook, may write any file.
     pub is_unknown: bool,
 }
 
 /// Why the declarations in the copy may not be those that we read.
 #[derive(Clone, Debug)]
 pub enum Replacement {
-    /// It replaces or overrides some, or adds what we cannot follow.
+    /// This file replaces or overrides declarations, or adds some that we cannot follow.
     File(PathBuf),
-    /// `exclude_from_copy` may match it.
+    /// `exclude_from_copy` may match this file.
     LeftOut(PathBuf),
-    /// A construct of the unit, in words.
+    /// The unit has a construct whose effect we cannot tell. The text describes it.
     Unknown(String),
 }
 
@@ -43,7 +43,7 @@ pub enum Replacement {
 #[derive(Clone, Debug, Default)]
 pub struct CopyRules {
     pub included: Vec<Pattern>,
-    /// Nothing for a pattern that we cannot read, which may match any file.
+    /// `None` is a pattern that we cannot read, which may match any file.
     pub excluded: Vec<Option<Pattern>>,
 }
 
@@ -56,20 +56,21 @@ impl CopyRules {
         self.excluded.extend(patterns.iter().map(|text| pattern(text)));
     }
 
-    /// False only if the copy of `top` surely has what is at `path`. Hidden files are left out unless they are included.
+    /// Whether `path` may be missing from the copy of `top`. Hidden files are left out unless they are included.
     pub fn may_leave_out(&self, top: &Path, path: &Path) -> bool {
         let Ok(inner) = path.strip_prefix(top) else { return true };
         let is_hidden = inner.iter().any(|step| step.as_encoded_bytes().starts_with(b"."));
         (is_hidden && !self.included.iter().any(|pattern| covers(pattern, inner))) || self.may_exclude(top, path)
     }
 
+    /// Whether `exclude_from_copy` may match `path`.
     pub fn may_exclude(&self, top: &Path, path: &Path) -> bool {
         let Ok(inner) = path.strip_prefix(top) else { return false };
         self.excluded.iter().any(|pattern| pattern.as_ref().is_none_or(|pattern| covers(pattern, inner)))
     }
 }
 
-/// Nothing where Terragrunt may read the pattern in another way than we do.
+/// Returns `None` if Terragrunt may read the pattern differently than we do.
 fn pattern(text: &str) -> Option<Pattern> {
     let text = text.trim_start_matches("./").trim_matches('/');
     let is_plain =
@@ -77,7 +78,7 @@ fn pattern(text: &str) -> Option<Pattern> {
     if is_plain { Pattern::new(text).ok() } else { None }
 }
 
-/// A pattern that matches a folder takes all that is in it.
+/// Whether the pattern matches the path, or a folder that holds it.
 fn covers(pattern: &Pattern, path: &Path) -> bool {
     let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
     path.ancestors().any(|step| !step.as_os_str().is_empty() && pattern.matches_path_with(step, options))

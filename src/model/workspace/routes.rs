@@ -1,6 +1,9 @@
-//! The ways that lead to each module, and the groups that calls and links tie together.
+//! The chains of calls that lead to each module, and the groups that calls and linked files tie together.
 
-use super::{Call, Deployment, DeploymentKind, ModuleId, Workspace};
+use super::deployment::{Deployment, DeploymentKind};
+use super::graph::Workspace;
+use super::ids::{Call, ModuleId};
+use crate::base::components::connected_components;
 use crate::base::limits::{MAX_CALL_DEPTH, MAX_ROUTES};
 use foldhash::{HashMap, HashSet};
 
@@ -11,71 +14,82 @@ pub struct Route {
     pub calls: Vec<Call>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Reach {
-    /// Modules call each other in a circle on the way here.
-    #[default]
-    Circular,
-    /// With its place in an order that has callers before their callees.
-    Listed(usize),
-    /// The same where the routes are too many or too long to list, and one deployment stands for them all.
-    TooManyRoutes(usize),
-}
-
 impl Workspace {
-    /// Comes after the last call and deployment is added.
+    /// Ranks the modules, and finds those with too many routes. Call it after the last call and deployment is added.
     pub fn trace_routes(&mut self) {
-        let mut waiting: Vec<usize> = self.nodes.iter().map(|node| node.callers.len()).collect();
-        let mut ready: Vec<ModuleId> = self.ids().filter(|id| waiting[id.0] == 0).collect();
-        ready.reverse();
-        let mut routes_by_root: Vec<HashMap<ModuleId, usize>> = self.nodes.iter().map(|_| HashMap::default()).collect();
-        let (mut depths, mut place) = (vec![0; self.nodes.len()], 0);
-        while let Some(id) = ready.pop() {
-            let mut own: HashMap<ModuleId, usize> =
-                [(id, 1)].into_iter().filter(|_| self.callers(id).is_empty()).collect();
-            for (root, count) in self.callers(id).iter().flat_map(|call| &routes_by_root[call.caller.0]) {
-                *own.entry(*root).or_default() += count;
+        let mut routes_by_root: Vec<HashMap<ModuleId, usize>> = vec![HashMap::default(); self.modules.len()];
+        let mut depths = vec![0; self.modules.len()];
+        for (rank, id) in self.callers_first().into_iter().enumerate() {
+            let callers = self.callers(id);
+            let mut routes: HashMap<ModuleId, usize> = HashMap::default();
+            if callers.is_empty() {
+                routes.insert(id, 1);
             }
-            // Many calls that are all written out are no more work than reading them.
-            let most = MAX_ROUTES.max(self.callers(id).len());
-            depths[id.0] = self.callers(id).iter().map(|call| depths[call.caller.0] + 1).max().unwrap_or(0);
+            for (root, count) in callers.iter().flat_map(|call| &routes_by_root[call.caller.0]) {
+                *routes.entry(*root).or_default() += count;
+            }
+            depths[id.0] = callers.iter().map(|call| depths[call.caller.0] + 1).max().unwrap_or(0);
+
+            // Calls that are each written out are no more work to follow than they were to read.
+            let most_routes = MAX_ROUTES.max(callers.len());
             let has_too_many_routes = depths[id.0] > MAX_CALL_DEPTH
-                || own.values().any(|count| *count > most)
-                || self.callers(id).iter().any(|call| self.has_too_many_routes(call.caller));
+                || routes.values().any(|count| *count > most_routes)
+                || callers.iter().any(|call| self.has_too_many_routes(call.caller));
             if has_too_many_routes {
-                let sources = vec!["the inputs of its many callers".to_owned()];
-                self.add_deployment(Deployment {
-                    sources,
-                    ..Deployment::new(id, "callers", DeploymentKind::TooManyRoutes)
-                });
+                let mut stand_in = Deployment::new(id, "callers", DeploymentKind::TooManyRoutes);
+                stand_in.sources.push("the inputs of its many callers".to_owned());
+                self.add_deployment(stand_in);
             } else {
-                routes_by_root[id.0] = own;
+                routes_by_root[id.0] = routes;
             }
-            self.nodes[id.0].reach =
-                if has_too_many_routes { Reach::TooManyRoutes(place) } else { Reach::Listed(place) };
-            place += 1;
-            for callee in self.nodes[id.0].callees.values().rev() {
-                waiting[callee.0] -= 1;
-                ready.extend((waiting[callee.0] == 0).then_some(*callee));
-            }
+            let node = self.node_mut(id);
+            node.rank = Some(rank);
+            node.has_too_many_routes = has_too_many_routes;
         }
     }
 
+    /// The modules, each after all its callers. Those in or below a circle of calls are left out.
+    fn callers_first(&self) -> Vec<ModuleId> {
+        let mut callers_left: Vec<usize> = self.ids().map(|id| self.callers(id).len()).collect();
+        let mut ready: Vec<ModuleId> = self.ids().filter(|id| callers_left[id.0] == 0).collect();
+        ready.reverse();
+        let mut order = Vec::with_capacity(self.modules.len());
+        while let Some(id) = ready.pop() {
+            order.push(id);
+            for callee in self.callees(id).rev() {
+                callers_left[callee.0] -= 1;
+                if callers_left[callee.0] == 0 {
+                    ready.push(callee);
+                }
+            }
+        }
+        order
+    }
+
+    /// Whether modules call each other in a circle on the way to this one.
     pub fn is_in_circle(&self, id: ModuleId) -> bool {
-        self.nodes[id.0].reach == Reach::Circular
+        self.node(id).rank.is_none()
     }
 
     pub fn has_too_many_routes(&self, id: ModuleId) -> bool {
-        matches!(self.nodes[id.0].reach, Reach::TooManyRoutes(_))
+        self.node(id).has_too_many_routes
     }
 
-    /// None in a circle, and only its own in a crowd.
+    /// The routes from each deployed root to the module. A module in a circle has none. One with too many routes has
+    /// only the empty route, from the deployment that stands for them.
     pub fn routes(&self, id: ModuleId) -> Vec<Route> {
+        if self.is_in_circle(id) {
+            return Vec::new();
+        }
+        let from_itself = Route { root: id, calls: Vec::new() };
+        if self.has_too_many_routes(id) {
+            return vec![from_itself];
+        }
         let mut routes = Vec::new();
-        let mut open = Vec::from_iter((!self.is_in_circle(id)).then(|| Route { root: id, calls: Vec::new() }));
-        while let Some(route) = open.pop() {
-            for call in self.callers(route.root).iter().rev().filter(|_| !self.has_too_many_routes(id)) {
-                open.push(Route { root: call.caller, calls: [std::slice::from_ref(call), &route.calls].concat() });
+        let mut to_extend = vec![from_itself];
+        while let Some(route) = to_extend.pop() {
+            for call in self.callers(route.root).iter().rev() {
+                to_extend.push(Route { root: call.caller, calls: [std::slice::from_ref(call), &route.calls].concat() });
             }
             if !self.deployments_of(route.root).is_empty() {
                 routes.push(route);
@@ -84,39 +98,36 @@ impl Workspace {
         routes
     }
 
-    /// Every module that calls this one, directly or not.
+    /// Every module that calls this one, directly or not, nearest first.
     pub fn ancestors(&self, id: ModuleId) -> Vec<ModuleId> {
-        let (mut seen, mut found, mut next) = (HashSet::from_iter([id]), vec![id], 0);
+        let mut seen = HashSet::from_iter([id]);
+        let mut found = vec![id];
+        let mut next = 0;
         while let Some(&callee) = found.get(next) {
-            found.extend(self.callers(callee).iter().map(|call| call.caller).filter(|caller| seen.insert(*caller)));
+            for call in self.callers(callee) {
+                if seen.insert(call.caller) {
+                    found.push(call.caller);
+                }
+            }
             next += 1;
         }
         found.split_off(1)
     }
 
-    /// Sets of modules tied by calls or linked files, each with callers before their callees.
+    /// The sets of modules that calls or linked configuration files tie together. In each, callers come before their
+    /// callees, and modules in a circle come last.
     pub fn groups(&self) -> Vec<Vec<ModuleId>> {
-        let mut is_seen = vec![false; self.nodes.len()];
-        let mut linked_files = HashSet::default();
-        let mut groups = Vec::new();
-        for start in self.ids() {
-            let (mut members, mut open) = (Vec::new(), vec![start]);
-            while let Some(id) = open.pop() {
-                if !std::mem::replace(&mut is_seen[id.0], true) {
-                    members.push(id);
-                    let node = &self.nodes[id.0];
-                    open.extend(node.callees.values().copied().chain(node.callers.iter().map(|call| call.caller)));
-                    let files = node.module.files.iter().map(|file| file.source.id);
-                    let linked = files.filter(|file| self.holders(*file).len() > 1 && linked_files.insert(*file));
-                    open.extend(linked.flat_map(|file| self.holders(file)));
-                }
-            }
-            members.sort_by_key(|id| match self.nodes[id.0].reach {
-                Reach::Listed(place) | Reach::TooManyRoutes(place) => (place, *id),
-                Reach::Circular => (usize::MAX, *id),
-            });
-            groups.extend((!members.is_empty()).then_some(members));
+        let mut ties = Vec::new();
+        for id in self.ids() {
+            let files = self.module(id).files.iter();
+            let first_holders = files.filter_map(|file| self.holders(file.source.id).first().copied());
+            ties.extend(self.callees(id).chain(first_holders).map(|other| (id.0, other.0)));
         }
-        groups
+        let in_call_order = |members: Vec<usize>| {
+            let mut members: Vec<ModuleId> = members.into_iter().map(ModuleId).collect();
+            members.sort_by_key(|id| (self.is_in_circle(*id), self.node(*id).rank, *id));
+            members
+        };
+        connected_components(self.modules.len(), ties).into_iter().map(in_call_order).collect()
     }
 }
