@@ -4,6 +4,7 @@ use super::arguments::{Exclude, PathArgument};
 use super::config::{Choice, Config, suggestion};
 use super::folder::Folder;
 use super::folders::{Dirs, Folders};
+use super::triggers::Triggers;
 use super::{Request, VariableArgument};
 use crate::model::settings::{Selection, Settings};
 use crate::model::workspace::Workspace;
@@ -17,6 +18,9 @@ pub struct Choices<'a> {
     arguments: &'a [PathArgument],
     configs: &'a BTreeMap<PathBuf, Config>,
     excludes: Vec<Exclude>,
+    /// By the folder of each `.tfcodemod.toml`.
+    triggers: BTreeMap<&'a Path, Triggers>,
+    default_triggers: Triggers,
 }
 
 impl<'a> Choices<'a> {
@@ -27,7 +31,14 @@ impl<'a> Choices<'a> {
         cwd: &Path,
     ) -> Result<Self> {
         let excludes = request.exclude.iter().map(|glob| Exclude::new(cwd, glob)).collect::<Result<_>>()?;
-        Ok(Self { request, arguments, configs, excludes })
+        let triggers_of = |config: &Config| Triggers::of(&settings(request, config).codemods);
+        let triggers = configs.iter().map(|(dir, config)| (dir.as_path(), triggers_of(config))).collect();
+        Ok(Self { request, arguments, configs, excludes, triggers, default_triggers: triggers_of(&Config::default()) })
+    }
+
+    /// The triggers of the codemods that are enabled in this folder.
+    pub fn triggers_in(&self, dir: &Path) -> &Triggers {
+        dir.ancestors().find_map(|dir| self.triggers.get(dir)).unwrap_or(&self.default_triggers)
     }
 
     fn config_of(&self, path: &Path) -> Option<&Config> {

@@ -1,8 +1,9 @@
 //! The files of one folder that matter, and what its text seems to call and declare.
 
-use super::glance::{computes_a_source, is_argument, is_plain, is_set_in, label, quoted_value};
+use super::glance::{computes_a_source, is_argument, is_plain, label, quoted_value};
 use super::samples::is_renamed_var_file;
 use super::sources::{Lead, calls_of, leads_of, local_source};
+use super::triggers::Triggers;
 use super::version_files::VERSION_FILES;
 use crate::base::limits::MAX_LISTED_FILES;
 use crate::base::source::{BYTE_ORDER_MARK, Content, FileId, Problem, SourceFile, Word};
@@ -28,7 +29,6 @@ const NEVER_SEARCHED: [&str; 5] = [COPY_FOLDERS[0], COPY_FOLDERS[1], COPY_FOLDER
 const UNSEARCHED_DEPTH: usize = 4;
 
 static SOURCE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("source"));
-static REPETITIONS: LazyLock<[Finder<'static>; 2]> = LazyLock::new(|| ["count", "for_each"].map(Finder::new));
 static MODULE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("module"));
 static VARIABLE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("variable"));
 
@@ -78,8 +78,6 @@ pub struct Folder {
     pub local_sources: BTreeMap<String, PathBuf>,
     pub remote_sources: BTreeSet<String>,
     pub variables: Vec<Word>,
-    /// False only if no block has `count` or `for_each`.
-    may_repeat: bool,
     holds_only_settings: OnceLock<bool>,
     /// Where the calls may lead whose sources are computed.
     pub leads: BTreeSet<Lead>,
@@ -91,8 +89,11 @@ impl Folder {
     }
 
     /// False only if nothing in it can be changed, and no module call can lead to a folder.
-    pub fn may_matter(&self) -> bool {
-        self.may_repeat || !self.local_sources.is_empty() || !self.leads.is_empty()
+    pub fn may_matter(&self, triggers: &Triggers) -> bool {
+        // JSON spells an argument in another way, and may escape any letter.
+        let may_trigger =
+            |file: &FoundFile| file.dialect.is_json || file.text.as_ref().is_ok_and(|text| triggers.occur_in(text));
+        !self.local_sources.is_empty() || !self.leads.is_empty() || self.configuration.iter().any(may_trigger)
     }
 
     /// Whether it declares no resource and no call, as a folder with only a `backend.tf` does.
@@ -185,7 +186,6 @@ impl Folder {
 
     /// Tells whether a call's source may be computed here.
     fn note(&mut self, text: &str, dialect: Dialect) -> bool {
-        self.may_repeat = self.may_repeat || dialect.is_json || REPETITIONS.iter().any(|word| is_set_in(word, text));
         let mut may_compute = dialect.is_json || dialect.is_tofu;
         for word in SOURCE.find_iter(text.as_bytes()).map(|start| start..start + SOURCE.needle().len()) {
             let source = quoted_value(&text[word.end..]);

@@ -23,6 +23,7 @@ mod surroundings;
 mod survey;
 mod terragrunt;
 mod test_files;
+mod triggers;
 mod unit_inputs;
 mod unit_overlay;
 mod var_file_owners;
@@ -182,7 +183,7 @@ pub fn in_parts<T: Send>(
     );
     let (is_the_only_part, tests) = (parts.len() == 1, test_files::TestFiles::new(&folders));
     let load = |part: Vec<&Folder>| {
-        let mut workspace = modules::build(&estate, &tests, &part, !request.names_blocks(), progress);
+        let mut workspace = modules::build(&estate, &tests, &choices, &part, !request.names_blocks(), progress);
         if let Some(root) = only_root.and_then(|dir| workspace.at(dir)) {
             modules::add_installed(&mut workspace, root, &installed);
         }

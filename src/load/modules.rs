@@ -1,5 +1,6 @@
 //! Parsing the modules that a run needs, and tying them into a workspace.
 
+use super::choices::Choices;
 use super::estate::Estate;
 use super::folder::{Folder, FoundFile};
 use super::{Progress, version_files};
@@ -33,6 +34,7 @@ pub struct InstalledCopy {
 pub fn build(
     estate: &Estate<'_>,
     tests: &TestFiles<'_>,
+    choices: &Choices<'_>,
     wanted: &[&Folder],
     may_prune: bool,
     progress: &dyn Progress,
@@ -54,7 +56,9 @@ pub fn build(
     let called: HashSet<&OsStr> =
         wanted.iter().flat_map(|folder| folder.local_callees()).map(|dir| dir.as_os_str()).collect();
     let parse = |folder: &Folder| {
-        let is_inert = may_prune && !folder.may_matter() && !called.contains(folder.dir.as_os_str());
+        let is_inert = may_prune
+            && !called.contains(folder.dir.as_os_str())
+            && !folder.may_matter(choices.triggers_in(&folder.dir));
         let extent = if is_inert { Extent::Settings } else { Extent::Whole };
         let may_drop = is_inert && !folder.configuration.iter().any(|file| shared.contains_key(&identity(file)));
         let parsed: Vec<Result<ConfigFile, Problem>> = folder
