@@ -34,6 +34,8 @@ mod verify;
 
 mod report;
 
+mod driver;
+
 mod cli;
 
 use std::ffi::OsString;

@@ -1,82 +1,58 @@
-//! `fix --interactive`: one whole change at a time. Nothing is written until the last answer.
+//! The questions of `fix --interactive`.
 
 use super::terminal::Terminal;
-use crate::base::source::Span;
-use crate::change::Change;
+use crate::base::paths::relative;
+use crate::driver::{Answer, Proposal, Reviewer};
 use crate::load::describe;
-use crate::planner::{Group, Planner};
-use crate::report::{Places, RunKind, finding_text, unified_diff};
+use crate::report::{RunKind, finding_text, unified_diff};
 use anyhow::{Context, Result};
-use std::collections::HashSet;
+use std::path::Path;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Answer {
-    Yes,
-    No,
-    All,
-    Quit,
+const QUESTION: &str = "Make this change? [y]es, [n]o, [a]ll that remain, [q]uit and keep those accepted:";
+
+/// Shows each change on stderr, and reads the answer from stdin.
+pub struct Prompt<'a> {
+    pub terminal: Terminal,
+    pub cwd: &'a Path,
 }
 
-pub(super) fn review(
-    planner: &Planner<'_>,
-    places: &Places<'_>,
-    groups: &mut [Group],
-    terminal: Terminal,
-) -> Result<()> {
-    let mut has_quit = false;
-    for group in groups {
-        let mut accepted: HashSet<Span> = HashSet::new();
+impl Prompt<'_> {
+    fn show(&self, proposal: &Proposal) {
+        for entry in &proposal.entries {
+            self.terminal.tell(&finding_text(entry, RunKind::Diff));
+        }
+        match &proposal.files {
+            Ok(files) => {
+                // The blocks are written last, but are what the reader wants to see first.
+                for file in files.iter().rev() {
+                    let name = relative(&self.cwd.join(&file.path), self.cwd);
+                    self.terminal.tell(&unified_diff(&name, file.old_text(), &file.new, true));
+                }
+            }
+            Err(problem) => self.terminal.error(&describe(problem, self.cwd)),
+        }
+    }
+}
+
+impl Reviewer for Prompt<'_> {
+    fn ask(&self, proposal: &Proposal) -> Result<Answer> {
+        self.show(proposal);
+        let bold = anstyle::Style::new().bold();
         loop {
-            let open: Vec<&Change> = group
-                .outcome
-                .changes
-                .iter()
-                .filter(|change| !change.subjects().all(|span| accepted.contains(&span)))
-                .collect();
-            let Some(first) = open.first() else { break };
-            // Modules that link one file change together.
-            let together =
-                |change: &&Change| has_quit || change.subjects().any(|span| first.subjects().any(|own| own == span));
-            let asked: Vec<&Change> = open.iter().copied().filter(together).collect();
-            let subjects: Vec<Span> = asked.iter().flat_map(|change| change.subjects()).collect();
-            match if has_quit { Answer::No } else { ask(places, &asked, terminal)? } {
-                Answer::Yes => accepted.extend(subjects),
-                Answer::No => planner.decline(group, subjects),
-                Answer::All => return Ok(()),
-                Answer::Quit => has_quit = true,
+            self.terminal.tell(&format!("\n{bold}{QUESTION}{bold:#} "));
+            let mut line = String::new();
+            let bytes_read = std::io::stdin().read_line(&mut line).context("cannot read the answer")?;
+            self.terminal.tell("\n");
+            if bytes_read == 0 {
+                return Ok(Answer::Quit);
+            }
+            match line.trim().to_lowercase().as_str() {
+                "y" | "yes" => return Ok(Answer::Yes),
+                "n" | "no" => return Ok(Answer::No),
+                "a" | "all" => return Ok(Answer::All),
+                "q" | "quit" => return Ok(Answer::Quit),
+                _ => {}
             }
         }
-    }
-    Ok(())
-}
-
-fn ask(places: &Places<'_>, changes: &[&Change], terminal: Terminal) -> Result<Answer> {
-    for entry in places.entries(changes.iter().flat_map(|change| change.findings.clone()).collect()) {
-        terminal.tell(&finding_text(&entry, RunKind::Diff));
-    }
-    match places.output.assemble(changes) {
-        Ok(writes) => {
-            writes.files.iter().rev().for_each(|file| {
-                terminal.tell(&unified_diff(&places.show(&file.path), file.old_text(), &file.new, true))
-            })
-        }
-        Err(problem) => terminal.error(&describe(&problem, places.cwd)),
-    }
-    let bold = anstyle::Style::new().bold();
-    loop {
-        terminal.tell(&format!(
-            "\n{bold}Make this change? [y]es, [n]o, [a]ll that remain, [q]uit and keep those accepted:{bold:#} "
-        ));
-        let mut line = String::new();
-        let has_ended = std::io::stdin().read_line(&mut line).context("cannot read the answer")? == 0;
-        terminal.tell("\n");
-        return Ok(match line.trim().to_lowercase().as_str() {
-            _ if has_ended => Answer::Quit,
-            "y" | "yes" => Answer::Yes,
-            "n" | "no" => Answer::No,
-            "a" | "all" => Answer::All,
-            "q" | "quit" => Answer::Quit,
-            _ => continue,
-        });
     }
 }

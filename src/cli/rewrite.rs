@@ -1,22 +1,23 @@
-//! `check`, `diff`, `fix` and `moves`: load, plan, perhaps write, and report.
+//! `check`, `diff`, `fix` and `moves`: run the driver, and print its results.
 
-use super::Status;
-use super::part::Results;
-use super::terminal::{Bar, Terminal};
+use super::interactive::Prompt;
+use super::progress_bar::Bar;
+use super::status::Status;
+use super::terminal::Terminal;
 use crate::base::parallel::free_later;
 use crate::base::paths::relative;
-use crate::load::{self, Disk, Loaded, Request, describe};
+use crate::driver::{Driver, Results};
+use crate::load::{Request, describe};
 use crate::planner::FileChange;
 use crate::report::{self, Format, Report, RunKind, unified_diff};
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use std::path::Path;
 
-pub(super) struct Rewrite {
+pub struct Rewrite {
     pub mode: RunKind,
     pub request: Request,
     pub format: Format,
-
     pub terminal: Terminal,
     pub is_verbose: bool,
     pub statistics: bool,
@@ -25,22 +26,24 @@ pub(super) struct Rewrite {
 }
 
 impl Rewrite {
-    pub(super) fn run(&self) -> Result<Status> {
+    pub fn run(&self) -> Result<Status> {
         if self.interactive && self.request.state.as_deref() == Some(Path::new("-")) {
             bail!("`--interactive` reads its answers from stdin, so give `--state` a file");
         }
         let cwd = std::env::current_dir().and_then(dunce::canonicalize).context("cannot find the working directory")?;
-        let (bar, disk) = (Bar::new(), Disk::new(&cwd));
-        let process = |loaded: Loaded| {
-            let result = self.process(&loaded, &cwd, &disk, &bar);
-            if loaded.is_the_only_part {
-                free_later(loaded);
-            }
-            result
+        let results = self.drive(&cwd)?;
+        self.report(results, &cwd)
+    }
+
+    fn drive(&self, cwd: &Path) -> Result<Results> {
+        let prompt = Prompt { terminal: self.terminal, cwd };
+        let driver = Driver {
+            request: &self.request,
+            cwd,
+            progress: &Bar::new(),
+            reviewer: if self.interactive { Some(&prompt) } else { None },
         };
-        let (parts, problems) = load::in_parts(&self.request, &cwd, &disk, &bar, process)?;
-        drop(bar);
-        self.report(Results::joined(parts, problems), &cwd)
+        driver.run()
     }
 
     fn report(&self, results: Results, cwd: &Path) -> Result<Status> {
@@ -59,63 +62,76 @@ impl Rewrite {
             modules,
         };
         self.print(&report)?;
-        problems.iter().for_each(|problem| self.terminal.error(&describe(problem, cwd)));
-        let status = match self.mode {
-            _ if !problems.is_empty() => Status::Failed,
-            RunKind::Check if !report.entries.is_empty() => Status::Findings,
-            RunKind::Diff if self.exit_code && !report.files.is_empty() => Status::Findings,
-            _ => Status::Done,
-        };
+        for problem in &problems {
+            self.terminal.error(&describe(problem, cwd));
+        }
+        let status = self.status(&report);
         free_later((report.entries, report.deployments));
         Ok(status)
     }
 
-    /// A patch cannot reach above the folder in which it is applied.
+    fn status(&self, report: &Report<'_>) -> Status {
+        if !report.problems.is_empty() {
+            return Status::Failed;
+        }
+        let has_findings = match self.mode {
+            RunKind::Check => !report.entries.is_empty(),
+            RunKind::Diff => self.exit_code && !report.files.is_empty(),
+            RunKind::Fix | RunKind::Moves => false,
+        };
+        if has_findings { Status::Findings } else { Status::Done }
+    }
+
     fn patch(&self, files: &[FileChange], cwd: &Path) -> String {
-        let holds_all = |dir: &&Path| files.iter().all(|file| file.is_script || file.path.starts_with(dir));
-        let outermost = files
-            .iter()
-            .find(|file| !file.is_script)
-            .into_iter()
-            .flat_map(|file| file.path.ancestors().skip(1))
-            .filter(holds_all);
-        let base = Some(cwd)
-            .filter(holds_all)
-            .or(outermost.clone().find(|dir| dir.join(".git").exists()))
-            .or(outermost.clone().next())
-            .unwrap_or(cwd);
+        let base = patch_base(files, cwd);
         if base != cwd {
             self.terminal.tell(&format!("note: apply this patch in {}\n", report::printable(&relative(base, cwd))));
         }
-        let coloured = self.format == Format::Text && self.terminal.stdout_is_coloured();
-        let names = files
-            .iter()
-            .flat_map(|file| [&file.path].into_iter().chain(&file.hard_links).map(move |path| (path, file)));
-        let (inside, outside): (Vec<_>, Vec<_>) = names.partition(|(path, _)| path.starts_with(base));
+        let mut names: Vec<(&Path, &FileChange)> = Vec::new();
+        for file in files {
+            names.push((&file.path, file));
+            names.extend(file.hard_links.iter().map(|link| (link.as_path(), file)));
+        }
+        let (inside, outside): (Vec<_>, Vec<_>) = names.into_iter().partition(|(path, _)| path.starts_with(base));
         if !outside.is_empty() {
             self.terminal
                 .tell("note: the scripts lie outside this folder, so the patch lacks them; only `fix` writes them\n");
         }
+        let is_coloured = self.format == Format::Text && self.terminal.stdout_is_coloured();
         inside
             .par_iter()
-            .map(|(path, file)| unified_diff(&relative(path, base), file.old_text(), &file.new, coloured))
+            .map(|(path, file)| unified_diff(&relative(path, base), file.old_text(), &file.new, is_coloured))
             .collect()
     }
 
     fn print(&self, report: &Report<'_>) -> std::io::Result<()> {
-        match (self.format, &report.patch) {
-            (Format::Text, Some(patch)) => {
-                self.terminal.print_exactly(patch)?;
-                self.terminal.tell(&format!(
-                    "{}{}",
-                    if patch.is_empty() { "" } else { "\n" },
-                    report.render(Format::Text)
-                ));
-                Ok(())
-            }
-            (Format::Text, None) if self.statistics => self.terminal.print(&report::statistics(report)),
-            (Format::Text, None) => self.terminal.print(&report.render(Format::Text)),
-            (format, _) => self.terminal.print_exactly(&report.render(format)),
+        if self.format != Format::Text {
+            return self.terminal.print_exactly(&report.render(self.format));
+        }
+        if let Some(patch) = &report.patch {
+            self.terminal.print_exactly(patch)?;
+            let gap = if patch.is_empty() { "" } else { "\n" };
+            self.terminal.tell(&format!("{gap}{}", report.render(Format::Text)));
+            Ok(())
+        } else if self.statistics {
+            self.terminal.print(&report::statistics(report))
+        } else {
+            self.terminal.print(&report.render(Format::Text))
         }
     }
+}
+
+/// The folder in which to apply the patch, since a patch cannot reach above that.
+///
+/// It is the first of these that holds every changed file: the working directory, a repository, any folder.
+fn patch_base<'a>(files: &'a [FileChange], cwd: &'a Path) -> &'a Path {
+    let changed: Vec<&Path> = files.iter().filter(|file| !file.is_script).map(|file| file.path.as_path()).collect();
+    let holds_all = |dir: &Path| changed.iter().all(|path| path.starts_with(dir));
+    let Some(first) = changed.first() else { return cwd };
+    if holds_all(cwd) {
+        return cwd;
+    }
+    let holders: Vec<&Path> = first.ancestors().skip(1).filter(|dir| holds_all(dir)).collect();
+    let repository = holders.iter().find(|dir| dir.join(".git").exists());
+    repository.or(holders.first()).copied().unwrap_or(cwd)
 }

@@ -42,7 +42,7 @@ use crate::base::source::Problem;
 use crate::files::{self};
 use crate::model::settings::{KeyChoice, Positions, Selection, Target};
 use crate::model::state::State;
-use crate::model::workspace::Workspace;
+use crate::model::workspace::{DeploymentId, Workspace};
 use anyhow::{Result, anyhow};
 use arguments::PathArgument;
 use choices::Choices;
@@ -64,6 +64,8 @@ pub trait Progress: Sync {
     /// More of the phase has come into view.
     fn grow(&self, more: usize);
     fn step(&self);
+    /// No more steps will come.
+    fn finish(&self);
 }
 
 /// What the command line asks for. Whatever is set here wins over `.tfcodemod.toml`.
@@ -103,12 +105,20 @@ impl Request {
 }
 
 /// Modules that have nothing to do with any others of the run.
-pub struct Loaded {
+pub struct Batch {
     pub workspace: Workspace,
     pub selection: Selection,
     /// What could not be read or parsed, without stopping the rest.
     pub problems: Vec<Problem>,
-    pub is_the_only_part: bool,
+    pub is_the_only_one: bool,
+}
+
+impl Batch {
+    /// The deployments of the roots within the paths.
+    pub fn selected_deployments(&self) -> impl Iterator<Item = DeploymentId> {
+        let selected = self.workspace.ids().filter(|id| self.selection.modules.contains_key(id));
+        selected.flat_map(|id| self.workspace.deployments_of(id).iter().copied())
+    }
 }
 
 pub fn describe(problem: &Problem, cwd: &Path) -> String {
@@ -122,7 +132,7 @@ pub fn in_parts<T: Send>(
     cwd: &Path,
     disk: &Disk,
     progress: &dyn Progress,
-    process: impl Fn(Loaded) -> Result<T> + Sync,
+    process: impl Fn(Batch) -> Result<T> + Sync,
 ) -> Result<(Vec<T>, Vec<Problem>)> {
     let fatal = |problem: Problem| anyhow!(describe(&problem, cwd));
     let given = request
@@ -181,7 +191,7 @@ pub fn in_parts<T: Send>(
         || Surroundings::new(&estate, &var_files, &units),
         || if request.needs_one_part() { vec![wanted] } else { parts::split(&wanted) },
     );
-    let (is_the_only_part, tests) = (parts.len() == 1, test_files::TestFiles::new(&folders));
+    let (is_the_only_one, tests) = (parts.len() == 1, test_files::TestFiles::new(&folders));
     let load = |part: Vec<&Folder>| {
         let mut workspace = modules::build(&estate, &tests, &choices, &part, !request.names_blocks(), progress);
         if let Some(root) = only_root.and_then(|dir| workspace.at(dir)) {
@@ -191,7 +201,7 @@ pub fn in_parts<T: Send>(
         let selection = choices.selection(&workspace, &selected)?;
         let in_paths = workspace.ids().filter(|id| selection.modules.contains_key(id));
         problems.extend(in_paths.flat_map(|id| &workspace.module(id).problems).cloned());
-        process(Loaded { workspace, selection, problems, is_the_only_part })
+        process(Batch { workspace, selection, problems, is_the_only_one })
     };
     let results = heaviest_first(parts, |part| part.iter().map(|folder| folder.bytes()).sum(), load);
     drop((around, tests));

@@ -1,0 +1,53 @@
+//! From the parsed flags to the request that the driver takes.
+
+use super::args::{RewriteOptions, SharedOptions};
+use crate::load::{Request, VariableArgument};
+use anyhow::{Context, Result};
+use clap::ArgMatches;
+use std::path::PathBuf;
+
+/// For `check`, `diff` and `fix`.
+pub fn for_paths(options: RewriteOptions, matches: &ArgMatches) -> Result<Request> {
+    let RewriteOptions { paths, only, skip, exclude, key, positions, keep_guarded, shared } = options;
+    Ok(Request { paths, only, skip, exclude, keys: key, positions, keep_guarded, ..from_shared(shared, matches)? })
+}
+
+/// For `moves`.
+pub fn for_root(root: PathBuf, shared: SharedOptions, matches: &ArgMatches) -> Result<Request> {
+    Ok(Request { paths: vec![root], is_one_root: true, ..from_shared(shared, matches)? })
+}
+
+fn from_shared(shared: SharedOptions, matches: &ArgMatches) -> Result<Request> {
+    Ok(Request {
+        variables: variables_in_order(shared.var, shared.var_file, matches)?,
+        targets: shared.target,
+        workspace: shared.workspace,
+        state: shared.state,
+        terraform_version: shared.terraform_version,
+        allow_assumptions: shared.allow_assumptions,
+        script_dir: shared.moves_script,
+        no_guard: shared.no_guard,
+        ..Request::default()
+    })
+}
+
+/// As for the engine, a later `--var` or `--var-file` wins over an earlier one of either kind.
+fn variables_in_order(
+    assignments: Vec<String>,
+    files: Vec<PathBuf>,
+    matches: &ArgMatches,
+) -> Result<Vec<VariableArgument>> {
+    let positions_of = |flag: &str| matches.indices_of(flag).into_iter().flatten();
+    let mut variables = Vec::new();
+    for (position, assignment) in positions_of("var").zip(assignments) {
+        // The message leaves the text out, since it may be a secret.
+        let (name, value) =
+            assignment.split_once('=').context("`--var` takes NAME=VALUE, as in --var 'users=[\"kim\"]'")?;
+        variables.push((position, VariableArgument::Value(name.to_owned(), value.to_owned())));
+    }
+    for (position, file) in positions_of("var_file").zip(files) {
+        variables.push((position, VariableArgument::File(file)));
+    }
+    variables.sort_by_key(|(position, _)| *position);
+    Ok(variables.into_iter().map(|(_, argument)| argument).collect())
+}

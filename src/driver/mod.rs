@@ -1,0 +1,13 @@
+//! One run of `check`, `diff`, `fix` or `moves`, without a terminal: load, plan, and perhaps write.
+//!
+//! Nothing here prints. Progress and the questions of an interactive run go through traits that the caller implements.
+
+mod planning;
+mod results;
+mod review;
+mod run;
+mod save;
+
+pub use results::Results;
+pub use review::{Answer, Proposal, Reviewer};
+pub use run::Driver;

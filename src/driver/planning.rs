@@ -1,0 +1,72 @@
+//! Every call that the driver makes into the planner.
+
+use crate::base::parallel::heaviest_first;
+use crate::base::paths::relative;
+use crate::base::source::{Problem, Span};
+use crate::change::Change;
+use crate::eval::Files;
+use crate::load::{Batch, Progress, read_script};
+use crate::planner::{Group, Job, Output, Planner, Writes};
+use crate::report::Places;
+use rayon::prelude::*;
+use std::path::Path;
+
+/// Groups differ a lot in size, so a thread takes only a few at a time.
+const GROUPS_PER_TASK: usize = 8;
+
+/// The planner for one batch, with the places where its changes go.
+pub struct Planning<'a> {
+    planner: &'a Planner<'a>,
+    pub places: Places<'a>,
+}
+
+impl Planning<'_> {
+    /// Calls `work` with the planning for this batch. It is lent and not returned, since its parts borrow each other.
+    pub fn with<T>(
+        batch: &Batch,
+        job: Job,
+        files: &dyn Files,
+        cwd: &Path,
+        script_dir: Option<&Path>,
+        work: impl FnOnce(&Planning<'_>) -> T,
+    ) -> T {
+        let show = |path: &Path| relative(path, cwd);
+        let planner = Planner { workspace: &batch.workspace, selection: &batch.selection, files, show: &show, job };
+        let output = Output::new(&planner, script_dir, read_script);
+        work(&Planning { planner: &planner, places: Places { workspace: &batch.workspace, output: &output, cwd } })
+    }
+
+    pub fn plan_groups(&self, progress: &dyn Progress) -> Vec<Group> {
+        let groups = self.planner.groups();
+        progress.grow(groups.len());
+        let plan = |modules| {
+            let group = self.planner.plan(modules);
+            progress.step();
+            group
+        };
+        heaviest_first(groups, |modules| self.planner.weight(modules), plan)
+    }
+
+    /// Plans the group again without the changes to these blocks.
+    pub fn decline(&self, group: &mut Group, subjects: Vec<Span>) {
+        self.planner.decline(group, subjects);
+    }
+
+    /// The files as they would be after these changes alone.
+    pub fn assemble(&self, changes: &[&Change]) -> Result<Writes, Problem> {
+        self.places.output.assemble(changes)
+    }
+
+    /// What each group would write, in the same order.
+    pub fn assemble_groups(&self, groups: &[Group]) -> Vec<Result<Writes, Problem>> {
+        groups.par_iter().with_max_len(GROUPS_PER_TASK).map(|group| self.assemble_group(group)).collect()
+    }
+
+    fn assemble_group(&self, group: &Group) -> Result<Writes, Problem> {
+        if let Some(problem) = self.planner.late_problem(group) {
+            return Err(problem);
+        }
+        let changes: Vec<&Change> = group.outcome.changes.iter().collect();
+        self.assemble(&changes)
+    }
+}
