@@ -1,6 +1,6 @@
 //! Input that is broken gets a clear answer, and never a crash.
 
-use crate::project::{Project, USERS, in_repository, read_tree};
+use crate::support::{Project, USERS, in_repository, read_tree};
 
 #[test]
 fn a_syntax_error_names_its_cause() {

@@ -1,6 +1,6 @@
 //! `.tfcodemod.toml`.
 
-use crate::project::{Project, Ran, USERS, USERS_FROM_INPUT};
+use crate::support::{Project, Ran, USERS, USERS_FROM_INPUT};
 
 const OBJECTS: &str = r#"locals {
   users = [{ name = "Kim", email = "k@x" }, { name = "Ada", email = "a@x" }]

@@ -1,6 +1,6 @@
 //! Which inputs count as evidence of what is deployed.
 
-use crate::project::{Project, Ran, USERS, USERS_FROM_INPUT};
+use crate::support::{Project, Ran, USERS, USERS_FROM_INPUT};
 
 const REFUSED: [&str; 1] = ["input-unknown terraform_data.user"];
 const DISAGREE: [&str; 1] = ["deployments-disagree terraform_data.user"];

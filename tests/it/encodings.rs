@@ -1,6 +1,6 @@
 //! Files as people save them give what clean ones give, or a message that names the encoding.
 
-use crate::project::{Project, USERS, USERS_FROM_INPUT};
+use crate::support::{Project, USERS, USERS_FROM_INPUT};
 
 const STATE: &str = r#"{
   "version": 4,

@@ -1,6 +1,6 @@
 //! What shows that a configuration runs on an old engine, and what new engines allow.
 
-use crate::project::{Project, USERS};
+use crate::support::{Project, USERS};
 
 const CONVERTED: [&str; 1] = ["converted terraform_data.user"];
 const TOO_OLD: [&str; 1] = ["engine-too-old terraform_data.user"];

@@ -1,6 +1,6 @@
 //! Each `--format`, with a key and a path that are full of special characters.
 
-use crate::project::{Project, Ran, USERS, USERS_FROM_INPUT};
+use crate::support::{Project, Ran, USERS, USERS_FROM_INPUT, in_repository, read_tree};
 
 fn project() -> Project {
     let awkward = USERS.replace("\"ada\"", r#""a`d<b>|%0A::x\n{0}""#);
@@ -15,13 +15,17 @@ fn project() -> Project {
 
 #[test]
 fn each_format_gives_its_snapshot() {
-    for format in ["text", "json", "sarif", "github", "markdown"] {
+    let formats = ["github", "json", "markdown", "sarif", "text"];
+    for format in formats {
         let ran = project().run(&["check", "--format", format]).exits(2);
         assert_eq!(ran.stderr, "error: broken/main.tf:1:5: syntax error: expected an expression\n");
-        insta::with_settings!({ snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
-            insta::assert_snapshot!(format!("format__{format}"), ran.stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+        insta::with_settings!({ snapshot_path => "../../snapshots/formats", prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(format, ran.stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
         });
     }
+    let files = read_tree(&in_repository("snapshots/formats"));
+    let snapshots: Vec<&str> = files.keys().filter_map(|name| name.strip_suffix(".snap")).collect();
+    assert_eq!(snapshots, formats, "a snapshot has no format");
 }
 
 #[test]
@@ -70,7 +74,7 @@ fn a_closed_pipe_is_no_error() {
 
 #[test]
 fn the_output_is_the_same_for_any_number_of_threads() {
-    let project = Project::copy_of(&crate::project::in_repository("tests/cases"));
+    let project = Project::copy_of(&in_repository("tests/cases"));
     let with = |jobs: &str| project.run(&["diff", "-v", "-j", jobs]).all();
     assert!(with("1").len() > 50_000);
     assert!(with("1") == with("7"));
@@ -79,7 +83,6 @@ fn the_output_is_the_same_for_any_number_of_threads() {
 #[cfg(unix)]
 #[test]
 fn no_name_of_a_folder_can_start_a_line_of_the_text_report() {
-    use crate::project::{USERS, USERS_FROM_INPUT};
     let switch = "locals {\n  on = true\n}\nresource \"terraform_data\" \"a\" {\n  count = local.on ? 1 : 0\n}\noutput \"a\" {\n  value = terraform_data.a[0].id\n}\n";
     let project = Project::new(&[]);
     for folder in ["a\n::error::x", "b\r::error::x", "::error::x"] {

@@ -1,6 +1,6 @@
 //! When the guard is written, and how the report tells of it. The cases under `guard/` have the engine judge it.
 
-use crate::project::{Project, USERS_FROM_INPUT};
+use crate::support::{Project, Ran, USERS_FROM_INPUT};
 use serde_json::json;
 
 const TEAMS: &str = "variable \"teams\" {\n  default = [\"red\"]\n}\n\nresource \"terraform_data\" \"team\" {\n  count = length(var.teams)\n  input = var.teams[count.index]\n}\n";
@@ -50,7 +50,7 @@ fn a_later_run_adds_to_it_under_a_free_name() {
 fn only_the_changes_that_are_accepted_are_guarded() {
     let project = with_users();
     project.write("teams.tf", TEAMS);
-    crate::project::Ran::of(&mut project.command(&["fix", "-i"]), b"n\ny\n").exits(0).says("+++ b/moved_guard.tf");
+    Ran::of(&mut project.command(&["fix", "-i"]), b"n\ny\n").exits(0).says("+++ b/moved_guard.tf");
     let guard = project.read("moved_guard.tf");
     assert!(guard.contains("var.teams") && !guard.contains("var.users"), "{guard}");
 }

@@ -1,6 +1,6 @@
 //! Past each limit comes a clear refusal, within 1 GB. Without the limit, each of these would never end.
 
-use crate::project::{Project, Ran, USERS, USERS_FROM_INPUT, isolated};
+use crate::support::{Project, Ran, USERS, USERS_FROM_INPUT, isolated};
 
 const PAST_LIMIT: &str = "tfcodemod's limit";
 

@@ -1,6 +1,6 @@
 //! Nothing is read or written outside the repository, and no link, pipe or device holds a run up.
 
-use crate::project::{Project, USERS, USERS_FROM_INPUT, read_tree};
+use crate::support::{Project, USERS, USERS_FROM_INPUT, read_tree};
 use std::process::Command;
 
 /// A repository in `repo`, beside a folder that is none of its business.

@@ -2,7 +2,6 @@
 #![cfg(test)]
 
 mod bad_input;
-mod case;
 mod config;
 mod deployments;
 mod encodings;
@@ -15,13 +14,13 @@ mod limits;
 #[cfg(unix)]
 mod links;
 mod manual;
-mod project;
 mod providers;
 mod review;
 mod selection;
-mod snapshots;
 mod sources;
 mod states;
+#[path = "../support/mod.rs"]
+pub mod support;
 mod terragrunt;
 mod var_files;
 mod verdicts;

@@ -1,6 +1,6 @@
 //! The manual says what the program does.
 
-use crate::project::{Project, in_repository};
+use crate::support::{Project, in_repository};
 
 fn page(path: &str) -> String {
     std::fs::read_to_string(in_repository(path)).unwrap().replace("\r\n", "\n")

@@ -1,6 +1,6 @@
 //! What rests on a provider's schema. The cases cannot show it, since they deploy only `terraform_data`.
 
-use crate::project::Project;
+use crate::support::Project;
 
 #[test]
 fn a_branch_may_gain_a_type_where_a_schema_converts_the_other_back() {

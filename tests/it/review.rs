@@ -1,6 +1,6 @@
 //! `diff` and `fix --interactive`.
 
-use crate::project::{Project, Ran, USERS, USERS_FROM_INPUT, isolated};
+use crate::support::{Project, Ran, USERS, USERS_FROM_INPUT, isolated};
 
 #[test]
 #[ignore = "needs git and patch"]
@@ -65,7 +65,7 @@ fn a_chain_of_any_length_converts_or_is_refused_whole() {
     let follower = |n: usize| {
         format!("resource \"terraform_data\" \"b{}\" {{\n  count = length(terraform_data.b{n})\n}}\n", n + 1)
     };
-    let first = crate::project::USERS.replace("\"user\"", "\"b0\"");
+    let first = USERS.replace("\"user\"", "\"b0\"");
     let project = Project::new(&[("main.tf", &first), ("chain.tf", &(0..1999).map(follower).collect::<String>())]);
     project
         .run(&["check", "--statistics"])
@@ -77,7 +77,7 @@ fn a_chain_of_any_length_converts_or_is_refused_whole() {
 #[test]
 fn a_count_behind_too_many_locals_is_reported() {
     let aliases: String = (0..40).map(|n| format!("  n{} = local.n{n}\n", n + 1)).collect();
-    let main = crate::project::USERS.replace("length(local.users)", "local.n40");
+    let main = USERS.replace("length(local.users)", "local.n40");
     let project =
         Project::new(&[("main.tf", &main), ("n.tf", &format!("locals {{\n  n0 = length(local.users)\n{aliases}}}\n"))]);
     assert_eq!(project.codes(&[]), ["not-evaluated terraform_data.user"]);

@@ -1,6 +1,6 @@
 //! Paths, globs, targets and ignore comments.
 
-use crate::project::{Project, USERS, USERS_FROM_INPUT};
+use crate::support::{Project, USERS, USERS_FROM_INPUT};
 
 fn changed(project: &Project, args: &[&str]) -> Vec<String> {
     let report = project.run(&[&["diff", "--format", "json"], args].concat()).exits(0).json();

@@ -1,6 +1,6 @@
 //! Callers whose `source` is not one plain string.
 
-use crate::project::{Project, USERS_FROM_INPUT};
+use crate::support::{Project, USERS_FROM_INPUT};
 
 const UNSEEN_CALLER: [&str; 1] = ["unreadable-input terraform_data.user"];
 const VARIABLE: &str = "variable \"x\" {}\n";

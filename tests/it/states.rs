@@ -1,6 +1,6 @@
 //! `--state`, in the forms in which people save it.
 
-use crate::project::{Project, Ran, USERS, USERS_FROM_INPUT};
+use crate::support::{Project, Ran, USERS, USERS_FROM_INPUT};
 use serde_json::json;
 
 fn state(inputs: &[&str], sensitive: bool) -> String {

@@ -1,6 +1,6 @@
 //! What is known of a Terragrunt unit, and what is not.
 
-use crate::project::{Project, USERS_FROM_INPUT};
+use crate::support::{Project, USERS_FROM_INPUT};
 
 const NOT_EVALUATED: [&str; 1] = ["not-evaluated terraform_data.user"];
 const OVERRIDDEN: [&str; 1] = ["overridden terraform_data.user"];

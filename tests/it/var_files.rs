@@ -1,6 +1,6 @@
 //! Which variable files count as evidence, and for which root.
 
-use crate::project::{Project, Ran, USERS_FROM_INPUT};
+use crate::support::{Project, Ran, USERS_FROM_INPUT};
 
 const KIM: &str = "users = [\"kim\"]\n";
 

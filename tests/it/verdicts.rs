@@ -1,6 +1,6 @@
 //! `tfcodemod verify` on plans that are given, and on an engine that is a stand-in.
 
-use crate::project::{Project, Ran};
+use crate::support::{Project, Ran};
 use serde_json::{Value, json};
 
 fn judge(plan: Value) -> Ran {

@@ -1,6 +1,6 @@
 //! Nothing is lost when files are written.
 
-use crate::project::{Project, Ran, Tree, USERS, USERS_FROM_INPUT};
+use crate::support::{Project, Ran, Tree, USERS, USERS_FROM_INPUT, isolated};
 use std::io::Read;
 use std::process::Stdio;
 
@@ -121,7 +121,7 @@ fn a_file_of_another_user_is_changed_only_by_its_group_and_stays_in_it() {
     // New files here get the folder's group, and not the user's.
     allow(&project.root, 0o2777);
     let fix_in = |group| {
-        let mut command = crate::project::isolated(tool.to_str().unwrap(), &project.root);
+        let mut command = isolated(tool.to_str().unwrap(), &project.root);
         Ran::of(command.arg("fix").uid(other).gid(group), b"")
     };
     fix_in(other).exits(2).says("read-only for this user");
@@ -178,7 +178,7 @@ fn of_two_runs_at_once_one_writes() {
     std::thread::scope(|scope| {
         for run in [(); 4].map(|()| scope.spawn(|| raced.run(&["fix"]))) {
             let ran = run.join().unwrap();
-            assert!(ran.status == 0 || ran.stderr.contains("again"), "{}", ran.all());
+            assert!(ran.succeeded() || ran.stderr.contains("again"), "{}", ran.all());
         }
     });
     raced.run(&["fix"]).exits(0);

@@ -1,7 +1,6 @@
 //! What `check` says that removing an item costs, against what a plan shows.
 
-use super::Root;
-use crate::project::Project;
+use crate::support::{Project, Root};
 
 const TIERS: &str = r#"variable "tiers" {
   type    = list(string)

@@ -1,7 +1,6 @@
 //! A kill or an error at every system call that writes, injected into the real program by `strace`.
 
-use super::{Root, engine_name};
-use crate::project::{Project, Ran, Tree, isolated};
+use crate::support::{Project, Ran, Root, Tree, engine_name, isolated};
 use rayon::prelude::*;
 use serde_json::Value as Json;
 use std::collections::BTreeSet;
@@ -155,7 +154,7 @@ fn assert_plans_no_change(tree: &Tree, root: &str, state: &str) {
     let events: Vec<Json> = plan.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let mut changes = events.iter().filter(|event| event["type"] == "planned_change");
     assert!(
-        plan.status != 0 || changes.all(|event| event["change"]["action"] == "move"),
+        !plan.succeeded() || changes.all(|event| event["change"]["action"] == "move"),
         "{:?}:\n{}",
         tree.keys(),
         plan.stdout
@@ -176,7 +175,7 @@ fn after_an_error_at_any_point_each_change_is_whole_or_absent() {
             };
             assert!(is_as_in(&before) || is_as_in(&after), "{}", ran.all());
         }
-        assert!(*left == after || (ran.status != 0 && ran.stderr.contains("error")), "{}", ran.all());
+        assert!(*left == after || (!ran.succeeded() && ran.stderr.contains("error")), "{}", ran.all());
         assert!(!ran.stderr.contains("panicked"), "{}", ran.stderr);
     };
     tell("full disks", at_every_call(&before, &after, "error=ENOSPC", is_whole_or_absent).len());

@@ -1,7 +1,6 @@
 //! The ways out that `explain moved-guard` gives to someone whose plan has stopped.
 
-use super::Root;
-use crate::project::{Project, Ran, USERS_FROM_INPUT};
+use crate::support::{Project, Ran, Root, USERS_FROM_INPUT};
 
 const SEEN: &str = r#"users=["kim","ada"]"#;
 

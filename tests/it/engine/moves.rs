@@ -1,7 +1,6 @@
 //! `tfcodemod moves`, after a module's breaking release or a conversion by hand.
 
-use super::Root;
-use crate::project::{Project, Ran, USERS, USERS_FROM_INPUT, isolated};
+use crate::support::{Project, Ran, Root, USERS, USERS_FROM_INPUT, isolated};
 
 fn caller(source: &str) -> String {
     format!("module \"team\" {{\n  source = \"{source}\"\n  users  = [\"kim\", \"ada\", \"bo\"]\n}}\n")

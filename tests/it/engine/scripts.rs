@@ -1,7 +1,6 @@
 //! The scripts of `--moves-script`.
 
-use super::{Root, engine_name};
-use crate::project::{Project, Ran, USERS, USERS_FROM_INPUT};
+use crate::support::{Project, Ran, Root, USERS, USERS_FROM_INPUT, engine_name};
 
 #[test]
 #[ignore = "needs sh, and terraform or tofu"]

@@ -1,7 +1,6 @@
 //! Units that the real Terragrunt deploys.
 
-use super::engine_name;
-use crate::project::{Project, Ran, USERS_FROM_INPUT, isolated};
+use crate::support::{Plan, Project, Ran, USERS_FROM_INPUT, engine_name, isolated};
 use crate::terragrunt::listing;
 use std::process::Command;
 
@@ -48,11 +47,11 @@ fn terragrunt(project: &Project, folder: &str, args: &[&str]) -> Ran {
     Ran::of(in_folder(project, folder, "terragrunt").args(args), b"").exits(0)
 }
 
-fn plan_without_changes(project: &Project, unit: &str) -> super::Plan {
+fn plan_without_changes(project: &Project, unit: &str) -> Plan {
     let file = project.root.join("plan.bin");
     let file = file.to_str().unwrap();
     terragrunt(project, unit, &["plan", "-out", file]);
-    let plan = super::Plan(terragrunt(project, unit, &["show", "-json", file]).json());
+    let plan = Plan(terragrunt(project, unit, &["show", "-json", file]).json());
     assert_eq!(plan.changes(), Vec::<String>::new());
     plan
 }
@@ -95,7 +94,7 @@ fn units_that_agree_share_the_moved_blocks_of_their_module() {
 /// Applies the unit, converts its module, and gives the number of moves in the next plan.
 fn moves_after_fix(project: &Project, unit: &str) -> usize {
     terragrunt(project, unit, &["apply", "-auto-approve"]);
-    project.run(&["fix"]);
+    project.run(&["fix"]).exits(0);
     plan_without_changes(project, unit).moves()
 }
 

@@ -1,7 +1,6 @@
 //! `tfcodemod verify` on real plans.
 
-use super::{Root, engine_name};
-use crate::project::{Project, Ran, USERS};
+use crate::support::{Project, Ran, Root, USERS, engine_name};
 
 /// Applied with `count`, and then converted.
 fn migrated() -> Project {

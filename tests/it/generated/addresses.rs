@@ -2,7 +2,7 @@
 
 use super::generator::{Estate, ListBlock};
 use super::{assert_for_each, estates, finding_for, require, side_by_side};
-use crate::project::{Project, Ran, isolated};
+use crate::support::{Project, Ran, isolated};
 use hcl_edit::expr::{Expression, TraversalOperator};
 use regex::Regex;
 use serde_json::Value as Json;
@@ -110,7 +110,7 @@ fn scripts_pass_each_address_as_one_unchanged_argument() {
             stub.write("recorded", "");
             let mut shell = isolated("sh", &stub.root);
             let ran = Ran::of(shell.arg(project.root.join(&script)).env("TERRAFORM", "./recorder"), b"");
-            require(ran.status == 0, || format!("{script} fails: {}", ran.all()))?;
+            require(ran.succeeded(), || format!("{script} fails: {}", ran.all()))?;
             let recorded = stub.read("recorded");
             let arguments: Vec<&str> = recorded.split_terminator('\0').collect();
             let passed: BTreeSet<Move> = arguments.chunks(2).map(|pair| (pair[0].into(), pair[1].into())).collect();

@@ -2,8 +2,7 @@
 
 use super::generator::{Deployment, Estate, UnseenDeployment};
 use super::require;
-use crate::engine::engine_name;
-use crate::project::{Project, Ran, isolated};
+use crate::support::{Project, Ran, engine_name, isolated};
 use serde_json::Value as Json;
 use std::process::Command;
 
@@ -26,7 +25,7 @@ impl Site {
         let ran =
             Ran::of(self.command(&engine_name()).args(args).args(["-json", "-input=false"]).args(&self.inputs), b"");
         let messages: Vec<Json> = ran.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
-        require(ran.status == 0, || {
+        require(ran.succeeded(), || {
             let errors =
                 messages.iter().filter(|message| message["@level"] == "error").map(|error| &error["diagnostic"]);
             let line = |error: &Json| {
@@ -45,7 +44,7 @@ impl Site {
         let rejected = |errors: String| format!("GENERATOR FAULT: the engine rejects the tree before fix: {errors}");
         if self.project.has("modules") || self.project.has("batch.tf") {
             let ran = Ran::of(self.command(&engine_name()).args(["get", "-no-color"]), b"");
-            require(ran.status == 0, || rejected(ran.all()))?;
+            require(ran.succeeded(), || rejected(ran.all()))?;
         }
         self.call(&["apply", "-auto-approve"]).map(drop).map_err(rejected)
     }
@@ -107,10 +106,10 @@ impl Fixed {
             command.arg("--state").arg(site.project.root.join("terraform.tfstate"));
         }
         let ran = Ran::of(&mut command, b"");
-        require(ran.status == 0, || {
+        require(ran.succeeded(), || {
             let errors =
                 serde_json::from_str(&ran.stdout).map_or(Json::Null, |mut report: Json| report["errors"].take());
-            format!("fix exits with {}: {errors} {}", ran.status, ran.stderr)
+            format!("fix exits with {:?}: {errors} {}", ran.status, ran.stderr)
         })?;
         Ok(Self { report: ran.json(), project })
     }
@@ -129,7 +128,7 @@ impl Fixed {
             return Ok(());
         }
         let ran = Ran::of(site.command("sh").arg(&script), b"");
-        require(ran.status == 0, || format!("{script} fails: {}", ran.all()))
+        require(ran.succeeded(), || format!("{script} fails: {}", ran.all()))
     }
 
     /// Goes on with the deployments that `fix` was not shown.

@@ -7,7 +7,7 @@ mod judge;
 mod properties;
 mod tally;
 
-use crate::project::Project;
+use crate::support::Project;
 use generator::{Estate, ListBlock};
 use serde_json::Value as Json;
 use std::ops::Range;

@@ -2,8 +2,7 @@
 
 use super::generator::{Estate, Source};
 use super::{assert_for_each, estates, require, side_by_side};
-use crate::engine::engine_name;
-use crate::project::{Project, Ran, Tree, isolated};
+use crate::support::{Project, Ran, Tree, engine_name, isolated};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -59,7 +58,7 @@ fn assert_for_each_source(property: impl Fn(&Source, &str) -> Result<(), String>
 
 #[test]
 fn fix_reports_no_error() {
-    assert_eq!(REWRITE.ran.status, 0, "{}", REWRITE.ran.stderr);
+    assert!(REWRITE.ran.succeeded(), "{}", REWRITE.ran.stderr);
 }
 
 #[test]
@@ -97,16 +96,17 @@ fn the_result_parses_and_a_second_fix_changes_nothing() {
     let project = project_of(&REWRITE.after);
     let again = project.run(&["fix"]);
     assert_same_trees(&REWRITE.after, &project.tree());
-    assert_eq!(again.status, 0, "{}", again.stderr);
+    assert!(again.succeeded(), "{}", again.stderr);
 }
 
 #[test]
 fn a_second_fix_changes_nothing_after_pinning() {
     let project = project_of(&REWRITE.before);
-    let [first, second] = [(); 2].map(|()| (project.run(&["fix", "--positions", "pin"]), project.tree()));
-    assert!(first.1 != REWRITE.after, "nothing was pinned");
-    assert_same_trees(&first.1, &second.1);
-    assert_eq!((first.0.status, second.0.status), (0, 0), "{}{}", first.0.stderr, second.0.stderr);
+    project.run(&["fix", "--positions", "pin"]).exits(0);
+    let pinned = project.tree();
+    assert!(pinned != REWRITE.after, "nothing was pinned");
+    project.run(&["fix", "--positions", "pin"]).exits(0);
+    assert_same_trees(&pinned, &project.tree());
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn what_fmt_left_alone_it_still_leaves_alone() {
         format();
         // Some layouts take `fmt` more than one pass.
         let untidy = format().stdout;
-        project.run(&["fix", "--positions", positions]);
+        project.run(&["fix", "--positions", positions]).exits(0);
         let rewritten = format().stdout;
         assert_for_each(&REWRITE.estates, |estate| {
             let is_ours = |name: &&str| name.starts_with(&estate.folder()) && !untidy.contains(name);

@@ -13,7 +13,7 @@ mod references;
 mod switches;
 mod unseen;
 
-use crate::project::Project;
+use crate::support::Project;
 use draft::{Call, Draft, Module};
 use hcl::Block;
 pub use layout::Source;
