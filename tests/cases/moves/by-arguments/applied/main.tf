@@ -1,0 +1,8 @@
+locals {
+  users = ["kim", "ada"]
+}
+
+resource "terraform_data" "user" {
+  count = length(local.users)
+  input = local.users[count.index]
+}

@@ -1,0 +1,7 @@
+locals {
+  users = ["kim", "ada"]
+}
+
+resource "terraform_data" "user" {
+  count = length(local.users)
+}

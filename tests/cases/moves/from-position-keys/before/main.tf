@@ -1,0 +1,8 @@
+locals {
+  users = ["kim", "ada"]
+}
+
+resource "terraform_data" "user" {
+  for_each = toset(local.users)
+  input    = each.value
+}

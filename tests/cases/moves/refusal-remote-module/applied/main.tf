@@ -1,0 +1,4 @@
+module "team" {
+  source = "./users"
+  users  = ["kim", "ada"]
+}
