@@ -1,135 +1,104 @@
-//! A quick scan into tokens, for the grammar, masking, layout and comments. It refuses unbalanced text.
+//! Cuts a text into tokens. It refuses unbalanced brackets and quotes.
 
-use super::{SyntaxError, runs};
+use super::escapes::Quoting;
+use super::runs;
+use super::token::{Token, TokenKind};
 use crate::base::limits::{MAX_NESTING, MAX_TOKENS};
 use crate::base::source::BYTE_ORDER_MARK;
+use crate::syntax::error::{Parsed, SyntaxError};
 use std::cell::Cell;
 use std::ops::Range;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TokenKind {
-    Name,
-    Number,
-    Symbol,
-    Newline,
-    LineComment,
-    BlockComment,
-    /// `(`, `[` or `{`.
-    Open(u8),
-    /// `)`, `]` or `}`.
-    Close(u8),
-    QuoteOpen,
-    QuoteClose,
-    /// `<<EOT` and its line end.
-    HeredocOpen,
-    /// The closing line, without its line end.
-    HeredocClose,
-    Text,
-    /// `${` or `%{`.
-    SequenceOpen,
-    SequenceClose,
-}
+/// Blocks and values each have a limit on nesting, and a level of a template opens both a quote and a `${`. The check
+/// applies the exact limits.
+const MAX_OPEN: usize = 4 * MAX_NESTING;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Token {
-    pub kind: TokenKind,
-    pub start: usize,
-    pub end: usize,
-}
-
-impl Token {
-    pub fn range(self) -> Range<usize> {
-        self.start..self.end
-    }
-
-    pub fn text(self, source: &str) -> &str {
-        source.get(self.range()).unwrap_or_default()
-    }
-
-    #[inline]
-    pub fn is_comment(self) -> bool {
-        matches!(self.kind, TokenKind::LineComment | TokenKind::BlockComment)
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Inside<'a> {
-    Bracket { closer: u8 },
-    Sequence,
-    Quotes,
-    Heredoc { delimiter: &'a str },
-    BareTemplate,
-}
-
-struct Scanner<'a> {
-    source: &'a str,
-    at: usize,
-    open: Vec<(Inside<'a>, usize)>,
-    tokens: Vec<Token>,
-}
-
-/// Enough for nearly any file, and little to hold on to.
-const MOST_TOKENS_KEPT: usize = 1 << 18;
+/// The spare buffer keeps room for this many tokens, which is enough for nearly any file.
+const MAX_SPARE_TOKENS: usize = 1 << 18;
 
 thread_local! {
-    /// Memory that was touched before is much quicker to fill.
-    static SPARE: Cell<Vec<Token>> = const { Cell::new(Vec::new()) };
+    /// An empty buffer for [`with_tokens`]. Memory that was used before is much quicker to fill.
+    static SPARE_BUFFER: Cell<Vec<Token>> = const { Cell::new(Vec::new()) };
 }
 
-pub(super) fn without_mark(source: &str) -> Range<usize> {
-    source.strip_prefix(BYTE_ORDER_MARK).map_or(0, |_| BYTE_ORDER_MARK.len())..source.len()
+pub fn tokens(source: &str) -> Parsed<Vec<Token>> {
+    let buffer = Vec::with_capacity(expected_tokens(source.len()));
+    Scanner { source, at: after_byte_order_mark(source), open: Vec::new(), tokens: buffer }.run(source.len())
 }
 
-/// Enough for dense text. Room that stays empty costs nothing, but growing copies all.
-fn room_for(bytes: usize) -> usize {
-    (bytes / 3).min(MAX_TOKENS)
-}
-
-pub fn tokens(source: &str) -> Result<Vec<Token>, SyntaxError> {
-    let tokens = Vec::with_capacity(room_for(source.len()));
-    Scanner { source, at: without_mark(source).start, open: Vec::new(), tokens }.run(source.len())
-}
-
-/// The range must start outside all quotes.
-pub(super) fn with_tokens<T>(
-    source: &str,
-    range: Range<usize>,
-    read: impl FnOnce(&[Token]) -> Result<T, SyntaxError>,
-) -> Result<T, SyntaxError> {
-    let mut tokens = SPARE.take();
-    tokens.reserve(room_for(range.len()));
-    let mut tokens = Scanner { source, at: range.start, open: Vec::with_capacity(8), tokens }.run(range.end)?;
+/// Lends the tokens of `range` to `read`. The range must start outside all quotes.
+pub fn with_tokens<T>(source: &str, range: Range<usize>, read: impl FnOnce(&[Token]) -> Parsed<T>) -> Parsed<T> {
+    let mut buffer = SPARE_BUFFER.take();
+    buffer.reserve(expected_tokens(range.len()));
+    let scanner = Scanner { source, at: range.start, open: Vec::with_capacity(8), tokens: buffer };
+    let mut tokens = scanner.run(range.end)?;
     let result = read(&tokens);
     tokens.clear();
-    tokens.shrink_to(MOST_TOKENS_KEPT);
-    SPARE.set(tokens);
+    tokens.shrink_to(MAX_SPARE_TOKENS);
+    SPARE_BUFFER.set(tokens);
     result
 }
 
-pub(super) fn template_tokens(source: &str) -> Result<Vec<Token>, SyntaxError> {
+/// The tokens of a template that has no quotes around it.
+pub fn template_tokens(source: &str) -> Parsed<Vec<Token>> {
     Scanner { source, at: 0, open: vec![(Inside::BareTemplate, 0)], tokens: Vec::new() }.run(source.len())
 }
 
-/// Why the scan stops at the current place.
+/// The offset at which the text proper starts.
+pub fn after_byte_order_mark(source: &str) -> usize {
+    if source.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 }
+}
+
+/// A generous guess. Room that stays empty costs nothing, while growing a vector copies it.
+fn expected_tokens(bytes: usize) -> usize {
+    (bytes / 3).min(MAX_TOKENS)
+}
+
+/// Something that has been opened and not yet closed.
+#[derive(Clone, Copy)]
+enum Inside<'a> {
+    Bracket {
+        closer: u8,
+    },
+    /// `${ ... }` or `%{ ... }`.
+    Sequence,
+    Quotes,
+    Heredoc {
+        delimiter: &'a str,
+    },
+    BareTemplate,
+}
+
+/// Why the scan stops at the current place. It is smaller than a [`SyntaxError`], which keeps the inner loop quick.
 #[derive(Clone, Copy)]
 enum Stop {
     Invalid(&'static str),
     TooDeep,
 }
 
+struct Scanner<'a> {
+    source: &'a str,
+    at: usize,
+    /// What is open and where it starts, innermost last.
+    open: Vec<(Inside<'a>, usize)>,
+    tokens: Vec<Token>,
+}
+
 impl<'a> Scanner<'a> {
-    fn run(mut self, end: usize) -> Result<Vec<Token>, SyntaxError> {
+    fn run(mut self, end: usize) -> Parsed<Vec<Token>> {
         while self.at < end {
             let step = match self.open.last() {
                 None | Some((Inside::Bracket { .. } | Inside::Sequence, _)) => self.code(end),
                 Some(&(inside, _)) => self.template(inside),
             };
-            return Err(match step {
-                Ok(()) if self.tokens.len() <= MAX_TOKENS => continue,
-                Ok(()) => SyntaxError::too_long(self.at),
-                Err(Stop::Invalid(message)) => SyntaxError::new(self.at, message),
-                Err(Stop::TooDeep) => SyntaxError::too_deep(self.at),
-            });
+            match step {
+                Ok(()) => {}
+                Err(Stop::Invalid(message)) => return Err(SyntaxError::new(self.at, message)),
+                Err(Stop::TooDeep) => return Err(SyntaxError::too_deep(self.at)),
+            }
+            if self.tokens.len() > MAX_TOKENS {
+                return Err(SyntaxError::too_long(self.at));
+            }
         }
         match self.open.last() {
             None | Some((Inside::BareTemplate, _)) => Ok(self.tokens),
@@ -157,8 +126,7 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn enter(&mut self, inside: Inside<'a>, kind: TokenKind, length: usize) -> Result<(), Stop> {
-        // Blocks nest apart from values, and a template takes two steps for each level.
-        if self.open.len() > 4 * MAX_NESTING {
+        if self.open.len() > MAX_OPEN {
             return Err(Stop::TooDeep);
         }
         self.open.push((inside, self.at));
@@ -172,14 +140,22 @@ impl<'a> Scanner<'a> {
         self.emit(kind, length);
     }
 
-    /// Takes blanks and the commonest tokens, which open and close nothing, for as long as they follow each other.
+    fn is_in_sequence(&self) -> bool {
+        matches!(self.open.last(), Some((Inside::Sequence, _)))
+    }
+
+    /// A quick loop over blanks and the commonest tokens, which leave nothing open. It stops at any other token.
     #[inline]
     fn common_tokens(&mut self, end: usize) {
         use TokenKind::*;
-        // No token is shorter than a byte, so this keeps close to the limit with no count of its own.
+        // A token has at least one byte, so this keeps the loop near the limit on tokens without counting them.
         let end = end.min(self.at + MAX_TOKENS);
-        let (bytes, mut tokens, mut start) = (self.source.as_bytes(), std::mem::take(&mut self.tokens), self.at);
+        let bytes = self.source.as_bytes();
+        // Local variables can stay in registers, unlike the fields of `self`.
+        let mut tokens = std::mem::take(&mut self.tokens);
+        let mut start = self.at;
         while start < end {
+            // Returns the end of the new token.
             let mut emit = |kind: TokenKind, start: usize, length: usize| {
                 tokens.push(Token { kind, start, end: start + length });
                 start + length
@@ -187,6 +163,7 @@ impl<'a> Scanner<'a> {
             let rest = bytes.get(start..).unwrap_or_default();
             start = match rest {
                 [b'a'..=b'z' | b'A'..=b'Z', ..] => match rest.split_at(runs::name(rest)) {
+                    // The name may go on with a letter outside ASCII.
                     (_, [0x80..=0xff, ..]) => break,
                     (name, [b'.', b'a'..=b'z', ..]) if start + name.len() < end => {
                         let dot = emit(Name, start, name.len());
@@ -209,9 +186,11 @@ impl<'a> Scanner<'a> {
                 _ => break,
             };
         }
-        (self.tokens, self.at) = (tokens, start);
+        self.tokens = tokens;
+        self.at = start;
     }
 
+    /// Scans outside literal text: any common tokens, and then one more of any kind.
     #[inline]
     fn code(&mut self, end: usize) -> Result<(), Stop> {
         use TokenKind::*;
@@ -219,7 +198,6 @@ impl<'a> Scanner<'a> {
         if self.at >= end {
             return Ok(());
         }
-        let in_sequence = |this: &Self| matches!(this.open.last(), Some((Inside::Sequence, _)));
         match self.bytes() {
             [b' ' | b'\t', ..] => self.at += runs::blanks(self.bytes()),
             [b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => match name_length(self.rest()) {
@@ -237,9 +215,9 @@ impl<'a> Scanner<'a> {
                 self.emit(BlockComment, length + 4);
             }
             [b'"', ..] => self.enter(Inside::Quotes, QuoteOpen, 1)?,
-            [b'<', b'<', ..] => self.heredoc()?,
-            [b'}', ..] if in_sequence(self) => self.leave(SequenceClose, 1),
-            [b'~', b'}', ..] if in_sequence(self) => self.leave(SequenceClose, 2),
+            [b'<', b'<', ..] => self.open_heredoc()?,
+            [b'}', ..] if self.is_in_sequence() => self.leave(SequenceClose, 1),
+            [b'~', b'}', ..] if self.is_in_sequence() => self.leave(SequenceClose, 2),
             [b'(', ..] => self.enter(Inside::Bracket { closer: b')' }, Open(b'('), 1)?,
             [b'[', ..] => self.enter(Inside::Bracket { closer: b']' }, Open(b'['), 1)?,
             [b'{', ..] => self.enter(Inside::Bracket { closer: b'}' }, Open(b'{'), 1)?,
@@ -264,25 +242,24 @@ impl<'a> Scanner<'a> {
 
     fn number_length(&self) -> usize {
         let bytes = self.bytes();
-        let digits_from = |from: usize| from + bytes.iter().skip(from).take_while(|byte| byte.is_ascii_digit()).count();
-        let mut end = digits_from(0);
-        // `list.0.1` takes two steps.
-        let is_index =
-            self.tokens.iter().rfind(|token| !token.is_comment()).is_some_and(|token| token.text(self.source) == ".");
-        let with_exponent = |end: usize| match bytes[end..] {
-            [b'e' | b'E', b'0'..=b'9', ..] => digits_from(end + 1),
-            [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => digits_from(end + 2),
-            _ => end,
-        };
-        if !is_index && bytes.get(end) == Some(&b'.') && with_exponent(digits_from(end + 1)) > end + 1 {
-            end = digits_from(end + 1);
+        let mut end = skip_digits(bytes, 0);
+        // After a dot the number is an index, so `list.0.1` takes two steps.
+        let previous = self.tokens.iter().rfind(|token| !token.is_comment());
+        let is_index = previous.is_some_and(|token| token.text(self.source) == ".");
+        if !is_index && bytes.get(end) == Some(&b'.') {
+            let after_dot = end + 1;
+            let fraction_end = skip_digits(bytes, after_dot);
+            // The dot belongs to the number if digits or an exponent follow it.
+            if skip_exponent(bytes, fraction_end) > after_dot {
+                end = fraction_end;
+            }
         }
-        with_exponent(end)
+        skip_exponent(bytes, end)
     }
 
-    fn heredoc(&mut self) -> Result<(), Stop> {
+    fn open_heredoc(&mut self) -> Result<(), Stop> {
         let rest = self.rest();
-        let marker = &first_line(rest)[2..];
+        let marker = &first_line(rest)["<<".len()..];
         let delimiter = marker.strip_prefix('-').unwrap_or(marker);
         match rest.find('\n') {
             Some(newline) if !delimiter.is_empty() && name_length(delimiter) == delimiter.len() => {
@@ -292,18 +269,27 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    #[inline]
-    fn template(&mut self, inside: Inside<'a>) -> Result<(), Stop> {
-        if let Inside::Heredoc { delimiter } = inside
-            && self.source.as_bytes()[..self.at].ends_with(b"\n")
+    /// Whether the next line holds only the delimiter, and has a line end.
+    fn is_at_heredoc_end(&self, delimiter: &str) -> bool {
+        let starts_line = self.source.as_bytes()[..self.at].ends_with(b"\n");
+        // Looking at the start of the line first spares most lines the search for their end.
+        starts_line
             && self.rest().trim_start_matches(|c: char| c != '\n' && c.is_whitespace()).starts_with(delimiter)
             && first_line(self.rest()).trim() == delimiter
             && self.bytes().contains(&b'\n')
+    }
+
+    /// Scans one token of a quoted string, a heredoc or a bare template.
+    #[inline]
+    fn template(&mut self, inside: Inside<'a>) -> Result<(), Stop> {
+        if let Inside::Heredoc { delimiter } = inside
+            && self.is_at_heredoc_end(delimiter)
         {
             self.leave(TokenKind::HeredocClose, first_line(self.rest()).len());
             return Ok(());
         }
-        match (text_length(self.bytes(), matches!(inside, Inside::Quotes)), self.bytes()) {
+        let quoting = if matches!(inside, Inside::Quotes) { Quoting::Quoted } else { Quoting::Raw };
+        match (text_length(self.bytes(), quoting), self.bytes()) {
             (0, [b'"', ..]) => self.leave(TokenKind::QuoteClose, 1),
             (0, [b'$' | b'%', b'{', b'~', ..]) => self.enter(Inside::Sequence, TokenKind::SequenceOpen, 3)?,
             (0, [b'$' | b'%', ..]) => self.enter(Inside::Sequence, TokenKind::SequenceOpen, 2)?,
@@ -316,21 +302,37 @@ impl<'a> Scanner<'a> {
 
 /// Literal text runs to a sequence, the closing quote, or the end of the line.
 #[inline(always)]
-fn text_length(bytes: &[u8], quoted: bool) -> usize {
+fn text_length(bytes: &[u8], quoting: Quoting) -> usize {
+    let is_quoted = quoting == Quoting::Quoted;
     let mut at = 0;
     loop {
         at += runs::text(&bytes[at..]);
         match bytes[at..] {
             [] | [b'$' | b'%', b'{', ..] => return at,
-            [b'"' | b'\n', ..] if quoted => return at,
+            [b'"' | b'\n', ..] if is_quoted => return at,
             [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => at += 3,
-            [b'\\', b'"' | b'\\', ..] if quoted => at += 2,
+            [b'\\', b'"' | b'\\', ..] if is_quoted => at += 2,
             [b'\n', ..] => return at + 1,
             _ => at += 1,
         }
     }
 }
 
+/// The offset after the digits at `start`.
+fn skip_digits(bytes: &[u8], start: usize) -> usize {
+    start + bytes.iter().skip(start).take_while(|byte| byte.is_ascii_digit()).count()
+}
+
+/// The offset after the exponent at `start`, or `start` if there is none.
+fn skip_exponent(bytes: &[u8], start: usize) -> usize {
+    match bytes[start..] {
+        [b'e' | b'E', b'0'..=b'9', ..] => skip_digits(bytes, start + 1),
+        [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => skip_digits(bytes, start + 2),
+        _ => start,
+    }
+}
+
+/// The first line, without its line end.
 fn first_line(text: &str) -> &str {
     let line = &text[..memchr::memchr(b'\n', text.as_bytes()).unwrap_or(text.len())];
     line.strip_suffix('\r').unwrap_or(line)
@@ -344,9 +346,15 @@ fn name_length(text: &str) -> usize {
 
 #[cold]
 fn unicode_name_length(text: &str) -> usize {
-    let fits = |(at, c): &(usize, char)| match at {
-        0 => *c == '_' || unicode_ident::is_xid_start(*c),
-        _ => *c == '-' || unicode_ident::is_xid_continue(*c),
-    };
-    text.char_indices().find(|letter| !fits(letter)).map_or(text.len(), |(at, _)| at)
+    for (offset, character) in text.char_indices() {
+        let fits = if offset == 0 {
+            character == '_' || unicode_ident::is_xid_start(character)
+        } else {
+            character == '-' || unicode_ident::is_xid_continue(character)
+        };
+        if !fits {
+            return offset;
+        }
+    }
+    text.len()
 }
