@@ -6,6 +6,7 @@ use crate::syntax::{self, Body, Document, SyntaxError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+/// What a configuration file's name says about it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dialect {
     pub is_json: bool,
@@ -14,34 +15,41 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    /// Nothing, unless the engine reads a file of this name as configuration.
+    /// Returns `None` if the engine does not read a file of this name as configuration.
     pub fn of(path: &Path) -> Option<Self> {
         Self::named(&path.file_name()?.to_string_lossy())
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        let native = name.strip_suffix(".json").unwrap_or(name);
-        let (stem, extension) = native.rsplit_once('.').filter(|_| !name.starts_with('.'))?;
-        matches!(extension, "tf" | "tofu").then(|| Self {
-            is_json: native.len() < name.len(),
+        if name.starts_with('.') {
+            return None;
+        }
+        let without_json = name.strip_suffix(".json");
+        let (stem, extension) = without_json.unwrap_or(name).rsplit_once('.')?;
+        if !matches!(extension, "tf" | "tofu") {
+            return None;
+        }
+        Some(Self {
+            is_json: without_json.is_some(),
             is_tofu: extension == "tofu",
             is_override: stem == "override" || stem.ends_with("_override"),
         })
     }
 }
 
-/// How much of a file is kept. All of it is checked.
+/// Which of a file's top-level blocks are kept. The syntax of the whole file is checked in any case.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     Whole,
-    /// What tells how a module is deployed, for one in which nothing will be evaluated.
+    /// The blocks that tell how a module is deployed. That is enough for one in which nothing will be evaluated.
     Settings,
     /// The `module` blocks alone.
     Calls,
 }
 
 impl Extent {
-    fn test(self) -> fn(&str) -> bool {
+    /// Tells by a block's kind whether it is kept.
+    fn block_filter(self) -> fn(&str) -> bool {
         match self {
             Self::Whole => |_| true,
             Self::Settings => |kind| matches!(kind, "variable" | "terraform" | "provider"),
@@ -52,11 +60,11 @@ impl Extent {
 
 #[derive(Debug)]
 pub struct ConfigFile {
-    /// In the module's folder, where it may be a link.
+    /// The path in the module's folder, which may be a link.
     pub path: PathBuf,
     pub source: Arc<SourceFile>,
     pub dialect: Dialect,
-    /// OpenTofu reads the `.tofu` file of the same name in its place.
+    /// Whether OpenTofu reads a `.tofu` file of the same name in its place.
     pub is_hidden_from_tofu: bool,
     pub body: Body,
     pub(super) ignores: Vec<Ignore>,
@@ -74,18 +82,19 @@ impl ConfigFile {
         let body = if dialect.is_json {
             syntax::parse_json_config(source.id, &source.text)
         } else {
-            syntax::outline_only(&document, extent.test())
+            syntax::outline_only(&document, extent.block_filter())
         }?;
         Ok(Self { ignores: ignore::find(&source), path, source, dialect, is_hidden_from_tofu: false, body, document })
     }
 
     /// For a `.tofu` file, the `.tf` file that it hides.
-    pub(super) fn hides(&self) -> Option<PathBuf> {
-        let (own, other) = if self.dialect.is_json { (".tofu.json", ".tf.json") } else { (".tofu", ".tf") };
-        Some(self.path.with_file_name(format!("{}{other}", self.path.file_name()?.to_str()?.strip_suffix(own)?)))
+    pub(super) fn hidden_twin(&self) -> Option<PathBuf> {
+        let (tofu, tf) = if self.dialect.is_json { (".tofu.json", ".tf.json") } else { (".tofu", ".tf") };
+        let stem = self.path.file_name()?.to_str()?.strip_suffix(tofu)?;
+        Some(self.path.with_file_name(format!("{stem}{tf}")))
     }
 
-    /// A value that could not be parsed when it was read, though the file had passed the check.
+    /// Values are parsed when they are first read. This reports one that failed then, although the file passed its check.
     pub fn late_problem(&self) -> Option<Problem> {
         self.document.fault().map(|error| error.in_file(&self.path, &self.source.text))
     }

@@ -5,7 +5,7 @@ use crate::base::source::Word;
 use crate::syntax::{Block, Expr, ExprKind};
 use std::hash::{BuildHasher, Hash};
 
-/// A module relies on this order: variables first, and providers and blocks last.
+/// A name that a module declares. `Module`'s index relies on the order of the variants.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Name {
     Variable(Word),
@@ -16,9 +16,10 @@ pub enum Name {
 }
 
 impl Name {
+    /// The names that a top-level block declares. Only a `locals` block declares more than one.
     pub fn declared_by(block: &Block) -> impl Iterator<Item = Self> {
         let resource = |mode, kind: &Word, name: &Word| Some(Self::Block(BlockAddr::resource(mode, kind, name)));
-        let own = match (block.kind.as_str(), &block.labels[..]) {
+        let labelled = match (block.kind.as_str(), &block.labels[..]) {
             ("variable", [name]) => Some(Self::Variable(name.clone())),
             ("output", [name]) => Some(Self::Output(name.clone())),
             ("provider", [name]) => Some(Self::Provider(name.clone())),
@@ -29,31 +30,33 @@ impl Name {
             _ => None,
         };
         let locals = if block.kind == "locals" && block.labels.is_empty() { &block.body.attributes[..] } else { &[] };
-        own.into_iter().chain(locals.iter().map(|local| Self::Local(local.name.clone())))
+        labelled.into_iter().chain(locals.iter().map(|local| Self::Local(local.name.clone())))
     }
 
     /// What exactly this node refers to: `var.x` is a name, but `var.x.y` is not.
     pub fn of(expr: &Expr) -> Option<Self> {
         let ExprKind::Attr(object, name) = &expr.kind else { return None };
         let resource = |mode, kind| Some(Self::Block(BlockAddr::resource(mode, kind, name)));
-        match (meta_reference(expr), meta_reference(object)) {
-            (Some(("var", _)), _) => Some(Self::Variable(name.clone())),
-            (Some(("local", _)), _) => Some(Self::Local(name.clone())),
-            (Some(("module", _)), _) => Some(Self::Block(BlockAddr::Module(name.clone()))),
-            (
-                Some((
-                    "data" | "ephemeral" | "resource" | "count" | "each" | "path" | "terraform" | "tofu" | "self",
-                    _,
-                )),
-                _,
-            ) => None,
-            (Some((kind, _)), _) | (_, Some(("resource", kind))) => resource(ResourceMode::Managed, kind),
-            (_, Some(("data", kind))) => resource(ResourceMode::Data, kind),
-            (_, Some(("ephemeral", kind))) => resource(ResourceMode::Ephemeral, kind),
+        if let Some((root, _)) = meta_reference(expr) {
+            return match root {
+                "var" => Some(Self::Variable(name.clone())),
+                "local" => Some(Self::Local(name.clone())),
+                "module" => Some(Self::Block(BlockAddr::Module(name.clone()))),
+                // These start a name of three words.
+                "data" | "ephemeral" | "resource" => None,
+                "count" | "each" | "path" | "terraform" | "tofu" | "self" => None,
+                kind => resource(ResourceMode::Managed, kind),
+            };
+        }
+        match meta_reference(object)? {
+            ("resource", kind) => resource(ResourceMode::Managed, kind),
+            ("data", kind) => resource(ResourceMode::Data, kind),
+            ("ephemeral", kind) => resource(ResourceMode::Ephemeral, kind),
             _ => None,
         }
     }
 
+    /// The resource, data source or module call that exactly this node refers to.
     pub fn block_of(expr: &Expr) -> Option<BlockAddr> {
         match Self::of(expr)? {
             Self::Block(addr) => Some(addr),
@@ -61,7 +64,7 @@ impl Name {
         }
     }
 
-    /// The word before the last one, as a reference spells it.
+    /// The word before the last one in a reference: `var` in `var.x`, and `aws_ami` in `data.aws_ami.x`.
     pub fn word_before(&self) -> &str {
         match self {
             Self::Variable(_) => "var",
@@ -79,9 +82,12 @@ impl Name {
         }
     }
 
-    /// A block's is that of its address, so that it can be sought without a copy.
-    pub(super) fn digest(&self) -> u64 {
-        self.as_block().map_or_else(|| digest(self), digest)
+    /// A block hashes as its address does, so that it can be looked up by address without building a `Name`.
+    pub(super) fn index_hash(&self) -> u64 {
+        match self {
+            Self::Block(addr) => hash_of(addr),
+            other => hash_of(other),
+        }
     }
 
     pub fn as_block(&self) -> Option<&BlockAddr> {
@@ -92,7 +98,7 @@ impl Name {
     }
 }
 
-pub(super) fn digest(value: &impl Hash) -> u64 {
+pub(super) fn hash_of(value: &impl Hash) -> u64 {
     foldhash::fast::FixedState::default().hash_one(value)
 }
 
@@ -112,26 +118,30 @@ pub fn address_of(expr: &Expr) -> Option<Address> {
         },
         _ => (expr, None),
     };
-    let (before, name) = word(expr)?;
-    let (before, kind) = word(before?)?;
-    let marks_data = |before: &Expr| {
-        word(before).is_some_and(|(outer, word)| {
-            word == "data"
-                && outer
-                    .is_none_or(|outer| address_of(outer).is_some_and(|path| path.blocks().all(BlockAddr::is_module)))
-        })
+    let (before_name, name) = split_last_word(expr)?;
+    let (before_kind, kind) = split_last_word(before_name?)?;
+    if let Some((before_data, "data")) = before_kind.and_then(split_last_word)
+        && let Some(path) = module_path(before_data)
+    {
+        return Some(path.child(&BlockAddr::resource(ResourceMode::Data, kind, name), key));
+    }
+    let block = match kind {
+        "module" => BlockAddr::Module(name.into()),
+        _ => BlockAddr::resource(ResourceMode::Managed, kind, name),
     };
-    let (before, block) = match before {
-        Some(marker) if marks_data(marker) => (word(marker)?.0, BlockAddr::resource(ResourceMode::Data, kind, name)),
-        _ if kind == "module" => (before, BlockAddr::Module(name.into())),
-        _ => (before, BlockAddr::resource(ResourceMode::Managed, kind, name)),
-    };
-    let path = before.map_or(Some(Address::default()), address_of)?;
-    path.blocks().all(BlockAddr::is_module).then(|| path.child(&block, key))
+    Some(module_path(before_kind)?.child(&block, key))
 }
 
-/// The last word of a dotted name, and what precedes it.
-fn word(expr: &Expr) -> Option<(Option<&Expr>, &str)> {
+/// Reads an address of module instances alone. Without an expression, it is that of the module itself.
+fn module_path(expr: Option<&Expr>) -> Option<Address> {
+    match expr {
+        Some(expr) => address_of(expr).filter(|path| path.blocks().all(BlockAddr::is_module)),
+        None => Some(Address::default()),
+    }
+}
+
+/// Splits a dotted name into what precedes its last word, and that word.
+fn split_last_word(expr: &Expr) -> Option<(Option<&Expr>, &str)> {
     match &expr.kind {
         ExprKind::Root(word) => Some((None, word)),
         ExprKind::Attr(before, word) => Some((Some(before), word)),

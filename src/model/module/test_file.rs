@@ -7,7 +7,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub struct Test {
     pub source: Arc<SourceFile>,
-    /// Without the runs of other modules. Nothing if it is JSON or does not parse, so that only its text can be searched.
+    /// The file without the runs that test other modules. It is `None` if the file is JSON or does not parse, and then
+    /// only its text can be searched.
     pub body: Option<Body>,
 }
 
@@ -19,13 +20,13 @@ impl Test {
             .any(|ending| name.ends_with(ending))
     }
 
-    /// `is_tested` tells whether a run is of this module, given the source in its `module` block if it has one.
+    /// `is_tested` tells whether a run tests this module, given the `source` in the run's `module` block if it has one.
     pub fn parse(source: Arc<SourceFile>, is_tested: impl Fn(Option<&str>) -> bool) -> Self {
-        let own_blocks = |mut body: Body| {
+        let without_other_runs = |mut body: Body| {
             body.blocks.retain(|block| block.kind != "run" || is_tested(source_of(block)));
             body
         };
-        Self { body: parse_body(source.id, &source.text).ok().map(own_blocks), source }
+        Self { body: parse_body(source.id, &source.text).ok().map(without_other_runs), source }
     }
 
     /// The sources of the other modules that its runs test.

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use serde_json::{Deserializer, Value as Json};
 use std::fmt;
 
-/// A well-formed value, or a member that is absent.
+/// The text of a well-formed JSON value. It is empty for a member that is absent.
 #[derive(Clone, Copy, Default)]
 pub struct Raw<'a>(&'a str);
 
@@ -24,16 +24,16 @@ impl<'a> Raw<'a> {
         !self.0.is_empty()
     }
 
-    /// Null too if it is absent.
+    /// Whether it is `null` or absent.
     pub fn is_null(self) -> bool {
         matches!(self.0, "" | "null")
     }
 
     pub fn string(self) -> Option<String> {
-        self.0.starts_with('"').then(|| serde_json::from_str(self.0).ok())?
+        if self.0.starts_with('"') { serde_json::from_str(self.0).ok() } else { None }
     }
 
-    /// Nothing if it is past the limits.
+    /// Parses it into a tree. Returns `None` if it is too large or too deep.
     pub fn tree(self) -> Option<Json> {
         if self.is_null() { Some(Json::Null) } else { tree_of(self.0) }
     }
@@ -42,18 +42,19 @@ impl<'a> Raw<'a> {
     pub fn members<const N: usize>(self, names: [&str; N]) -> [Self; N] {
         let mut found = [Self::default(); N];
         self.each(&mut |name, value| {
-            let slot = names.iter().position(|wanted| Some(*wanted) == name).and_then(|at| found.get_mut(at));
-            slot.into_iter().for_each(|slot| *slot = value);
+            if let Some(position) = names.iter().position(|wanted| Some(*wanted) == name) {
+                found[position] = value;
+            }
         });
         found
     }
 
-    /// Visits the items of an array up to the first failure. Anything else has none.
+    /// Visits the items of an array, up to the first failure. Any other value has no items.
     pub fn try_items<E>(self, mut visit: impl FnMut(Self) -> Result<(), E>) -> Result<(), E> {
         self.try_each(|name, item| if name.is_none() { visit(item) } else { Ok(()) })
     }
 
-    /// The same for the members of an object, with their names.
+    /// Visits the members of an object with their names, up to the first failure. Any other value has no members.
     pub fn try_members<E>(self, mut visit: impl FnMut(&str, Self) -> Result<(), E>) -> Result<(), E> {
         self.try_each(|name, value| name.map_or(Ok(()), |name| visit(name, value)))
     }
@@ -74,20 +75,26 @@ impl<'a> Raw<'a> {
 
     fn each(self, visit: &mut dyn FnMut(Option<&str>, Self)) {
         if self.0.starts_with(['{', '[']) {
-            // The syntax has been checked.
-            let _ = Deserializer::from_str(self.0).deserialize_any(Parts(visit));
+            // This cannot fail, because the syntax was checked when the document was decoded.
+            let _ = Deserializer::from_str(self.0).deserialize_any(ChildVisitor(visit));
         }
     }
 }
 
+/// Returns `None` if the JSON is too large or too deep.
 pub(super) fn tree_of(text: &str) -> Option<Json> {
-    (json_tokens(text) <= MAX_TOKENS).then(|| serde_json::from_str(text).ok())?
+    if json_tokens(text) <= MAX_TOKENS { serde_json::from_str(text).ok() } else { None }
+}
+
+/// The items of an array. Any other value has none.
+pub fn array(json: &Json) -> impl Iterator<Item = &Json> {
+    json.as_array().into_iter().flatten()
 }
 
 /// Hands on each member of an object with its name, or each item of an array.
-struct Parts<'v, 'a>(&'v mut dyn FnMut(Option<&str>, Raw<'a>));
+struct ChildVisitor<'v, 'a>(&'v mut dyn FnMut(Option<&str>, Raw<'a>));
 
-impl<'a> Visitor<'a> for Parts<'_, 'a> {
+impl<'a> Visitor<'a> for ChildVisitor<'_, 'a> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -98,7 +105,7 @@ impl<'a> Visitor<'a> for Parts<'_, 'a> {
         // A name with a broken escape must not hide the members after it.
         while let Some((name, value)) = map.next_entry::<&RawValue, &RawValue>()? {
             let name = Raw::new(name);
-            let unescaped = name.0.contains('\\').then(|| name.string()).flatten();
+            let unescaped = if name.0.contains('\\') { name.string() } else { None };
             self.0(Some(unescaped.as_deref().unwrap_or(name.0.trim_matches('"'))), Raw::new(value));
         }
         Ok(())
