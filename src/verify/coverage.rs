@@ -1,7 +1,7 @@
 //! What a plan leaves out. A whole plan has an entry for each object and output, even for one that stays as it is.
 
-use super::plan::{PAST_LIMIT, ResourceChange};
-use super::sources::Sources;
+use super::change::{PAST_LIMIT, ResourceChange};
+use super::optional_blocks::OptionalBlocks;
 use crate::base::address::{BlockAddr, ResourceMode};
 use crate::base::limits::{MAX_BYTES_SCANNED, MAX_CALL_DEPTH, MAX_RECORDED_INSTANCES};
 use crate::model::state::{Raw, parse_address};
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 type Read<T> = Result<T, &'static str>;
 
 /// A module's text is scanned again for each module that holds it, so the sum has a limit.
-fn scan(module: Raw<'_>, scanned: &mut usize) -> Read<()> {
+fn count_scanned(module: Raw<'_>, scanned: &mut usize) -> Read<()> {
     *scanned += module.text().len();
     if *scanned > MAX_BYTES_SCANNED { Err(PAST_LIMIT) } else { Ok(()) }
 }
@@ -25,17 +25,16 @@ pub fn object_left_out(prior_state: Raw<'_>, changes: &[ResourceChange]) -> Read
         }
     }
     let [values] = prior_state.members(["values"]);
-    let (mut modules, mut scanned, mut left_out) = (Vec::from(values.members(["root_module"])), 0, None);
-    while left_out.is_none()
-        && let Some(module) = modules.pop()
-    {
-        scan(module, &mut scanned)?;
+    let mut modules = Vec::from(values.members(["root_module"]));
+    let mut scanned = 0;
+    while let Some(module) = modules.pop() {
+        count_scanned(module, &mut scanned)?;
         let [resources, children] = module.members(["resources", "child_modules"]);
         children.try_items(|child| {
             modules.push(child);
             if modules.len() > MAX_RECORDED_INSTANCES { Err(PAST_LIMIT) } else { Ok(()) }
         })?;
-        let found = resources.try_items(|resource| {
+        let all_covered = resources.try_items(|resource| {
             let [address, mode, deposed] = resource.members(["address", "mode", "deposed_key"]);
             let address = address.string().unwrap_or_default();
             if is_managed(mode) && !covered.contains(&(address.as_str(), deposed.string().as_deref())) {
@@ -43,9 +42,11 @@ pub fn object_left_out(prior_state: Raw<'_>, changes: &[ResourceChange]) -> Read
             }
             Ok(())
         });
-        left_out = found.err();
+        if let Err(address) = all_covered {
+            return Ok(Some(address));
+        }
     }
-    Ok(left_out)
+    Ok(None)
 }
 
 /// The address of an output of the root that has no entry. `covered` holds the names of those that have one.
@@ -56,7 +57,8 @@ pub fn output_left_out(root: Raw<'_>, covered: &HashSet<String>) -> Option<Strin
 
 /// The address of a configured resource that must have an instance, and has no entry. `dir` is the root's folder.
 pub fn block_left_out(root: Raw<'_>, dir: &Path, changes: &[ResourceChange]) -> Read<Option<String>> {
-    let mut search = Search { covered: HashSet::new(), sources: Sources::default(), scanned: 0, left_out: None };
+    let mut search =
+        BlockSearch { covered: HashSet::new(), optional_blocks: OptionalBlocks::default(), scanned: 0, left_out: None };
     for address in changes.iter().filter_map(|change| parse_address(&change.address)) {
         let blocks: Vec<BlockAddr> = address.blocks().take(MAX_CALL_DEPTH + 1).cloned().collect();
         search.covered.extend((1..=blocks.len()).map(|length| blocks[..length].to_vec()));
@@ -65,18 +67,18 @@ pub fn block_left_out(root: Raw<'_>, dir: &Path, changes: &[ResourceChange]) -> 
     Ok(search.left_out.map(|blocks| blocks.iter().map(ToString::to_string).collect::<Vec<_>>().join(".")))
 }
 
-struct Search {
-    /// Each resource with an entry and each call that leads to one, from the root on and without keys.
+struct BlockSearch {
+    /// Each resource that has an entry, and each call that leads to one, as a path from the root without keys.
     covered: HashSet<Vec<BlockAddr>>,
-    sources: Sources,
+    optional_blocks: OptionalBlocks,
     scanned: usize,
     left_out: Option<Vec<BlockAddr>>,
 }
 
-impl Search {
+impl BlockSearch {
     /// Looks through a module that has an instance. `dir` is its folder, if it is a local one.
     fn module(&mut self, module: Raw<'_>, calls: &[BlockAddr], dir: Option<&Path>) -> Read<()> {
-        scan(module, &mut self.scanned)?;
+        count_scanned(module, &mut self.scanned)?;
         if calls.len() > MAX_CALL_DEPTH {
             return Ok(());
         }
@@ -102,6 +104,7 @@ impl Search {
         })
     }
 
+    /// Whether the resource or call may have no instance, and so needs no entry.
     fn may_be_empty(&mut self, json: Raw<'_>, block: &BlockAddr, dir: Option<&Path>) -> bool {
         let [count, for_each, arguments] = json.members(["count_expression", "for_each_expression", "expressions"]);
         if let Some(repetition) = [count, for_each].into_iter().find(|expression| expression.is_present()) {
@@ -111,7 +114,7 @@ impl Search {
         }
         // The JSON omits `enabled`, and any expression that calls a function and refers to nothing, as `toset([])` does.
         ["\"each.", "\"count.index\""].iter().any(|reference| arguments.text().contains(reference))
-            || dir.is_some_and(|dir| self.sources.may_be_empty(dir, block))
+            || dir.is_some_and(|dir| self.optional_blocks.may_be_empty(dir, block))
     }
 }
 

@@ -24,9 +24,9 @@ impl Flags {
         for variable in [FOR_EVERY_COMMAND, FOR_PLAN] {
             let text = std::env::var_os(variable).unwrap_or_default().to_string_lossy().into_owned();
             let words = shlex::split(&text).unwrap_or_else(|| text.split_whitespace().map(str::to_owned).collect());
-            flags.extend(words.iter().filter_map(|word| flag(word, variable)));
+            flags.extend(words.iter().filter_map(|word| parse_flag(word, variable)));
         }
-        flags.extend(arguments.iter().filter_map(|word| flag(&word.to_string_lossy(), COMMAND_LINE)));
+        flags.extend(arguments.iter().filter_map(|word| parse_flag(&word.to_string_lossy(), COMMAND_LINE)));
         Self(flags)
     }
 
@@ -34,20 +34,22 @@ impl Flags {
         self.0.iter().any(|flag| flag.name == name)
     }
 
+    /// Whether the flag is on the command line, and not only in the environment.
     pub fn has_argument(&self, name: &str) -> bool {
         self.0.iter().any(|flag| flag.name == name && flag.place == COMMAND_LINE)
     }
 
+    /// The first flag that makes the plan partial.
     pub fn gap(&self) -> Option<Gap> {
         self.0.iter().find_map(|flag| {
             let name = PARTIAL_FLAGS.into_iter().find(|partial| *partial == flag.name)?;
-            Some(Gap::Flag(name, flag.place))
+            Some(Gap::Flag { name, place: flag.place })
         })
     }
 }
 
-/// Nothing for a word that is no flag, or that switches a mode off, as `-destroy=false` does.
-fn flag(word: &str, place: &'static str) -> Option<Flag> {
+/// Returns `None` for a word that is no flag, or that switches a mode off, as `-destroy=false` does.
+fn parse_flag(word: &str, place: &'static str) -> Option<Flag> {
     let word = word.strip_prefix('-')?.trim_start_matches('-');
     match word.split_once('=').unwrap_or((word, "true")) {
         ("destroy" | "refresh-only", "0" | "f" | "F" | "false" | "False" | "FALSE") => None,

@@ -5,15 +5,18 @@ use std::fmt::{self, Display, Formatter};
 #[derive(Clone)]
 pub enum Gap {
     Errored,
-    /// The engine says so itself.
+    /// The engine itself says that the plan is incomplete.
     Incomplete,
-    /// With the flag's name, and where it was given.
-    Flag(&'static str, &'static str),
+    /// It was made with a flag such as `-target`. `place` says where the flag was given.
+    Flag {
+        name: &'static str,
+        place: &'static str,
+    },
     /// It was made with `-invoke`.
     Invocation,
-    /// With an address in the state, or of an output, that the plan does not cover.
+    /// The plan does not cover this object in the state, or this output.
     LeftOut(String),
-    /// With a configured resource that the plan does not cover, and that seems to need an instance.
+    /// The plan does not cover this configured resource, which seems to need an instance.
     Unplanned(String),
 }
 
@@ -25,8 +28,8 @@ impl Display for Gap {
         match self {
             Self::Errored => write!(f, "planning ended with an error. Plan the whole root without errors"),
             Self::Incomplete => write!(f, "the plan is incomplete: it is targeted, or defers some changes. {PLAN_ALL}"),
-            Self::Flag(flag, place) => {
-                write!(f, "the plan is incomplete: it was made with `-{flag}`. Take that out of {place}")
+            Self::Flag { name, place } => {
+                write!(f, "the plan is incomplete: it was made with `-{name}`. Take that out of {place}")
             }
             Self::Invocation => write!(f, "the plan is incomplete: it only invokes an action. Plan without `-invoke`"),
             Self::LeftOut(address) | Self::Unplanned(address) => {

@@ -1,8 +1,9 @@
 //! The verdict on a plan. It names addresses and attributes, and never a value.
 
+use super::change::{ResourceChange, action};
 use super::gap::Gap;
 use super::missing::missing_moves;
-use super::plan::{Plan, ResourceChange, action};
+use super::plan::Plan;
 use crate::base::address::{BlockAddr, Move};
 use crate::base::wording::{counted, listed};
 use crate::model::state::parse_address;
@@ -18,49 +19,69 @@ const BAD: Style = AnsiColor::Red.on_default().bold();
 
 pub struct Verdict {
     moves: Vec<(String, String)>,
+    /// A line for each change that is not a move.
     offenders: Vec<String>,
+    /// A line for each change that the baseline already held.
     excused: Vec<String>,
     missing_moves: Vec<Move>,
     pub gap: Option<Gap>,
 }
 
 impl Verdict {
-    /// `baseline` is a plan from before the fix. What it already held, to the last value, is excused.
+    /// `baseline` is a plan from before the fix. A change that it already held, with the same values, is excused.
     pub fn of(plan: &Plan, baseline: Option<&Plan>) -> Self {
-        let moves = plan.resources.iter().filter_map(|own| {
-            Some((own.previous_address.clone().filter(|previous| *previous != own.address)?, own.address.clone()))
-        });
         let mut verdict = Self {
-            moves: moves.collect(),
+            moves: Vec::new(),
             offenders: Vec::new(),
             excused: Vec::new(),
             missing_moves: Vec::new(),
             gap: plan.gap.clone(),
         };
+        let nothing_pending = Plan::default();
+        let baseline = baseline.unwrap_or(&nothing_pending);
+        verdict.judge_resources(plan, baseline);
+        verdict.judge_outputs(plan, baseline);
+        verdict
+    }
+
+    fn judge_resources(&mut self, plan: &Plan, baseline: &Plan) {
         let mut pending: HashMap<_, usize> = HashMap::new();
-        for old in baseline.iter().flat_map(|baseline| &baseline.resources).filter(|old| old.action.is_some()) {
+        for old in baseline.resources.iter().filter(|old| old.action.is_some()) {
             *pending.entry(identity(old)).or_default() += 1;
         }
         let mut offending = Vec::new();
-        for (own, action) in plan.resources.iter().filter_map(|own| Some((own, own.action.as_ref()?))) {
-            let line = format!("{action} {}{}", own.address, changed_attributes(&own.change));
-            if let Some(left) = pending.get_mut(&identity(own)).filter(|left| **left > 0) {
-                *left -= 1;
-                verdict.excused.push(line);
-            } else {
-                offending.push(own);
-                verdict.offenders.push(line);
+        for resource in &plan.resources {
+            if let Some(previous) = &resource.previous_address
+                && *previous != resource.address
+            {
+                self.moves.push((previous.clone(), resource.address.clone()));
+            }
+            let Some(action) = &resource.action else { continue };
+            let line = format!("{action} {}{}", resource.address, changed_attributes(&resource.change));
+            match pending.get_mut(&identity(resource)) {
+                Some(left) if *left > 0 => {
+                    *left -= 1;
+                    self.excused.push(line);
+                }
+                _ => {
+                    offending.push(resource);
+                    self.offenders.push(line);
+                }
             }
         }
-        let pending = baseline.iter().flat_map(|baseline| &baseline.outputs);
-        let pending: HashSet<_> = pending.map(|(name, change)| (name, effect(change))).collect();
+        self.missing_moves = missing_moves(&offending);
+    }
+
+    fn judge_outputs(&mut self, plan: &Plan, baseline: &Plan) {
+        let pending: HashSet<_> = baseline.outputs.iter().map(|(name, change)| (name, effect(change))).collect();
         for (name, change) in &plan.outputs {
-            let is_excused = pending.contains(&(name, effect(change)));
-            if is_excused { &mut verdict.excused } else { &mut verdict.offenders }
-                .push(format!("{} output.{name}", action(change).unwrap_or_default()));
+            let line = format!("{} output.{name}", action(change).unwrap_or_default());
+            if pending.contains(&(name, effect(change))) {
+                self.excused.push(line);
+            } else {
+                self.offenders.push(line);
+            }
         }
-        verdict.missing_moves = missing_moves(&offending);
-        verdict
     }
 
     pub fn passes(&self) -> bool {
@@ -68,6 +89,7 @@ impl Verdict {
     }
 }
 
+/// The parts of a `change` object that say what happens.
 fn effect(change: &Json) -> [&Json; 4] {
     ["actions", "before", "after", "after_unknown"].map(|field| &change[field])
 }
@@ -79,11 +101,16 @@ enum Place<'a> {
     Block(Vec<BlockAddr>),
 }
 
-/// Equal for a change that was already pending, however its address has moved since.
-fn identity(own: &ResourceChange) -> (Place<'_>, [&Json; 4]) {
-    let block = own.change["before"].is_null().then(|| parse_address(&own.address)).flatten();
-    let in_state = Place::InState(own.previous_address.as_ref().unwrap_or(&own.address));
-    (block.map_or(in_state, |address| Place::Block(address.blocks().cloned().collect())), effect(&own.change))
+/// What a change is compared by. It is the same in the baseline and the new plan, even if the address has moved since.
+fn identity(resource: &ResourceChange) -> (Place<'_>, [&Json; 4]) {
+    let place = if resource.change["before"].is_null()
+        && let Some(address) = parse_address(&resource.address)
+    {
+        Place::Block(address.blocks().cloned().collect())
+    } else {
+        Place::InState(resource.previous_address.as_ref().unwrap_or(&resource.address))
+    };
+    (place, effect(&resource.change))
 }
 
 fn changed_attributes(change: &Json) -> String {
@@ -109,7 +136,9 @@ impl Display for Verdict {
         }
         if !self.missing_moves.is_empty() {
             writeln!(f, "{BOLD}A destroy and a create match, so this seems to be missing from moved.tf:{BOLD:#}\n")?;
-            self.missing_moves.iter().try_for_each(|missing| writeln!(f, "{}", moved_block(missing)))?;
+            for missing in &self.missing_moves {
+                writeln!(f, "{}", moved_block(missing))?;
+            }
         }
         let moves = counted(self.moves.len(), "move");
         match (&self.gap, self.offenders.len()) {

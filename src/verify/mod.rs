@@ -1,13 +1,14 @@
 //! Judging a real plan: it passes if it holds moves and nothing else.
 
+mod change;
 mod coverage;
 mod flags;
 mod gap;
 mod judge;
 mod missing;
+mod optional_blocks;
 mod plan;
 mod runner;
-mod sources;
 
 pub use judge::Verdict;
 pub use plan::Plan;

@@ -10,30 +10,32 @@ use std::path::{Path, PathBuf};
 
 /// For each folder that was read, its blocks with `count`, `for_each` or `enabled`.
 #[derive(Default)]
-pub struct Sources(HashMap<PathBuf, HashSet<BlockAddr>>);
+pub struct OptionalBlocks(HashMap<PathBuf, HashSet<BlockAddr>>);
 
-impl Sources {
-    /// False too if the block cannot be found.
+impl OptionalBlocks {
+    /// Whether the block may have no instance. Returns `false` if the block cannot be found.
     pub fn may_be_empty(&mut self, dir: &Path, block: &BlockAddr) -> bool {
-        self.0.entry(dir.to_owned()).or_insert_with(|| optional_blocks(dir)).contains(block)
+        self.0.entry(dir.to_owned()).or_insert_with(|| optional_blocks_in(dir)).contains(block)
     }
 }
 
-fn optional_blocks(dir: &Path) -> HashSet<BlockAddr> {
+fn optional_blocks_in(dir: &Path) -> HashSet<BlockAddr> {
     let mut found = HashSet::new();
-    for body in dir.read_dir().into_iter().flatten().flatten().filter_map(|entry| configuration(&entry.path())) {
+    let entries = dir.read_dir().into_iter().flatten().flatten();
+    for body in entries.filter_map(|entry| read_configuration(&entry.path())) {
         for block in body.blocks.iter().filter(|block| is_optional(block)) {
-            match (block.kind.as_str(), &block.labels[..]) {
-                ("resource", [kind, name]) => _ = found.insert(BlockAddr::resource(ResourceMode::Managed, kind, name)),
-                ("module", [name]) => _ = found.insert(BlockAddr::Module(name.clone())),
-                _ => {}
-            }
+            let address = match (block.kind.as_str(), &block.labels[..]) {
+                ("resource", [kind, name]) => BlockAddr::resource(ResourceMode::Managed, kind, name),
+                ("module", [name]) => BlockAddr::Module(name.clone()),
+                _ => continue,
+            };
+            found.insert(address);
         }
     }
     found
 }
 
-fn configuration(path: &Path) -> Option<Body> {
+fn read_configuration(path: &Path) -> Option<Body> {
     let parse = if Dialect::of(path)?.is_json { parse_json_config } else { parse_body };
     parse(FileId::DETACHED, &decode(path, read_plain_file(path)).ok()?).ok()
 }

@@ -1,44 +1,31 @@
 //! The parts of a JSON plan that a verdict needs.
 
+use super::change::{PAST_LIMIT, ResourceChange, action};
 use super::coverage::{block_left_out, object_left_out, output_left_out};
 use super::gap::Gap;
 use crate::base::limits::{MAX_RECORDED_INSTANCES, MAX_TOKENS};
-use crate::model::state::{Raw, array, decode_json};
+use crate::model::state::{Raw, decode_json};
 use crate::syntax::json_tokens;
 use serde_json::{Value as Json, json};
 use std::collections::HashSet;
 use std::path::Path;
 
 const EXPORT_COMMAND: &str = "terraform plan -out plan.bin && terraform show -json plan.bin > plan.json";
-pub(super) const PAST_LIMIT: &str =
-    "this plan holds more than tfcodemod's limit allows; read it yourself before you apply it";
 
 #[derive(Default)]
 pub struct Plan {
-    /// With the actions that they trigger.
+    /// The entries for resources, followed by those for the actions that they trigger.
     pub resources: Vec<ResourceChange>,
     /// Only the outputs that change.
     pub outputs: Vec<(String, Json)>,
     pub gap: Option<Gap>,
-    /// The size of the changes that are kept.
+    /// The size of the JSON that has been parsed into trees so far.
     tokens: usize,
 }
 
-#[derive(Default)]
-pub struct ResourceChange {
-    pub address: String,
-    pub previous_address: Option<String>,
-    /// The key of an old object that a replacement left behind at this address.
-    pub deposed: Option<String>,
-    pub kind: String,
-    /// `create`, `update`, `replace` and so on. Nothing for an object that stays as it is.
-    pub action: Option<String>,
-    /// Null without an action.
-    pub change: Json,
-}
-
 impl Plan {
-    /// With the `root` folder, the plan is also held against its configuration. That is for one whose flags we do not know.
+    /// Given the `root` folder, it also checks that the plan covers the configuration. A plan whose flags we do not
+    /// know needs that check, because it may have been targeted.
     pub fn parse(bytes: &[u8], root: Option<&Path>) -> Result<Self, String> {
         decode_json(bytes, EXPORT_COMMAND, |json| Self::read(json, root))
     }
@@ -77,12 +64,12 @@ impl Plan {
         })?;
 
         let [root_module] = configuration.members(["root_module"]);
-        let is_direct = |invocation: &Raw<'_>| invocation.members(["lifecycle_action_trigger"])[0].is_null();
-        // Where the engine vouches that nothing was targeted, a plan with any entry for a resource has them all.
-        let is_vouched_for = complete.text() == "true" && !plan.resources.is_empty();
+        let is_invoked_directly = |invocation: &Raw<'_>| invocation.members(["lifecycle_action_trigger"])[0].is_null();
+        // If the engine says that nothing was targeted, a plan with an entry for one resource has entries for all.
+        let is_known_to_be_whole = complete.text() == "true" && !plan.resources.is_empty();
         plan.gap = if errored.text() == "true" {
             Some(Gap::Errored)
-        } else if invocations.has_item(is_direct) {
+        } else if invocations.has_item(is_invoked_directly) {
             Some(Gap::Invocation)
         } else if complete.text() == "false" || deferred.iter().any(|list| list.has_item(|_| true)) {
             Some(Gap::Incomplete)
@@ -91,7 +78,7 @@ impl Plan {
         } else if let Some(address) = output_left_out(root_module, &output_names) {
             Some(Gap::LeftOut(address))
         } else if let Some(root) = root
-            && !is_vouched_for
+            && !is_known_to_be_whole
         {
             block_left_out(root_module, root, &plan.resources)?.map(Gap::Unplanned)
         } else {
@@ -105,13 +92,13 @@ impl Plan {
             json.members(["address", "previous_address", "deposed", "type", "mode", "action_reason", "change"]);
         let [actions, importing] = change.members(["actions", "importing"]);
         let (actions, importing) = actions.tree().zip(importing.tree()).ok_or(PAST_LIMIT)?;
-        let action = match action(&json!({ "actions": actions, "importing": importing })) {
-            // The data source of a `check` block is read again on every apply.
-            Some(read) if read == "read" && reason.string().as_deref() == Some("read_because_check_nested") => None,
-            _ if mode.string().as_deref() == Some("ephemeral") => None,
-            other => other,
-        };
-        let change = if action.is_some() { self.keep(change)? } else { Json::Null };
+        let action = action(&json!({ "actions": actions, "importing": importing }));
+        // The data source of a `check` block is read again on every apply.
+        let is_read_for_check =
+            action.as_deref() == Some("read") && reason.string().as_deref() == Some("read_because_check_nested");
+        let is_ephemeral = mode.string().as_deref() == Some("ephemeral");
+        let action = if is_read_for_check || is_ephemeral { None } else { action };
+        let change = if action.is_some() { self.parse_tree(change)? } else { Json::Null };
         self.add(ResourceChange {
             address: address.string().unwrap_or_default(),
             previous_address: previous.string(),
@@ -125,14 +112,13 @@ impl Plan {
     /// An action can do anything, so it counts as a change.
     fn add_invocation(&mut self, json: Raw<'_>) -> Result<(), &'static str> {
         let [address, values, unknown] = json.members(["address", "config_values", "config_unknown"]);
-        let change =
-            json!({ "actions": ["invoke"], "after": self.keep(values)?, "after_unknown": self.keep(unknown)? });
+        let change = json!({ "actions": ["invoke"], "after": self.parse_tree(values)?, "after_unknown": self.parse_tree(unknown)? });
         let address = address.string().unwrap_or_default();
         self.add(ResourceChange { address, action: action(&change), change, ..ResourceChange::default() })
     }
 
     fn add_output(&mut self, name: &str, json: Raw<'_>) -> Result<(), &'static str> {
-        let change = self.keep(json)?;
+        let change = self.parse_tree(json)?;
         if action(&change).is_some() {
             self.outputs.push((name.to_owned(), change));
         }
@@ -144,19 +130,9 @@ impl Plan {
         if self.resources.len() > MAX_RECORDED_INSTANCES { Err(PAST_LIMIT) } else { Ok(()) }
     }
 
-    /// As a tree, while all that was kept is within the limit.
-    fn keep(&mut self, json: Raw<'_>) -> Result<Json, &'static str> {
+    /// Parses the JSON into a tree, unless all such trees together would pass the limit.
+    fn parse_tree(&mut self, json: Raw<'_>) -> Result<Json, &'static str> {
         self.tokens += json_tokens(json.text());
         if self.tokens > MAX_TOKENS { Err(PAST_LIMIT) } else { json.tree().ok_or(PAST_LIMIT) }
-    }
-}
-
-pub fn action(change: &Json) -> Option<String> {
-    match array(&change["actions"]).filter_map(Json::as_str).collect::<Vec<_>>()[..] {
-        ["no-op"] => change.get("importing").filter(|importing| !importing.is_null()).map(|_| "import".to_owned()),
-        ["delete"] => Some("destroy".to_owned()),
-        ["delete", "create"] | ["create", "delete"] => Some("replace".to_owned()),
-        [] => Some("unknown action".to_owned()),
-        ref others => Some(others.join(" and ")),
     }
 }

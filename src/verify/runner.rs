@@ -1,7 +1,7 @@
 //! Running the engine's `plan` and `show -json`. It never applies.
 
-use super::Plan;
 use super::flags::{FOR_EVERY_COMMAND, Flags};
+use super::plan::Plan;
 use crate::base::limits::MAX_STATE_BYTES;
 use crate::files::read_at_most;
 use anyhow::{Context, Result, anyhow, bail};
@@ -16,9 +16,9 @@ use std::time::Duration;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// How many polls an interrupted engine gets to release its lock on the state.
-const PATIENCE: usize = 500;
+const POLLS_BEFORE_KILL: usize = 500;
 
-/// Notes interrupts while it lives, so that the plan file, which holds secrets, is still removed.
+/// Catches interrupts for as long as it lives, so that the plan file, which holds secrets, is still removed.
 struct Interrupts {
     signal: Arc<AtomicUsize>,
     handlers: Vec<signal_hook::SigId>,
@@ -45,10 +45,13 @@ impl Interrupts {
 
 impl Drop for Interrupts {
     fn drop(&mut self) {
-        self.handlers.drain(..).for_each(|handler| _ = signal_hook::low_level::unregister(handler));
+        for handler in self.handlers.drain(..) {
+            signal_hook::low_level::unregister(handler);
+        }
     }
 }
 
+/// Plans `root` with the given engine, or else with `terraform` or `tofu`, and reads the plan.
 pub fn run_plan(root: &Path, engine: Option<&Path>, arguments: &[OsString]) -> Result<Plan> {
     let flags = Flags::read(arguments);
     if flags.has_argument("out") {
@@ -61,10 +64,7 @@ pub fn run_plan(root: &Path, engine: Option<&Path>, arguments: &[OsString]) -> R
         bail!("`{}` is not a folder", root.display());
     }
     let interrupts = Interrupts::watch()?;
-    let mut private = tempfile::Builder::new();
-    #[cfg(unix)]
-    private.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let folder = private.prefix("tfcodemod-").tempdir().context("cannot create a temporary folder")?;
+    let folder = private_folder().context("cannot create a temporary folder")?;
     let file = std::path::absolute(folder.path().join("plan.bin"))?;
     let mut out = OsString::from("-out=");
     out.push(&file);
@@ -78,9 +78,11 @@ pub fn run_plan(root: &Path, engine: Option<&Path>, arguments: &[OsString]) -> R
         .chain(arguments.iter().cloned())
         .collect();
     // The plan's text would show values, so only its errors are passed on.
-    let (engine, planning) = start_any(&candidates, root, &plan_arguments)?;
-    let planned = finish(planning, &interrupts)?;
-    if !(planned.0 == Some(0) || (planned.0 == Some(2) && flags.has("detailed-exitcode"))) {
+    let (engine, planning) = start_first_found(&candidates, root, &plan_arguments)?;
+    let (status, _) = finish(planning, &interrupts)?;
+    // With `-detailed-exitcode`, a plan that has changes exits with 2.
+    let has_succeeded = status == Some(0) || (status == Some(2) && flags.has("detailed-exitcode"));
+    if !has_succeeded {
         bail!(
             "`{} plan` failed, with the errors above; if the root is not initialised, run `init` there first",
             engine.display()
@@ -101,7 +103,15 @@ pub fn run_plan(root: &Path, engine: Option<&Path>, arguments: &[OsString]) -> R
     Ok(plan)
 }
 
-fn start_any<'a>(candidates: &'a [PathBuf], root: &Path, arguments: &[OsString]) -> Result<(&'a Path, Child)> {
+/// A temporary folder that only this user can read.
+fn private_folder() -> std::io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("tfcodemod-").tempdir()
+}
+
+fn start_first_found<'a>(candidates: &'a [PathBuf], root: &Path, arguments: &[OsString]) -> Result<(&'a Path, Child)> {
     for engine in candidates {
         match command(engine, root, arguments).spawn() {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
@@ -114,14 +124,14 @@ fn start_any<'a>(candidates: &'a [PathBuf], root: &Path, arguments: &[OsString])
 
 fn command(engine: &Path, root: &Path, arguments: &[OsString]) -> Command {
     let mut command = Command::new(engine);
-    // In a group of its own it gets one interrupt, from us. A second would make it quit without unlocking.
+    // In its own process group the engine gets one interrupt, from us. A second would make it quit without unlocking.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     command.args(arguments).current_dir(root).stdin(Stdio::null()).stdout(Stdio::piped());
     command
 }
 
-/// The exit status and what it printed.
+/// Waits for the engine, and returns its exit status and what it printed.
 fn finish(mut child: Child, interrupts: &Interrupts) -> Result<(Option<i32>, Vec<u8>)> {
     let mut stdout = child.stdout.take().context("the engine has no output")?;
     let reader = std::thread::spawn(move || {
@@ -129,14 +139,14 @@ fn finish(mut child: Child, interrupts: &Interrupts) -> Result<(Option<i32>, Vec
         // A closed pipe would kill the engine while it holds the lock on the state.
         std::io::copy(&mut stdout, &mut std::io::sink()).and(read)
     });
-    let mut waited = 0;
+    let mut polls_since_interrupt = 0;
     let status = loop {
         if let Some(status) = child.try_wait()? {
             break status;
         }
         if interrupts.happened() {
-            stop(&mut child, waited);
-            waited += 1;
+            stop(&mut child, polls_since_interrupt);
+            polls_since_interrupt += 1;
         }
         std::thread::sleep(POLL_INTERVAL);
     };
@@ -147,14 +157,14 @@ fn finish(mut child: Child, interrupts: &Interrupts) -> Result<(Option<i32>, Vec
     Ok((status.code(), read.context("cannot read the engine's output")?))
 }
 
-/// Failing here means that it has ended already.
-fn stop(child: &mut Child, waited: usize) {
+/// Interrupts the engine, and kills it if it takes too long to end. An error only means that it has ended already.
+fn stop(child: &mut Child, polls_since_interrupt: usize) {
     #[cfg(unix)]
-    if waited == 0 {
+    if polls_since_interrupt == 0 {
         let _ =
             rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::INT);
     }
-    if waited == PATIENCE {
+    if polls_since_interrupt == POLLS_BEFORE_KILL {
         let _ = child.kill();
     }
 }

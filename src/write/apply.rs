@@ -1,23 +1,15 @@
-//! Writing so that each group of files changes whole or not at all, whatever fails and whenever the run is killed.
-//!
-//! Every new text is staged beside its file, and every old file gets a second name. A journal then lists them, and the
-//! staged files are renamed into place. While one of them is left, the change is undone, by this run or by the next.
+//! Staging one group's new files, and renaming them into place.
 
-mod journal;
-mod lock;
-mod recover;
-
-pub use lock::Lock;
-pub use recover::{is_leftover, is_unfinished, recover};
-
+use super::disk::{EXECUTABLE_MODE, FileError, ForFile, ORDINARY_MODE, PRIVATE_MODE, create};
+use super::journal::{BARRIER, Entry, Journal};
+use super::lock::Lock;
 use crate::base::source::Problem;
 use crate::planner::{FileChange, Writes};
-use journal::{BARRIER, Entry, Journal};
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, Write};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
-/// No engine plans a module that holds this.
+/// The reference is invalid on purpose, so that no engine can plan a module that is half changed.
 const BARRIER_TEXT: &str = "\
 # tfcodemod was interrupted while it changed this module, and a plan could destroy objects.
 # Run `tfcodemod fix` again, which finishes the job and removes this file.
@@ -26,108 +18,130 @@ locals {
 }
 ";
 
-/// A step that failed, and the file that it was for.
-struct Fault(PathBuf, io::Error);
-
-fn at<T>(path: &Path, result: io::Result<T>) -> Result<T, Fault> {
-    result.map_err(|error| Fault(path.to_owned(), error))
-}
-
 /// How a group's writing ended.
 pub struct Written {
     pub is_applied: bool,
     pub problem: Option<Problem>,
 }
 
+/// Writes all of one group's files, or none of them.
 pub fn write_all(writes: &Writes, _held: &Lock) -> Written {
-    let names = writes
-        .files
-        .iter()
-        .flat_map(|file| [&file.path].into_iter().chain(&file.hard_links).map(move |path| (path, file)));
-    let (entries, files): (Vec<Entry>, Vec<&FileChange>) =
-        names.map(|(path, file)| (Entry::new(path, file), file)).unzip();
-    let journal = Journal::new(entries, writes.barred.clone());
-    let (fault, is_whole) = match prepare(&journal, &files) {
-        Err(fault) => (Some(fault), true),
-        Ok(()) => {
-            commit(&journal, &files).map_or_else(|fault| (Some(fault), journal.undo().is_ok()), |()| (None, true))
+    // A file with hard links gets an entry for each of its names. `files` has the change for each entry.
+    let (mut entries, mut files) = (Vec::new(), Vec::new());
+    for file in &writes.files {
+        for path in std::iter::once(&file.path).chain(&file.hard_links) {
+            entries.push(Entry::new(path, file));
+            files.push(file);
         }
-    };
-    let left_behind = is_whole.then(|| journal.clear().err()).flatten();
-    let outcome = match is_whole {
-        true => "nothing that belongs with it was changed",
-        false => "the change is half made, so run `tfcodemod fix` again to finish it",
-    };
-    Written {
-        is_applied: fault.is_none(),
-        problem: match (fault, left_behind) {
-            (Some(Fault(path, error)), _) => Some(Problem::new(path, format!("cannot be written: {error}; {outcome}"))),
-            (_, Some(Fault(path, error))) => Some(Problem::new(
-                path,
-                format!("cannot be removed: {error}; the change is made, and `tfcodemod fix` clears this away"),
-            )),
-            (None, None) => None,
-        },
     }
+    let journal = Journal::new(entries, writes.barred.clone());
+
+    if let Err(failure) = prepare(&journal, &files) {
+        return abandoned(&journal, failure);
+    }
+    if let Err(failure) = commit(&journal, &files) {
+        return match journal.undo() {
+            Ok(()) => abandoned(&journal, failure),
+            // The journal stays, so that the next run can try again.
+            Err(_) => not_written(failure, "the change is half made, so run `tfcodemod fix` again to finish it"),
+        };
+    }
+    let problem = journal.clear().err().map(|FileError { path, error }| {
+        let message = format!("cannot be removed: {error}; the change is made, and `tfcodemod fix` clears this away");
+        Problem::new(path, message)
+    });
+    Written { is_applied: true, problem }
 }
 
-fn prepare(journal: &Journal, files: &[&FileChange]) -> Result<(), Fault> {
-    let mut first_name = PathBuf::new();
+/// Cleans up after a failure that left all the old files in place.
+fn abandoned(journal: &Journal, failure: FileError) -> Written {
+    // The first failure is the one to report. The next `fix` removes whatever is left here.
+    let _ = journal.clear();
+    not_written(failure, "nothing that belongs with it was changed")
+}
+
+fn not_written(FileError { path, error }: FileError, outcome: &str) -> Written {
+    Written { is_applied: false, problem: Some(Problem::new(path, format!("cannot be written: {error}; {outcome}"))) }
+}
+
+/// Makes the staged files, the backups, the journal and the barriers. No file of the user's changes yet.
+fn prepare(journal: &Journal, files: &[&FileChange]) -> Result<(), FileError> {
+    let mut last_staged = PathBuf::new();
     for (number, (entry, file)) in journal.entries.iter().zip(files).enumerate() {
         let (path, staged) = (&entry.path, journal.staged(number));
-        at(path, ensure_as_read(path, file))?;
+        ensure_as_read(path, file).for_file(path)?;
         if *path == file.path {
-            at(path, stage(file, &staged))?;
-            first_name = staged;
+            stage(file, &staged).for_file(path)?;
+            last_staged = staged;
         } else {
-            at(path, fs::hard_link(&first_name, staged))?;
+            // This is another name of the file that was staged last.
+            fs::hard_link(&last_staged, staged).for_file(path)?;
         }
         if file.old.is_some() && journal.is_needed() {
-            // Some file systems have no links.
-            at(
-                path,
-                fs::hard_link(path, journal.backup(number))
-                    .or_else(|_| fs::copy(path, journal.backup(number)).map(drop)),
-            )?;
+            back_up(path, &journal.backup(number)).for_file(path)?;
         }
     }
     journal.save()?;
-    journal.barred.iter().try_for_each(|dir| {
+    for dir in &journal.barred {
         let (staged, barrier) = (journal.staged_barrier(dir), dir.join(BARRIER));
-        at(&barrier, create(&staged, BARRIER_TEXT, 0o666).and_then(|_| fs::rename(&staged, &barrier)))
-    })
+        create(&staged, BARRIER_TEXT, ORDINARY_MODE).for_file(&barrier)?;
+        fs::rename(&staged, &barrier).for_file(&barrier)?;
+    }
+    Ok(())
 }
 
-fn commit(journal: &Journal, files: &[&FileChange]) -> Result<(), Fault> {
-    journal.entries.iter().zip(files).enumerate().try_for_each(|(number, (Entry { path, .. }, file))| {
-        at(path, ensure_as_read(path, file).and_then(|()| fs::rename(journal.staged(number), path)))
-    })
+fn back_up(path: &Path, backup: &Path) -> io::Result<()> {
+    // Some file systems have no hard links.
+    if fs::hard_link(path, backup).is_err() {
+        fs::copy(path, backup)?;
+    }
+    Ok(())
 }
 
-/// A rename would replace a read-only file as readily as any other.
+fn commit(journal: &Journal, files: &[&FileChange]) -> Result<(), FileError> {
+    for (number, (Entry { path, .. }, file)) in journal.entries.iter().zip(files).enumerate() {
+        ensure_as_read(path, file).for_file(path)?;
+        fs::rename(journal.staged(number), path).for_file(path)?;
+    }
+    Ok(())
+}
+
+/// Checks that the file is as it was read, and that the user may write it. A rename alone would replace a read-only
+/// file as readily as any other.
 fn ensure_as_read(path: &Path, file: &FileChange) -> io::Result<()> {
-    let found = fs::symlink_metadata(path);
-    let complaint = match (&file.old, &found) {
-        (None, Err(error)) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
-        (_, Err(_)) => return found.map(drop),
-        (_, Ok(found)) if !found.is_file() => "a link or a folder has that name",
-        (_, Ok(found)) if found.permissions().readonly() => "it is read-only",
-        #[cfg(unix)]
-        _ if rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_err() => "it is read-only for this user",
-        (Some(old), _) if fs::read(path)? == old.as_bytes() => return Ok(()),
-        _ => "it changed during the run, so run again",
+    let found = match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound && file.old.is_none() => return Ok(()),
+        found => found?,
     };
-    Err(io::Error::other(complaint))
+    if !found.is_file() {
+        return Err(io::Error::other("a link or a folder has that name"));
+    }
+    if found.permissions().readonly() {
+        return Err(io::Error::other("it is read-only"));
+    }
+    #[cfg(unix)]
+    if rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_err() {
+        return Err(io::Error::other("it is read-only for this user"));
+    }
+    match &file.old {
+        Some(old) if fs::read(path)? == old.as_bytes() => Ok(()),
+        _ => Err(io::Error::other("it changed during the run, so run again")),
+    }
 }
 
+/// Writes the new text to `staged`, with the owner and the permissions of the file that it will replace.
 fn stage(file: &FileChange, staged: &Path) -> io::Result<()> {
     if file.old.is_none() {
-        if let Some(folder) = file.path.parent().filter(|_| file.is_script) {
+        if file.is_script
+            && let Some(folder) = file.path.parent()
+        {
             fs::create_dir_all(folder)?;
         }
-        return create(staged, &file.new, if file.is_script { 0o777 } else { 0o666 }).map(drop);
+        create(staged, &file.new, if file.is_script { EXECUTABLE_MODE } else { ORDINARY_MODE })?;
+        return Ok(());
     }
-    let (metadata, staged) = (fs::metadata(&file.path)?, create(staged, &file.new, 0o600)?);
+    let metadata = fs::metadata(&file.path)?;
+    let staged = create(staged, &file.new, PRIVATE_MODE)?;
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
@@ -136,24 +150,4 @@ fn stage(file: &FileChange, staged: &Path) -> io::Result<()> {
         let _ = fchown(&staged, Some(metadata.uid()), group).or_else(|_| fchown(&staged, None, group));
     }
     staged.set_permissions(metadata.permissions())
-}
-
-/// Fails where anything has that name, and so follows no link.
-fn create(path: &Path, text: &str, #[cfg_attr(not(unix), expect(unused))] mode: u32) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
-    let mut file = options.write(true).create_new(true).open(path)?;
-    file.write_all(text.as_bytes())?;
-    file.sync_data().map(|()| file)
-}
-
-fn remove(path: &Path) -> Result<(), Fault> {
-    at(path, fs::remove_file(path).or_else(|error| if exists(path) { Err(error) } else { Ok(()) }))
-}
-
-/// True where we cannot tell.
-fn exists(path: &Path) -> bool {
-    use io::ErrorKind::{NotADirectory, NotFound};
-    !fs::symlink_metadata(path).is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory))
 }

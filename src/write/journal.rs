@@ -1,6 +1,6 @@
 //! The record of one group's writes, from which they can be undone.
 
-use super::{Fault, at, create, exists, remove};
+use super::disk::{FileError, ForFile, ORDINARY_MODE, create, may_exist, remove};
 use crate::base::paths::normalize;
 use crate::files::read_plain_file;
 use crate::planner::FileChange;
@@ -12,16 +12,18 @@ use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// The engine ignores files whose names start with a dot.
+/// Starts the name of every working file. The engine ignores files whose names start with a dot.
 pub(super) const PREFIX: &str = ".tfcodemod-";
+/// Ends the name of a [`Record`].
 pub(super) const SUFFIX: &str = "-journal";
+/// The file that fails every plan while a module is half changed.
 pub(super) const BARRIER: &str = "tfcodemod-unfinished.tf";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Entry {
     pub path: PathBuf,
     is_new: bool,
-    /// Of the new text.
+    /// The SHA-256 of the new text.
     digest: Vec<u8>,
 }
 
@@ -29,9 +31,21 @@ impl Entry {
     pub fn new(path: &Path, file: &FileChange) -> Self {
         Self { path: path.to_owned(), is_new: file.old.is_none(), digest: Sha256::digest(&file.new).to_vec() }
     }
+
+    /// Undoing must not throw away what the user has written since.
+    fn ensure_not_edited(&self, backup: &Path) -> Result<(), FileError> {
+        let text = read_plain_file(&self.path).for_file(&self.path)?;
+        let is_new_text = Sha256::digest(&text).as_slice() == self.digest;
+        if is_new_text || read_plain_file(backup).is_ok_and(|old| old == text) {
+            Ok(())
+        } else {
+            Err(FileError::other(&self.path, "it has been edited since"))
+        }
+    }
 }
 
-/// What each folder holds. Paths are relative to it, so that the tree may be moved or copied.
+/// Each folder of a change holds a record: the journal itself, or the way to the folder that has it. Paths are relative
+/// to the record's folder, so that the tree may be moved or copied.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Record {
@@ -43,6 +57,7 @@ pub(super) struct Journal {
     id: String,
     /// In the order of writing.
     pub entries: Vec<Entry>,
+    /// The folders that get a [`BARRIER`].
     pub barred: Vec<PathBuf>,
 }
 
@@ -55,52 +70,51 @@ impl Journal {
         Self { id: format!("{:016x}", RandomState::new().hash_one(std::process::id())), entries, barred }
     }
 
-    /// The journal that a record belongs to. Nothing if it was never complete or is cleared, so that no file is half changed.
+    /// Reads the journal that a record belongs to. Returns `None` if the journal was never complete or is already
+    /// cleared. In both cases no change is half made.
     pub fn open(record: &Path) -> io::Result<Option<Self>> {
         let name = record.file_name().unwrap_or_default().to_string_lossy();
-        let read = |dir: &Path| match read_plain_file(&dir.join(&*name)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            bytes => Ok::<_, io::Error>(serde_json::from_slice::<Record>(&bytes?).ok()),
-        };
-        let home = match read(folder_of(record))? {
+        let home = match read_record(&folder_of(record).join(&*name))? {
             Some(Record::See(home)) => normalize(&folder_of(record).join(home)),
             _ => folder_of(record).to_owned(),
         };
-        let Some(Record::Journal { mut entries, mut barred }) = read(&home)? else { return Ok(None) };
-        let paths = entries.iter_mut().map(|entry| &mut entry.path).chain(&mut barred);
-        paths.for_each(|path| *path = normalize(&home.join(&*path)));
-        let journal = Self { id: name.trim_start_matches(PREFIX).trim_end_matches(SUFFIX).to_owned(), entries, barred };
-        // A journal is trusted only with folders that name it themselves.
-        let is_named_by_all = journal.folders().into_iter().all(|dir| exists(&dir.join(&*name)));
-        if is_named_by_all {
-            Ok(Some(journal))
-        } else {
-            Err(io::Error::other("a folder that it lists has lost its record"))
+        let Some(Record::Journal { mut entries, mut barred }) = read_record(&home.join(&*name))? else {
+            return Ok(None);
+        };
+        for path in entries.iter_mut().map(|entry| &mut entry.path).chain(&mut barred) {
+            *path = normalize(&home.join(&*path));
         }
+        let id = name.trim_start_matches(PREFIX).trim_end_matches(SUFFIX).to_owned();
+        let journal = Self { id, entries, barred };
+        // A journal may only touch folders that hold a record of it.
+        if !journal.folders().into_iter().all(|dir| may_exist(&dir.join(&*name))) {
+            return Err(io::Error::other("a folder that it lists has lost its record"));
+        }
+        Ok(Some(journal))
     }
 
-    /// One rename is whole by itself.
+    /// A single file needs no journal, because one rename is atomic.
     pub fn is_needed(&self) -> bool {
         self.entries.len() > 1
     }
 
-    fn own_file(&self, dir: &Path, ending: &str) -> PathBuf {
+    fn working_file(&self, dir: &Path, ending: &str) -> PathBuf {
         dir.join(format!("{PREFIX}{}{ending}", self.id))
     }
 
     pub fn staged(&self, number: usize) -> PathBuf {
-        self.own_file(folder_of(&self.entries[number].path), &format!("-new-{number}"))
+        self.working_file(folder_of(&self.entries[number].path), &format!("-new-{number}"))
     }
 
     pub fn backup(&self, number: usize) -> PathBuf {
-        self.own_file(folder_of(&self.entries[number].path), &format!("-old-{number}"))
+        self.working_file(folder_of(&self.entries[number].path), &format!("-old-{number}"))
     }
 
     pub fn staged_barrier(&self, dir: &Path) -> PathBuf {
-        self.own_file(dir, "-barrier")
+        self.working_file(dir, "-barrier")
     }
 
-    /// The first holds the journal, and each other one a record that leads there.
+    /// The folders that the change touches. The first holds the journal, and each other one a record that leads there.
     pub fn folders(&self) -> BTreeSet<&Path> {
         self.entries
             .iter()
@@ -109,61 +123,85 @@ impl Journal {
             .collect()
     }
 
-    /// The journal itself comes last, so that it is never there without the records.
-    pub fn save(&self) -> Result<(), Fault> {
+    /// Writes the records. The journal itself comes last, so that it is never there without the others.
+    pub fn save(&self) -> Result<(), FileError> {
+        if !self.is_needed() {
+            return Ok(());
+        }
         let folders = self.folders();
-        let Some(&home) = folders.first().filter(|_| self.is_needed()) else { return Ok(()) };
-        let seen_from = |dir: &Path, path: &Path| pathdiff::diff_paths(path, dir).unwrap_or_else(|| path.to_owned());
-        folders.into_iter().rev().try_for_each(|dir| {
-            let record = match dir == home {
-                true => Record::Journal {
-                    entries: self
-                        .entries
-                        .iter()
-                        .map(|own| Entry { path: seen_from(home, &own.path), ..own.clone() })
-                        .collect(),
-                    barred: self.barred.iter().map(|dir| seen_from(home, dir)).collect(),
-                },
-                false => Record::See(seen_from(dir, home)),
-            };
-            let path = self.own_file(dir, SUFFIX);
-            at(
-                &path,
-                serde_json::to_string(&record)
-                    .map_err(io::Error::other)
-                    .and_then(|text| create(&path, &text, 0o666))
-                    .map(drop),
-            )
-        })
+        let Some(&home) = folders.first() else { return Ok(()) };
+        for dir in folders.into_iter().rev() {
+            let record = if dir == home { self.record_in(home) } else { Record::See(seen_from(dir, home)) };
+            let path = self.working_file(dir, SUFFIX);
+            let text = serde_json::to_string(&record).map_err(io::Error::other).for_file(&path)?;
+            create(&path, &text, ORDINARY_MODE).for_file(&path)?;
+        }
+        Ok(())
     }
 
-    /// Puts the old files back, unless all the new ones are in place. It passes through the states that writing did.
-    pub fn undo(&self) -> Result<(), Fault> {
-        let renamed: Vec<usize> = (0..self.entries.len()).filter(|number| !exists(&self.staged(*number))).collect();
+    fn record_in(&self, home: &Path) -> Record {
+        let relative = |entry: &Entry| Entry { path: seen_from(home, &entry.path), ..entry.clone() };
+        Record::Journal {
+            entries: self.entries.iter().map(relative).collect(),
+            barred: self.barred.iter().map(|dir| seen_from(home, dir)).collect(),
+        }
+    }
+
+    /// Puts the old files back, unless all the new ones are in place. It works backwards, so that the folders only pass
+    /// through states that they had while they were written.
+    pub fn undo(&self) -> Result<(), FileError> {
+        let renamed: Vec<usize> = (0..self.entries.len()).filter(|number| !may_exist(&self.staged(*number))).collect();
         if renamed.len() == self.entries.len() {
             return Ok(());
         }
-        let to_undo = renamed.into_iter().rev().map(|number| (&self.entries[number], self.backup(number)));
-        let to_undo: Vec<_> =
-            to_undo.filter(|(entry, backup)| exists(if entry.is_new { &entry.path } else { backup })).collect();
-        for (Entry { path, digest, .. }, backup) in &to_undo {
-            let text = at(path, read_plain_file(path))?;
-            if Sha256::digest(&text).as_slice() != digest && !read_plain_file(backup).is_ok_and(|old| old == text) {
-                return at(path, Err(io::Error::other("it has been edited since")));
+        let mut to_undo = Vec::new();
+        for number in renamed.into_iter().rev() {
+            let (entry, backup) = (&self.entries[number], self.backup(number));
+            // An earlier attempt may have undone it already.
+            if may_exist(if entry.is_new { &entry.path } else { &backup }) {
+                entry.ensure_not_edited(&backup)?;
+                to_undo.push((entry, backup));
             }
         }
-        to_undo.into_iter().try_for_each(
-            |(Entry { path, is_new, .. }, backup)| {
-                if *is_new { remove(path) } else { at(path, fs::rename(backup, path)) }
-            },
-        )
+        for (entry, backup) in to_undo {
+            if entry.is_new {
+                remove(&entry.path)?;
+            } else {
+                fs::rename(backup, &entry.path).for_file(&entry.path)?;
+            }
+        }
+        Ok(())
     }
 
-    /// For when the files are all old or all new. The journal goes before the staged files, whose absence it would misread.
-    pub fn clear(&self) -> Result<(), Fault> {
-        let barriers = self.barred.iter().flat_map(|dir| [dir.join(BARRIER), self.staged_barrier(dir)]);
-        let records = self.folders().into_iter().filter(|_| self.is_needed()).map(|dir| self.own_file(dir, SUFFIX));
-        let copies = (0..self.entries.len()).flat_map(|number| [self.staged(number), self.backup(number)]);
-        barriers.chain(records).chain(copies).try_for_each(|path| remove(&path))
+    /// Removes the working files, once the user's files are all old or all new. The journal goes before the staged
+    /// files, because it takes a missing staged file to mean that the file was renamed into place.
+    pub fn clear(&self) -> Result<(), FileError> {
+        for dir in &self.barred {
+            remove(&dir.join(BARRIER))?;
+            remove(&self.staged_barrier(dir))?;
+        }
+        if self.is_needed() {
+            for dir in self.folders() {
+                remove(&self.working_file(dir, SUFFIX))?;
+            }
+        }
+        for number in 0..self.entries.len() {
+            remove(&self.staged(number))?;
+            remove(&self.backup(number))?;
+        }
+        Ok(())
     }
+}
+
+/// Returns `None` if the record is missing or cut off.
+fn read_record(path: &Path) -> io::Result<Option<Record>> {
+    match read_plain_file(path) {
+        Ok(bytes) => Ok(serde_json::from_slice(&bytes).ok()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+fn seen_from(dir: &Path, path: &Path) -> PathBuf {
+    pathdiff::diff_paths(path, dir).unwrap_or_else(|| path.to_owned())
 }

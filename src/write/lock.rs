@@ -13,17 +13,26 @@ pub struct Lock {
     _folders: Vec<File>,
 }
 
+#[derive(Clone, Copy)]
+enum Access {
+    Exclusive,
+    Shared,
+}
+
 impl Lock {
-    /// Takes the folder that holds all of these for itself, and shares those above it with runs beside it.
+    /// Locks the deepest folder that holds all these paths exclusively. The folders above it get shared locks, so that
+    /// runs in other subtrees can go on.
     pub fn around<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<Self, Problem> {
         let common =
             paths.reduce(|common, path| common.ancestors().find(|dir| path.starts_with(dir)).unwrap_or(common));
         let mut folders: Vec<&Path> = common.into_iter().flat_map(Path::ancestors).filter(|dir| dir.is_dir()).collect();
-        let (started, mut held) = (Instant::now(), Vec::new());
-        // Every run goes from the top down, so none waits for one that waits for it.
+        let started = Instant::now();
+        let mut held = Vec::new();
+        // Every run locks from the top down, so two runs cannot deadlock.
         while let Some(dir) = folders.pop() {
             let Ok(folder) = File::open(dir) else { continue };
-            while is_taken(&folder, folders.is_empty()) {
+            let access = if folders.is_empty() { Access::Exclusive } else { Access::Shared };
+            while !try_lock(&folder, access) {
                 if started.elapsed() > LONGEST_WAIT {
                     let why = "another `tfcodemod fix` or other program has locked this folder, so nothing was written; run again when it is done";
                     return Err(Problem::new(dir, why));
@@ -36,15 +45,18 @@ impl Lock {
     }
 }
 
-/// Tries to lock it. Where a file system has no locks, the check before each rename still stands.
+/// Returns `false` if someone else holds the lock. On a file system without locks the run goes on, and relies on the
+/// check before each rename.
 #[cfg(unix)]
-fn is_taken(folder: &File, exclusive: bool) -> bool {
-    use rustix::fs::FlockOperation::{NonBlockingLockExclusive, NonBlockingLockShared};
-    let tried = rustix::fs::flock(folder, if exclusive { NonBlockingLockExclusive } else { NonBlockingLockShared });
-    tried == Err(rustix::io::Errno::WOULDBLOCK)
+fn try_lock(folder: &File, access: Access) -> bool {
+    let operation = match access {
+        Access::Exclusive => rustix::fs::FlockOperation::NonBlockingLockExclusive,
+        Access::Shared => rustix::fs::FlockOperation::NonBlockingLockShared,
+    };
+    rustix::fs::flock(folder, operation) != Err(rustix::io::Errno::WOULDBLOCK)
 }
 
 #[cfg(not(unix))]
-fn is_taken(_: &File, _: bool) -> bool {
-    false
+fn try_lock(_: &File, _: Access) -> bool {
+    true
 }
