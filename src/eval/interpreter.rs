@@ -1,14 +1,16 @@
 //! The walk over an expression.
 
+use super::functions::{self, Caller};
 use super::operators::{attribute, binary, chosen_branch, index};
-use super::work::WIDEST_RECOMPUTED;
-use super::{Scope, Work, functions};
+use super::scope::Scope;
+use super::value::{Data, Entries, Evaluated, Failure, Marks, Number, SeqKind, Summarise, Type, Value, unify};
+use super::work::{WIDEST_RECOMPUTED, Work};
 use crate::base::source::{BYTE_ORDER_MARK, Word};
-use crate::eval::value::{Data, Evaluated, Failure, Marks, Number, SeqKind, Summarise, Type, Value, unify};
 use crate::syntax::{Expr, ExprKind, For, Operator, TemplatePart};
 use std::collections::BTreeMap;
 
 const STEPS_FOR_AN_OBJECT: usize = 4;
+const STEPS_FOR_A_ROUND: usize = 2;
 
 /// The name under which a splat binds its current element. No identifier can be spelled so.
 const ELEMENT: &str = "*";
@@ -16,8 +18,9 @@ const ELEMENT: &str = "*";
 pub struct Interpreter<'s> {
     scope: &'s dyn Scope,
     work: &'s Work,
+    /// The variables of the enclosing `for` expressions and splats, innermost last.
     bound: Vec<(&'s str, Value)>,
-    /// Whether the engine may go on after an error here.
+    /// Whether the engine goes on after an error here, as it does within `try` or `can`.
     is_catching: bool,
 }
 
@@ -26,7 +29,7 @@ impl<'s> Interpreter<'s> {
         Self { scope, work, bound: Vec::new(), is_catching: false }
     }
 
-    /// For a file that an expression reads, if that may be within `try`.
+    /// Starts as if within `try`, or not. It is for the expressions in a file that another expression reads.
     pub fn catching(self, is_catching: bool) -> Self {
         Self { is_catching, ..self }
     }
@@ -36,7 +39,7 @@ impl<'s> Interpreter<'s> {
         self.eval(expr).unwrap_or_else(|failure| Value::failed(&failure))
     }
 
-    /// Fails only where the engine does.
+    /// Fails only where the engine does. What we are unsure of becomes an unknown value.
     pub fn eval(&mut self, expr: &'s Expr) -> Evaluated {
         match self.work.step(|| self.scope.named(expr).unwrap_or_else(|| self.compute(expr))) {
             Err(unsure @ Failure::Unsure(_)) => Ok(Value::failed(&unsure)),
@@ -44,7 +47,7 @@ impl<'s> Interpreter<'s> {
         }
     }
 
-    /// For an expression whose failure is part of the result.
+    /// Evaluates an expression whose failure the engine catches.
     fn attempt(&mut self, expr: &'s Expr) -> Evaluated {
         let outer = std::mem::replace(&mut self.is_catching, true);
         let result = self.eval(expr);
@@ -59,13 +62,13 @@ impl<'s> Interpreter<'s> {
             ExprKind::Number(digits) => Ok(Value::number_literal(digits)),
             ExprKind::String(text) => Ok(text.clone().into()),
             ExprKind::Template(parts) => self.template(parts),
-            ExprKind::Tuple(items) => Ok(Value::tuple(self.all(items)?)),
+            ExprKind::Tuple(items) => Ok(Value::tuple(self.eval_all(items)?)),
             ExprKind::Object(items) => self.object(items),
             ExprKind::Wrapped(inner) => self.eval(inner),
             ExprKind::Root(name) => Ok(Value::unsupported(format!("the name `{name}`"))),
             ExprKind::Bound(name) => self.binding(name),
             ExprKind::Element => self.binding(ELEMENT),
-            ExprKind::Attr(object, name) => attribute(&self.holder_of(object, name)?, name),
+            ExprKind::Attr(object, name) => attribute(&self.object_for_attribute(object, name)?, name),
             ExprKind::Index(collection, key) => index(&self.eval(collection)?, &self.eval(key)?),
             ExprKind::Splat { source, each } => self.splat(source, each),
             ExprKind::Call { name, args, expand } => self.call(name, args, *expand),
@@ -79,9 +82,12 @@ impl<'s> Interpreter<'s> {
         }
     }
 
-    fn holder_of(&mut self, object: &'s Expr, attribute: &str) -> Evaluated {
-        let (whole, key) =
-            if let ExprKind::Index(whole, key) = &object.kind { (&**whole, Some(key)) } else { (object, None) };
+    /// Evaluates `object` in `object.attribute`. The scope may save work if it knows which attribute will be read.
+    fn object_for_attribute(&mut self, object: &'s Expr, attribute: &str) -> Evaluated {
+        let (whole, key) = match &object.kind {
+            ExprKind::Index(whole, key) => (&**whole, Some(key)),
+            _ => (object, None),
+        };
         match (self.scope.named_for(whole, attribute), key) {
             (Some(whole), Some(key)) => index(&whole, &self.eval(key)?),
             (Some(whole), None) => Ok(whole),
@@ -89,12 +95,12 @@ impl<'s> Interpreter<'s> {
         }
     }
 
-    /// Pays for a walk over all of these.
+    /// Spends the steps for a walk over all of these.
     fn spend_on<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> Evaluated<()> {
         values.into_iter().try_for_each(|value| self.work.spend(value.summary().parts))
     }
 
-    fn all(&mut self, exprs: &'s [Expr]) -> Evaluated<Vec<Value>> {
+    fn eval_all(&mut self, exprs: &'s [Expr]) -> Evaluated<Vec<Value>> {
         let mut values = Vec::with_capacity(exprs.len());
         for expr in exprs {
             values.push(self.eval(expr)?);
@@ -107,7 +113,11 @@ impl<'s> Interpreter<'s> {
         found.map(|(_, value)| value.clone()).ok_or(Failure::Unsure("the iterator of a dynamic block"))
     }
 
-    fn with<T>(&mut self, bindings: impl IntoIterator<Item = (&'s str, Value)>, run: impl FnOnce(&mut Self) -> T) -> T {
+    fn with_bindings<T>(
+        &mut self,
+        bindings: impl IntoIterator<Item = (&'s str, Value)>,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let depth = self.bound.len();
         self.bound.extend(bindings);
         let result = run(self);
@@ -125,26 +135,29 @@ impl<'s> Interpreter<'s> {
 
     fn binary(&mut self, left: &'s Expr, operator: Operator, right: &'s Expr) -> Evaluated {
         let (left, right) = (self.eval(left), self.eval(right));
-        if let (Ok(left), Ok(right)) = (&left, &right) {
-            self.spend_on(Some(left).filter(|_| left.width() > 0 && left.width() == right.width()))?;
+        // Comparing two collections of the same size walks them.
+        if let (Ok(left), Ok(right)) = (&left, &right)
+            && left.width() > 0
+            && left.width() == right.width()
+        {
+            self.spend_on([left])?;
         }
-        let settles = |side: &Value| match operator {
+        let may_short_circuit = |side: &Value| match operator {
             Operator::And => side.to_bool() != Ok(true),
             Operator::Or => side.to_bool() != Ok(false),
             _ => false,
         };
-        match (&left, &right) {
-            (Ok(side), Err(_)) | (Err(_), Ok(side)) if settles(side) => {
-                let unsure = Value::unsupported("an error beside `&&` or `||`, which only newer engines skip");
-                Ok(Value::unknown_from([side, &unsure]).typed(Type::Bool))
-            }
-            _ => match (left?, right?) {
-                (left, right) if (left.is_null() || right.is_null()) && settles(&left) => {
-                    Err(Failure::Unsure("null beside `&&` or `||`"))
-                }
-                (left, right) => keeping_marks(binary(&left, operator, &right), &[left, right]),
-            },
+        if let (Ok(side), Err(_)) | (Err(_), Ok(side)) = (&left, &right)
+            && may_short_circuit(side)
+        {
+            let unsure = Value::unsupported("an error beside `&&` or `||`, which only newer engines skip");
+            return Ok(Value::unknown_from([side, &unsure]).typed(Type::Bool));
         }
+        let (left, right) = (left?, right?);
+        if (left.is_null() || right.is_null()) && may_short_circuit(&left) {
+            return Err(Failure::Unsure("null beside `&&` or `||`"));
+        }
+        keeping_marks(binary(&left, operator, &right), &[left, right])
     }
 
     fn conditional(&mut self, condition: &'s Expr, then: &'s Expr, otherwise: &'s Expr) -> Evaluated {
@@ -153,22 +166,22 @@ impl<'s> Interpreter<'s> {
             let results: Vec<Value> = [self.eval(then), self.eval(otherwise)].into_iter().flatten().collect();
             self.spend_on(&results)?;
             let types: Vec<Type> = results.iter().map(Value::ty).collect();
-            let ty = unify(&types).filter(|_| !types.contains(&Type::Any)).unwrap_or(Type::Any);
+            let ty = if types.contains(&Type::Any) { Type::Any } else { unify(&types).unwrap_or(Type::Any) };
             return Ok(Value::unknown_from(results.iter().chain([&condition])).typed(ty));
         }
         let (chosen, other) = if condition.to_bool()? { (then, otherwise) } else { (otherwise, then) };
         let chosen = self.eval(chosen)?.marked(condition.marks);
-        match self.attempt(other) {
-            Ok(other) => {
-                let branches = [chosen, other];
-                let [chosen, other] = &branches;
-                let convert = || self.spend_on(&branches).and_then(|()| chosen_branch(chosen.clone(), other));
-                let is_worth_keeping = chosen.width() > WIDEST_RECOMPUTED;
-                let result = if is_worth_keeping { self.work.call_once("?", &branches, convert) } else { convert() };
-                keeping_marks(result, &branches[..1])
-            }
-            Err(_) => Ok(chosen),
-        }
+        // The other branch only has a say in the type, and the engine ignores its errors.
+        let Ok(other) = self.attempt(other) else { return Ok(chosen) };
+        let branches = [chosen, other];
+        let [chosen, other] = &branches;
+        let convert = || {
+            self.spend_on(&branches)?;
+            chosen_branch(chosen.clone(), other)
+        };
+        let is_worth_caching = chosen.width() > WIDEST_RECOMPUTED;
+        let result = if is_worth_caching { self.work.call_once("?", &branches, convert) } else { convert() };
+        keeping_marks(result, std::slice::from_ref(chosen))
     }
 
     fn template(&mut self, parts: &'s [TemplatePart]) -> Evaluated {
@@ -180,7 +193,9 @@ impl<'s> Interpreter<'s> {
                 TemplatePart::Value(expr) => pieces.push(self.eval(expr)?),
                 TemplatePart::Loop(expr) => match self.eval(expr)? {
                     Value { data: Data::Seq(_, rounds), marks } => {
-                        pieces.extend(rounds.iter().cloned().chain([Value::from("").marked(marks)]))
+                        pieces.extend(rounds.iter().cloned());
+                        // The marks of the loop count even if it has no rounds.
+                        pieces.push(Value::from("").marked(marks));
                     }
                     unknown => pieces.push(unknown),
                 },
@@ -194,7 +209,7 @@ impl<'s> Interpreter<'s> {
         }
         let text = pieces.iter().map(Value::to_text).collect::<Evaluated<String>>()?;
 
-        Ok(pieces.iter().fold(Value::from(text), |joined, piece| joined.marked(piece.marks)))
+        Ok(Value::from(text).marked(pieces.iter().map(|piece| piece.marks).collect()))
     }
 
     fn object(&mut self, items: &'s [(Expr, Expr)]) -> Evaluated {
@@ -203,9 +218,8 @@ impl<'s> Interpreter<'s> {
         self.work.spend(STEPS_FOR_AN_OBJECT)?;
         self.spend_on(items.iter().map(|(key, _)| key))?;
         if items.iter().any(|(key, _)| key.as_unknown().is_some()) {
-            return Ok(
-                Value::unknown_from(items.iter().flat_map(|(key, value)| [key, value])).typed(Type::map(Type::Any))
-            );
+            let inputs = items.iter().flat_map(|(key, value)| [key, value]);
+            return Ok(Value::unknown_from(inputs).typed(Type::map(Type::Any)));
         }
         let marks = items.iter().map(|(key, _)| key.marks).collect();
         let entries = items.into_iter().map(|(key, value)| Ok((key.to_word()?, value)));
@@ -214,7 +228,7 @@ impl<'s> Interpreter<'s> {
 
     fn splat(&mut self, source: &'s Expr, each: &'s Expr) -> Evaluated {
         let source = self.eval(source)?;
-        let mut apply = |element: Value| self.with([(ELEMENT, element)], |this| this.eval(each));
+        let mut apply = |element: Value| self.with_bindings([(ELEMENT, element)], |this| this.eval(each));
         let result = match &source.data {
             Data::Unknown(_) => {
                 let sample = apply(source.unknown_part(None))?;
@@ -257,10 +271,14 @@ impl<'s> Interpreter<'s> {
         for (key, value) in rows {
             groups.entry(key.unwrap_or_else(Value::null).to_word()?).or_default().push(value);
         }
-        let entries = groups.into_iter().map(|(key, mut values)| match values.len() {
-            _ if body.grouped => Ok((key, Value::tuple(values))),
-            1 => Ok((key, values.swap_remove(0))),
-            _ => Err(Failure::Error("two items give the same key")),
+        let entries = groups.into_iter().map(|(key, mut values)| {
+            if body.grouped {
+                Ok((key, Value::tuple(values)))
+            } else if values.len() == 1 {
+                Ok((key, values.swap_remove(0)))
+            } else {
+                Err(Failure::Error("two items give the same key"))
+            }
         });
         Ok(Value::object(entries.collect::<Evaluated<Vec<_>>>()?).marked(marks))
     }
@@ -275,26 +293,26 @@ impl<'s> Interpreter<'s> {
         if only_keys_are_unknown { Ok(keys) } else { Err(Failure::Unsure("a loop whose rounds are not known")) }
     }
 
-    /// Without `value`, each row has a null for it.
+    /// Runs the loop. Without `value`, only the keys are evaluated, and each row's value is null.
     fn rounds(&mut self, body: &'s For, collection: &Value, value: Option<&'s Expr>) -> Evaluated<Rounds> {
         let mut rounds = Rounds { rows: Vec::new(), marks: collection.marks, undecided: Vec::new() };
-        // One round over an unknown item shows what else the result would depend on.
         let is_sample = collection.as_unknown().is_some();
         let pairs = if is_sample {
+            // One round over an unknown item shows what else the result would depend on.
+            rounds.undecided.push(collection.clone());
             vec![(collection.clone().typed(Type::Any), collection.unknown_part(None))]
         } else {
             collection.iterate()?
         };
-        rounds.undecided.extend(is_sample.then(|| collection.clone()));
         for (key, item) in pairs {
-            self.work.spend(2)?;
-            let bindings =
-                body.key_var.as_deref().map(|name| (name, key)).into_iter().chain([(body.value_var.as_str(), item)]);
-            let doubts = rounds.undecided.len();
-            match self.with(bindings, |this| this.round(body, value, &mut rounds)) {
-                // The round that failed may never run.
-                Err(_) if is_sample || rounds.undecided.len() > doubts => {}
-                result => result?,
+            self.work.spend(STEPS_FOR_A_ROUND)?;
+            let key_binding = body.key_var.as_deref().map(|name| (name, key));
+            let bindings = key_binding.into_iter().chain([(body.value_var.as_str(), item)]);
+            let undecided_before = rounds.undecided.len();
+            let result = self.with_bindings(bindings, |this| this.round(body, value, &mut rounds));
+            // A failure counts only in a round that is sure to run.
+            if !is_sample && rounds.undecided.len() == undecided_before {
+                result?;
             }
         }
         Ok(rounds)
@@ -313,31 +331,39 @@ impl<'s> Interpreter<'s> {
         let key = body.key.as_ref().map(|key| self.eval(key)).transpose()?;
         if let Some(key) = &key {
             rounds.marks |= key.marks;
-            rounds.undecided.extend(key.as_unknown().map(|_| key.clone()));
+            if key.as_unknown().is_some() {
+                rounds.undecided.push(key.clone());
+            }
         }
-        rounds.rows.push((key, value.map_or(Ok(Value::null()), |value| self.eval(value))?));
+        let value = match value {
+            Some(value) => self.eval(value)?,
+            None => Value::null(),
+        };
+        rounds.rows.push((key, value));
         Ok(())
     }
 
     fn call(&mut self, name: &str, args: &'s [Expr], expand: bool) -> Evaluated {
         let name = name.strip_prefix("core::").unwrap_or(name);
-        match (name, args, expand) {
-            ("try" | "can", _, true) => return Err(Failure::Unsure("`try` with `...`")),
-            ("try", ..) => return self.first_success(args),
-            ("can", [attempt], _) => {
+        // These functions need their arguments as expressions.
+        match (name, args) {
+            ("try" | "can", _) if expand => return Err(Failure::Unsure("`try` with `...`")),
+            ("try", _) => return self.first_success(args),
+            ("can", [attempt]) => {
                 return Ok(match self.attempt(attempt) {
                     Ok(value) if !value.is_wholly_known() => Value::unknown_from([&value]).typed(Type::Bool),
                     result => result.is_ok().into(),
                 });
             }
-            ("ceil" | "floor", [quotient], false) => {
-                if let Some(rounded) = self.rounded_quotient(quotient, name == "ceil") {
+            ("ceil" | "floor", [quotient]) if !expand => {
+                let divide = if name == "ceil" { usize::div_ceil } else { usize::div_euclid };
+                if let Some(rounded) = self.rounded_quotient(quotient, divide) {
                     return Ok(rounded);
                 }
             }
             _ => {}
         }
-        let mut values = self.all(args)?;
+        let mut values = self.eval_all(args)?;
         if expand && let Some(last) = values.pop() {
             self.work.spend(last.width())?;
             match &last.data {
@@ -348,24 +374,35 @@ impl<'s> Interpreter<'s> {
                 _ => return Err(Failure::Error("only a list can be expanded")),
             }
         }
-        // The engine fails on the mark, so nothing plans until the file is saved without it. Then it holds this.
-        if let ("jsondecode", [text], false) = (name, &mut values[..], self.is_catching)
-            && let Some(clean) = text.as_str().and_then(|text| text.strip_prefix(BYTE_ORDER_MARK))
-        {
-            *text = Value::from(clean).marked(text.marks);
-        }
-        if let ("yamldecode", [text], true) = (name, &values[..], self.is_catching)
-            && text.as_str().is_some_and(functions::yaml::may_be_refused)
-        {
-            return keeping_marks(Err(Failure::Unsure("YAML that the engine may refuse")), &values);
-        }
-        let result = self
-            .scope
-            .function(name, &values)
-            .unwrap_or_else(|| functions::call(name, &values, self.scope, self.work, self.is_catching));
-        keeping_marks(result, &values)
+        self.call_with_values(name, values)
     }
 
+    fn call_with_values(&self, name: &str, mut args: Vec<Value>) -> Evaluated {
+        match (name, &mut args[..]) {
+            // The engine fails on a byte-order mark, so nothing plans until the file is saved without it. We give the
+            // value that it will have then.
+            ("jsondecode", [text]) if !self.is_catching => {
+                if let Some(clean) = text.as_str().and_then(|text| text.strip_prefix(BYTE_ORDER_MARK)) {
+                    *text = Value::from(clean).marked(text.marks);
+                }
+            }
+            // Where errors are caught, it matters whether the engine refuses a text that we can read.
+            ("yamldecode", [text]) if self.is_catching => {
+                if text.as_str().is_some_and(functions::yaml::may_be_refused) {
+                    return keeping_marks(Err(Failure::Unsure("YAML that the engine may refuse")), &args);
+                }
+            }
+            _ => {}
+        }
+        let render = |template: &Expr, variables: &Entries| {
+            Interpreter::new(&TemplateScope(variables), self.work).catching(self.is_catching).eval(template)
+        };
+        let caller = Caller { scope: self.scope, work: self.work, render_template: &render };
+        let result = self.scope.function(name, &args).unwrap_or_else(|| functions::call(name, &args, &caller));
+        keeping_marks(result, &args)
+    }
+
+    /// `try(a, b, …)`.
     fn first_success(&mut self, attempts: &'s [Expr]) -> Evaluated {
         let mut candidates = Vec::new();
         for attempt in attempts {
@@ -384,23 +421,34 @@ impl<'s> Interpreter<'s> {
     }
 
     /// `ceil(a / b)` is exact for whole numbers even where the quotient is not.
-    fn rounded_quotient(&mut self, quotient: &'s Expr, up: bool) -> Option<Value> {
+    fn rounded_quotient(&mut self, quotient: &'s Expr, divide: fn(usize, usize) -> usize) -> Option<Value> {
         let ExprKind::Binary(left, Operator::Div, right) = &quotient.bare().kind else { return None };
         let (left, right) = (self.eval(left).ok()?, self.eval(right).ok()?);
         let (dividend, divisor) = (left.to_index().ok()?, right.to_index().ok().filter(|divisor| *divisor > 0)?);
-        let rounded = if up { dividend.div_ceil(divisor) } else { dividend / divisor };
-        Some(Value::from(Number::from(rounded)).marked(left.marks | right.marks))
+        Some(Value::from(Number::from(divide(dividend, divisor))).marked(left.marks | right.marks))
     }
 }
 
+/// The variables that `templatefile` passes to a template.
+struct TemplateScope<'a>(&'a Entries);
+
+impl Scope for TemplateScope<'_> {
+    fn named(&self, expr: &Expr) -> Option<Evaluated> {
+        let ExprKind::Root(name) = &expr.kind else { return None };
+        self.0.get(name).cloned().map(Ok)
+    }
+}
+
+/// What the rounds of a `for` expression have given.
 struct Rounds {
+    /// A key, if the result is an object, and a value.
     rows: Vec<(Option<Value>, Value)>,
     marks: Marks,
     /// The unknown values that decide which rows there are.
     undecided: Vec<Value>,
 }
 
-/// A result that we are unsure of still depends on its inputs.
+/// Turns a result that we are unsure of into an unknown value, which keeps the marks and causes of its inputs.
 fn keeping_marks(result: Evaluated, inputs: &[Value]) -> Evaluated {
     match result {
         Err(unsure @ Failure::Unsure(_)) => Ok(Value::unknown_from(inputs.iter().chain([&Value::failed(&unsure)]))),

@@ -5,14 +5,17 @@ use crate::syntax::Operator;
 
 const DIFFERENT_TYPES: Failure = Failure::Unsure("a conditional whose results differ in type");
 
+/// `collection[key]`.
 pub fn index(collection: &Value, key: &Value) -> Evaluated {
+    if key.is_null() {
+        return Err(Failure::Error("null is no index"));
+    }
     let found = match &collection.data {
-        _ if key.is_null() => return Err(Failure::Error("null is no index")),
         Data::Null(_) => return Err(Failure::Error("null has no items or attributes")),
         Data::Bool(_) | Data::Number(_) | Data::String(_) | Data::Seq(SeqKind::Set(_), _) => {
             return Err(Failure::Error("this value cannot be indexed"));
         }
-        _ if key.as_unknown().is_some() => {
+        Data::Unknown(_) | Data::Seq(..) | Data::Map(..) if key.as_unknown().is_some() => {
             return Ok(Value::unknown_from([collection, key]).typed(collection.item_type()));
         }
         Data::Unknown(_) => collection.unknown_part(key.as_str()).identified_by(key),
@@ -22,6 +25,7 @@ pub fn index(collection: &Value, key: &Value) -> Evaluated {
     Ok(found.marked(collection.marks | key.marks))
 }
 
+/// `object.name`.
 pub(super) fn attribute(object: &Value, name: &str) -> Evaluated {
     match object.as_entries().and_then(|entries| entries.get(name)) {
         Some(found) => Ok(found.clone().marked(object.marks)),
@@ -29,7 +33,7 @@ pub(super) fn attribute(object: &Value, name: &str) -> Evaluated {
     }
 }
 
-/// What these attribute names lead to, one after the other.
+/// `value.a.b.c`, for the names `a`, `b` and `c`.
 pub fn part_at(value: &Value, names: &[impl AsRef<str>]) -> Evaluated {
     names.iter().try_fold(value.clone(), |value, name| attribute(&value, name.as_ref()))
 }
@@ -45,26 +49,27 @@ pub(super) fn binary(left: &Value, operator: Operator, right: &Value) -> Evaluat
         let ty = if is_arithmetic { Type::Number } else { Type::Bool };
         return Ok(Value::unknown_from([left, right]).identified_by(operator.as_str()).typed(ty));
     }
-    let numbers = || Ok((left.to_number()?, right.to_number()?));
     let result: Value = match operator {
         Eq => left.equals(right).into(),
         NotEq => (!left.equals(right)).into(),
+        // Both sides must be bools, so neither is skipped.
         And => (left.to_bool()? & right.to_bool()?).into(),
         Or => (left.to_bool()? | right.to_bool()?).into(),
-        Less => numbers().map(|(left, right)| left < right)?.into(),
-        LessEq => numbers().map(|(left, right)| left <= right)?.into(),
-        Greater => numbers().map(|(left, right)| left > right)?.into(),
-        GreaterEq => numbers().map(|(left, right)| left >= right)?.into(),
-        Plus => numbers().and_then(|(left, right)| left.combine(right, |a, b| a + b))?.into(),
-        Minus => numbers().and_then(|(left, right)| left.combine(right, |a, b| a - b))?.into(),
-        Mul => numbers().and_then(|(left, right)| left.combine(right, |a, b| a * b))?.into(),
-        Div => numbers().and_then(|(left, right)| left.divide(right))?.into(),
-        Mod => numbers().and_then(|(left, right)| left.combine(right, |a, b| a % b + 0.0))?.into(),
+        Less => (left.to_number()? < right.to_number()?).into(),
+        LessEq => (left.to_number()? <= right.to_number()?).into(),
+        Greater => (left.to_number()? > right.to_number()?).into(),
+        GreaterEq => (left.to_number()? >= right.to_number()?).into(),
+        Plus => left.to_number()?.combine(right.to_number()?, |a, b| a + b)?.into(),
+        Minus => left.to_number()?.combine(right.to_number()?, |a, b| a - b)?.into(),
+        Mul => left.to_number()?.combine(right.to_number()?, |a, b| a * b)?.into(),
+        Div => left.to_number()?.divide(right.to_number()?)?.into(),
+        // Adding zero turns a negative zero into a plain one.
+        Mod => left.to_number()?.combine(right.to_number()?, |a, b| a % b + 0.0)?.into(),
     };
     Ok(result.marked(marks))
 }
 
-/// The result where one side settles it although the other is not wholly known.
+/// The result, if one side settles it although the other is not wholly known.
 fn decided_early(known: &Value, operator: Operator, other: &Value) -> Option<bool> {
     let is_late = other.deep_cause()?.is_late();
     match (operator, &known.data) {
@@ -92,7 +97,7 @@ pub(super) fn chosen_branch(chosen: Value, other: &Value) -> Evaluated {
     convert(&chosen, &common).map_err(|_| DIFFERENT_TYPES)
 }
 
-/// A tuple opposite a set becomes a set, and an unknown branch may be one.
+/// Whether a tuple would lose items or change order as a set. It becomes one if the other branch is a set.
 fn would_change_as_a_set(value: &Value) -> bool {
     let Data::Seq(SeqKind::Tuple, items) = &value.data else { return false };
     let unchanged = |set: Value| {

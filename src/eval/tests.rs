@@ -33,7 +33,7 @@ fn expressions() -> Vec<String> {
     text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(str::to_owned).collect()
 }
 
-/// The value as JSON and whether it is sensitive as a whole, `error`, or nothing if we do not know.
+/// Our result: the value as JSON and whether it is sensitive as a whole, or `error`. Returns `None` if it is unknown.
 fn ours(expression: &str) -> Option<String> {
     let (scope, work) = (Fixtures(fixtures(), Disk::new(&fixtures())), Work::new(usize::MAX));
     let evaluate = |text: &str| Interpreter::new(&scope, &work).eval(&parse_expr(&text.replace('⏎', "\n")).unwrap());

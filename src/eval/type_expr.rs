@@ -1,9 +1,10 @@
 //! Type constraints, as written in `variable` blocks.
 
-use super::constant;
+use super::constant::constant;
 use crate::eval::value::{Field, Type, Value};
 use crate::syntax::{Expr, ExprKind};
 
+/// Reads a type such as `list(string)`. Returns `None` if the expression is no valid type.
 pub fn type_constraint(expr: &Expr) -> Option<Type> {
     let expr = expr.bare();
     if let Some(keyword) = expr.keyword().or(expr.string()) {

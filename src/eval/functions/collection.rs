@@ -1,6 +1,6 @@
 //! Functions on lists, maps and sets.
 
-use super::{BAD_ARGUMENTS, exactly, items, only, texts};
+use super::args::{BAD_ARGUMENTS, exactly, items, only, texts};
 use crate::base::source::Word;
 use crate::eval::value::{
     Data, Entries, Evaluated, Failure, MapKind, Marks, SeqKind, Type, Value, convert, has_bare_null, unify,
@@ -17,23 +17,24 @@ fn entries(value: &Value) -> Evaluated<&Entries> {
 }
 
 /// The items of a list or tuple.
-fn ordered(value: &Value) -> Evaluated<&[Value]> {
+fn ordered_items(value: &Value) -> Evaluated<&[Value]> {
     if value.is_set() { Err(Failure::Error("a set has no positions")) } else { items(value) }
 }
 
-/// A tuple for a tuple, and a list for a list or set.
-fn like(model: &Value, items: impl IntoIterator<Item = Value>) -> Value {
+/// The items as a tuple if `model` is a tuple, and as a list if it is a list or a set.
+fn same_kind_as(model: &Value, items: impl IntoIterator<Item = Value>) -> Value {
     match &model.data {
         Data::Seq(SeqKind::List(element) | SeqKind::Set(element), _) => Value::list(element.clone(), items),
         _ => Value::tuple(items),
     }
 }
 
-fn as_list(value: &Value) -> Evaluated {
+fn to_list(value: &Value) -> Evaluated {
     items(value)?;
     convert(value, &Type::list(Type::Any))
 }
 
+/// Converts the values to their common type.
 fn in_one_type(values: &[Value]) -> Evaluated<Vec<Value>> {
     let types: Vec<Type> = values.iter().map(Value::ty).collect();
     let common = unify(&types).ok_or(MIXED_TYPES)?;
@@ -44,24 +45,29 @@ fn in_one_type(values: &[Value]) -> Evaluated<Vec<Value>> {
     values.iter().map(|value| convert(value, &common).map_err(|_| MIXED_TYPES)).collect()
 }
 
-fn truths(args: &[Value]) -> Evaluated<Vec<bool>> {
+/// The items of the only argument as bools, where null counts as false.
+fn bools(args: &[Value]) -> Evaluated<Vec<bool>> {
     let list = convert(only(args)?, &Type::list(Type::Bool))?;
     items(&list)?.iter().map(|item| if item.is_null() { Ok(false) } else { item.to_bool() }).collect()
 }
 
 pub fn all_true(args: &[Value]) -> Evaluated {
-    Ok((!truths(args)?.contains(&false)).into())
+    Ok((!bools(args)?.contains(&false)).into())
 }
 
 pub fn any_true(args: &[Value]) -> Evaluated {
-    Ok(truths(args)?.contains(&true).into())
+    Ok(bools(args)?.contains(&true).into())
 }
 
 pub fn chunk(args: &[Value]) -> Evaluated {
     let [list, size] = exactly(args)?;
-    let list = as_list(list)?;
-    let size = Some(size.to_index()?).filter(|size| *size > 0).unwrap_or(usize::MAX);
-    Ok(Value::list(list.ty(), items(&list)?.chunks(size).map(|chunk| like(&list, chunk.to_vec()))))
+    let list = to_list(list)?;
+    let size = match size.to_index()? {
+        // A size of zero gives one chunk with everything.
+        0 => list.width().max(1),
+        size => size,
+    };
+    Ok(Value::list(list.ty(), items(&list)?.chunks(size).map(|chunk| same_kind_as(&list, chunk.to_vec()))))
 }
 
 pub fn coalesce(args: &[Value]) -> Evaluated {
@@ -73,7 +79,7 @@ pub fn coalesce_list(args: &[Value]) -> Evaluated {
     if args.iter().any(Value::is_null) {
         return Err(BAD_ARGUMENTS);
     }
-    let lists = args.iter().map(ordered).collect::<Evaluated<Vec<_>>>()?;
+    let lists = args.iter().map(ordered_items).collect::<Evaluated<Vec<_>>>()?;
     let found = args.iter().zip(lists).find(|(_, items)| !items.is_empty());
     found.map(|(list, _)| list.clone()).ok_or(Failure::Error("every list is empty"))
 }
@@ -85,12 +91,12 @@ pub fn compact(args: &[Value]) -> Evaluated {
 }
 
 pub fn concat(args: &[Value]) -> Evaluated {
-    let all_lists = args.iter().all(|arg| matches!(arg.data, Data::Seq(SeqKind::List(_), _)));
-    let unified = if all_lists { Some(in_one_type(args)?) } else { None };
-    let lists = unified.as_deref().unwrap_or(args);
-    let joined = lists.iter().map(ordered).collect::<Evaluated<Vec<_>>>()?.concat();
-    let first = lists.first().ok_or(BAD_ARGUMENTS)?;
-    Ok(if all_lists { like(first, joined) } else { Value::tuple(joined) })
+    let join = |lists: &[Value]| Ok(lists.iter().map(ordered_items).collect::<Evaluated<Vec<_>>>()?.concat());
+    if !args.iter().all(|arg| matches!(arg.data, Data::Seq(SeqKind::List(_), _))) {
+        return Ok(Value::tuple(join(args)?));
+    }
+    let lists = in_one_type(args)?;
+    Ok(same_kind_as(lists.first().ok_or(BAD_ARGUMENTS)?, join(&lists)?))
 }
 
 pub fn contains(args: &[Value]) -> Evaluated {
@@ -101,21 +107,24 @@ pub fn contains(args: &[Value]) -> Evaluated {
 }
 
 pub fn distinct(args: &[Value]) -> Evaluated {
-    let list = as_list(only(args)?)?;
+    let list = to_list(only(args)?)?;
     let mut seen = HashSet::default();
-    Ok(like(&list, items(&list)?.iter().filter(|item| seen.insert(*item)).cloned()))
+    Ok(same_kind_as(&list, items(&list)?.iter().filter(|item| seen.insert(*item)).cloned()))
 }
 
 pub fn element(args: &[Value]) -> Evaluated {
     let [list, position] = exactly(args)?;
-    let list = ordered(list)?;
+    let list = ordered_items(list)?;
     let position = usize::try_from(position.to_integer()?)
         .map_err(|_| Failure::Unsure("a negative position, which only newer engines take"))?;
-    position.checked_rem(list.len()).map(|position| list[position].clone()).ok_or(Failure::Error("the list is empty"))
+    if list.is_empty() {
+        return Err(Failure::Error("the list is empty"));
+    }
+    Ok(list[position % list.len()].clone())
 }
 
 pub fn flatten(args: &[Value]) -> Evaluated {
-    /// False if an unknown item may itself be a list.
+    /// Returns `false` if an unknown item may itself be a list.
     fn gather(list: &[Value], flat: &mut Vec<Value>, marks: &mut Marks) -> Evaluated<bool> {
         let mut complete = true;
         for item in list {
@@ -136,9 +145,10 @@ pub fn flatten(args: &[Value]) -> Evaluated {
     Ok(if complete { Value::tuple(flat).marked(marks) } else { Value::unknown_from(args).typed(Type::list(Type::Any)) })
 }
 
+/// `index(list, value)`.
 pub fn position(args: &[Value]) -> Evaluated {
     let [list, wanted] = exactly(args)?;
-    let found = ordered(list)?.iter().position(|item| item.equals(wanted) && !wanted.is_null());
+    let found = ordered_items(list)?.iter().position(|item| item.equals(wanted) && !wanted.is_null());
     found.map(Value::from).ok_or(Failure::Error("the item is not in the list"))
 }
 
@@ -168,24 +178,26 @@ pub fn length(args: &[Value]) -> Evaluated {
 
 pub fn lookup(args: &[Value]) -> Evaluated {
     let [map, key, default @ ..] = args else { return Err(BAD_ARGUMENTS) };
-    let default =
-        default.first().map(|default| convert(default, &map.item_type()).map_err(|_| BAD_ARGUMENTS)).transpose()?;
-    let found =
-        entries(map)?.get(&key.to_word()?).cloned().or(default).ok_or(Failure::Error("there is no such key"))?;
+    let default = match default.first() {
+        Some(default) => Some(convert(default, &map.item_type()).map_err(|_| BAD_ARGUMENTS)?),
+        None => None,
+    };
+    let found = entries(map)?.get(&key.to_word()?).cloned();
+    let found = found.or(default).ok_or(Failure::Error("there is no such key"))?;
     // Until every value of the map is known, the engine gives none of them.
     Ok(if map.deep_cause().is_some_and(|cause| cause.is_late()) { Value::unknown_from([map, &found]) } else { found })
 }
 
 pub fn match_keys(args: &[Value]) -> Evaluated {
     let [values, keys, wanted] = exactly(args)?;
-    let values = as_list(values)?;
-    let unified = in_one_type(&[as_list(keys)?, as_list(wanted)?])?;
+    let values = to_list(values)?;
+    let unified = in_one_type(&[to_list(keys)?, to_list(wanted)?])?;
     let (keys, wanted) = (items(&unified[0])?, items(&unified[1])?);
     if keys.len() != items(&values)?.len() {
         return Err(Failure::Error("the lists differ in length"));
     }
     let kept = items(&values)?.iter().zip(keys).filter(|(_, key)| wanted.iter().any(|wanted| wanted.equals(key)));
-    Ok(like(&values, kept.map(|(value, _)| value.clone())))
+    Ok(same_kind_as(&values, kept.map(|(value, _)| value.clone())))
 }
 
 pub fn merge(args: &[Value]) -> Evaluated {
@@ -196,11 +208,10 @@ pub fn merge(args: &[Value]) -> Evaluated {
             // The engine checks the types of the arguments only up to the first that has none.
             Data::Null(Type::Any) => checks_types = false,
             Data::Null(ty) if ty.is_keyed() || !checks_types => {}
-            _ if checks_types => return Err(NOT_A_MAP),
-            _ => return Err(BAD_ARGUMENTS),
+            _ => return Err(if checks_types { NOT_A_MAP } else { BAD_ARGUMENTS }),
         }
     }
-    // It expects null objects of one type to give an object of that type, and trips over the empty one.
+    // For null objects of one type, the engine expects a result of that type, and then fails on the empty object.
     if let Some(first @ Value { data: Data::Null(Type::Object(_)), .. }) = args.first()
         && args.iter().all(|arg| arg.data == first.data)
     {
@@ -226,9 +237,10 @@ pub fn one(args: &[Value]) -> Evaluated {
 
 pub fn reverse(args: &[Value]) -> Evaluated {
     let list = only(args)?;
-    Ok(like(list, items(list)?.iter().rev().cloned()))
+    Ok(same_kind_as(list, items(list)?.iter().rev().cloned()))
 }
 
+/// The set of those items of any argument that `keep` takes. `keep` is given the members of each argument.
 fn combine_sets(args: &[Value], keep: fn(&Value, &[HashSet<&Value>]) -> bool) -> Evaluated {
     let sets = args
         .iter()
@@ -254,16 +266,19 @@ pub fn subtract(args: &[Value]) -> Evaluated {
 }
 
 pub fn product(args: &[Value]) -> Evaluated {
-    let lists = args.iter().map(as_list).collect::<Evaluated<Vec<_>>>()?;
+    let lists = args.iter().map(to_list).collect::<Evaluated<Vec<_>>>()?;
     let factors = lists.iter().map(items).collect::<Evaluated<Vec<_>>>()?;
     if args.len() < 2 {
         return Err(BAD_ARGUMENTS);
     }
-    let rows = factors.iter().fold(vec![Vec::new()], |rows: Vec<Vec<Value>>, factor| {
-        rows.iter()
-            .flat_map(|row| factor.iter().map(move |item| [row.as_slice(), std::slice::from_ref(item)].concat()))
-            .collect()
-    });
+    let mut rows: Vec<Vec<Value>> = vec![Vec::new()];
+    for factor in factors {
+        let mut longer_rows = Vec::new();
+        for row in &rows {
+            longer_rows.extend(factor.iter().map(|item| [row.as_slice(), std::slice::from_ref(item)].concat()));
+        }
+        rows = longer_rows;
+    }
     let row_type = Type::Tuple(lists.iter().map(|list| list.item_type()).collect());
     let product = Value::list(row_type.clone(), rows.into_iter().map(Value::tuple));
     if args.iter().any(Value::is_set) { convert(&product, &Type::set(row_type)) } else { Ok(product) }
@@ -271,9 +286,10 @@ pub fn product(args: &[Value]) -> Evaluated {
 
 pub fn slice(args: &[Value]) -> Evaluated {
     let [list, from, to] = exactly(args)?;
-    let part =
-        ordered(list)?.get(from.to_index()?..to.to_index()?).ok_or(Failure::Error("the slice is out of range"))?;
-    Ok(like(list, part.to_vec()))
+    let part = ordered_items(list)?
+        .get(from.to_index()?..to.to_index()?)
+        .ok_or(Failure::Error("the slice is out of range"))?;
+    Ok(same_kind_as(list, part.to_vec()))
 }
 
 pub fn sort(args: &[Value]) -> Evaluated {
@@ -289,10 +305,8 @@ pub fn transpose(args: &[Value]) -> Evaluated {
             swapped.entry(item).or_default().push(key.clone());
         }
     }
-    Ok(Value::keyed(
-        MapKind::Map(Type::list(Type::String)),
-        swapped.into_iter().map(|(key, list)| (key, Value::strings(list))),
-    ))
+    let entries = swapped.into_iter().map(|(key, list)| (key, Value::strings(list)));
+    Ok(Value::keyed(MapKind::Map(Type::list(Type::String)), entries))
 }
 
 pub fn zip(args: &[Value]) -> Evaluated {
@@ -300,7 +314,7 @@ pub fn zip(args: &[Value]) -> Evaluated {
     if !keys.is_wholly_known() {
         return Ok(Value::unknown_from(args).typed(Type::map(Type::Any)));
     }
-    let (names, list) = (texts(keys)?, ordered(values)?);
+    let (names, list) = (texts(keys)?, ordered_items(values)?);
     if names.len() != list.len() {
         return Err(Failure::Error("the lists differ in length"));
     }

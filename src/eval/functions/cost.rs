@@ -1,7 +1,14 @@
-//! The steps that a call takes, known before it runs, so that none starts on a result too large to hold.
+//! What a call costs. It is estimated before the call runs, so that none starts on a result too large to hold.
 
-use crate::eval::Work;
+use super::signatures::Returns;
 use crate::eval::value::{BYTES_IN_A_PART, Summarise, Value};
+use crate::eval::work::Work;
+
+const STEPS_FOR_A_CSV_ROW: usize = 4;
+/// The memory that one step of making text takes. Text is gathered in a buffer that doubles, and then copied.
+pub const TEXT_BYTES_IN_A_STEP: usize = 3 * BYTES_IN_A_PART;
+/// The memory that one step of decoding YAML takes. Within brackets, the parser may read all the tokens ahead.
+const YAML_BYTES_IN_A_STEP: usize = 64;
 
 fn parts(value: &Value) -> usize {
     value.summary().parts
@@ -11,21 +18,28 @@ fn bytes(value: &Value) -> usize {
     value.as_str().map_or(BYTES_IN_A_PART, str::len)
 }
 
-const CSV_ROW: usize = 4;
-/// Text is gathered in a buffer that doubles, and then copied into its value.
-pub const TEXT_BYTES_IN_A_STEP: usize = 3 * BYTES_IN_A_PART;
-/// Within brackets, the parser may read all the tokens ahead.
-const YAML_BYTES_IN_A_STEP: usize = 64;
+/// How often the character occurs in a string.
+fn count(text: &Value, wanted: char) -> usize {
+    text.as_str().map_or(0, |text| text.matches(wanted).count())
+}
 
-pub fn of(name: &str, args: &[Value], work: &Work) -> usize {
+/// Only the first use of a regular expression pays for compiling it.
+fn steps_to_compile(pattern: &Value, work: &Work) -> usize {
+    if let Some(source) = pattern.as_str() {
+        if !work.is_new_pattern(pattern) {
+            return 0;
+        }
+        // Counted repeats and Unicode classes multiply the compiled size.
+        if source.contains('{') || source.contains("\\p") {
+            return 100_000;
+        }
+    }
+    1000 + 50 * bytes(pattern)
+}
+
+/// The steps that a call takes. For most functions, that is a walk over the arguments and the making of the result.
+pub fn steps_for(name: &str, args: &[Value], work: &Work) -> usize {
     let sum = |measure: fn(&Value) -> usize| args.iter().map(measure).fold(0, usize::saturating_add);
-    let count = |text: &Value, wanted: char| text.as_str().map_or(0, |text| text.matches(wanted).count());
-    let compile = |pattern: &Value| match pattern.as_str() {
-        Some(_) if !work.is_new_pattern(pattern) => 0,
-        // Counted repeats and Unicode classes multiply its size.
-        Some(source) if source.contains('{') || source.contains("\\p") => 100_000,
-        _ => 1000 + 50 * bytes(pattern),
-    };
     let made = match (name, args) {
         ("length", [text]) if text.as_str().is_some() => bytes(text) / 4,
         ("length" | "element" | "lookup" | "sensitive" | "nonsensitive", _) => return 0,
@@ -45,15 +59,18 @@ pub fn of(name: &str, args: &[Value], work: &Work) -> usize {
         }
         ("indent", [width, text]) => count(text, '\n').saturating_mul(width.to_index().unwrap_or(0)) / BYTES_IN_A_PART,
         ("replace", [text, search, replacement]) => {
-            let plain = search.as_str().filter(|search| !search.starts_with('/')).zip(text.as_str());
-            let matches = plain.map_or(bytes(text) + 1, |(search, text)| text.matches(search).count());
             let is_pattern = search.as_str().is_some_and(|search| search.starts_with('/'));
-            matches.saturating_mul(bytes(replacement) + 1) / BYTES_IN_A_PART
-                + if is_pattern { compile(search) } else { 0 }
+            let matches = match (text.as_str(), search.as_str()) {
+                (Some(text), Some(search)) if !is_pattern => text.matches(search).count(),
+                _ => bytes(text) + 1,
+            };
+            let compiling = if is_pattern { steps_to_compile(search, work) } else { 0 };
+            matches.saturating_mul(bytes(replacement) + 1) / BYTES_IN_A_PART + compiling
         }
         ("csvdecode", [text]) => {
             let header = text.as_str().and_then(|text| text.lines().next()).map_or(0, str::len);
-            (count(text, '\n') + 1).saturating_mul(CSV_ROW + header / BYTES_IN_A_PART) + 4 * count(text, ',')
+            (count(text, '\n') + 1).saturating_mul(STEPS_FOR_A_CSV_ROW + header / BYTES_IN_A_PART)
+                + 4 * count(text, ',')
         }
         ("jsondecode", [text]) => bytes(text) / 8 + 3 * (count(text, ',') + count(text, '[')) + 16 * count(text, '{'),
         ("yamldecode", [text]) => bytes(text) / 2 + 4 * count(text, ',') + 8 * count(text, ':'),
@@ -61,7 +78,7 @@ pub fn of(name: &str, args: &[Value], work: &Work) -> usize {
             separator.as_str().zip(text.as_str()).map_or(0, |(separator, text)| 2 * text.matches(separator).count())
         }
         ("regex" | "regexall", [pattern, text]) => {
-            compile(pattern).saturating_add(bytes(text).saturating_mul(count(pattern, '(') + 1))
+            steps_to_compile(pattern, work).saturating_add(bytes(text).saturating_mul(count(pattern, '(') + 1))
         }
         ("trim", [text, cut]) => bytes(text).saturating_mul(bytes(cut)) / 64,
         ("substr" | "strrev" | "lower" | "upper", _) => sum(bytes) / 2,
@@ -71,12 +88,12 @@ pub fn of(name: &str, args: &[Value], work: &Work) -> usize {
 }
 
 /// The most memory that a call of this many steps takes while it runs.
-pub fn bytes_for(name: &str, steps: usize, gives_text: bool) -> usize {
-    let per_step = match name {
+pub fn bytes_for(name: &str, steps: usize, returns: Returns) -> usize {
+    let per_step = match (name, returns) {
         // One character may become an escape of six.
-        "jsonencode" => 6 * TEXT_BYTES_IN_A_STEP,
-        "yamldecode" => YAML_BYTES_IN_A_STEP,
-        _ if gives_text => TEXT_BYTES_IN_A_STEP,
+        ("jsonencode", _) => 6 * TEXT_BYTES_IN_A_STEP,
+        ("yamldecode", _) => YAML_BYTES_IN_A_STEP,
+        (_, Returns::Text) => TEXT_BYTES_IN_A_STEP,
         _ => size_of::<Value>(),
     };
     steps.saturating_mul(per_step)

@@ -1,6 +1,6 @@
 //! JSON, CSV, Base64, URL encoding and digests.
 
-use super::only;
+use super::args::only;
 use crate::base::limits::MAX_TOKENS;
 use crate::base::source::BYTE_ORDER_MARK;
 use crate::eval::PAST_LIMIT;
@@ -28,7 +28,8 @@ pub fn url_encode(args: &[Value]) -> Evaluated {
 }
 
 pub fn digest<D: Digest>(args: &[Value]) -> Evaluated {
-    Ok(D::digest(only(args)?.to_text()?).iter().map(|byte| format!("{byte:02x}")).collect::<String>().into())
+    let hex: String = D::digest(only(args)?.to_text()?).iter().map(|byte| format!("{byte:02x}")).collect();
+    Ok(hex.into())
 }
 
 pub fn json_decode(text: &str) -> Evaluated {
@@ -39,24 +40,28 @@ pub fn json_decode(text: &str) -> Evaluated {
         let first_word = text.trim_start().split([']', '}']).next().unwrap_or_default();
         first_word.starts_with(['{', '[', '"']) || serde_json::from_str::<IgnoredAny>(first_word).is_ok()
     };
-    match serde_json::from_str(text).map(|json| Value::from_json(&json)) {
-        Ok(value) if members(&value) == json_signs(text).filter(|sign| *sign == b':').count() => Ok(value),
-        // The engine takes the last of them, or fails if their types differ.
-        Ok(_) => Err(Failure::Unsure("JSON with a repeated key")),
-        // It takes deeper nesting, broken surrogates and stray brackets, so only plain nonsense is sure to fail.
-        Err(_) if starts_with_a_value() => Err(Failure::Unsure("JSON that we cannot parse")),
-        Err(_) => Err(Failure::Error("this is not JSON")),
-    }
+    let Ok(value) = serde_json::from_str(text).map(|json| Value::from_json(&json)) else {
+        // The engine takes deeper nesting, broken surrogates and stray brackets, so only plain nonsense is sure to fail.
+        return Err(if starts_with_a_value() {
+            Failure::Unsure("JSON that we cannot parse")
+        } else {
+            Failure::Error("this is not JSON")
+        });
+    };
+    // For a repeated key, the engine takes the last value, or fails if their types differ.
+    let keys_in_text = json_signs(text).filter(|sign| *sign == b':').count();
+    if count_members(&value) == keys_in_text { Ok(value) } else { Err(Failure::Unsure("JSON with a repeated key")) }
 }
 
-fn members(value: &Value) -> usize {
+fn count_members(value: &Value) -> usize {
     match &value.data {
-        Data::Seq(_, items) => items.iter().map(members).sum(),
-        Data::Map(_, entries) => entries.len() + entries.values().map(members).sum::<usize>(),
+        Data::Seq(_, items) => items.iter().map(count_members).sum(),
+        Data::Map(_, entries) => entries.len() + entries.values().map(count_members).sum::<usize>(),
         _ => 0,
     }
 }
 
+/// `jsonencode`.
 pub fn json(value: &Value) -> Evaluated<String> {
     Ok(match &value.data {
         Data::Null(_) => "null".to_owned(),
@@ -85,10 +90,8 @@ pub fn csv_decode(text: &str) -> Evaluated {
     let text = text.replace("\r\n", "\n");
     // The engine keeps a byte-order mark as part of the first name, and the reader would drop it.
     let (mark, text) = text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text.as_str()), |rest| (BYTE_ORDER_MARK, rest));
-    if text.contains('\r')
-        || (!mark.is_empty() && (text.is_empty() || text.starts_with(['\n', '"'])))
-        || !quotes_enclose_fields(text)
-    {
+    let has_mark_outside_a_name = !mark.is_empty() && (text.is_empty() || text.starts_with(['\n', '"']));
+    if text.contains('\r') || has_mark_outside_a_name || !quotes_enclose_fields(text) {
         return Err(UNSURE);
     }
     let mut reader = csv::Reader::from_reader(text.as_bytes());
@@ -105,7 +108,7 @@ pub fn csv_decode(text: &str) -> Evaluated {
     Ok(Value::list(row_type, rows.collect::<Evaluated<Vec<_>>>()?))
 }
 
-/// The reader forgives stray quotes, and the engine does not.
+/// Whether every quote starts or ends a field, or is doubled. Our reader forgives stray quotes, and the engine does not.
 fn quotes_enclose_fields(text: &str) -> bool {
     let stretches: Vec<&str> = text.split('"').collect();
     let last = stretches.len() - 1;

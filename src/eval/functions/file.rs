@@ -1,112 +1,172 @@
-//! Functions on files and their names.
+//! Functions that read files.
 
-use super::{BAD_ARGUMENTS, only};
+use super::args::{BAD_ARGUMENTS, Caller};
 use crate::base::limits::STEPS_PER_BYTE;
 use crate::base::source::{WideEncoding, has_lone_return};
-use crate::eval::value::{BYTES_IN_A_PART, Entries, Evaluated, Failure, Marks, Type, Value, convert};
-use crate::eval::{Files, Interpreter, LaidOver, Pick, Scope, Work};
-use crate::syntax::{self, Expr, ExprKind};
+use crate::eval::scope::{Files, LaidOver, Pick};
+use crate::eval::value::{BYTES_IN_A_PART, Evaluated, Failure, Marks, Type, Value, convert};
+use crate::syntax;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use glob::{MatchOptions, Pattern};
 use std::path::{Path, PathBuf};
 
 const LAID_OVER: Failure = Failure::Unsure("a file that a Terragrunt unit copies, generates or leaves out");
-const BOOKKEEPING: Failure = Failure::Unsure("a `fileset` pattern that matches the hidden files that Terragrunt adds");
+const MATCHES_MANIFEST: Failure =
+    Failure::Unsure("a `fileset` pattern that matches the hidden files that Terragrunt adds");
+const DEPENDS_ON_CHECKOUT: Failure = Failure::Unsure("a file that git ignores, or that is not there");
+
 /// Terragrunt puts this into every folder that it copies.
 const MANIFEST: &str = ".terragrunt-source-manifest";
-const LOCAL: Failure = Failure::Unsure("a file that git ignores, or that is not there");
 const STEPS_FOR_A_FILE: usize = 200;
 const STEPS_FOR_A_NAME: usize = 160;
+/// Each `{a,b}` in a `fileset` pattern multiplies the number of globs.
+const MOST_BRACE_GROUPS: usize = 4;
 
-pub fn call(name: &str, args: &[Value], scope: &dyn Scope, work: &Work, is_catching: bool) -> Evaluated {
+pub fn call(name: &str, args: &[Value], caller: &Caller<'_>) -> Evaluated {
     let [path, rest @ ..] = args else { return Err(BAD_ARGUMENTS) };
     if args.iter().any(|arg| !arg.is_wholly_known()) {
         return Ok(Value::unknown_from(args));
     }
-    let (files, home) = scope.files().ok_or(Failure::Unsure("a file that is read from here"))?;
-    let readers = [home, scope.working_dir().unwrap_or(home)];
-    let path = match (path.to_text()?, scope.working_dir()) {
-        (path, _) if Path::new(&path).is_absolute() => path.into(),
-        (path, Some(dir)) if !path.starts_with('~') => dir.join(path),
-        _ => return Err(Failure::Unsure("a path that depends on where the engine runs")),
-    };
-    work.spend(STEPS_FOR_A_FILE)?;
-    let laid_over = scope.laid_over(&path);
-    let is_from_module = args.first().is_some_and(|path| path.marks.contains(Marks::LOCATION));
-    let is_copied = laid_over.copied.iter().any(|(other, unit)| files.is_file(other, &[unit]) == Ok(true));
-    let itself = Path::new("");
-    if is_copied
-        || laid_over.generated.iter().any(|own| own == itself)
-        || laid_over.may_differ.iter().any(|may_differ| may_differ(itself))
-        || (laid_over.is_outside_a_copy && is_from_module)
-    {
-        return Err(LAID_OVER);
-    }
-    // A pipeline may put another file there, or one where there is none.
-    let is_local = |path: &Path| {
-        scope.stands_for_every_checkout()
-            && (files.is_ignored(path) || (name == "fileexists" && files.is_file(path, &readers) == Ok(false)))
-    };
-    if is_local(&path) {
-        return Err(LOCAL);
-    }
-    let bytes = || {
-        let bytes = files.read(&path, &readers)?;
-        work.grant(bytes.len() * STEPS_PER_BYTE);
-        work.spend(bytes.len() / BYTES_IN_A_PART).map(|()| bytes)
-    };
-    let text = || String::from_utf8(bytes()?).map_err(|error| not_utf8(error.as_bytes()));
+    let target = Target::find(path, caller)?;
     let result = match (name, rest) {
-        ("file", []) => text()?.into(),
-        ("filebase64", []) => BASE64_STANDARD.encode(bytes()?).into(),
-        ("fileexists", []) => files.is_file(&path, &readers)?.into(),
-        ("fileset", [pattern]) => {
-            let list = |depth, pick: Pick<'_>| {
-                ensure_nothing_is_added(&laid_over, files, depth, pick)?;
-                let found = files.list(&path, depth, &readers, &|name| pick_in_copies(&laid_over, pick, name))?;
-                let may_differ = (found.is_empty() && scope.stands_for_every_checkout())
-                    || found.iter().any(|name| is_local(&path.join(name)));
-                if may_differ { Err(LOCAL) } else { Ok(found) }
-            };
-            file_set(&pattern.to_text()?, work, list)?
-        }
-        ("templatefile", [variables]) => {
-            let text = text()?;
-            work.spend(text.len())?;
-            let template = syntax::parse_template(&text).ok().filter(|_| !has_lone_return(&text));
-            let template = template.ok_or(Failure::Unsure("a template that we cannot parse"))?;
-            let scope = TemplateScope(variables.as_entries().ok_or(BAD_ARGUMENTS)?);
-            let result = Interpreter::new(&scope, work).catching(is_catching).eval(&template)?;
-            Some(result).filter(|result| !result.is_null()).ok_or(Failure::Unsure("a template that gives null"))?
-        }
+        ("file", []) => target.text()?.into(),
+        ("filebase64", []) => BASE64_STANDARD.encode(target.bytes()?).into(),
+        ("fileexists", []) => target.exists()?.into(),
+        ("fileset", [pattern]) => target.file_set(&pattern.to_text()?)?,
+        ("templatefile", [variables]) => target.render(variables)?,
         _ => return Err(BAD_ARGUMENTS),
     };
-    Ok(result.marked(args.iter().map(Value::deep_marks).collect::<Marks>() - Marks::LOCATION))
+    let marks: Marks = args.iter().map(Value::deep_marks).collect();
+    Ok(result.marked(marks - Marks::LOCATION))
 }
 
-fn ensure_nothing_is_added(
-    laid_over: &LaidOver<'_>,
-    files: &dyn Files,
-    depth: Option<usize>,
-    pick: Pick<'_>,
-) -> Evaluated<()> {
-    let adds =
-        |(other, unit): &(PathBuf, &Path)| files.list(other, depth, &[unit], pick).is_ok_and(|all| !all.is_empty());
-    if laid_over.copied.iter().any(adds) || laid_over.generated.iter().any(|own| pick(own) != Ok(false)) {
-        return Err(LAID_OVER);
-    }
-    Ok(())
+/// The file or folder that a call names.
+struct Target<'a> {
+    caller: &'a Caller<'a>,
+    files: &'a dyn Files,
+    path: PathBuf,
+    /// The folders in whose repositories it may lie.
+    readers: [&'a Path; 2],
+    laid_over: LaidOver<'a>,
 }
 
-/// As `pick`, but fails where one of Terragrunt's copies may give another list.
-fn pick_in_copies(laid_over: &LaidOver<'_>, pick: Pick<'_>, name: &Path) -> Evaluated<bool> {
-    let is_picked = pick(name)?;
-    if !laid_over.may_differ.is_empty() && pick(&name.join(MANIFEST))? {
-        return Err(BOOKKEEPING);
+impl<'a> Target<'a> {
+    /// Fails if the engine may find something else at the path than we do.
+    fn find(argument: &Value, caller: &'a Caller<'a>) -> Evaluated<Self> {
+        let scope = caller.scope;
+        let (files, module_dir) = scope.files().ok_or(Failure::Unsure("a file that is read from here"))?;
+        let path = absolute(argument.to_text()?, scope.working_dir())?;
+        caller.work.spend(STEPS_FOR_A_FILE)?;
+        let readers = [module_dir, scope.working_dir().unwrap_or(module_dir)];
+        let target = Self { caller, files, readers, laid_over: scope.laid_over(&path), path };
+
+        let is_from_path_module = argument.marks.contains(Marks::LOCATION);
+        if target.may_differ_in_a_copy() || (target.laid_over.is_outside_a_copy && is_from_path_module) {
+            return Err(LAID_OVER);
+        }
+        if target.depends_on_checkout(&target.path) {
+            return Err(DEPENDS_ON_CHECKOUT);
+        }
+        Ok(target)
     }
-    if is_picked && laid_over.may_differ.iter().any(|may_differ| may_differ(name)) {
-        return Err(LAID_OVER);
+
+    fn may_differ_in_a_copy(&self) -> bool {
+        let LaidOver { copied, generated, may_differ, .. } = &self.laid_over;
+        let itself = Path::new("");
+        copied.iter().any(|(other, unit)| self.files.is_file(other, &[unit]) == Ok(true))
+            || generated.iter().any(|path| path == itself)
+            || may_differ.iter().any(|may_differ| may_differ(itself))
     }
-    Ok(is_picked)
+
+    /// A pipeline may put another file where git ignores one.
+    fn depends_on_checkout(&self, path: &Path) -> bool {
+        self.caller.scope.stands_for_every_checkout() && self.files.is_ignored(path)
+    }
+
+    fn exists(&self) -> Evaluated<bool> {
+        let exists = self.files.is_file(&self.path, &self.readers)?;
+        // A pipeline may put a file where there is none.
+        if !exists && self.caller.scope.stands_for_every_checkout() { Err(DEPENDS_ON_CHECKOUT) } else { Ok(exists) }
+    }
+
+    fn bytes(&self) -> Evaluated<Vec<u8>> {
+        let bytes = self.files.read(&self.path, &self.readers)?;
+        self.caller.work.grant(bytes.len() * STEPS_PER_BYTE);
+        self.caller.work.spend(bytes.len() / BYTES_IN_A_PART)?;
+        Ok(bytes)
+    }
+
+    fn text(&self) -> Evaluated<String> {
+        String::from_utf8(self.bytes()?).map_err(|error| not_utf8(error.as_bytes()))
+    }
+
+    fn render(&self, variables: &Value) -> Evaluated {
+        const UNPARSED: Failure = Failure::Unsure("a template that we cannot parse");
+        let text = self.text()?;
+        self.caller.work.spend(text.len())?;
+        if has_lone_return(&text) {
+            return Err(UNPARSED);
+        }
+        let template = syntax::parse_template(&text).map_err(|_| UNPARSED)?;
+        let result = (self.caller.render_template)(&template, variables.as_entries().ok_or(BAD_ARGUMENTS)?)?;
+        if result.is_null() { Err(Failure::Unsure("a template that gives null")) } else { Ok(result) }
+    }
+
+    fn file_set(&self, pattern: &str) -> Evaluated {
+        let pattern = pattern.trim_start_matches("./");
+        let globs = globs_of(pattern).ok_or(Failure::Unsure("this `fileset` pattern"))?;
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        let is_match = |path: &Path| {
+            self.caller.work.spend(STEPS_FOR_A_NAME)?;
+            Ok(globs.iter().any(|glob| glob.matches_with(&with_slashes(path), options)))
+        };
+        let depth = if pattern.contains("**") { None } else { Some(pattern.split('/').count()) };
+        let found = self.list(depth, &is_match)?;
+        convert(&Value::strings(found.iter().map(|path| with_slashes(path))), &Type::set(Type::String))
+    }
+
+    /// The files that `pick` takes, if they are the same in every copy and every checkout that matters.
+    fn list(&self, depth: Option<usize>, pick: Pick<'_>) -> Evaluated<Vec<PathBuf>> {
+        let adds_files = |(other, unit): &(PathBuf, &Path)| {
+            self.files.list(other, depth, &[unit], pick).is_ok_and(|added| !added.is_empty())
+        };
+        if self.laid_over.copied.iter().any(adds_files)
+            || self.laid_over.generated.iter().any(|path| pick(path) != Ok(false))
+        {
+            return Err(LAID_OVER);
+        }
+        let found = self.files.list(&self.path, depth, &self.readers, &|name| self.pick_in_copies(pick, name))?;
+        let may_differ = (found.is_empty() && self.caller.scope.stands_for_every_checkout())
+            || found.iter().any(|name| self.depends_on_checkout(&self.path.join(name)));
+        if may_differ { Err(DEPENDS_ON_CHECKOUT) } else { Ok(found) }
+    }
+
+    /// Asks `pick`, but fails if one of Terragrunt's copies may give another list.
+    fn pick_in_copies(&self, pick: Pick<'_>, name: &Path) -> Evaluated<bool> {
+        let copies = &self.laid_over.may_differ;
+        let is_picked = pick(name)?;
+        if !copies.is_empty() && pick(&name.join(MANIFEST))? {
+            return Err(MATCHES_MANIFEST);
+        }
+        if is_picked && copies.iter().any(|may_differ| may_differ(name)) {
+            return Err(LAID_OVER);
+        }
+        Ok(is_picked)
+    }
+}
+
+fn absolute(path: String, working_dir: Option<&Path>) -> Evaluated<PathBuf> {
+    if Path::new(&path).is_absolute() {
+        return Ok(path.into());
+    }
+    match working_dir {
+        Some(dir) if !path.starts_with('~') => Ok(dir.join(path)),
+        _ => Err(Failure::Unsure("a path that depends on where the engine runs")),
+    }
+}
+
+fn with_slashes(path: &Path) -> String {
+    path.iter().map(|step| step.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 fn not_utf8(bytes: &[u8]) -> Failure {
@@ -117,68 +177,25 @@ fn not_utf8(bytes: &[u8]) -> Failure {
     })
 }
 
-struct TemplateScope<'a>(&'a Entries);
-
-impl Scope for TemplateScope<'_> {
-    fn named(&self, expr: &Expr) -> Option<Evaluated> {
-        let ExprKind::Root(name) = &expr.kind else { return None };
-        self.0.get(name).cloned().map(Ok)
+/// Returns `None` if the engine may read the pattern differently than we do.
+fn globs_of(pattern: &str) -> Option<Vec<Pattern>> {
+    if pattern.contains(['\\', '^', '!']) || pattern.split('/').any(|step| matches!(step, "" | "." | "..")) {
+        return None;
     }
+    expand_braces(pattern)?.iter().map(|glob| Pattern::new(glob).ok()).collect()
 }
 
-fn file_set(
-    pattern: &str,
-    work: &Work,
-    list: impl Fn(Option<usize>, Pick<'_>) -> Evaluated<Vec<PathBuf>>,
-) -> Evaluated {
-    const UNSURE: Failure = Failure::Unsure("this `fileset` pattern");
-    let pattern = pattern.trim_start_matches("./");
-    if pattern.contains(['\\', '^', '!']) || pattern.split('/').any(|part| matches!(part, "" | "." | "..")) {
-        return Err(UNSURE);
-    }
-    let globs = alternatives(pattern).ok_or(UNSURE)?;
-    let globs = globs.iter().map(|glob| glob::Pattern::new(glob)).collect::<Result<Vec<_>, _>>().map_err(|_| UNSURE)?;
-    let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
-    let depth = (!pattern.contains("**")).then(|| pattern.split('/').count());
-    let spelled = |path: &Path| path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
-    let pick = |path: &Path| {
-        work.spend(STEPS_FOR_A_NAME).map(|()| globs.iter().any(|glob| glob.matches_with(&spelled(path), options)))
-    };
-    let matching = list(depth, &pick)?.into_iter().map(|path| spelled(&path));
-    convert(&Value::strings(matching), &Type::set(Type::String))
-}
-
-/// Expands `{a,b}`, where the braces do not nest.
-fn alternatives(pattern: &str) -> Option<Vec<String>> {
+/// Expands each `{a,b}`. Returns `None` if the braces nest, or if there are too many.
+fn expand_braces(pattern: &str) -> Option<Vec<String>> {
     let Some((before, rest)) = pattern.split_once('{') else { return Some(vec![pattern.to_owned()]) };
-    let (choices, after) =
-        rest.split_once('}').filter(|(choices, _)| !choices.contains('{') && pattern.matches('{').count() <= 4)?;
-    let endings = alternatives(after)?;
-    Some(
-        choices
-            .split(',')
-            .flat_map(|choice| endings.iter().map(move |ending| format!("{before}{choice}{ending}")))
-            .collect(),
-    )
-}
-
-/// The parts of a path that is already clean, since the engine would clean any other.
-fn split_path(args: &[Value]) -> Evaluated<(String, String)> {
-    let path = only(args)?.to_text()?;
-    let relative = path.strip_prefix("./").unwrap_or(&path);
-    if relative.contains('\\')
-        || relative.strip_prefix('/').unwrap_or(relative).split('/').any(|part| matches!(part, "" | "." | ".."))
-    {
-        return Err(Failure::Unsure("a path that is not plain"));
+    let (choices, after) = rest.split_once('}')?;
+    if choices.contains('{') || pattern.matches('{').count() > MOST_BRACE_GROUPS {
+        return None;
     }
-    let (folder, name) = relative.rsplit_once('/').unwrap_or((".", relative));
-    Ok((if folder.is_empty() { "/" } else { folder }.to_owned(), name.to_owned()))
-}
-
-pub fn base_name(args: &[Value]) -> Evaluated {
-    Ok(split_path(args)?.1.into())
-}
-
-pub fn dir_name(args: &[Value]) -> Evaluated {
-    Ok(split_path(args)?.0.into())
+    let endings = expand_braces(after)?;
+    let mut expanded = Vec::new();
+    for choice in choices.split(',') {
+        expanded.extend(endings.iter().map(|ending| format!("{before}{choice}{ending}")));
+    }
+    Some(expanded)
 }

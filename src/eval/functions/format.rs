@@ -1,6 +1,7 @@
 //! `format` and `formatlist`, for the verbs that names and keys are built with.
 
-use super::{BAD_ARGUMENTS, encoding};
+use super::args::BAD_ARGUMENTS;
+use super::encoding;
 use crate::eval::value::{Data, Evaluated, Failure, Type, Value};
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
@@ -12,7 +13,7 @@ static VERB: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"^%(?<flag>[-0]?)(?<width>[1-9][0-9]{0,2})?(?:\[(?<argument>[1-9][0-9]?)\])?(?<verb>[sdvqtxXob])").ok()
 });
 
-/// For a null without a type the engine gives an unknown, even where the call is wrong.
+/// For a null without a type, the engine gives an unknown value, even if the call is otherwise wrong.
 fn require_types(values: &[Value]) -> Evaluated<()> {
     if values.iter().any(|value| value.data == Data::Null(Type::Any)) {
         return Err(Failure::Unsure("`format` with a null that has no type"));
@@ -24,7 +25,10 @@ pub fn format(args: &[Value]) -> Evaluated {
     let [template, values @ ..] = args else { return Err(BAD_ARGUMENTS) };
     require_types(values)?;
     let template = template.to_text()?;
-    let (mut text, mut rest, mut next, mut used) = (String::new(), template.as_str(), 0, 0);
+    let mut text = String::new();
+    let mut rest = template.as_str();
+    // The position of the value for the next verb, and how many values the verbs have reached.
+    let (mut next, mut used) = (0, 0);
     while let Some(percent) = rest.find('%') {
         text.push_str(&rest[..percent]);
         rest = &rest[percent..];
@@ -35,8 +39,10 @@ pub fn format(args: &[Value]) -> Evaluated {
         }
         let verb = VERB.as_ref().and_then(|pattern| pattern.captures(rest)).ok_or(UNSURE)?;
         let position = number(&verb, "argument").map_or(next, |counted_from_one| counted_from_one - 1);
-        text.push_str(&render(&verb, values.get(position).ok_or(Failure::Error("there are too few arguments"))?)?);
-        (next, used) = (position + 1, used.max(position + 1));
+        let value = values.get(position).ok_or(Failure::Error("there are too few arguments"))?;
+        text.push_str(&render(&verb, value)?);
+        next = position + 1;
+        used = used.max(next);
         rest = &rest[verb[0].len()..];
     }
     if used < values.len() {
@@ -50,7 +56,7 @@ fn number(verb: &Captures<'_>, part: &str) -> Option<usize> {
 }
 
 fn render(verb: &Captures<'_>, value: &Value) -> Evaluated<String> {
-    let natural = || u64::try_from(value.to_integer()?).map_err(|_| UNSURE);
+    let not_negative = || u64::try_from(value.to_integer()?).map_err(|_| UNSURE);
     let text = match (&verb["verb"], &value.data) {
         // Some engines give an unknown value for a null.
         (_, Data::Null(_)) => return Err(UNSURE),
@@ -63,11 +69,11 @@ fn render(verb: &Captures<'_>, value: &Value) -> Evaluated<String> {
         ("q", _) => encoding::json(&value.to_text()?.into())?,
         ("t", _) if verb.name("width").is_none() => value.to_bool()?.to_string(),
         ("d", _) if &verb["flag"] != "0" => value.to_integer()?.to_string(),
-        ("d", _) => natural()?.to_string(),
-        ("x", _) => format!("{:x}", natural()?),
-        ("X", _) => format!("{:X}", natural()?),
-        ("o", _) => format!("{:o}", natural()?),
-        ("b", _) => format!("{:b}", natural()?),
+        ("d", _) => not_negative()?.to_string(),
+        ("x", _) => format!("{:x}", not_negative()?),
+        ("X", _) => format!("{:X}", not_negative()?),
+        ("o", _) => format!("{:o}", not_negative()?),
+        ("b", _) => format!("{:b}", not_negative()?),
         _ => return Err(UNSURE),
     };
     let missing = number(verb, "width").unwrap_or(0).saturating_sub(text.graphemes(true).count());

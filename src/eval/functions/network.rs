@@ -1,16 +1,18 @@
-//! Address arithmetic.
+//! The `cidr` functions.
 
-use super::{BAD_ARGUMENTS, exactly, only};
+use super::args::{BAD_ARGUMENTS, exactly, only};
 use crate::eval::value::{Evaluated, Failure, Value};
 use ipnet::IpNet;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::ops::RangeInclusive;
 
 const NO_ROOM: Failure = Failure::Error("the prefix has no room for that");
 
 struct Network {
+    /// Its first address.
     first: u128,
     prefix: u32,
-    /// 32 or 128.
+    /// The bits in an address: 32 or 128.
     width: u32,
 }
 
@@ -26,6 +28,7 @@ impl Network {
             IpNet::V4(net) => {
                 Ok(Self { first: net.addr().to_bits().into(), prefix: net.prefix_len().into(), width: 32 })
             }
+            // The engine may print such an address as IPv4.
             IpNet::V6(net) if net.addr().to_bits() >> 48 == 0 => Err(failure),
             IpNet::V6(net) => Ok(Self { first: net.addr().to_bits(), prefix: net.prefix_len().into(), width: 128 }),
         }
@@ -33,7 +36,8 @@ impl Network {
 
     /// How many addresses a prefix of this length covers.
     fn size(&self, prefix: u32) -> Evaluated<u128> {
-        1u128.checked_shl(self.width.checked_sub(prefix).ok_or(NO_ROOM)?).ok_or(BAD_ARGUMENTS)
+        let host_bits = self.width.checked_sub(prefix).ok_or(NO_ROOM)?;
+        1u128.checked_shl(host_bits).ok_or(BAD_ARGUMENTS)
     }
 
     fn address(&self, offset: u128) -> Evaluated<IpAddr> {
@@ -47,8 +51,9 @@ impl Network {
         })
     }
 
-    fn extended(&self, new_bits: &Value, at_least: u32) -> Evaluated<u32> {
-        let new_bits = u32::try_from(new_bits.to_integer()?).ok().filter(|bits| (at_least..=32).contains(bits));
+    /// The length of the prefix with `new_bits` more, which must lie in `allowed`.
+    fn longer_prefix(&self, new_bits: &Value, allowed: RangeInclusive<u32>) -> Evaluated<u32> {
+        let new_bits = u32::try_from(new_bits.to_integer()?).ok().filter(|bits| allowed.contains(bits));
         Ok(self.prefix + new_bits.ok_or(BAD_ARGUMENTS)?)
     }
 }
@@ -74,21 +79,23 @@ pub fn netmask(args: &[Value]) -> Evaluated {
 pub fn subnet(args: &[Value]) -> Evaluated {
     let [range, new_bits, number] = exactly(args)?;
     let network = Network::parse(range)?;
-    let prefix = network.extended(new_bits, 0)?;
+    let prefix = network.longer_prefix(new_bits, 0..=32)?;
     let number = u128::try_from(number.to_integer()?).map_err(|_| BAD_ARGUMENTS)?;
-    Ok(format!("{}/{prefix}", network.address(number.checked_mul(network.size(prefix)?).ok_or(NO_ROOM)?)?).into())
+    let offset = number.checked_mul(network.size(prefix)?).ok_or(NO_ROOM)?;
+    Ok(format!("{}/{prefix}", network.address(offset)?).into())
 }
 
 pub fn subnets(args: &[Value]) -> Evaluated {
     let [range, sizes @ ..] = args else { return Err(BAD_ARGUMENTS) };
     let network = Network::parse(range)?;
-    let mut free: u128 = 0;
-    let ranges = sizes.iter().map(|new_bits| {
-        let prefix = network.extended(new_bits, 1)?;
+    let mut first_free: u128 = 0;
+    let mut ranges = Vec::new();
+    for new_bits in sizes {
+        let prefix = network.longer_prefix(new_bits, 1..=32)?;
         let size = network.size(prefix)?;
-        let start = free.checked_next_multiple_of(size).ok_or(NO_ROOM)?;
-        free = start.saturating_add(size);
-        Ok(format!("{}/{prefix}", network.address(start)?))
-    });
-    Ok(Value::strings(ranges.collect::<Evaluated<Vec<_>>>()?))
+        let start = first_free.checked_next_multiple_of(size).ok_or(NO_ROOM)?;
+        first_free = start.saturating_add(size);
+        ranges.push(format!("{}/{prefix}", network.address(start)?));
+    }
+    Ok(Value::strings(ranges))
 }

@@ -1,6 +1,6 @@
 //! Functions on numbers.
 
-use super::{BAD_ARGUMENTS, exactly, items, only};
+use super::args::{BAD_ARGUMENTS, exactly, items, only};
 use crate::eval::value::{Evaluated, Failure, Number, Type, Value};
 
 /// The engine refuses a longer range.
@@ -11,9 +11,12 @@ fn numbers(values: &[Value]) -> Evaluated<Vec<Number>> {
 }
 
 pub fn round(args: &[Value], direction: fn(f64) -> f64) -> Evaluated {
-    Ok(Number::exact(direction(only(args)?.to_number()?.float()) + 0.0)?.into())
+    let rounded = direction(only(args)?.to_number()?.float());
+    // Adding zero turns a negative zero into a plain one.
+    Ok(Number::exact(rounded + 0.0)?.into())
 }
 
+/// `min` or `max`.
 pub fn extreme(args: &[Value], beats: fn(Number, Number) -> bool) -> Evaluated {
     let best = numbers(args)?.into_iter().reduce(|best, next| if beats(next, best) { next } else { best });
     best.map(Value::from).ok_or(Failure::Error("at least one number is required"))
@@ -25,8 +28,12 @@ pub fn sign(args: &[Value]) -> Evaluated {
 
 pub fn power(args: &[Value]) -> Evaluated {
     let [base, exponent] = exactly(args)?;
-    let whole = || base.to_integer().ok()?.checked_pow(u32::try_from(exponent.to_integer().ok()?).ok()?);
-    Ok(Number::exact(whole().ok_or(Failure::Unsure("a power that is not a small whole number"))? as f64)?.into())
+    let whole_power = || {
+        let exponent = u32::try_from(exponent.to_integer().ok()?).ok()?;
+        base.to_integer().ok()?.checked_pow(exponent)
+    };
+    let power = whole_power().ok_or(Failure::Unsure("a power that is not a small whole number"))?;
+    Ok(Number::exact(power as f64)?.into())
 }
 
 pub fn parse_int(args: &[Value]) -> Evaluated {
@@ -56,11 +63,13 @@ pub fn range(args: &[Value]) -> Evaluated {
         [start, end, step] if step != zero => (start, end, step),
         _ => return Err(BAD_ARGUMENTS),
     };
-    if next != end && (end < next) != (step < zero) {
+    let is_falling = step < zero;
+    if next != end && (end < next) != is_falling {
         return Err(Failure::Error("the step leads away from the end"));
     }
     let mut list = Vec::new();
-    while if step < zero { next > end } else { next < end } {
+    let is_before_end = |number: Number| if is_falling { number > end } else { number < end };
+    while is_before_end(next) {
         if list.len() == MAX_RANGE {
             return Err(Failure::Error("the range is too long"));
         }

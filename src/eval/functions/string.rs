@@ -1,49 +1,34 @@
 //! Functions on strings.
 
-use super::{BAD_ARGUMENTS, exactly, only, texts};
-use crate::eval::PAST_LIMIT;
+use super::args::{BAD_ARGUMENTS, exactly, only, texts};
+use super::pattern::compile;
 use crate::eval::value::{Data, Evaluated, Failure, Type, Value};
-use foldhash::HashMap;
-use regex::{Captures, Regex, RegexBuilder};
-use std::cell::RefCell;
-use std::rc::Rc;
+use regex::{Captures, Regex};
 use unicode_segmentation::UnicodeSegmentation;
 
-/// Finding every match can take time in the square of the length.
-const LONGEST_SEARCHED: usize = 50_000;
-const MOST_PATTERNS_KEPT: usize = 128;
-
-/// By pattern, and by whether it was compiled for ASCII text alone.
-type Compiled = HashMap<(String, bool), Option<Rc<Regex>>>;
-
-thread_local! {
-    /// A loop uses one pattern for every item, and compiling it takes far longer than matching.
-    static PATTERNS: RefCell<Compiled> = RefCell::default();
-}
+const WIDEST_INDENT: usize = 1024;
 
 fn strings<const N: usize>(args: &[Value]) -> Evaluated<[String; N]> {
     let texts = args.iter().map(Value::to_text).collect::<Evaluated<Vec<_>>>()?;
     texts.try_into().map_err(|_| BAD_ARGUMENTS)
 }
 
-pub fn map<const N: usize>(args: &[Value], apply: fn([String; N]) -> Value) -> Evaluated {
-    strings(args).map(apply)
+/// Calls a function that takes `N` strings.
+pub fn apply<const N: usize>(args: &[Value], function: fn([String; N]) -> Value) -> Evaluated {
+    strings(args).map(function)
 }
 
-/// The engine maps each character to exactly one other.
-pub fn recase(args: &[Value], to_upper: bool) -> Evaluated {
-    let recased = only(args)?
-        .to_text()?
-        .chars()
-        .map(|c| {
-            let mapped: Vec<char> = if to_upper { c.to_uppercase().collect() } else { c.to_lowercase().collect() };
-            match mapped[..] {
-                [single] => Ok(single),
-                _ => Err(Failure::Unsure("a letter whose other case is longer")),
-            }
-        })
-        .collect::<Evaluated<String>>()?;
-    Ok(recased.into())
+/// `upper` or `lower`. The engine maps each character to exactly one other.
+pub fn change_case<I: Iterator<Item = char>>(args: &[Value], change: fn(char) -> I) -> Evaluated {
+    let mut changed = String::new();
+    for c in only(args)?.to_text()?.chars() {
+        let mut mapped = change(c);
+        match (mapped.next(), mapped.next()) {
+            (Some(single), None) => changed.push(single),
+            _ => return Err(Failure::Unsure("a letter whose other case is longer")),
+        }
+    }
+    Ok(changed.into())
 }
 
 pub fn title(args: &[Value]) -> Evaluated {
@@ -52,22 +37,27 @@ pub fn title(args: &[Value]) -> Evaluated {
         return Err(Failure::Unsure("`title` beyond ASCII"));
     }
     let mut in_word = false;
-    let titled = text.chars().map(|c| {
-        let starts_word = !std::mem::replace(&mut in_word, c.is_ascii_alphanumeric() || c == '_');
-        if starts_word { c.to_ascii_uppercase() } else { c }
-    });
-    Ok(titled.collect::<String>().into())
+    let mut titled = String::new();
+    for c in text.chars() {
+        titled.push(if in_word { c } else { c.to_ascii_uppercase() });
+        in_word = c.is_ascii_alphanumeric() || c == '_';
+    }
+    Ok(titled.into())
 }
 
 pub fn indent(args: &[Value]) -> Evaluated {
     let [width, text] = exactly(args)?;
-    let width = Some(width.to_index()?).filter(|width| *width <= 1024).ok_or(BAD_ARGUMENTS)?;
+    let width = width.to_index()?;
+    if width > WIDEST_INDENT {
+        return Err(BAD_ARGUMENTS);
+    }
     Ok(text.to_text()?.replace('\n', &format!("\n{}", " ".repeat(width))).into())
 }
 
 pub fn join(args: &[Value]) -> Evaluated {
     let [separator, lists @ ..] = args else { return Err(BAD_ARGUMENTS) };
-    Ok(lists.iter().map(texts).collect::<Evaluated<Vec<_>>>()?.concat().join(&separator.to_text()?).into())
+    let pieces = lists.iter().map(texts).collect::<Evaluated<Vec<_>>>()?.concat();
+    Ok(pieces.join(&separator.to_text()?).into())
 }
 
 pub fn split(args: &[Value]) -> Evaluated {
@@ -91,59 +81,20 @@ pub fn substring(args: &[Value]) -> Evaluated {
         Err(_) if length == 0 => return Err(BAD_ARGUMENTS),
         Err(_) => letters.len().saturating_sub(usize::try_from(-offset).unwrap_or(usize::MAX)),
     };
-    Ok(letters.into_iter().skip(start).take(usize::try_from(length).unwrap_or(usize::MAX)).collect::<String>().into())
+    // A negative length takes all the rest.
+    let length = usize::try_from(length).unwrap_or(letters.len());
+    Ok(letters.into_iter().skip(start).take(length).collect::<String>().into())
 }
 
-/// Compiles a pattern only where our dialect and the engine's agree on it.
-fn pattern(source: &str, subject: &str) -> Evaluated<Rc<Regex>> {
-    const UNSURE: Failure = Failure::Unsure("a regular expression that the engine may read differently");
-    let has_any = |parts: &[&str]| parts.iter().any(|part| source.contains(part));
-    let unicode_classes = has_any(&["\\d", "\\D", "\\w", "\\W", "\\s", "\\S", "\\b", "\\B"])
-        && (!subject.is_ascii() || subject.contains('\u{b}'));
-    if subject.len() > LONGEST_SEARCHED {
-        return Err(PAST_LIMIT);
-    }
-    let mut in_class = false;
-    let mut rest = source;
-    while let Some(c) = rest.chars().next() {
-        let length = match c {
-            '\\' => 1 + rest[1..].chars().next().map_or(0, char::len_utf8),
-            '[' if in_class && rest.starts_with("[:") => rest.find(":]").ok_or(UNSURE)? + 2,
-            '[' if in_class || rest.starts_with("[]") || rest.starts_with("[^]") => return Err(UNSURE),
-            '[' | ']' => {
-                in_class = c == '[';
-                1
-            }
-            _ if in_class && ["&&", "--", "~~"].iter().any(|operator| rest.starts_with(operator)) => {
-                return Err(UNSURE);
-            }
-            _ => c.len_utf8(),
-        };
-        rest = &rest[length..];
-    }
-    if unicode_classes
-        || has_any(&["\\<", "\\>", "(?x", "\\u", "\\U", "\\b{", ", ", "{ ", " }"]) && has_any(&["\\", "{", "(?x"])
-    {
-        return Err(UNSURE);
-    }
-    PATTERNS.with_borrow_mut(|known| {
-        if known.len() >= MOST_PATTERNS_KEPT {
-            known.clear();
-        }
-        // Without Unicode a class is far smaller, but not every pattern compiles so.
-        let is_ascii = source.is_ascii() && subject.is_ascii();
-        let build = |unicode: bool| RegexBuilder::new(source).unicode(unicode).build().ok();
-        let compile = || is_ascii.then(|| build(false)).flatten().or_else(|| build(true)).map(Rc::new);
-        known.entry((source.to_owned(), is_ascii)).or_insert_with(compile).clone().ok_or(UNSURE)
-    })
-}
-
+/// What one match gives: the matched text, a tuple of its unnamed groups, or an object of its named groups.
 fn captured(regex: &Regex, captures: &Captures<'_>) -> Evaluated {
     let group =
         |index: usize| captures.get(index).map_or(Data::Null(Type::String).into(), |found| Value::from(found.as_str()));
     let names: Vec<Option<&str>> = regex.capture_names().skip(1).collect();
+    if names.is_empty() {
+        return Ok(group(0));
+    }
     match names.iter().flatten().count() {
-        _ if names.is_empty() => Ok(group(0)),
         0 => Ok(Value::tuple((1..=names.len()).map(group))),
         named if named == names.len() => {
             Ok(Value::object(names.iter().flatten().zip(1..).map(|(name, index)| ((*name).to_owned(), group(index)))))
@@ -154,13 +105,13 @@ fn captured(regex: &Regex, captures: &Captures<'_>) -> Evaluated {
 
 pub fn regex(args: &[Value]) -> Evaluated {
     let [source, subject] = strings(args)?;
-    let regex = pattern(&source, &subject)?;
+    let regex = compile(&source, &subject)?;
     captured(&regex, &regex.captures(&subject).ok_or(Failure::Error("the pattern does not match"))?)
 }
 
 pub fn regex_all(args: &[Value]) -> Evaluated {
     let [source, subject] = strings(args)?;
-    let regex = pattern(&source, &subject)?;
+    let regex = compile(&source, &subject)?;
     let matches =
         regex.captures_iter(&subject).map(|captures| captured(&regex, &captures)).collect::<Evaluated<Vec<_>>>()?;
     Ok(Value::list(matches.first().map_or(Type::String, Value::ty), matches))
@@ -169,7 +120,7 @@ pub fn regex_all(args: &[Value]) -> Evaluated {
 pub fn replace(args: &[Value]) -> Evaluated {
     let [text, search, replacement] = strings(args)?;
     match search.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
-        Some(source) => Ok(pattern(source, &text)?.replace_all(&text, replacement.as_str()).as_ref().into()),
+        Some(source) => Ok(compile(source, &text)?.replace_all(&text, replacement.as_str()).as_ref().into()),
         None => Ok(text.replace(&search, &replacement).into()),
     }
 }

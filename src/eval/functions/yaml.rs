@@ -14,14 +14,14 @@ const MAX_NODES: usize = 1 << 22;
 
 struct Reader<'a> {
     events: Parser<'a, StrInput<'a>>,
-    /// With its number, if it has no line end.
-    open_last_line: Option<(usize, &'a str)>,
-    /// In `[a:]`, the engine takes the colon for part of the text.
+    /// The number and text of the last line, if it has no line end.
+    unended_last_line: Option<(usize, &'a str)>,
+    /// Whether a colon stands right before `,`, `]` or `}`. In `[a:]`, the engine takes it for part of the text.
     has_tight_colon: bool,
-    /// By us, so that no text on them can be trusted.
+    /// The numbers of the lines that we indented ourselves. A scalar that reaches into one may have changed.
     indented_lines: &'a [usize],
     open_brackets: usize,
-    /// Whether the last scalar did, which a key may not.
+    /// Whether the last scalar spanned several lines, which a key may not.
     last_spanned_lines: bool,
     /// Each anchor's value, and how many nodes it has.
     anchors: HashMap<usize, (Value, usize)>,
@@ -43,7 +43,7 @@ pub fn decode(text: &str) -> Evaluated {
     }
 }
 
-/// The engine lets a closing bracket stand under its key, and the standard does not.
+/// The engine lets a closing bracket stand in the same column as its key. The standard wants it indented.
 fn read_with_closers_indented(text: &str) -> Evaluated {
     let (mut copy, mut indented) = (String::new(), Vec::new());
     for (number, line) in (1..).zip(text.split_inclusive('\n')) {
@@ -58,10 +58,10 @@ fn read_with_closers_indented(text: &str) -> Evaluated {
 
 fn read(text: &str, indented_lines: &[usize]) -> Evaluated {
     let has_tight_colon = [":,", ":]", ":}"].iter().any(|pair| text.contains(pair));
-    let open_last_line = (1..).zip(text.lines()).last().filter(|_| !text.ends_with('\n'));
+    let unended_last_line = if text.ends_with('\n') { None } else { (1..).zip(text.lines()).last() };
     let mut reader = Reader {
         events: Parser::new_from_str(text),
-        open_last_line,
+        unended_last_line,
         has_tight_colon,
         indented_lines,
         open_brackets: 0,
@@ -84,6 +84,7 @@ pub fn may_be_refused(text: &str) -> bool {
 }
 
 impl<'a> Reader<'a> {
+    /// The next event within a document.
     fn event(&mut self) -> Evaluated<Option<(Event<'a>, Span)>> {
         use Event::*;
         let is_frame = |event: &Event<'_>| matches!(event, StreamStart | StreamEnd | DocumentStart(_) | DocumentEnd);
@@ -98,26 +99,36 @@ impl<'a> Reader<'a> {
         self.indented_lines.get(next).is_some_and(|line| *line <= span.end.line())
     }
 
+    /// Whether the engine may read this plain scalar differently within brackets.
     fn differs_in_brackets(&self, plain: &str) -> bool {
         plain.contains('?') || plain.starts_with(':') || (self.has_tight_colon && matches!(plain, "" | "~"))
     }
 
-    /// The engine resolves it as if it were plain, and adds no line end that the text lacks.
+    /// The engine resolves a block scalar as if it were plain, so we only take one that stays a string.
     fn block_scalar(&self, text: &str, span: Span) -> Value {
-        let is_reached =
-            |(last, line): &(usize, &str)| span.end.line() >= *last && span.end.col() >= line.chars().count();
-        let value = match self.open_last_line.filter(is_reached).zip(text.strip_suffix('\n')) {
-            Some(((_, line), cut)) if line.trim().is_empty() => {
-                cut.ends_with(|c: char| !c.is_whitespace()).then_some(text)
-            }
-            Some(((_, line), cut)) => cut.ends_with(line.trim_start()).then_some(cut),
-            None => Some(text),
-        };
-        let value = value.map(plain_scalar).filter(|value| value.as_str().is_some());
-        value.unwrap_or_else(|| Value::unsupported("this YAML block scalar"))
+        match self.block_text(text, span).map(plain_scalar) {
+            Some(value) if value.as_str().is_some() => value,
+            _ => Value::unsupported("this YAML block scalar"),
+        }
     }
 
-    /// The next value, or nothing at the end of a sequence or mapping.
+    /// Our parser adds a line end to a block scalar at the very end of the text, and the engine does not.
+    /// Returns `None` if we cannot tell whether it has done so.
+    fn block_text<'t>(&self, text: &'t str, span: Span) -> Option<&'t str> {
+        let (Some((number, line)), Some(without_line_end)) = (self.unended_last_line, text.strip_suffix('\n')) else {
+            return Some(text);
+        };
+        let reaches_the_end = span.end.line() >= number && span.end.col() >= line.chars().count();
+        if !reaches_the_end {
+            Some(text)
+        } else if line.trim().is_empty() {
+            without_line_end.ends_with(|c: char| !c.is_whitespace()).then_some(text)
+        } else {
+            without_line_end.ends_with(line.trim_start()).then_some(without_line_end)
+        }
+    }
+
+    /// Reads the next value. Returns `None` at the end of a sequence or mapping.
     fn node(&mut self, depth: usize) -> Evaluated<Option<Value>> {
         if depth > MAX_DEPTH || self.nodes > MAX_NODES {
             return Err(PAST_LIMIT);
@@ -127,9 +138,10 @@ impl<'a> Reader<'a> {
         let (event, span) = self.event()?.ok_or(UNSURE)?;
         self.last_spanned_lines = span.end.line() > span.start.line();
         let outer_brackets = self.open_brackets;
-        // Only a bracket gives the start of a collection a length.
-        self.open_brackets +=
-            usize::from(matches!(event, Event::SequenceStart(..) | Event::MappingStart(..)) && !span.is_empty());
+        // The start of a collection has a length only if it is a bracket.
+        if matches!(event, Event::SequenceStart(..) | Event::MappingStart(..)) && !span.is_empty() {
+            self.open_brackets += 1;
+        }
         let (value, anchor) = match event {
             Event::SequenceEnd | Event::MappingEnd => return Ok(None),
             Event::Alias(anchor) => {
@@ -168,7 +180,10 @@ impl<'a> Reader<'a> {
     fn mapping(&mut self, depth: usize) -> Evaluated {
         let mut entries = Vec::new();
         while let Some(key) = self.node(depth)? {
-            let key = key.to_word().ok().filter(|_| !self.last_spanned_lines).ok_or(UNSURE)?;
+            if self.last_spanned_lines {
+                return Err(UNSURE);
+            }
+            let key = key.to_word().map_err(|_| UNSURE)?;
             let value = self.node(depth)?.ok_or(UNSURE)?;
             if key == "<<" {
                 entries.extend(value.as_entries().ok_or(UNSURE)?.iter().cloned());
@@ -180,26 +195,30 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// The value of a scalar without quotes.
 fn plain_scalar(text: &str) -> Value {
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => return Value::null(),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => return true.into(),
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => return false.into(),
+        _ => {}
+    }
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
+    // With a leading zero, the number may be octal.
+    if is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0')) {
+        return Value::number_literal(text);
+    }
     let may_be_a_date = text.split_once('-').is_some_and(|(year, rest)| {
         year.len() == 4 && is_digits(year) && rest.starts_with(|c: char| c.is_ascii_digit())
     });
     let may_be_a_number = unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.')
         && (text.replace('_', "").parse::<f64>().is_ok()
             || ["0x", "0o", "0b", ".inf", ".nan"].iter().any(|start| unsigned.to_ascii_lowercase().starts_with(start)));
-    match text {
-        "" | "~" | "null" | "Null" | "NULL" => Value::null(),
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true.into(),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => false.into(),
-        _ if is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0')) => {
-            Value::number_literal(text)
-        }
-        _ if may_be_a_date || may_be_a_number || unsigned.is_empty() => {
-            Value::unsupported("a YAML date, unusual number or bare sign")
-        }
-        _ => text.into(),
+    if may_be_a_date || may_be_a_number || unsigned.is_empty() {
+        Value::unsupported("a YAML date, unusual number or bare sign")
+    } else {
+        text.into()
     }
 }

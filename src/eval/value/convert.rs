@@ -1,37 +1,41 @@
 //! Conversion of a value to a type constraint, with `optional()` defaults.
 
+use super::data::{Data, Evaluated, MapKind, SeqKind, Type, Value};
+use super::failure::Failure;
 use super::order::into_set_order;
-use super::{Data, Evaluated, Failure, MapKind, SeqKind, Summarise, Type, Value, unify};
-use crate::base::limits::MAX_PARTS;
-use std::cell::Cell;
+use super::summary::Summarise;
+use super::unify::unify;
+use crate::base::limits::{Fuel, MAX_PARTS};
 
 const WRONG_TYPE: Failure = Failure::Error("the value has the wrong type");
 const MISSING_ATTRIBUTE: Failure = Failure::Error("an attribute is missing");
 const MIXED_TYPES: Failure = Failure::Unsure("a collection of mixed types");
 const TO_A_TUPLE: Failure = Failure::Unsure("a conversion to a tuple");
 
-/// Defaults that hold objects with defaults can make a value of any size from a small one.
+/// How many times larger a conversion may make a value. Defaults that hold objects with defaults could otherwise make
+/// a value of any size from a small one.
 const MOST_GROWTH: usize = 64;
-const ALWAYS_ALLOWED: usize = 200_000;
+/// The parts that a conversion may make, however small the value is.
+const PARTS_ALWAYS_ALLOWED: usize = 200_000;
 
 pub fn convert(value: &Value, to: &Type) -> Evaluated {
-    within(value, to, &Cell::new(value.summary().parts.saturating_mul(MOST_GROWTH).clamp(ALWAYS_ALLOWED, MAX_PARTS)))
+    let allowed = value.summary().parts.saturating_mul(MOST_GROWTH).clamp(PARTS_ALWAYS_ALLOWED, MAX_PARTS);
+    convert_part(value, to, &Fuel::of(allowed))
 }
 
-fn count_part(left: &Cell<usize>) -> Evaluated<()> {
-    left.set(left.get().checked_sub(1).ok_or(Failure::Unsure("a value that grows past tfcodemod's limit"))?);
-    Ok(())
+fn count_part(fuel: &Fuel) -> Evaluated<()> {
+    if fuel.take_step() { Ok(()) } else { Err(Failure::Unsure("a value that grows past tfcodemod's limit")) }
 }
 
-/// `left` is the number of parts that may still be made.
-fn within(value: &Value, to: &Type, left: &Cell<usize>) -> Evaluated {
-    count_part(left)?;
+/// Each part that is made takes one step of `fuel`.
+fn convert_part(value: &Value, to: &Type, fuel: &Fuel) -> Evaluated {
+    count_part(fuel)?;
     let converted: Value = match (&value.data, to) {
         (_, Type::Any) | (Data::String(_), Type::String) => return Ok(value.clone()),
         (Data::Null(own), _) => {
             let plain = to.without_defaults();
             if *own != plain {
-                check_types(own, to, left)?;
+                check_types(own, to, fuel)?;
             }
             Data::Null(plain).into()
         }
@@ -46,16 +50,17 @@ fn within(value: &Value, to: &Type, left: &Cell<usize>) -> Evaluated {
             return Ok(value.clone());
         }
         (Data::Seq(..), Type::List(element)) => {
-            let (element, items) = elements(value, element, left)?;
+            let (element, items) = convert_children(value, element, fuel)?;
             Value::list(element, items)
         }
-        (Data::Seq(..), Type::Set(element)) => set(value, element, left)?,
-        (Data::Seq(SeqKind::Tuple, items), Type::Tuple(types)) if items.len() == types.len() => Value::tuple(
-            items.iter().zip(types.iter()).map(|(item, ty)| within(item, ty, left)).collect::<Evaluated<Vec<_>>>()?,
-        ),
+        (Data::Seq(..), Type::Set(element)) => convert_to_set(value, element, fuel)?,
+        (Data::Seq(SeqKind::Tuple, items), Type::Tuple(types)) if items.len() == types.len() => {
+            let converted = items.iter().zip(types.iter()).map(|(item, ty)| convert_part(item, ty, fuel));
+            Value::tuple(converted.collect::<Evaluated<Vec<_>>>()?)
+        }
         (Data::Seq(..), Type::Tuple(_)) => return Err(TO_A_TUPLE),
         (Data::Map(_, entries), Type::Map(element)) => {
-            let (element, values) = elements(value, element, left)?;
+            let (element, values) = convert_children(value, element, fuel)?;
             Value::keyed(MapKind::Map(element), entries.keys().cloned().zip(values))
         }
         (Data::Map(_, entries), Type::Object(fields)) => {
@@ -65,7 +70,7 @@ fn within(value: &Value, to: &Type, left: &Cell<usize>) -> Evaluated {
                     (Some(given), _) => given.clone(),
                     (None, default) => default.clone().ok_or(MISSING_ATTRIBUTE)?,
                 };
-                Ok((name.clone(), within(&chosen, &field.ty, left)?))
+                Ok((name.clone(), convert_part(&chosen, &field.ty, fuel)?))
             });
             Value::object(entries.collect::<Evaluated<Vec<_>>>()?)
         }
@@ -75,8 +80,8 @@ fn within(value: &Value, to: &Type, left: &Cell<usize>) -> Evaluated {
 }
 
 /// The engine compares the types before it looks at the value, so even a null can have the wrong type.
-fn check_types(from: &Type, to: &Type, left: &Cell<usize>) -> Evaluated<()> {
-    count_part(left)?;
+fn check_types(from: &Type, to: &Type, fuel: &Fuel) -> Evaluated<()> {
+    count_part(fuel)?;
     match (from, to) {
         (Type::Any, _) | (_, Type::Any) => Ok(()),
         (Type::Bool, Type::Number) | (Type::Number, Type::Bool) => Err(WRONG_TYPE),
@@ -86,31 +91,31 @@ fn check_types(from: &Type, to: &Type, left: &Cell<usize>) -> Evaluated<()> {
             if !element.is_exact() && unify(from.parts()).is_none() {
                 return Err(MIXED_TYPES);
             }
-            from.parts().into_iter().try_for_each(|part| check_types(part, element, left))
+            from.parts().into_iter().try_for_each(|part| check_types(part, element, fuel))
         }
         (Type::Tuple(own), Type::Tuple(wanted)) if own.len() == wanted.len() => {
-            own.iter().zip(wanted.iter()).try_for_each(|(own, wanted)| check_types(own, wanted, left))
+            own.iter().zip(wanted.iter()).try_for_each(|(own, wanted)| check_types(own, wanted, fuel))
         }
         (Type::List(_) | Type::Set(_), Type::Tuple(_)) => Err(TO_A_TUPLE),
         (Type::Object(own), Type::Object(wanted)) => wanted.iter().try_for_each(|(name, field)| match own.get(name) {
-            Some(own) => check_types(&own.ty, &field.ty, left),
-            None if field.default.is_some() => count_part(left),
+            Some(own) => check_types(&own.ty, &field.ty, fuel),
+            None if field.default.is_some() => count_part(fuel),
             None => Err(MISSING_ATTRIBUTE),
         }),
         (Type::Map(element), Type::Object(_)) => {
-            let checked = to.parts().into_iter().try_for_each(|wanted| check_types(element, wanted, left));
+            let checked = to.parts().into_iter().try_for_each(|wanted| check_types(element, wanted, fuel));
             checked.map_err(|_| Failure::Unsure("a map whose items do not fit every attribute"))
         }
         _ => Err(WRONG_TYPE),
     }
 }
 
-/// The children of a collection, converted to the constraint and then to one type.
-fn elements(collection: &Value, constraint: &Type, left: &Cell<usize>) -> Evaluated<(Type, Vec<Value>)> {
-    let all_to = |items: &mut dyn Iterator<Item = &Value>, ty: &Type| {
-        items.map(|item| within(item, ty, left)).collect::<Evaluated<Vec<_>>>()
+/// Converts the children of a collection to the constraint, and then to one common type, which it returns too.
+fn convert_children(collection: &Value, constraint: &Type, fuel: &Fuel) -> Evaluated<(Type, Vec<Value>)> {
+    let convert_all = |items: &mut dyn Iterator<Item = &Value>, ty: &Type| {
+        items.map(|item| convert_part(item, ty, fuel)).collect::<Evaluated<Vec<_>>>()
     };
-    let items = all_to(&mut collection.children(), constraint)?;
+    let items = convert_all(&mut collection.children(), constraint)?;
     if items.is_empty() && *constraint == Type::Any {
         return Ok((collection.item_type(), items));
     }
@@ -120,11 +125,11 @@ fn elements(collection: &Value, constraint: &Type, left: &Cell<usize>) -> Evalua
     let types: Vec<Type> = items.iter().map(Value::ty).collect();
     let common = unify(&types).ok_or(MIXED_TYPES)?;
     // The engine finds no one type for `[null, ["a"]]`, but a null that we read from a state may have had a type.
-    let is_in_a_map = |item: &Value| item.is_null() && collection.as_entries().is_some();
-    if *constraint == Type::Any && items.iter().any(|item| !is_in_a_map(item) && has_bare_null(item, &common)) {
+    let is_null_in_a_map = |item: &Value| item.is_null() && collection.as_entries().is_some();
+    if *constraint == Type::Any && items.iter().any(|item| !is_null_in_a_map(item) && has_bare_null(item, &common)) {
         return Err(MIXED_TYPES);
     }
-    let items = all_to(&mut items.iter(), &common)?;
+    let items = convert_all(&mut items.iter(), &common)?;
     Ok((common, items))
 }
 
@@ -140,8 +145,8 @@ pub fn has_bare_null(value: &Value, ty: &Type) -> bool {
     }
 }
 
-fn set(value: &Value, element: &Type, left: &Cell<usize>) -> Evaluated {
-    let (element, items) = elements(value, element, left)?;
+fn convert_to_set(value: &Value, element: &Type, fuel: &Fuel) -> Evaluated {
+    let (element, items) = convert_children(value, element, fuel)?;
     // An unknown item may equal any other, so neither the size nor the order is known.
     if items.iter().any(|item| !item.is_wholly_known()) {
         return Ok(Value::unknown_from(&items).typed(Type::set(element)));

@@ -1,14 +1,12 @@
-//! The entries of an object or a map. Most have few, for which a sorted list is far smaller than a tree.
+//! Building and reading the [`Entries`] of an object or a map.
 
-use super::Value;
+use super::data::{Entries, Value};
 use crate::base::source::Word;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Entries(Vec<(Word, Value)>);
 
 impl Entries {
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.0.binary_search_by(|(known, _)| known.as_str().cmp(key)).ok().map(|at| &self.0[at].1)
+        let position = self.0.binary_search_by(|(known, _)| known.as_str().cmp(key)).ok()?;
+        Some(&self.0[position].1)
     }
 
     pub fn len(&self) -> usize {
@@ -32,7 +30,7 @@ impl Entries {
     }
 }
 
-/// The last of a repeated key wins.
+/// If a key is repeated, its last value wins.
 impl FromIterator<(Word, Value)> for Entries {
     fn from_iter<I: IntoIterator<Item = (Word, Value)>>(entries: I) -> Self {
         let mut entries = Vec::from_iter(entries);
@@ -40,6 +38,7 @@ impl FromIterator<(Word, Value)> for Entries {
         entries.dedup_by(|later, earlier| {
             let is_repeated = later.0 == earlier.0;
             if is_repeated {
+                // `dedup_by` drops the entry in the later place, and we want to keep the later value.
                 std::mem::swap(later, earlier);
             }
             is_repeated

@@ -1,6 +1,7 @@
 //! The order in which the engine walks a set.
 
-use super::{Data, Evaluated, Failure, MapKind, Value};
+use super::data::{Data, Evaluated, MapKind, Value};
+use super::failure::Failure;
 use std::cmp::Ordering;
 
 const UNSURE: Failure = Failure::Unsure("the order of a set of such objects");
@@ -28,9 +29,15 @@ fn sort_text(value: &Value) -> Evaluated<String> {
     let children = || value.children().map(|child| Ok(sort_text(child)? + ";")).collect::<Evaluated<String>>();
     Ok(match &value.data {
         Data::Null(_) => "~".to_owned(),
-        Data::Bool(value) => if *value { "T" } else { "F" }.to_owned(),
-        Data::Number(number) if number.to_string().len() <= 10 && !number.to_string().contains("0.0000") => {
-            number.to_string()
+        Data::Bool(true) => "T".to_owned(),
+        Data::Bool(false) => "F".to_owned(),
+        Data::Number(number) => {
+            let digits = number.to_string();
+            // The engine rounds a long number here, and writes a tiny one with an exponent.
+            if digits.len() > 10 || digits.contains("0.0000") {
+                return Err(UNSURE);
+            }
+            digits
         }
         Data::String(text) => quoted(text)?,
         Data::Seq(..) => format!("[{}]", children()?),
@@ -39,10 +46,11 @@ fn sort_text(value: &Value) -> Evaluated<String> {
             let entries = entries.iter().map(|(key, value)| Ok(format!("{}:{};", quoted(key)?, sort_text(value)?)));
             format!("{{{}}}", entries.collect::<Evaluated<String>>()?)
         }
-        Data::Number(_) | Data::Unknown(_) => return Err(UNSURE),
+        Data::Unknown(_) => return Err(UNSURE),
     })
 }
 
+/// The engine escapes characters that it finds unprintable, so we only take those that are surely printable.
 fn quoted(text: &str) -> Evaluated<String> {
     if !text.chars().all(|c| matches!(c, ' '..='~' | '\u{c0}'..='\u{24f}')) {
         return Err(UNSURE);

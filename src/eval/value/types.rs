@@ -1,31 +1,10 @@
-//! Types, and the common type that the engine finds for several values.
+//! Making and reading types, and finding the type of a value.
 
-use super::{Data, MapKind, SeqKind, Shared, Summarise, Value};
+use super::data::{Data, Field, MapKind, SeqKind, Type, Value};
+use super::summary::Summarise;
 use crate::base::source::Word;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::sync::Arc;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Type {
-    /// No constraint, or a type that is not known.
-    Any,
-    Bool,
-    Number,
-    String,
-    List(Arc<Type>),
-    Set(Arc<Type>),
-    Map(Arc<Type>),
-    Tuple(Shared<Vec<Type>>),
-    Object(Shared<BTreeMap<Word, Field>>),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Field {
-    pub ty: Type,
-    /// Present for `optional()`, and null where that gives no default.
-    pub default: Option<Value>,
-}
 
 impl Type {
     pub fn list(element: Self) -> Self {
@@ -60,6 +39,7 @@ impl Type {
         matches!(self, Self::List(_) | Self::Tuple(_))
     }
 
+    /// The types directly within this one.
     pub fn parts(&self) -> Vec<&Self> {
         match self {
             Self::List(element) | Self::Set(element) | Self::Map(element) => vec![element],
@@ -78,14 +58,17 @@ impl Type {
         }
     }
 
+    /// Whether it has no `any` at any depth.
     pub fn is_exact(&self) -> bool {
         *self != Self::Any && self.parts().into_iter().all(Self::is_exact)
     }
 
     /// The type of a value that meets this constraint.
     pub fn without_defaults(&self) -> Self {
+        if !self.summary().has_unknown_or_optional {
+            return self.clone();
+        }
         match self {
-            _ if !self.summary().is_open => self.clone(),
             Self::List(element) => Self::list(element.without_defaults()),
             Self::Set(element) => Self::set(element.without_defaults()),
             Self::Map(element) => Self::map(element.without_defaults()),
@@ -99,7 +82,8 @@ impl Type {
 }
 
 impl Value {
-    /// The type that it carries beside its data: its own if it is null or unknown, and else that of its items.
+    /// The type that is stored with the value: its own if it is null or unknown, or that of its items if it is a list,
+    /// set or map.
     pub fn stated_type(&self) -> Option<&Type> {
         match &self.data {
             Data::Null(ty) | Data::Seq(SeqKind::List(ty) | SeqKind::Set(ty), _) | Data::Map(MapKind::Map(ty), _) => {
@@ -110,7 +94,7 @@ impl Value {
         }
     }
 
-    /// The type that any item has.
+    /// The type that all its items have, or `any` if it has no single one.
     pub fn item_type(&self) -> Type {
         match (&self.data, self.stated_type()) {
             (Data::Null(_) | Data::Unknown(_), Some(own)) => own.part(None),
@@ -136,7 +120,8 @@ impl Value {
     }
 }
 
-/// An object's type takes several times the room of the object, and the items of a list mostly have the same one.
+/// Reuses the type that was made last, if it is equal. An object's type takes several times the memory of the object,
+/// and the items of a list mostly have the same type.
 fn shared_with_last(ty: Type) -> Type {
     thread_local! {
         static LAST: RefCell<Type> = const { RefCell::new(Type::Any) };
@@ -147,45 +132,4 @@ fn shared_with_last(ty: Type) -> Type {
         }
         last.clone()
     })
-}
-
-/// The one type to which all of these convert, if we can find it.
-pub fn unify<'a>(types: impl IntoIterator<Item = &'a Type>) -> Option<Type> {
-    unify_known(&types.into_iter().filter(|ty| **ty != Type::Any).collect::<Vec<_>>())
-}
-
-fn unify_known(types: &[&Type]) -> Option<Type> {
-    let Some(&first) = types.first() else { return Some(Type::Any) };
-    let all = |test: &dyn Fn(&Type) -> bool| types.iter().all(|ty| test(ty));
-    let of_all_parts = || unify(types.iter().flat_map(|ty| ty.parts()));
-    match first {
-        _ if all(&|ty| ty == first) => Some(first.clone()),
-        _ if all(&Type::is_primitive) => types.contains(&&Type::String).then_some(Type::String),
-        Type::Object(fields) if all(&|ty| matches!(ty, Type::Object(other) if other.keys().eq(fields.keys()))) => {
-            let field = |name: &Word| {
-                let choices: Vec<Type> = types.iter().map(|ty| ty.part(Some(name))).collect();
-                Some((name.clone(), unify(&choices)?))
-            };
-            Some(Type::object(fields.keys().map(field).collect::<Option<Vec<_>>>()?))
-        }
-        Type::Tuple(items) if all(&|ty| matches!(ty, Type::Tuple(other) if other.len() == items.len())) => {
-            let rows: Vec<Vec<&Type>> = types.iter().map(|ty| ty.parts()).collect();
-            (0..items.len())
-                .map(|column| unify(rows.iter().map(|row| row[column])))
-                .collect::<Option<_>>()
-                .map(Type::Tuple)
-        }
-        _ if all(&Type::is_keyed) => of_all_parts().map(Type::map),
-        _ if all(&Type::is_ordered) => of_all_parts().map(Type::list),
-        _ if all(&|ty| matches!(ty, Type::Set(_))) => of_all_parts().map(Type::set),
-        // Beside a tuple, a set keeps its own type.
-        _ if all(&|ty| matches!(ty, Type::Set(_) | Type::Tuple(_))) => of_all_parts()
-            .filter(|common| all(&|ty| !matches!(ty, Type::Set(own) if **own != Type::Any && **own != *common)))
-            .map(Type::set),
-        // Between a list and a set, the engine's choice turns on their element types.
-        _ if all(&|ty| matches!(ty, Type::Set(_) | Type::List(_)) && ty.parts() == first.parts()) => {
-            of_all_parts().map(Type::list)
-        }
-        _ => None,
-    }
 }

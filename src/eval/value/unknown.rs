@@ -1,58 +1,19 @@
-//! Values that we do not know, and why.
+//! Making and reading values that we do not know.
 
-use super::shared::digest;
-use super::{Data, Failure, Marks, Summarise, Type, Value};
-use crate::base::provider_facts::{TEXT_ATTRIBUTES, holds_a_secret};
+use super::cause::Cause;
+use super::data::{Data, Type, Unknown, Value};
+use super::failure::Failure;
+use super::marks::{Marks, marks_by_name};
+use super::shared::hash_of;
+use super::summary::Summarise;
+use crate::base::provider_facts::TEXT_ATTRIBUTES;
 use crate::base::source::Word;
 use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
 
-/// Ordered by how hard the cause is to overcome: where two meet, the later one is reported.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Cause {
-    /// A variable of a module whose callers are elsewhere, or deliberately left out.
-    Caller(Word),
-    /// A variable of a root that nothing we have seen sets.
-    Input(Word),
-    /// The same, for a variable whose default is empty.
-    EmptyDefault(Word),
-    /// A module call that has no instances only because its count comes from a default of zero.
-    ZeroCountDefault(Word),
-    Workspace,
-    /// A data source, which is read at plan time.
-    Data(Word),
-    /// Something that the evaluator cannot do as the engine does.
-    Unsupported(Word),
-    /// A file that would say, but that could not be parsed.
-    Unreadable(Word),
-    /// An output of a module whose source we do not have.
-    RemoteModule(Word),
-    /// A whole resource instance.
-    Resource(Word),
-    /// An attribute of a resource, or another value that exists only after apply.
-    Apply(Word),
-}
-
-impl Cause {
-    /// Whether a new environment may lack the value when it plans.
-    pub fn is_late(&self) -> bool {
-        matches!(self, Self::RemoteModule(_) | Self::Resource(_) | Self::Apply(_))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Unknown {
-    pub cause: Cause,
-    pub ty: Type,
-    /// The attributes, of it or of its items, that the configuration sets to something sensitive.
-    secret_attributes: Vec<(Word, Marks)>,
-    /// Equal for values that are computed alike from the same things.
-    identity: u64,
-}
-
 impl Unknown {
-    /// The worst cause and all the secret attributes among the unknown parts of these.
+    /// Merges the unknown parts of these values: their worst cause, and all their secret attributes.
     fn merged<'a>(values: impl Iterator<Item = &'a Value>) -> Option<Self> {
         let (mut worst, mut secrets) = (None, BTreeSet::new());
         for unknown in values.filter_map(Value::unknown_parts) {
@@ -68,15 +29,10 @@ impl Unknown {
     }
 }
 
-/// Providers mark what a secret store holds, and we have no schemas to say so.
-pub fn marks_by_name(block: &str, attribute: &str) -> Marks {
-    if holds_a_secret(block, attribute) { Marks::SENSITIVE } else { Marks::empty() }
-}
-
 impl Value {
     pub fn unknown(cause: Cause) -> Self {
         Data::Unknown(Arc::new(Unknown {
-            identity: digest(&cause),
+            identity: hash_of(&cause),
             cause,
             ty: Type::Any,
             secret_attributes: Vec::new(),
@@ -84,10 +40,12 @@ impl Value {
         .into()
     }
 
+    /// An unknown value for something that we cannot evaluate. `what` names it for the report.
     pub fn unsupported(what: impl Into<Word>) -> Self {
         Self::unknown(Cause::Unsupported(what.into()))
     }
 
+    /// The unknown value that stands for a failure.
     pub fn failed(failure: &Failure) -> Self {
         match failure {
             Failure::Error(why) => Self::unsupported(format!("an expression that fails ({why})")),
@@ -98,17 +56,19 @@ impl Value {
     /// The result of a computation of which some input is unknown. It takes all their marks.
     pub fn unknown_from<'a>(inputs: impl IntoIterator<Item = &'a Self>) -> Self {
         let inputs: Vec<&Self> = inputs.into_iter().collect();
-        let merged = Unknown::merged(inputs.iter().copied());
-        let (cause, secrets) = match merged.map(|merged| (merged.cause, merged.secret_attributes)) {
-            Some((Cause::Resource(address), secrets)) => (Cause::Apply(address), secrets),
-            Some(found) => found,
+        let (cause, secrets) = match Unknown::merged(inputs.iter().copied()) {
+            // What is computed from a resource is no longer the resource itself.
+            Some(Unknown { cause: Cause::Resource(address), secret_attributes, .. }) => {
+                (Cause::Apply(address), secret_attributes)
+            }
+            Some(merged) => (merged.cause, merged.secret_attributes),
             None => (Cause::Unsupported("a value that is not known".into()), Vec::new()),
         };
-        let marks = inputs.iter().fold(Marks::empty(), |marks, input| marks | input.deep_marks());
-
+        let marks: Marks = inputs.iter().map(|input| input.deep_marks()).collect();
         Self::unknown(cause).identified_by(&inputs).marked(marks).with_secret_attributes(secrets)
     }
 
+    /// Changes an unknown value. A known one stays as it is.
     fn with_unknown(mut self, change: impl FnOnce(&mut Unknown)) -> Self {
         if let Data::Unknown(unknown) = &mut self.data {
             change(Arc::make_mut(unknown));
@@ -126,6 +86,7 @@ impl Value {
         }
     }
 
+    /// Notes which attributes of an unknown value are secret, so that reading one gives a marked value.
     pub fn with_secret_attributes(self, mut names: Vec<(Word, Marks)>) -> Self {
         names.sort();
         names.dedup();
@@ -139,21 +100,12 @@ impl Value {
 
     /// Tells an unknown value apart from others with the same cause.
     pub fn identified_by(self, detail: impl Hash) -> Self {
-        self.with_unknown(|unknown| unknown.identity = digest((unknown.identity, detail)))
+        self.with_unknown(|unknown| unknown.identity = hash_of((unknown.identity, detail)))
     }
 
-    /// An attribute or item of an unknown value.
+    /// The named attribute of an unknown value, or any of its items if there is no name.
     pub fn unknown_part(&self, name: Option<&str>) -> Self {
-        let secrets = self.unknown_parts().into_iter().flat_map(|parts| &parts.secret_attributes);
-        let configured: Marks =
-            secrets.filter(|(own, _)| Some(own.as_str()) == name).map(|(_, marks)| *marks).collect();
-        let marks = match (self.cause(), name) {
-            _ if !configured.is_empty() => configured,
-            (Some(Cause::Data(block) | Cause::Resource(block) | Cause::Apply(block)), Some(name)) => {
-                marks_by_name(block, name)
-            }
-            _ => Marks::empty(),
-        };
+        let marks = name.map_or(Marks::empty(), |name| self.marks_of_attribute(name));
         self.clone().marked(marks).identified_by(name).with_unknown(|unknown| {
             unknown.ty = unknown.ty.part(name);
             if let (Cause::Resource(address), Some(name)) = (&unknown.cause, name) {
@@ -162,6 +114,19 @@ impl Value {
                 unknown.ty = if TEXT_ATTRIBUTES.contains(&name) { Type::String } else { Type::Any };
             }
         })
+    }
+
+    /// The marks that the configuration gives the attribute, or else those that its provider is likely to give it.
+    fn marks_of_attribute(&self, name: &str) -> Marks {
+        let secrets = self.unknown_parts().into_iter().flat_map(|parts| &parts.secret_attributes);
+        let configured: Marks = secrets.filter(|(secret, _)| secret == name).map(|(_, marks)| *marks).collect();
+        if !configured.is_empty() {
+            return configured;
+        }
+        match self.cause() {
+            Some(Cause::Data(block) | Cause::Resource(block) | Cause::Apply(block)) => marks_by_name(block, name),
+            _ => Marks::empty(),
+        }
     }
 
     pub fn as_unknown(&self) -> Option<&Unknown> {
@@ -181,6 +146,6 @@ impl Value {
     }
 
     pub fn is_wholly_known(&self) -> bool {
-        !self.summary().is_open
+        !self.summary().has_unknown_or_optional
     }
 }
