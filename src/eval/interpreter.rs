@@ -387,10 +387,10 @@ impl<'s> Interpreter<'s> {
                 }
             }
             // Where errors are caught, it matters whether the engine refuses a text that we can read.
-            ("yamldecode", [text]) if self.is_catching => {
-                if text.as_str().is_some_and(functions::yaml::may_be_refused) {
-                    return keeping_marks(Err(Failure::Unsure("YAML that the engine may refuse")), &args);
-                }
+            ("yamldecode", [text])
+                if self.is_catching && text.as_str().is_some_and(functions::yaml::may_be_refused) =>
+            {
+                return keeping_marks(Err(Failure::Unsure("YAML that the engine may refuse")), &args);
             }
             _ => {}
         }

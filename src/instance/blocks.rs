@@ -1,6 +1,8 @@
 //! The values of resources, data sources and module calls.
 
-use super::{CalledBy, Evaluator, Instance, Repetition};
+use super::evaluator::Evaluator;
+use super::module_instance::{CalledBy, Instance};
+use super::repetition::Repetition;
 use crate::base::address::{BlockAddr, Key, ResourceMode};
 use crate::base::limits::Fuel;
 use crate::base::source::Word;
@@ -9,17 +11,18 @@ use crate::model::module::{Decl, Module, Name};
 use crate::syntax::{Attribute, Expr};
 use std::rc::Rc;
 
-/// Whatever lies further away is taken to hold a resource.
+/// How far `depends_on` is followed. Whatever lies further away is assumed to depend on a resource.
 const MAX_DEPENDENCY_DEPTH: usize = 4;
 const STEPS_FOR_AN_INSTANCE: usize = 8;
 
 impl Evaluator<'_> {
+    /// The value of a reference to the whole block.
     pub(super) fn block(&self, instance: &Rc<Instance>, block: &BlockAddr, decl: Decl<'_>) -> Value {
         let arguments = if block.is_module() { Vec::new() } else { arguments_that_may_be_secret(decl) };
         self.block_with(instance, block, decl, &arguments)
     }
 
-    /// Of its attributes, only those that `arguments` set can be secret.
+    /// Like [`block`](Self::block), but it looks for secrets only in these `arguments`.
     pub(super) fn block_with(
         &self,
         instance: &Rc<Instance>,
@@ -31,50 +34,70 @@ impl Evaluator<'_> {
         let deployed = if block.has_mode(ResourceMode::Data) { self.deployed(instance, block) } else { None };
 
         let one = |repetition: &Repetition| {
-            if let Err(past) = self.work.spend(STEPS_FOR_AN_INSTANCE) {
-                return Value::failed(&past);
+            if let Err(limit) = self.work.spend(STEPS_FOR_AN_INSTANCE) {
+                return Value::failed(&limit);
             }
-            let value = match block {
-                BlockAddr::Module(_) => return self.outputs(instance, block, repetition),
-                _ if block.has_mode(ResourceMode::Managed) => Value::unknown(Cause::Resource(block.to_string().into())),
-                _ if block.has_mode(ResourceMode::Ephemeral) => {
+            let BlockAddr::Resource { mode, .. } = block else { return self.outputs(instance, block, repetition) };
+            let value = match mode {
+                ResourceMode::Managed => Value::unknown(Cause::Resource(block.to_string().into())),
+                ResourceMode::Ephemeral => {
                     Value::unknown(Cause::Apply(block.to_string().into())).marked(Marks::EPHEMERAL)
                 }
-                _ if self.is_read_at_apply(instance, repetition, decl) => {
-                    Value::unknown(Cause::Apply(format!("{block}, which waits for other resources").into()))
+                ResourceMode::Data => {
+                    let in_state = deployed.as_ref().and_then(|deployed| deployed.get(&repetition.key()));
+                    self.data_source(instance, repetition, block, decl, in_state)
                 }
-                _ => match deployed.as_ref().and_then(|deployed| deployed.get(&repetition.key())) {
-                    Some(attributes) => with_secrets_marked(block, attributes).marked(Marks::FROM_STATE),
-                    None => Value::unknown(Cause::Data(block.to_string().into())),
-                },
             };
             value
                 .identified_by(identity(instance, block, repetition))
                 .with_secret_attributes(self.secret_arguments(instance, repetition, arguments))
         };
+        // Our doubts about which instances there are pass to the value. A secret `count` does not make it secret.
         let doubts = expansion.marks - Marks::SECRET;
         match &expansion.instances[..] {
-            [Repetition::Single] => match decl.enabled_by().map(|enabled| self.value(instance, enabled)) {
-                None => one(&Repetition::Single),
-                Some(enabled) => match enabled.to_bool() {
+            [Repetition::Single] => {
+                let Some(condition) = decl.enabled_by() else { return one(&Repetition::Single) };
+                let enabled = self.value(instance, condition);
+                match enabled.to_bool() {
                     Ok(true) => one(&Repetition::Single).marked(enabled.marks - Marks::SECRET),
                     Ok(false) => Value::null().marked(enabled.marks - Marks::SECRET),
                     Err(_) => Value::unknown_from([&enabled, &one(&Repetition::Single)]),
-                },
-            },
+                }
+            }
             [any @ Repetition::Unknown(count)] => {
                 let ty = if decl.has("count") { Type::list(Type::Any) } else { Type::map(Type::Any) };
                 Value::unknown_from([count, &one(any)]).typed(ty)
             }
             all if decl.has("count") => Value::tuple(all.iter().map(one)).marked(doubts),
-            all => Value::object(all.iter().filter_map(|repetition| match repetition {
-                Repetition::Each(key, _) => Some((key.clone(), one(repetition))),
-                _ => None,
-            }))
-            .marked(doubts),
+            all => {
+                let entries = all.iter().filter_map(|repetition| match repetition {
+                    Repetition::Each(key, _) => Some((key.clone(), one(repetition))),
+                    _ => None,
+                });
+                Value::object(entries).marked(doubts)
+            }
         }
     }
 
+    /// One instance of a data source. It is known only from the state, and only if a new environment could read it too.
+    fn data_source(
+        &self,
+        instance: &Rc<Instance>,
+        repetition: &Repetition,
+        block: &BlockAddr,
+        decl: Decl<'_>,
+        in_state: Option<&Value>,
+    ) -> Value {
+        if self.is_read_at_apply(instance, repetition, decl) {
+            return Value::unknown(Cause::Apply(format!("{block}, which waits for other resources").into()));
+        }
+        match in_state {
+            Some(attributes) => with_secrets_marked(block, attributes).marked(Marks::FROM_STATE),
+            None => Value::unknown(Cause::Data(block.to_string().into())),
+        }
+    }
+
+    /// One instance of a module call: an object of its outputs.
     fn outputs(&self, instance: &Rc<Instance>, block: &BlockAddr, repetition: &Repetition) -> Value {
         let Some(child) = self.child(instance, block, repetition) else {
             return Value::unknown(Cause::RemoteModule(block.to_string().into()))
@@ -90,73 +113,88 @@ impl Evaluator<'_> {
         }))
     }
 
-    /// The engine marks an attribute that is set to something sensitive. `terraform_data` hands its input on as `output`.
+    /// The attributes that the engine marks because they are set to something sensitive.
     fn secret_arguments(
         &self,
         instance: &Rc<Instance>,
         repetition: &Repetition,
         arguments: &[&Attribute],
     ) -> Vec<(Word, Marks)> {
-        let secret = |argument: &&Attribute| {
+        let mut secrets = Vec::new();
+        for argument in arguments {
             let value = self.value_in(instance, repetition, argument.value());
-            let inside = if value.is_secret() { value.marks & Marks::SECRET_INSIDE } else { Marks::SECRET_INSIDE };
-            value.deep_marks().intersects(Marks::SECRET).then(|| (argument.name.clone(), Marks::SENSITIVE | inside))
-        };
-        let with_output =
-            |(name, marks)| (name == "input").then(|| ("output".into(), marks)).into_iter().chain([(name, marks)]);
-        arguments.iter().filter_map(secret).flat_map(with_output).collect()
+            if !value.deep_marks().intersects(Marks::SECRET) {
+                continue;
+            }
+            let is_secret_as_a_whole = value.is_secret() && !value.marks.contains(Marks::SECRET_INSIDE);
+            let marks = if is_secret_as_a_whole { Marks::SENSITIVE } else { Marks::SENSITIVE | Marks::SECRET_INSIDE };
+            // `terraform_data` hands its `input` on as `output`.
+            if argument.name == "input" {
+                secrets.push(("output".into(), marks));
+            }
+            secrets.push((argument.name.clone(), marks));
+        }
+        secrets
     }
 
     /// In a new environment, a data source that depends on a resource is not read until apply.
     fn is_read_at_apply(&self, instance: &Rc<Instance>, repetition: &Repetition, decl: Decl<'_>) -> bool {
         let is_late = |expr: &Expr| self.value_in(instance, repetition, expr).deep_cause().is_some_and(Cause::is_late);
         let call_waits = |call: &CalledBy| {
-            let module = self.workspace.module(call.parent.module);
-            module
-                .block(&call.block)
-                .and_then(|decl| decl.value("depends_on"))
-                .is_some_and(|list| names_a_resource(module, list, true, 0, &Fuel::new()))
+            let caller = self.workspace.module(call.parent.module);
+            let depends_on = caller.block(&call.block).and_then(|decl| decl.value("depends_on"));
+            depends_on.is_some_and(|list| may_depend_on_a_resource(caller, list, 0, &Fuel::new()))
         };
         let module = self.workspace.module(instance.module);
-        decl.attributes().into_iter().any(|(_, attribute)| {
-            names_a_resource(module, attribute.value(), attribute.name == "depends_on", 0, &Fuel::new())
-        }) || std::iter::successors(instance.called_by.as_ref(), |call| call.parent.called_by.as_ref()).any(call_waits)
+        let attribute_waits = |attribute: &Attribute| {
+            if attribute.name == "depends_on" {
+                may_depend_on_a_resource(module, attribute.value(), 0, &Fuel::new())
+            } else {
+                names_a_resource(attribute.value())
+            }
+        };
+        decl.attributes().into_iter().any(|(_, attribute)| attribute_waits(attribute))
+            || instance.calls().any(call_waits)
             || decl.arguments().into_iter().any(|(_, expr)| is_late(expr))
     }
 }
 
+/// An argument can be secret only if it refers to something, or calls `sensitive`.
 fn arguments_that_may_be_secret(decl: Decl<'_>) -> Vec<&Attribute> {
-    let refers =
+    // A look at the text spares parsing most values.
+    let is_worth_parsing = |attribute: &Attribute| {
+        attribute.may_refer() || attribute.may_mention("sensitive") || attribute.may_mention("each")
+    };
+    let may_be_secret =
         |node: &Expr| Name::of(node).is_some() || node.call("sensitive").is_some() || node.keyword() == Some("each");
     let planned = decl.planned_attributes().map(|(_, attribute)| attribute);
-    planned
-        .filter(|own| {
-            (own.may_refer() || own.may_mention("sensitive") || own.may_mention("each")) && own.value().any(&refers)
-        })
-        .collect()
+    planned.filter(|attribute| is_worth_parsing(attribute) && attribute.value().any(&may_be_secret)).collect()
 }
 
-/// Whether the expression refers to a managed resource. What it depends on counts too, for a `depends_on`.
-fn names_a_resource(module: &Module, expr: &Expr, is_dependency: bool, depth: usize, fuel: &Fuel) -> bool {
-    expr.any(&|node| match Name::of(node) {
-        Some(Name::Block(block)) if block.has_mode(ResourceMode::Managed) => true,
-        Some(name) if is_dependency => match module.get(&name) {
-            Some(decl)
-                if depth < MAX_DEPENDENCY_DEPTH
-                    && fuel.take_step()
-                    && !matches!(name, Name::Block(BlockAddr::Module(_)) | Name::Variable(_)) =>
-            {
-                decl.attributes()
-                    .into_iter()
-                    .any(|(_, attribute)| names_a_resource(module, attribute.value(), true, depth + 1, fuel))
-            }
-            _ => true,
-        },
-        _ => false,
+/// Whether the expression itself refers to a managed resource.
+fn names_a_resource(expr: &Expr) -> bool {
+    expr.any(&|node| Name::block_of(node).is_some_and(|block| block.has_mode(ResourceMode::Managed)))
+}
+
+/// Whether the expression may depend on a managed resource, directly or through other declarations.
+fn may_depend_on_a_resource(module: &Module, expr: &Expr, depth: usize, fuel: &Fuel) -> bool {
+    expr.any(&|node| {
+        let Some(name) = Name::of(node) else { return false };
+        if name.as_block().is_some_and(|block| block.has_mode(ResourceMode::Managed)) {
+            return true;
+        }
+        // Whatever we do not follow may lead to one.
+        let Some(decl) = module.get(&name) else { return true };
+        let leads_to_another_module = matches!(name, Name::Block(BlockAddr::Module(_)) | Name::Variable(_));
+        if depth >= MAX_DEPENDENCY_DEPTH || !fuel.take_step() || leads_to_another_module {
+            return true;
+        }
+        let attributes = decl.attributes();
+        attributes.iter().any(|(_, attribute)| may_depend_on_a_resource(module, attribute.value(), depth + 1, fuel))
     })
 }
 
-/// What tells an instance from its siblings: after a removal, the place that its item had before.
+/// What tells an instance from its siblings. After a removal, that is the index that its item had before.
 fn identity(instance: &Instance, block: &BlockAddr, repetition: &Repetition) -> Option<Key> {
     match (repetition, &instance.removal) {
         (Repetition::Index(index), Some(removal)) if *index >= removal.position && removal.family.contains(block) => {
@@ -166,6 +204,7 @@ fn identity(instance: &Instance, block: &BlockAddr, repetition: &Repetition) -> 
     }
 }
 
+/// Marks the attributes that are secret judging by their names.
 fn with_secrets_marked(block: &BlockAddr, attributes: &Value) -> Value {
     let address = block.to_string();
     let entries = attributes.as_entries().into_iter().flatten();

@@ -1,6 +1,8 @@
 //! What a deployment's state holds for the blocks of an instance.
 
-use super::{Evaluator, Instance, Repetition};
+use super::evaluator::Evaluator;
+use super::module_instance::Instance;
+use super::repetition::Repetition;
 use crate::base::address::{Address, BlockAddr, Key, Move, Step};
 use crate::base::limits::MAX_DECODED_TOKENS;
 use crate::eval::value::Value;
@@ -8,9 +10,12 @@ use crate::model::workspace::ModuleId;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+/// The memory that one JSON token takes while it is decoded.
 const BYTES_TO_DECODE_A_TOKEN: usize = 96;
 
 impl Evaluator<'_> {
+    /// The instances in the deployment's state, after its pending moves. Returns `None` if there is no state, or if it
+    /// says nothing about this instance.
     fn state(&self, instance: &Instance) -> Option<Rc<BTreeMap<Address, usize>>> {
         let (id, deployment) = instance.deployment.zip(self.deployment_of(instance))?;
         if instance.unknown_path.is_some() || instance.probe.is_some() {
@@ -28,70 +33,61 @@ impl Evaluator<'_> {
         Some(Rc::clone(self.states.borrow_mut().entry(id).or_insert_with(follow)))
     }
 
+    /// From now on, reads the states as if the module `root` had this `moved` block too.
     pub fn assume_moved(&self, root: ModuleId, planned: Move) {
         self.existing_moves.borrow_mut().add(self.workspace, root, planned);
         self.states.borrow_mut().clear();
     }
 
-    /// Sees the states with their positions again, where the moves in `module` were written for another list.
+    /// From now on, reads the states without the module's moves from indexes to keys, which were written for another list.
     pub fn set_moves_aside(&self, module: ModuleId) {
         self.existing_moves.borrow_mut().set_aside(self.workspace, module);
         self.states.borrow_mut().clear();
     }
 
+    /// The attributes of the instance at this position in the deployment's state.
     fn attributes(&self, instance: &Instance, position: usize) -> Value {
-        let decode = || {
-            let recorded = self.deployment_of(instance)?.state.as_ref()?.recorded.get(position)?;
-            let tokens = recorded.tokens();
-            self.work.require_room(tokens.saturating_mul(BYTES_TO_DECODE_A_TOKEN)).ok()?;
-            self.decoded_tokens.set(self.decoded_tokens.get() + tokens);
-            (self.decoded_tokens.get() <= MAX_DECODED_TOKENS).then(|| recorded.attributes())?
-        };
-        // What cannot be decoded might contradict the source, so nothing decided after it is kept.
-        let value = || decode().unwrap_or_else(|| Value::failed(&self.work.exhaust()));
-        self.attributes.borrow_mut().entry((instance.deployment, position)).or_insert_with(value).clone()
+        // What cannot be decoded might contradict the configuration, so no later result can be trusted.
+        let decode = || self.decode(instance, position).unwrap_or_else(|| Value::failed(&self.work.exhaust()));
+        self.attributes.borrow_mut().entry((instance.deployment, position)).or_insert_with(decode).clone()
     }
 
-    /// Visits all that lies at or below the block: the block's key, the rest of the address, and the position.
-    fn each_deployed(
-        &self,
-        instance: &Instance,
-        block: &BlockAddr,
-        mut visit: impl FnMut(&Option<Key>, &[Step], usize),
-    ) -> Option<()> {
-        for (address, position) in self.state(instance)?.range(instance.path.child(block, None)..) {
-            match address.0.strip_prefix(&instance.path.0[..]) {
-                Some([own, inner @ ..]) if own.block == *block => visit(&own.key, inner, *position),
-                _ => break,
+    /// Returns `None` if decoding would pass a limit.
+    fn decode(&self, instance: &Instance, position: usize) -> Option<Value> {
+        let recorded = self.deployment_of(instance)?.state.as_ref()?.recorded.get(position)?;
+        let tokens = recorded.tokens();
+        self.work.require_room(tokens.saturating_mul(BYTES_TO_DECODE_A_TOKEN)).ok()?;
+        self.decoded_tokens.set(self.decoded_tokens.get() + tokens);
+        if self.decoded_tokens.get() <= MAX_DECODED_TOKENS { recorded.attributes() } else { None }
+    }
+
+    /// The attributes of each instance of the block in the state. Returns `None` if there is no state. For a module call,
+    /// each value is an object that holds the attributes of the resources within, under their addresses.
+    pub fn deployed(&self, instance: &Instance, block: &BlockAddr) -> Option<BTreeMap<Option<Key>, Value>> {
+        let state = self.state(instance)?;
+        let mut found = BTreeMap::new();
+        let mut module_contents: BTreeMap<Option<Key>, Vec<(String, Value)>> = BTreeMap::new();
+        for StateEntry { key, below, position } in entries_of(&state, &instance.path, block) {
+            let attributes = self.attributes(instance, position);
+            if below.is_empty() {
+                found.insert(key.clone(), attributes);
+            } else {
+                module_contents.entry(key.clone()).or_default().push((Address(below.to_vec()).to_string(), attributes));
             }
         }
-        Some(())
-    }
-
-    /// The attributes of each instance of the block, or nothing without a state.
-    /// A module instance has those of its single resources, under their addresses.
-    pub fn deployed(&self, instance: &Instance, block: &BlockAddr) -> Option<BTreeMap<Option<Key>, Value>> {
-        let mut found = BTreeMap::new();
-        let mut contents: BTreeMap<Option<Key>, Vec<(String, Value)>> = BTreeMap::new();
-        self.each_deployed(instance, block, |key, inner, position| match inner {
-            [] => _ = found.insert(key.clone(), self.attributes(instance, position)),
-            _ => contents
-                .entry(key.clone())
-                .or_default()
-                .push((Address(inner.to_vec()).to_string(), self.attributes(instance, position))),
-        })?;
-        found.extend(contents.into_iter().map(|(key, resources)| (key, Value::object(resources))));
+        found.extend(module_contents.into_iter().map(|(key, resources)| (key, Value::object(resources))));
         Some(found)
     }
 
-    /// Empty without a state.
+    /// The keys of the block's instances in the state. Without a state there are none.
     pub fn deployed_keys(&self, instance: &Instance, block: &BlockAddr) -> BTreeSet<Option<Key>> {
+        let Some(state) = self.state(instance) else { return BTreeSet::new() };
         let mut keys = BTreeSet::new();
-        self.each_deployed(instance, block, |key, _, _| _ = keys.insert(key.clone()));
+        keys.extend(entries_of(&state, &instance.path, block).map(|entry| entry.key.clone()));
         keys
     }
 
-    /// The instances of a call whose `count` or `for_each` has this unknown value.
+    /// The instances that the state has for a call whose `count` or `for_each` has this unknown value.
     pub(super) fn repetitions_in_state(
         &self,
         parent: &Instance,
@@ -104,4 +100,30 @@ impl Evaluator<'_> {
         });
         repetitions.collect::<Option<Vec<_>>>().filter(|found| !found.is_empty())
     }
+}
+
+/// A resource instance in a state, seen from a block that is it or holds it.
+struct StateEntry<'s> {
+    /// The key of the block's instance.
+    key: &'s Option<Key>,
+    /// The rest of the address, if the block is a module call.
+    below: &'s [Step],
+    /// Its position in `State::recorded`.
+    position: usize,
+}
+
+/// Everything in the state that lies at or below the block, in the module instance at `path`.
+fn entries_of<'s>(
+    state: &'s BTreeMap<Address, usize>,
+    path: &'s Address,
+    block: &'s BlockAddr,
+) -> impl Iterator<Item = StateEntry<'s>> {
+    state.range(path.child(block, None)..).map_while(move |(address, position)| {
+        match address.0.strip_prefix(&path.0[..])? {
+            [step, below @ ..] if step.block == *block => {
+                Some(StateEntry { key: &step.key, below, position: *position })
+            }
+            _ => None,
+        }
+    })
 }

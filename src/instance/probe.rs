@@ -1,51 +1,57 @@
 //! Asking what a module would give with other inputs.
 
-use super::names::InstanceScope;
-use super::{Evaluator, Instance, Repetition};
+use super::evaluator::Evaluator;
+use super::module_instance::{Instance, ProbeInputs, Removal};
+use super::repetition::Repetition;
+use super::scope::InstanceScope;
 use crate::base::source::Word;
 use crate::eval::value::{Evaluated, Value};
 use crate::eval::{Files, Interpreter, LaidOver, Scope};
 use crate::model::module::Name;
 use crate::syntax::Expr;
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
-/// All that a probe knows of its deployment besides the files. Other variables and every data source are unknown.
-#[derive(Clone, Default)]
-pub struct ProbeInputs {
-    pub variables: BTreeMap<Word, Value>,
-    pub workspace: Option<String>,
-}
-
 impl Evaluator<'_> {
+    /// Finds in this evaluator the instance that corresponds to one from another evaluator.
+    pub fn mirror(&self, instance: &Instance) -> Option<Rc<Instance>> {
+        match (&instance.called_by, instance.deployment) {
+            (Some(call), _) => self.child(&self.mirror(&call.parent)?, &call.block, &call.repetition),
+            (None, Some(deployment)) => Some(self.root(deployment)),
+            (None, None) => Some(self.open(instance.module)),
+        }
+    }
+
+    /// A copy of the instance, as it would be after an item is removed from one of its lists.
+    pub fn after(&self, instance: &Instance, removal: Removal) -> Rc<Instance> {
+        Rc::new(Instance {
+            called_by: instance.called_by.clone(),
+            path: instance.path.clone(),
+            removal: Some(removal),
+            ..self.new_instance(instance.module, instance.deployment)
+        })
+    }
+
     /// A copy of the instance that has these inputs and no caller.
     pub fn probe(&self, like: &Instance, inputs: ProbeInputs) -> Rc<Instance> {
-        Rc::new(Instance { probe: Some(Rc::new(inputs)), ..self.blank(like.module, like.deployment) })
+        Rc::new(Instance { probe: Some(Rc::new(inputs)), ..self.new_instance(like.module, like.deployment) })
     }
 
     /// The variables that have been read in the instance so far.
     pub fn variables_read(&self, instance: &Instance) -> Vec<Word> {
-        let values = instance.values.borrow();
+        let evaluated = instance.cache.declarations.borrow();
         let variables = self.workspace.module(instance.module).variables();
-        variables.filter(|(_, decl)| values.contains_key(&decl.number)).map(|(name, _)| name.into()).collect()
+        variables.filter(|(_, decl)| evaluated.contains_key(&decl.number)).map(|(name, _)| name.into()).collect()
     }
 
-    /// The value of `terraform.workspace`, if that is known.
-    pub fn workspace_name<'i>(&'i self, instance: &'i Instance) -> Option<&'i str> {
-        match &instance.probe {
-            Some(inputs) => inputs.workspace.as_deref(),
-            None => self.deployment_of(instance)?.workspace.as_deref(),
-        }
-    }
-
-    /// Evaluates an expression that reads a local which is not written yet.
+    /// Evaluates an expression as if the module had a local of this name and value. It is for code that we plan to write.
     pub fn eval_with_local(&self, instance: &Rc<Instance>, expr: &Expr, name: &str, value: &Value) -> Evaluated {
         let inner = InstanceScope { evaluator: self, instance, repetition: &Repetition::Single };
         Interpreter::new(&WithLocal { inner, name: Name::Local(name.into()), value }, &self.work).eval(expr)
     }
 }
 
+/// An instance's scope with one more local.
 struct WithLocal<'a, 'w> {
     inner: InstanceScope<'a, 'w>,
     name: Name,
