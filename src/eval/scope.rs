@@ -16,7 +16,7 @@ pub trait Files: Sync {
     fn is_ignored(&self, _path: &Path) -> bool {
         false
     }
-    /// The files at most `depth` levels below `folder` that `pick` takes, relative to `folder`. `pick` sees folders too.
+    /// The files at most `depth` levels below `folder` that `pick` takes, as relative paths. `pick` sees folders too.
     fn list(&self, folder: &Path, depth: Option<usize>, readers: &[&Path], pick: Pick<'_>) -> Evaluated<Vec<PathBuf>>;
 }
 
@@ -41,8 +41,8 @@ pub trait Scope {
     /// The value of `expr`, if it names something such as `var.x`.
     fn named(&self, expr: &Expr) -> Option<Evaluated>;
 
-    /// Like [`named`](Self::named), where only `attribute` will be read from the value or from its items. Returns `None`
-    /// unless knowing that saves work.
+    /// Like [`named`](Self::named), where only `attribute` will be read from the value or from its items. Returns
+    /// `None` if knowing that saves no work.
     fn named_for(&self, _expr: &Expr, _attribute: &str) -> Option<Value> {
         None
     }

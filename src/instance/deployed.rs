@@ -39,7 +39,8 @@ impl Evaluator<'_> {
         self.states.borrow_mut().clear();
     }
 
-    /// From now on, reads the states without the module's moves from indexes to keys, which were written for another list.
+    /// From now on, reads the states without the module's moves from indexes to keys. That is for moves that were
+    /// written for another list.
     pub fn set_moves_aside(&self, module: ModuleId) {
         self.existing_moves.borrow_mut().set_aside(self.workspace, module);
         self.states.borrow_mut().clear();
@@ -61,8 +62,8 @@ impl Evaluator<'_> {
         if self.decoded_tokens.get() <= MAX_DECODED_TOKENS { recorded.attributes() } else { None }
     }
 
-    /// The attributes of each instance of the block in the state. Returns `None` if there is no state. For a module call,
-    /// each value is an object that holds the attributes of the resources within, under their addresses.
+    /// The attributes of each instance of the block in the state. Returns `None` if there is no state. For a module
+    /// call, each value is an object that holds the attributes of the resources within, under their addresses.
     pub fn deployed(&self, instance: &Instance, block: &BlockAddr) -> Option<BTreeMap<Option<Key>, Value>> {
         let state = self.state(instance)?;
         let mut found = BTreeMap::new();

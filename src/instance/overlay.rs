@@ -21,8 +21,8 @@ impl<'w> Evaluator<'w> {
 
     /// The instance's deployment. Without one, a value must hold in every deployment that leads to the module.
     fn deployments_behind(&self, instance: &Instance) -> Vec<&'w Deployment> {
-        if let Some(own) = self.deployment_of(instance) {
-            return vec![own];
+        if let Some(deployment) = self.deployment_of(instance) {
+            return vec![deployment];
         }
         let topmost = instance.calls().last().map_or(instance.module, |call| call.parent.module);
         let roots = self.workspace.ancestors(topmost).into_iter().chain([topmost]);

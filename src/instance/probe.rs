@@ -44,7 +44,7 @@ impl Evaluator<'_> {
         variables.filter(|(_, decl)| evaluated.contains_key(&decl.number)).map(|(name, _)| name.into()).collect()
     }
 
-    /// Evaluates an expression as if the module had a local of this name and value. It is for code that we plan to write.
+    /// Evaluates an expression as if the module had a local of this name and value, as code that we plan to write may.
     pub fn eval_with_local(&self, instance: &Rc<Instance>, expr: &Expr, name: &str, value: &Value) -> Evaluated {
         let inner = InstanceScope { evaluator: self, instance, repetition: &Repetition::Single };
         Interpreter::new(&WithLocal { inner, name: Name::Local(name.into()), value }, &self.work).eval(expr)

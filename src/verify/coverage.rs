@@ -112,7 +112,7 @@ impl BlockSearch {
             let constant: String = constant.text().split_whitespace().collect();
             return matches!(constant.as_str(), "" | "null" | "0" | "\"0\"" | "{}" | "[]");
         }
-        // The JSON omits `enabled`, and any expression that calls a function and refers to nothing, as `toset([])` does.
+        // The JSON omits `enabled`. It also omits a call that refers to nothing, such as `toset([])`.
         ["\"each.", "\"count.index\""].iter().any(|reference| arguments.text().contains(reference))
             || dir.is_some_and(|dir| self.optional_blocks.may_be_empty(dir, block))
     }

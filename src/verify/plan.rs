@@ -112,7 +112,8 @@ impl Plan {
     /// An action can do anything, so it counts as a change.
     fn add_invocation(&mut self, json: Raw<'_>) -> Result<(), &'static str> {
         let [address, values, unknown] = json.members(["address", "config_values", "config_unknown"]);
-        let change = json!({ "actions": ["invoke"], "after": self.parse_tree(values)?, "after_unknown": self.parse_tree(unknown)? });
+        let (values, unknown) = (self.parse_tree(values)?, self.parse_tree(unknown)?);
+        let change = json!({ "actions": ["invoke"], "after": values, "after_unknown": unknown });
         let address = address.string().unwrap_or_default();
         self.add(ResourceChange { address, action: action(&change), change, ..ResourceChange::default() })
     }

@@ -1,7 +1,7 @@
 //! Writing so that each group of files changes whole or not at all, whatever fails and whenever the run is killed.
 //!
 //! Every new text is staged beside its file, and every old file gets a second name. A journal then lists them, and the
-//! staged files are renamed into place. As long as a staged file is left, the change is undone, by this run or the next.
+//! staged files are renamed into place. While a staged file is left, the change is undone, by this run or the next.
 
 mod apply;
 mod disk;

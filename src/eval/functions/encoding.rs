@@ -41,7 +41,7 @@ pub fn json_decode(text: &str) -> Evaluated {
         first_word.starts_with(['{', '[', '"']) || serde_json::from_str::<IgnoredAny>(first_word).is_ok()
     };
     let Ok(value) = serde_json::from_str(text).map(|json| Value::from_json(&json)) else {
-        // The engine takes deeper nesting, broken surrogates and stray brackets, so only plain nonsense is sure to fail.
+        // The engine takes deeper nesting, broken surrogates and stray brackets. Only plain nonsense is sure to fail.
         return Err(if starts_with_a_value() {
             Failure::Unsure("JSON that we cannot parse")
         } else {
@@ -108,7 +108,7 @@ pub fn csv_decode(text: &str) -> Evaluated {
     Ok(Value::list(row_type, rows.collect::<Evaluated<Vec<_>>>()?))
 }
 
-/// Whether every quote starts or ends a field, or is doubled. Our reader forgives stray quotes, and the engine does not.
+/// Whether every quote starts or ends a field, or is doubled. Our reader forgives stray quotes, but not the engine's.
 fn quotes_enclose_fields(text: &str) -> bool {
     let stretches: Vec<&str> = text.split('"').collect();
     let last = stretches.len() - 1;

@@ -32,10 +32,10 @@ fn convert_part(value: &Value, to: &Type, fuel: &Fuel) -> Evaluated {
     count_part(fuel)?;
     let converted: Value = match (&value.data, to) {
         (_, Type::Any) | (Data::String(_), Type::String) => return Ok(value.clone()),
-        (Data::Null(own), _) => {
+        (Data::Null(actual), _) => {
             let plain = to.without_defaults();
-            if *own != plain {
-                check_types(own, to, fuel)?;
+            if *actual != plain {
+                check_types(actual, to, fuel)?;
             }
             Data::Null(plain).into()
         }
@@ -43,9 +43,9 @@ fn convert_part(value: &Value, to: &Type, fuel: &Fuel) -> Evaluated {
         (_, Type::String) => value.to_text()?.into(),
         (_, Type::Number) => value.to_number()?.into(),
         (_, Type::Bool) => value.to_bool()?.into(),
-        (Data::Seq(SeqKind::List(own), _), Type::List(element))
-        | (Data::Map(MapKind::Map(own), _), Type::Map(element))
-            if own == element.as_ref() && own.is_exact() =>
+        (Data::Seq(SeqKind::List(actual), _), Type::List(element))
+        | (Data::Map(MapKind::Map(actual), _), Type::Map(element))
+            if actual == element.as_ref() && actual.is_exact() =>
         {
             return Ok(value.clone());
         }
@@ -85,7 +85,7 @@ fn check_types(from: &Type, to: &Type, fuel: &Fuel) -> Evaluated<()> {
     match (from, to) {
         (Type::Any, _) | (_, Type::Any) => Ok(()),
         (Type::Bool, Type::Number) | (Type::Number, Type::Bool) => Err(WRONG_TYPE),
-        _ if from.is_primitive() && to.is_primitive() => Ok(()),
+        (Type::Bool | Type::Number | Type::String, Type::Bool | Type::Number | Type::String) => Ok(()),
         (Type::List(_) | Type::Set(_) | Type::Tuple(_), Type::List(element) | Type::Set(element))
         | (Type::Map(_) | Type::Object(_), Type::Map(element)) => {
             if !element.is_exact() && unify(from.parts()).is_none() {
@@ -93,15 +93,17 @@ fn check_types(from: &Type, to: &Type, fuel: &Fuel) -> Evaluated<()> {
             }
             from.parts().into_iter().try_for_each(|part| check_types(part, element, fuel))
         }
-        (Type::Tuple(own), Type::Tuple(wanted)) if own.len() == wanted.len() => {
-            own.iter().zip(wanted.iter()).try_for_each(|(own, wanted)| check_types(own, wanted, fuel))
+        (Type::Tuple(actual), Type::Tuple(wanted)) if actual.len() == wanted.len() => {
+            actual.iter().zip(wanted.iter()).try_for_each(|(actual, wanted)| check_types(actual, wanted, fuel))
         }
         (Type::List(_) | Type::Set(_), Type::Tuple(_)) => Err(TO_A_TUPLE),
-        (Type::Object(own), Type::Object(wanted)) => wanted.iter().try_for_each(|(name, field)| match own.get(name) {
-            Some(own) => check_types(&own.ty, &field.ty, fuel),
-            None if field.default.is_some() => count_part(fuel),
-            None => Err(MISSING_ATTRIBUTE),
-        }),
+        (Type::Object(actual), Type::Object(wanted)) => {
+            wanted.iter().try_for_each(|(name, field)| match actual.get(name) {
+                Some(actual) => check_types(&actual.ty, &field.ty, fuel),
+                None if field.default.is_some() => count_part(fuel),
+                None => Err(MISSING_ATTRIBUTE),
+            })
+        }
         (Type::Map(element), Type::Object(_)) => {
             let checked = to.parts().into_iter().try_for_each(|wanted| check_types(element, wanted, fuel));
             checked.map_err(|_| Failure::Unsure("a map whose items do not fit every attribute"))
@@ -136,7 +138,7 @@ fn convert_children(collection: &Value, constraint: &Type, fuel: &Fuel) -> Evalu
 /// Whether the value has a null without a full type where `ty` has a collection or an object.
 pub fn has_bare_null(value: &Value, ty: &Type) -> bool {
     match (&value.data, ty) {
-        (Data::Null(own), _) => own != ty && !own.is_exact() && *ty != Type::Any && !ty.is_primitive(),
+        (Data::Null(actual), _) => actual != ty && !actual.is_exact() && *ty != Type::Any && !ty.is_primitive(),
         (Data::Seq(_, items), Type::Tuple(types)) => {
             items.iter().zip(types.iter()).any(|(item, ty)| has_bare_null(item, ty))
         }

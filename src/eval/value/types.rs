@@ -97,7 +97,7 @@ impl Value {
     /// The type that all its items have, or `any` if it has no single one.
     pub fn item_type(&self) -> Type {
         match (&self.data, self.stated_type()) {
-            (Data::Null(_) | Data::Unknown(_), Some(own)) => own.part(None),
+            (Data::Null(_) | Data::Unknown(_), Some(whole)) => whole.part(None),
             (_, of_items) => of_items.cloned().unwrap_or(Type::Any),
         }
     }

@@ -46,9 +46,9 @@ fn unify_known(types: &[&Type]) -> Option<Type> {
     } else if all(&|ty| matches!(ty, Type::Set(_))) {
         element().map(Type::set)
     } else if all(&|ty| matches!(ty, Type::Set(_) | Type::Tuple(_))) {
-        // Beside a tuple, a set keeps its own element type.
+        // Beside a tuple, a set keeps its inner element type.
         let common = element()?;
-        let would_change = |ty: &&Type| matches!(ty, Type::Set(own) if **own != Type::Any && **own != common);
+        let would_change = |ty: &&Type| matches!(ty, Type::Set(inner) if **inner != Type::Any && **inner != common);
         if types.iter().any(would_change) { None } else { Some(Type::set(common)) }
     } else if all(&|ty| matches!(ty, Type::Set(_) | Type::List(_)) && ty.parts() == first.parts()) {
         // If the element types differed, the engine's choice between list and set would depend on them.

@@ -94,7 +94,7 @@ impl ConfigFile {
         Some(self.path.with_file_name(format!("{stem}{tf}")))
     }
 
-    /// Values are parsed when they are first read. This reports one that failed then, although the file passed its check.
+    /// Values are parsed when they are first read. This reports one that failed then, after the file passed its check.
     pub fn late_problem(&self) -> Option<Problem> {
         self.document.fault().map(|error| error.in_file(&self.path, &self.source.text))
     }

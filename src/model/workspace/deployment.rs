@@ -47,8 +47,8 @@ pub struct Deployment {
     pub inputs: BTreeMap<String, Input>,
     /// Variables that another deployment of this root sets, so that an empty default here is a choice.
     pub set_elsewhere: Arc<BTreeSet<String>>,
-    /// Variables that seem to be set by a file that we cannot see, or cannot assign to a deployment. Each comes with the
-    /// evidence, worded to follow "which" in a message.
+    /// Variables that seem to be set by a file that we cannot see, or cannot assign to a deployment. Each comes with
+    /// the evidence, worded to follow "which" in a message.
     pub set_out_of_sight: Arc<BTreeMap<String, String>>,
     /// A required variable that nothing sets, which shows that there are inputs we have not seen.
     pub missing: Option<String>,
@@ -102,8 +102,8 @@ impl Deployment {
         required.filter(|(name, _)| !self.inputs.contains_key(*name))
     }
 
-    /// An unset variable that suggests a variable file that we have not seen. On/off switches do not count, because they
-    /// are often passed on the command line.
+    /// An unset variable that suggests a variable file that we have not seen. On/off switches do not count, because
+    /// they are often passed on the command line.
     pub fn sign_of_unseen_inputs(&self, root: &Module) -> Option<String> {
         let is_switch = |name: &str, decl: Decl<'_>| match decl.value("type") {
             Some(_) => variable_type(decl) == Some(Type::Bool),
