@@ -63,7 +63,7 @@ vars      = { users = ["kim", "ada"] }
 fn a_module_can_be_declared_published() {
     let project = Project::new(&[("main.tf", USERS_FROM_INPUT), (".tfcodemod.toml", "published = [\".\"]\n")]);
     assert_eq!(project.codes(&[]), ["published-module terraform_data.user"]);
-    project.run(&["fix", "--unsafe"]).says("Converted 1 block with 0 moves").says("breaking release");
+    project.run(&["fix", "--unsafe"]).exits(0).says("Converted 1 block with 0 moves").says("breaking release");
 }
 
 #[test]

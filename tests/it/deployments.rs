@@ -1,18 +1,14 @@
 //! Which inputs count as evidence of what is deployed.
 
-use crate::support::{Project, Ran, USERS, USERS_FROM_INPUT};
+use crate::support::{Project, Ran, USERS, USERS_FROM_INPUT, users_with_default};
 
 const REFUSED: [&str; 1] = ["input-unknown terraform_data.user"];
 const DISAGREE: [&str; 1] = ["deployments-disagree terraform_data.user"];
 
-fn with_default(default: &str) -> String {
-    USERS_FROM_INPUT.replace("list(string)\n", &format!("list(string)\n  default = {default}\n"))
-}
-
 #[test]
 fn inputs_have_the_precedence_of_the_engine() {
     let project =
-        Project::new(&[("main.tf", &with_default("[\"default\"]")), ("../given.tfvars", "users = [\"file\"]")]);
+        Project::new(&[("main.tf", &users_with_default("[\"default\"]")), ("../given.tfvars", "users = [\"file\"]")]);
     let from_environment = || Ran::of(project.command(&["check"]).env("TF_VAR_users", "[\"environment\"]"), b"");
     from_environment().says("keys: \"environment\"").says("TF_VAR_users");
     project.write("terraform.tfvars", "users = [\"automatic\"]");
@@ -30,8 +26,10 @@ fn text_for_a_variable_without_a_type_is_a_string() {
 
 #[test]
 fn variable_files_are_found_behind_a_link() {
-    let project =
-        Project::new(&[("app/main.tf", &with_default("[\"kim\"]")), ("../elsewhere/prod.tfvars", "users = [\"ada\"]")]);
+    let project = Project::new(&[
+        ("app/main.tf", &users_with_default("[\"kim\"]")),
+        ("../elsewhere/prod.tfvars", "users = [\"ada\"]"),
+    ]);
     project.link("app/envs", "../../elsewhere");
     assert_eq!(project.codes(&[]), DISAGREE);
 }
@@ -84,7 +82,8 @@ fn a_common_file_lies_under_the_others() {
 
 #[test]
 fn a_default_is_doubted_where_other_inputs_must_come_from_somewhere() {
-    let project = Project::new(&[("main.tf", &with_default("[\"kim\"]")), ("more.tf", "variable \"region\" {}\n")]);
+    let project =
+        Project::new(&[("main.tf", &users_with_default("[\"kim\"]")), ("more.tf", "variable \"region\" {}\n")]);
     assert_eq!(project.codes(&[]), REFUSED);
     assert_eq!(project.keys(&["--var", "region=a"]), ["kim"]);
     project.run(&["check", "--unsafe"]).says("assumes: whatever sets `var.region`");
@@ -100,7 +99,7 @@ fn a_list_that_a_blank_default_empties_is_no_evidence() {
 
 #[test]
 fn a_default_of_one_empty_string_is_no_evidence() {
-    assert_eq!(Project::new(&[("main.tf", &with_default("[\"\"]"))]).codes(&["--unsafe"]), REFUSED);
+    assert_eq!(Project::new(&[("main.tf", &users_with_default("[\"\"]"))]).codes(&["--unsafe"]), REFUSED);
 }
 
 #[test]
@@ -121,9 +120,9 @@ fn local_workspaces_are_deployments() {
     let project = Project::new(&[("main.tf", text)]);
     assert_eq!(project.codes(&[]), ["workspace-unknown terraform_data.user"]);
     assert_eq!(project.keys(&["--workspace", "prod"]), ["prod"]);
-    ["dev", "prod"]
-        .iter()
-        .for_each(|name| project.write(&format!("terraform.tfstate.d/{name}/terraform.tfstate"), "{}"));
+    for name in ["dev", "prod"] {
+        project.write(&format!("terraform.tfstate.d/{name}/terraform.tfstate"), "{}");
+    }
     assert_eq!(project.codes(&["--workspace", "prod"]), DISAGREE);
     project.run(&["fix", "--moves-script", "out"]).exits(0);
     assert!(project.read("out/dev.sh").contains("move 'terraform_data.user[0]' 'terraform_data.user[\"dev\"]'"));
@@ -138,7 +137,7 @@ fn a_caller_or_a_variable_file_that_does_not_parse_blocks_the_change() {
         ("prod/main.tf", &caller.replace(']', "")),
     ]);
     assert_eq!(project.codes(&["--unsafe"]), ["unreadable-input terraform_data.user"]);
-    let project = Project::new(&[("main.tf", &with_default("[\"kim\"]")), ("prod.tfvars", "users = [\"ada\"")]);
+    let project = Project::new(&[("main.tf", &users_with_default("[\"kim\"]")), ("prod.tfvars", "users = [\"ada\"")]);
     project.run(&["fix"]).exits(2).says("prod.tfvars:1").says("unreadable-input");
 }
 
@@ -146,7 +145,7 @@ fn a_caller_or_a_variable_file_that_does_not_parse_blocks_the_change() {
 fn a_module_is_published_if_a_remote_source_or_a_unit_may_point_at_it() {
     let remote = "git::https://example.com/infra.git//stacks/users?ref=v1";
     let project = Project::new(&[
-        ("stacks/users/main.tf", &with_default("[\"kim\"]")),
+        ("stacks/users/main.tf", &users_with_default("[\"kim\"]")),
         ("app/main.tf", &format!("module \"a\" {{\n  source = \"{remote}\"\n}}\n")),
     ]);
     assert_eq!(project.codes(&[]), ["published-module terraform_data.user"]);
@@ -158,7 +157,7 @@ fn a_module_is_published_if_a_remote_source_or_a_unit_may_point_at_it() {
 #[test]
 fn what_a_unit_cannot_show_is_unknown() {
     let project = Project::new(&[
-        ("main.tf", &with_default("[\"kim\"]")),
+        ("main.tf", &users_with_default("[\"kim\"]")),
         ("terragrunt.hcl", "inputs = { users = [\"ada\"] }\n"),
     ]);
     assert_eq!(project.keys(&[]), ["ada"]);
@@ -168,7 +167,7 @@ fn what_a_unit_cannot_show_is_unknown() {
         "include {\n  path = get_env(\"A\")\n}",
     ] {
         project.write("terragrunt.hcl", format!("{unit}\n"));
-        assert!(!project.run(&["check"]).exits(1).stdout.contains("fixable"), "{unit}");
+        project.run(&["check"]).exits(1).says("left alone[").never_says("fixable");
     }
 }
 

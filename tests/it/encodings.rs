@@ -1,6 +1,6 @@
-//! Files as people save them give what clean ones give, or a message that names the encoding.
+//! However a file was saved, it gives the same result as a clean one, or an error that names its encoding.
 
-use crate::support::{Project, USERS, USERS_FROM_INPUT};
+use crate::support::{Project, USERS_FROM_INPUT, users_from};
 
 const STATE: &str = r#"{
   "version": 4,
@@ -22,16 +22,12 @@ const SAVINGS: [(&str, Saving); 6] = [
     ("no final newline", |text| text.trim_end().to_owned()),
 ];
 
-fn reading(expression: &str) -> String {
-    USERS.replace(r#"["kim", "ada"]"#, expression)
-}
-
 #[test]
 fn every_kind_of_file_gives_the_same_keys_however_it_is_saved() {
     let (from_input, list) = (USERS_FROM_INPUT.to_owned(), r#"["zoë", "ada"]"#);
     let kinds: [(&str, String, String, &[&str]); 10] = [
-        ("more.tf", reading("local.more"), format!("locals {{\n  more = {list} # both\n}}\n"), &[]),
-        ("more.tf.json", reading("local.more"), format!("{{\n  \"locals\": {{ \"more\": {list} }}\n}}\n"), &[]),
+        ("more.tf", users_from("local.more"), format!("locals {{\n  more = {list} # both\n}}\n"), &[]),
+        ("more.tf.json", users_from("local.more"), format!("{{\n  \"locals\": {{ \"more\": {list} }}\n}}\n"), &[]),
         ("été.tfvars", from_input.clone(), format!("# both\nusers = {list}\n"), &[]),
         ("terraform.tfvars.json", from_input.clone(), format!("{{\n  \"users\": {list}\n}}\n"), &[]),
         ("terragrunt.hcl", from_input.clone(), format!("inputs = {{\n  users = {list}\n}}\n"), &[]),
@@ -39,12 +35,12 @@ fn every_kind_of_file_gives_the_same_keys_however_it_is_saved() {
         ("état.json", from_input, STATE.to_owned(), &["--state", "défaut ü/état.json"]),
         (
             "liste é.yaml",
-            reading(r#"yamldecode(file("liste é.yaml")).users"#),
+            users_from(r#"yamldecode(file("liste é.yaml")).users"#),
             "team: a\nusers:\n  - zoë\n  - ada\n".to_owned(),
             &[],
         ),
-        ("liste.json", reading(r#"jsondecode(file("liste.json"))"#), format!("\n{list}\n"), &[]),
-        ("liste.csv", reading(r#"csvdecode(file("liste.csv"))[*].name"#), "id,name\n1,zoë\n2,ada\n".to_owned(), &[]),
+        ("liste.json", users_from(r#"jsondecode(file("liste.json"))"#), format!("\n{list}\n"), &[]),
+        ("liste.csv", users_from(r#"csvdecode(file("liste.csv"))[*].name"#), "id,name\n1,zoë\n2,ada\n".to_owned(), &[]),
     ];
     for (name, main, text, args) in &kinds {
         for (how, save) in SAVINGS {
@@ -57,9 +53,9 @@ fn every_kind_of_file_gives_the_same_keys_however_it_is_saved() {
 
 #[test]
 fn a_mark_in_json_fails_as_in_the_engine_where_the_failure_is_caught() {
-    let main = reading(r#"try(jsondecode(file("list.json")), ["fallback"])"#);
+    let main = users_from(r#"try(jsondecode(file("list.json")), ["fallback"])"#);
     assert_eq!(Project::new(&[("main.tf", &main), ("list.json", "\u{feff}[\"kim\"]")]).keys(&[]), ["fallback"]);
-    let main = reading(r#"try([templatefile("first.tpl", { text = file("list.json") })], ["fallback"])"#);
+    let main = users_from(r#"try([templatefile("first.tpl", { text = file("list.json") })], ["fallback"])"#);
     let files = [("main.tf", &*main), ("list.json", "\u{feff}[\"kim\"]"), ("first.tpl", "${jsondecode(text)[0]}")];
     assert_eq!(Project::new(&files).keys(&[]), ["fallback"]);
 }
@@ -87,7 +83,7 @@ fn another_encoding_is_named_and_its_module_left_whole() {
 #[test]
 fn the_encoding_of_a_file_that_an_expression_reads_is_named() {
     for (bytes, name) in [(&b"- caf\xe9\n"[..], "Latin-1"), (b"\xff\xfe-\0 \0a\0", "UTF-16")] {
-        let project = Project::new(&[("main.tf", &reading(r#"yamldecode(file("list.yaml"))"#))]);
+        let project = Project::new(&[("main.tf", &users_from(r#"yamldecode(file("list.yaml"))"#))]);
         project.write("list.yaml", bytes);
         project.run(&["check"]).says("left alone[").says(&format!("looks like {name}"));
     }
@@ -96,7 +92,7 @@ fn the_encoding_of_a_file_that_an_expression_reads_is_named() {
 #[test]
 fn a_json_file_may_be_a_list_and_hold_comments_in_nested_blocks() {
     let json = r#"[{"locals": {"names": ["kim"]}}, {"resource": {"a": {"b": {"lifecycle": {"//": "no ${"}}}}}]"#;
-    assert_eq!(Project::new(&[("main.tf", &reading("local.names")), ("more.tf.json", json)]).keys(&[]), ["kim"]);
+    assert_eq!(Project::new(&[("main.tf", &users_from("local.names")), ("more.tf.json", json)]).keys(&[]), ["kim"]);
 }
 
 /// The engine takes Latin-1 in a comment, so such a root is deployed, and needs its moves.

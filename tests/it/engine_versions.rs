@@ -95,11 +95,9 @@ fn a_test_refers_to_the_blocks_of_the_module_that_its_run_names() {
     };
     let files = [("app/main.tf", USERS), ("app/setup/main.tf", USERS)];
     let refused_in = |test: &str| {
-        let report = Project::new(&[files[0], files[1], ("app/tests/a.tftest.hcl", test)])
-            .run(&["check", "--format", "json"])
-            .json();
-        let refused =
-            report["findings"].as_array().unwrap().iter().filter(|finding| finding["code"] == "fixed-reference");
+        let findings = Project::new(&[files[0], files[1], ("app/tests/a.tftest.hcl", test)]).findings(&[]);
+        assert_eq!(findings.len(), 2);
+        let refused = findings.iter().filter(|finding| finding["code"] == "fixed-reference");
         refused.map(|finding| finding["module"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
     };
     assert_eq!(refused_in(&run("")), ["app"]);

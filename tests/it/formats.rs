@@ -32,7 +32,8 @@ fn each_format_gives_its_snapshot() {
 fn json_holds_keys_as_they_are_and_the_patch_of_diff() {
     let project = project();
     assert_eq!(project.keys(&["my app,1"]), ["kim", "a`d<b>|%0A::x\n{0}"]);
-    assert_eq!(project.run(&["diff", "--format", "json"]).json()["diff"], project.run(&["diff"]).stdout);
+    let patch = project.run(&["diff"]).exits(2).says("+++ b/").stdout;
+    assert_eq!(project.run(&["diff", "--format", "json"]).exits(2).json()["diff"], patch);
 }
 
 #[test]
@@ -57,10 +58,12 @@ fn refusals_are_not_buried_under_routine_rewrites() {
 #[test]
 fn colour_follows_the_flag_and_the_environment() {
     let project = Project::new(&[("main.tf", USERS)]);
-    project.run(&["diff"]).never_says("\x1b[");
+    project.run(&["diff"]).exits(0).says("+++ b/").never_says("\x1b[");
     assert!(project.run(&["diff", "--color", "always"]).stdout.contains("\x1b[7m"), "the changed words are not marked");
     Ran::of(project.command(&["check"]).env("CLICOLOR_FORCE", "1"), b"").says("\x1b[");
-    Ran::of(project.command(&["check"]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1"), b"").never_says("\x1b[");
+    Ran::of(project.command(&["check"]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1"), b"")
+        .exits(1)
+        .never_says("\x1b[");
 }
 
 #[test]
@@ -76,8 +79,9 @@ fn a_closed_pipe_is_no_error() {
 fn the_output_is_the_same_for_any_number_of_threads() {
     let project = Project::copy_of(&in_repository("tests/cases"));
     let with = |jobs: &str| project.run(&["diff", "-v", "-j", jobs]).all();
-    assert!(with("1").len() > 50_000);
-    assert!(with("1") == with("7"));
+    let on_one_thread = with("1");
+    assert!(on_one_thread.len() > 50_000);
+    assert!(on_one_thread == with("7"));
 }
 
 #[cfg(unix)]

@@ -1,4 +1,4 @@
-//! When the guard is written, and how the report tells of it. The cases under `guard/` have the engine judge it.
+//! When the guard is written, and how the report describes it. The `guard-` cases have an engine judge it.
 
 use crate::support::{Project, Ran, USERS_FROM_INPUT};
 use serde_json::json;

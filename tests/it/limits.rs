@@ -1,21 +1,23 @@
-//! Past each limit comes a clear refusal, within 1 GB. Without the limit, each of these would never end.
+//! Input that is past a limit gets a clear refusal, within 1 GB of memory.
+//! Without the limits, these runs would not end.
 
 use crate::support::{Project, Ran, USERS, USERS_FROM_INPUT, isolated};
 
 const PAST_LIMIT: &str = "tfcodemod's limit";
 
+/// A module with these locals, and one block that counts `local.l0`.
 fn counting(locals: &str) -> String {
     format!("locals {{\n{locals}\n}}\n\nresource \"terraform_data\" \"user\" {{\n  count = length(local.l0)\n}}\n")
 }
 
-/// `l0` to `l{count}`, in each of which `@` stands for the next.
+/// The locals `l0` to `l{count}`. The last is `end`, and each other is `link` with `@` replaced by the next local.
 fn chain(count: usize, link: &str, end: &str) -> String {
     let links: String =
         (0..count).map(|at| format!("l{at} = {}\n", link.replace('@', &format!("local.l{}", at + 1)))).collect();
     format!("{links}l{count} = {end}")
 }
 
-/// Asks for the threads of a large machine. Only Linux holds a process to the limit.
+/// Runs with as many threads as a large machine has. The memory limit is set on Linux only, since others ignore it.
 fn with_memory(kibibytes: usize, project: &Project, args: &[&str]) -> Ran {
     if !cfg!(target_os = "linux") {
         return project.run(args);
@@ -214,6 +216,15 @@ fn below_a_diamond_of_calls_only_a_modules_own_list_converts() {
 }
 
 #[test]
+fn below_a_diamond_of_calls_moves_refuses_to_pair() {
+    let keyed = "variable \"users\" {}\n\nresource \"terraform_data\" \"user\" {\n  for_each = toset(var.users)\n}\n";
+    let project = diamond("", keyed);
+    project.write("state.json", r#"{"version":4,"resources":[]}"#);
+    let ran = within_a_gigabyte(&project, &["moves", "m0", "--state", "state.json"]);
+    ran.exits(0).says("left alone[not-evaluated]").says("chains of calls");
+}
+
+#[test]
 fn outputs_through_a_diamond_of_calls_are_refused() {
     let output = |value: &str| format!("output \"names\" {{\n  value = {value}\n}}\n");
     let project = diamond(&output("distinct(concat(module.left.names, module.right.names))"), &output("[\"a\"]"));
@@ -304,7 +315,9 @@ fn an_instance_that_is_too_large_stops_only_what_reads_it() {
 fn moves_on_which_deployments_agree_count_once() {
     let project = Project::new(&[("main.tf", &USERS_FROM_INPUT.replace("var.users[count.index]", "1"))]);
     let users: Vec<String> = (0..1000).map(|at| format!("u{at}")).collect();
-    (0..301).for_each(|at| project.write(&format!("env/{at}.tfvars"), format!("users = {users:?}\n")));
+    for at in 0..301 {
+        project.write(&format!("env/{at}.tfvars"), format!("users = {users:?}\n"));
+    }
     assert_eq!(project.keys(&[]), users);
 }
 
@@ -324,8 +337,9 @@ fn a_result_that_could_not_be_read_again_is_not_written() {
 fn too_many_items_are_refused_before_their_moves_are_made() {
     for (deployments, items) in [(1, 900_000), (15, 90_000)] {
         let project = Project::new(&[("main.tf", USERS_FROM_INPUT)]);
-        (0..deployments)
-            .for_each(|at| project.write(&format!("env/{at}.tfvars"), format!("users = {}\n", names(items))));
+        for at in 0..deployments {
+            project.write(&format!("env/{at}.tfvars"), format!("users = {}\n", names(items)));
+        }
         assert_refused(&project, 0, PAST_LIMIT);
     }
 }

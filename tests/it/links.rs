@@ -1,11 +1,11 @@
-//! Nothing is read or written outside the repository, and no link, pipe or device holds a run up.
+//! Nothing is read or written outside the repository, and no link, pipe or device makes a run hang.
 
-use crate::support::{Project, USERS, USERS_FROM_INPUT, read_tree};
+use crate::support::{Project, USERS, USERS_FROM_INPUT, read_tree, users_from};
 use std::process::Command;
 
-/// A repository in `repo`, beside a folder that is none of its business.
+/// A repository in `repo`, beside a folder that tfcodemod must not read.
 fn beside_a_secret(list: &str) -> Project {
-    let main = USERS.replace(r#"["kim", "ada"]"#, list);
+    let main = users_from(list);
     Project::new(&[
         ("repo/.git/HEAD", ""),
         ("repo/app/main.tf", &main),
@@ -67,7 +67,9 @@ fn link_loops_end() {
 #[test]
 fn a_glob_ends_among_link_loops() {
     let project = Project::new(&[("app/main.tf", USERS)]);
-    ["app/a", "app/b", "app/c"].into_iter().for_each(|name| project.link(name, "."));
+    for name in ["app/a", "app/b", "app/c"] {
+        project.link(name, ".");
+    }
     project.write("envs/notes", "");
     project.link("envs/linked", "../app");
     for glob in ["**/*.tf", "./**/app/", "envs/**/*.tf", "envs/**/linked/main.tf"] {

@@ -1,4 +1,5 @@
-//! Tests that run the binary. Those that need other programs are ignored by default; `.ci/run` runs them.
+//! Tests that run the binary, apart from the cases in `tests/cases`.
+//! Those that need other programs are ignored by default; `.ci/run` runs them.
 #![cfg(test)]
 
 mod bad_input;

@@ -38,7 +38,10 @@ fn every_flag_is_in_the_manual() {
     let (project, manual) = (Project::new(&[]), page("docs/commands.md") + &page("docs/verify.md"));
     for command in ["check", "diff", "fix", "moves", "verify"] {
         let help = project.run(&[command, "--help"]).exits(0).says("Examples:").stdout;
-        for flag in help.split_whitespace().filter(|word| word.starts_with("--") && word.len() > 2) {
+        let flags: Vec<&str> =
+            help.split_whitespace().filter(|word| word.starts_with("--") && word.len() > 2).collect();
+        assert!(flags.contains(&"--color"), "no flags were found in:\n{help}");
+        for flag in flags {
             assert!(manual.contains(flag), "the manual lacks {flag}");
         }
     }

@@ -40,9 +40,10 @@ fn interactive_answers_choose_whole_changes() {
             .exits(0)
             .says("terraform_data.user[\"kim\"]");
         for folder in ["a", "b", "c"] {
-            let outcome =
-                (project.read(&format!("{folder}/main.tf")) != USERS, project.has(&format!("{folder}/moved.tf")));
-            assert_eq!(outcome, (converted.contains(folder), converted.contains(folder)), "{folder} after {answers:?}");
+            let is_accepted = converted.contains(folder);
+            let is_edited = project.read(&format!("{folder}/main.tf")) != USERS;
+            assert_eq!(is_edited, is_accepted, "{folder} after {answers:?}");
+            assert_eq!(project.has(&format!("{folder}/moved.tf")), is_accepted, "{folder} after {answers:?}");
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::support::{Project, USERS_FROM_INPUT};
 const UNSEEN_CALLER: [&str; 1] = ["unreadable-input terraform_data.user"];
 const VARIABLE: &str = "variable \"x\" {}\n";
 
-/// `modules/users` has the caller `dev` in plain sight, and `prod` through `source`.
+/// `dev` calls `modules/users` by a plain path, and `prod` has a call with this `source`.
 fn called_through(source: &str, declarations: &str) -> Project {
     let call = |source: &str, user: &str| format!("module \"a\" {{\n  source = {source}\n  users = [\"{user}\"]\n}}\n");
     Project::new(&[
@@ -55,7 +55,8 @@ fn a_source_leaves_its_first_folder_through_a_link_or_a_variable_file() {
     let project = || called_through("\"./stacks/${var.x}\"", VARIABLE);
     assert_eq!(project().keys(&[]), ["kim"]);
     let linked = project();
-    ["shelf/README.md", "prod/stacks/README.md"].iter().for_each(|name| linked.write(name, ""));
+    linked.write("shelf/README.md", "");
+    linked.write("prod/stacks/README.md", "");
     linked.link("prod/stacks/shelf", "../../shelf");
     linked.link("shelf/users", "../modules/users");
     assert_eq!(linked.codes(&[]), UNSEEN_CALLER);
@@ -99,14 +100,10 @@ fn a_broken_file_with_no_computed_local_source_hides_no_caller() {
 fn a_link_serves_each_caller_that_can_reach_it() {
     let project = called_through("\"../shelf/${var.x}\"", VARIABLE);
     let call = "module \"b\" {\n  source = \"../shelf/${var.x}\"\n}\n";
-    [
-        ("zoo/main.tf", USERS_FROM_INPUT),
-        ("zoo/call.tf", call),
-        ("zoo/terraform.tfvars", "users = [\"kim\"]"),
-        ("shelf/README.md", ""),
-    ]
-    .iter()
-    .for_each(|(name, text)| project.write(name, text));
+    project.write("zoo/main.tf", USERS_FROM_INPUT);
+    project.write("zoo/call.tf", call);
+    project.write("zoo/terraform.tfvars", "users = [\"kim\"]");
+    project.write("shelf/README.md", "");
     project.link("shelf/zoo", "../zoo");
     assert_eq!(project.codes(&["zoo"]), UNSEEN_CALLER);
 }

@@ -1,6 +1,6 @@
 //! What is known of a Terragrunt unit, and what is not.
 
-use crate::support::{Project, USERS_FROM_INPUT};
+use crate::support::{Project, USERS_FROM_INPUT, users_from};
 
 const NOT_EVALUATED: [&str; 1] = ["not-evaluated terraform_data.user"];
 const OVERRIDDEN: [&str; 1] = ["overridden terraform_data.user"];
@@ -24,12 +24,6 @@ fn hook(command: &str) -> String {
 
 fn generate(path: &str, contents: &str) -> String {
     format!("generate \"a\" {{\npath = \"{path}\"\nif_exists = \"overwrite\"\ncontents = <<-EOT\n{contents}\nEOT\n}}")
-}
-
-/// The module `users`, whose list needs no input.
-pub fn listing(list: &str) -> String {
-    let block = "resource \"terraform_data\" \"user\" {\n  count = length(local.users)\n  input = local.users[count.index]\n}\n";
-    format!("locals {{\n  users = {list}\n}}\n\n{block}")
 }
 
 #[test]
@@ -86,7 +80,7 @@ fn what_may_set_the_variable_is_named() {
         let project = unit(&extra(body), locals);
         assert_eq!(project.codes(&[]), NOT_EVALUATED, "{body}");
         project.run(&["check"]).says("`extra_arguments \"a\"`");
-        project.write("users/main.tf", listing("[\"ada\"]"));
+        project.write("users/main.tf", users_from("[\"ada\"]"));
         assert_eq!(project.keys(&[]), ["ada"]);
     }
     for contents in ["users = []", "%{if get_env(\"A\") == \"\"}# none%{else}users = []%{endif}"] {
@@ -111,7 +105,7 @@ fn what_may_write_any_file_is_named_and_stops_even_a_fixed_list() {
         ("exclude_from_copy = [\"moved*\"]".to_owned(), String::new(), "moved.tf"),
     ] {
         let project = unit(&settings, &more);
-        project.write("users/main.tf", listing("[\"ada\"]"));
+        project.write("users/main.tf", users_from("[\"ada\"]"));
         assert_eq!(project.codes(&[]), OVERRIDDEN, "{settings}{more}");
         project.run(&["check"]).says(named);
     }
@@ -165,7 +159,7 @@ fn a_generated_module_call_is_a_caller() {
 fn a_unit_may_write_over_a_called_module() {
     let project = unit("", &generate("inner/override.tf", "locals {\nusers = []\n}"));
     project.write("users/main.tf", "module \"inner\" {\n  source = \"./inner\"\n}\n");
-    project.write("users/inner/main.tf", listing("[\"ada\"]"));
+    project.write("users/inner/main.tf", users_from("[\"ada\"]"));
     assert_eq!(project.codes(&[]), OVERRIDDEN);
 }
 
@@ -173,7 +167,7 @@ fn a_unit_may_write_over_a_called_module() {
 fn a_file_counts_only_if_it_is_surely_in_the_copy() {
     let reading = |settings: &str, list: &str| {
         let project = unit(settings, "");
-        project.write("users/main.tf", listing(list));
+        project.write("users/main.tf", users_from(list));
         for name in ["users/items/a.json", "users/.hidden/a.json", "outside.json"] {
             project.write(name, "[\"ada\"]");
         }
@@ -227,7 +221,7 @@ fn stack(users: &str, more: &str) -> Project {
 #[test]
 fn a_unit_of_a_stack_is_evaluated_where_it_is_generated() {
     let project = stack("concat(values.users, [basename(get_terragrunt_dir())])", "values = { users = [\"kim\"] }");
-    project.write("live/.terragrunt-stack/a/main.tf", listing("[\"stale\"]"));
+    project.write("live/.terragrunt-stack/a/main.tf", users_from("[\"stale\"]"));
     assert_eq!(project.keys(&[]), ["kim", "a"]);
     project.write("units/users/terraform.tfvars", "users = [\"ada\"]\n");
     assert_eq!(project.keys(&[]), ["ada"]);

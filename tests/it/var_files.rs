@@ -1,19 +1,19 @@
 //! Which variable files count as evidence, and for which root.
 
-use crate::support::{Project, Ran, USERS_FROM_INPUT};
+use crate::support::{Project, Ran, USERS_FROM_INPUT, users_with_default};
 
 const KIM: &str = "users = [\"kim\"]\n";
 
 fn with_default() -> String {
-    USERS_FROM_INPUT.replace("list(string)\n", "list(string)\n  default = [\"kim\"]\n")
+    users_with_default(r#"["kim"]"#)
 }
 
-/// `ROOT: INPUTS` for each deployment that is found.
+/// Describes each deployment that `check` finds, as `ROOT: INPUTS`.
 fn deployments(project: &Project) -> Vec<String> {
     let report = project.run(&["check", "--format", "json"]).json();
-    let line = |own: &serde_json::Value| {
-        let inputs: Vec<String> = serde_json::from_value(own["inputs"].clone()).unwrap();
-        format!("{}: {}", own["root"].as_str().unwrap(), inputs.join(" + "))
+    let line = |deployment: &serde_json::Value| {
+        let inputs: Vec<String> = serde_json::from_value(deployment["inputs"].clone()).unwrap();
+        format!("{}: {}", deployment["root"].as_str().unwrap(), inputs.join(" + "))
     };
     report["deployments"].as_array().unwrap().iter().map(line).collect()
 }
@@ -92,7 +92,9 @@ fn many_roots(file_name: fn(usize, &str) -> String) -> Project {
     let project = Project::new(&[]);
     for root in 0..200 {
         project.write(&format!("app-{root}/main.tf"), with_default());
-        ["dev", "prod"].iter().for_each(|stage| project.write(&format!("vars/{}.tfvars", file_name(root, stage)), KIM));
+        for stage in ["dev", "prod"] {
+            project.write(&format!("vars/{}.tfvars", file_name(root, stage)), KIM);
+        }
     }
     project
 }

@@ -27,7 +27,7 @@ fn an_errored_or_incomplete_plan_or_a_state_is_no_pass() {
     judge(json!({ "format_version": "1.0", "values": {} })).exits(2).says("not a plan");
 }
 
-/// A plan with one move, and these members besides.
+/// A plan with one move, and with the members of `more`.
 fn moving(more: Value) -> Value {
     let mut plan = plan_with(json!({ "actions": ["no-op"] }));
     plan.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());

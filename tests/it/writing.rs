@@ -1,6 +1,6 @@
 //! Nothing is lost when files are written.
 
-use crate::support::{Project, Ran, Tree, USERS, USERS_FROM_INPUT, isolated};
+use crate::support::{Project, Ran, Tree, USERS, USERS_FROM_INPUT, users_from};
 use std::io::Read;
 use std::process::Stdio;
 
@@ -102,14 +102,11 @@ fn a_read_only_file_stops_its_whole_change() {
 
 #[cfg(unix)]
 #[test]
-#[ignore = "needs root"]
-fn a_file_of_another_user_is_changed_only_by_its_group_and_stays_in_it() {
+#[ignore = "needs root, which alone can give a file to another user"]
+fn as_root_a_file_of_another_user_is_changed_only_by_its_group_and_stays_in_it() {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
     use std::os::unix::process::CommandExt;
-    // Nobody else can set up a file of another user.
-    if !rustix::process::geteuid().is_root() {
-        return;
-    }
+    assert!(rustix::process::geteuid().is_root(), "run this as root, or leave it out with `--skip as_root`");
     let (owner, group, other) = (1234, 4242, 65534);
     let project = Project::new(&[("main.tf", USERS)]);
     let (main, tool) = (project.root.join("main.tf"), project.root.join("tool"));
@@ -120,13 +117,14 @@ fn a_file_of_another_user_is_changed_only_by_its_group_and_stays_in_it() {
     allow(&main, 0o664);
     // New files here get the folder's group, and not the user's.
     allow(&project.root, 0o2777);
-    let fix_in = |group| {
-        let mut command = isolated(tool.to_str().unwrap(), &project.root);
+    let fix_as_member_of = |group| {
+        let mut command = crate::support::isolated(tool.to_str().unwrap(), &project.root);
         Ran::of(command.arg("fix").uid(other).gid(group), b"")
     };
-    fix_in(other).exits(2).says("read-only for this user");
+    fix_as_member_of(other).exits(2).says("read-only for this user");
     assert_eq!(project.read("main.tf"), USERS);
-    fix_in(group).exits(0);
+    fix_as_member_of(group).exits(0);
+    assert!(project.read("main.tf").contains("for_each"));
     assert_eq!(main.metadata().unwrap().gid(), group);
 }
 
@@ -134,6 +132,7 @@ fn a_file_of_another_user_is_changed_only_by_its_group_and_stays_in_it() {
 fn fix_around(project: &Project, meanwhile: impl FnOnce()) -> Ran {
     let mut command = project.command(&["fix", "--interactive"]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // The first byte of the question shows that the reading is over.
     child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     meanwhile();
     Ran::answered(child, b"a\n")
@@ -157,7 +156,7 @@ fn nothing_is_written_over_or_from_a_file_that_changes_during_the_run() {
 
 #[test]
 fn nothing_is_written_from_a_listing_that_changes_during_the_run() {
-    let main = USERS.replace("[\"kim\", \"ada\"]", "sort(fileset(\"people\", \"*\"))");
+    let main = users_from(r#"sort(fileset("people", "*"))"#);
     let project = Project::new(&[("main.tf", &main), ("people/kim", "")]);
     fix_around(&project, || project.write("people/ada", "")).exits(2).says("people: this changed during the run");
     fix_around(&project, || {}).exits(0).says("\"ada\", \"kim\"");
@@ -166,19 +165,26 @@ fn nothing_is_written_from_a_listing_that_changes_during_the_run() {
 #[test]
 fn of_two_runs_at_once_one_writes() {
     let project = Project::new(&[("main.tf", USERS)]);
-    fix_around(&project, || _ = project.run(&["fix"]).exits(0)).exits(2).says("changed during the run");
+    let another_run = || {
+        project.run(&["fix"]).exits(0);
+    };
+    fix_around(&project, another_run).exits(2).says("changed during the run");
     assert_eq!(project.read("moved.tf").matches("moved {").count(), 2);
 
     let output = "output \"ids\" {\n  value = terraform_data.user[*].id\n}\n";
-    let files =
-        (0..40).flat_map(|at| [(format!("m{at}/main.tf"), USERS.into()), (format!("m{at}/out.tf"), output.into())]);
-    let before: Tree = files.collect();
+    let mut before = Tree::new();
+    for number in 0..40 {
+        before.insert(format!("m{number}/main.tf"), USERS.into());
+        before.insert(format!("m{number}/out.tf"), output.into());
+    }
     let (alone, raced) = (Project::of(&before), Project::of(&before));
     alone.run(&["fix"]).exits(0);
     std::thread::scope(|scope| {
-        for run in [(); 4].map(|()| scope.spawn(|| raced.run(&["fix"]))) {
-            let ran = run.join().unwrap();
-            assert!(ran.succeeded() || ran.stderr.contains("again"), "{}", ran.all());
+        for _ in 0..4 {
+            scope.spawn(|| {
+                let ran = raced.run(&["fix"]);
+                assert!(ran.succeeded() || ran.stderr.contains("again"), "{}", ran.all());
+            });
         }
     });
     raced.run(&["fix"]).exits(0);

@@ -1,4 +1,4 @@
-//! What `check` says that removing an item costs, against what a plan shows.
+//! Compares the cost of removing an item, as `check` predicts it, with what a plan shows.
 
 use crate::support::{Project, Root};
 
@@ -38,22 +38,26 @@ resource "terraform_data" "follower" {
 fn predicts_how_many_other_instances_change() {
     for positions in ["keep", "pin"] {
         let project = Project::new(&[("main.tf", TIERS)]);
-        let report = project.run(&["check", "--format", "json", "--positions", positions]).json();
+        let findings = project.findings(&["--positions", positions]);
         let shorter = Root::at(&project, ".", &[r#"-var=tiers=["web","db","cache","mgmt"]"#]);
         Root::at(&project, ".", &[]).apply();
         let today = shorter.plan().changes();
         project.run(&["fix", "--positions", positions]).exits(0);
         Root::at(&project, ".", &[]).apply();
-        std::fs::remove_file(project.root.join("moved_guard.tf")).unwrap();
+        project.remove("moved_guard.tf");
         let after = shorter.plan().changes();
-        let findings = report["findings"].as_array().unwrap();
+
         assert_eq!(findings.len(), 5);
         for finding in findings {
             let block = format!(" {}[", finding["address"].as_str().unwrap());
             let others = |changes: &[String]| {
                 changes.iter().filter(|line| line.contains(&block) && !line.starts_with("delete ")).count()
             };
-            let expected = serde_json::json!({ "removed": "\"app\"", "changed_today": others(&today), "changed_after_fix": others(&after) });
+            let expected = serde_json::json!({
+                "removed": "\"app\"",
+                "changed_today": others(&today),
+                "changed_after_fix": others(&after),
+            });
             assert_eq!(finding["blast_radius"], expected, "{block} with {positions}");
         }
     }

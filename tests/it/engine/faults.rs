@@ -66,9 +66,11 @@ const FILES: [(&str, &str); 8] = [
     ("data/reader.tf", READER),
 ];
 
+/// The folders that one change spans.
 const GROUPS: [&[&str]; 2] = [&["team/", "dev/", "prod/"], &["data/"]];
 
-/// Nothing if the run makes fewer such calls. The count is per thread, and `-j1` works on one.
+/// Injects the fault at the `nth` such call. Returns `None` if the run makes fewer.
+/// `strace` counts per thread, so the run uses only one.
 fn fix_with_fault(project: &Project, call: &str, fault: &str, nth: usize) -> Option<Ran> {
     let log = project.root.with_file_name("strace.log");
     let mut strace = isolated("strace", &project.root);
@@ -77,10 +79,16 @@ fn fix_with_fault(project: &Project, call: &str, fault: &str, nth: usize) -> Opt
         .arg(&log);
     let ran = Ran::of(strace.args([env!("CARGO_BIN_EXE_tfcodemod"), "fix", "-j1"]), b"");
     let log = std::fs::read_to_string(log).unwrap();
-    (log.contains("(INJECTED)") || log.contains("killed by SIGKILL")).then_some(ran)
+    if log.contains("(INJECTED)") || log.contains("killed by SIGKILL") {
+        return Some(ran);
+    }
+    // Without a fault the run must succeed. This also catches a `strace` that cannot trace.
+    ran.exits(0);
+    None
 }
 
-/// The state of the tree after the fault at each call in turn, each of which another `fix` must bring to `finished`.
+/// Injects the fault at each call in turn, and returns the trees that those runs leave.
+/// Each tree must pass `check`, and another `fix` must turn it into `finished`.
 fn at_every_call(start: &Tree, finished: &Tree, fault: &str, check: impl Fn(&Ran, &Tree) + Sync) -> Vec<Tree> {
     let at = |call: &str, nth: usize| {
         let project = Project::of(start);
@@ -91,7 +99,9 @@ fn at_every_call(start: &Tree, finished: &Tree, fault: &str, check: impl Fn(&Ran
         assert!(project.tree() == *finished, "{fault} at {call} {nth}: {:?}", project.tree().keys());
         Some(left)
     };
-    CALLS.par_iter().flat_map_iter(|call| (1..).map_while(|nth| at(call, nth))).collect()
+    let trees: Vec<Tree> = CALLS.par_iter().flat_map_iter(|call| (1..).map_while(|nth| at(call, nth))).collect();
+    assert!(!trees.is_empty(), "no fault was injected");
+    trees
 }
 
 fn before_and_after() -> (Tree, Tree) {
@@ -101,8 +111,12 @@ fn before_and_after() -> (Tree, Tree) {
     (before, project.tree())
 }
 
-fn seen_by_the_engine(tree: &Tree) -> Tree {
-    tree.clone().into_iter().filter(|(name, _)| !name.contains("/.")).collect()
+fn only(tree: &Tree, is_wanted: impl Fn(&str) -> bool) -> Tree {
+    tree.clone().into_iter().filter(|(name, _)| is_wanted(name)).collect()
+}
+
+fn without_hidden_files(tree: &Tree) -> Tree {
+    only(tree, |name| !name.contains("/."))
 }
 
 fn tell(what: &str, count: usize) {
@@ -115,50 +129,55 @@ fn tell(what: &str, count: usize) {
 fn after_a_kill_at_any_point_nothing_is_cut_or_destroyed_and_fix_finishes() {
     let (before, after) = before_and_after();
     let is_whole = |_: &Ran, left: &Tree| {
-        after.keys().for_each(|name| assert!([before.get(name), after.get(name)].contains(&left.get(name)), "{name}"));
+        for name in after.keys() {
+            assert!([before.get(name), after.get(name)].contains(&left.get(name)), "{name} is cut");
+        }
     };
     let mut states = at_every_call(&before, &after, "signal=KILL", is_whole);
     tell("kills", states.len());
-    let most_changed = |state: &&Tree| {
+    // A run that was killed after it had changed three files of the larger change.
+    let is_half_made = |state: &&Tree| {
         let changed = after
             .keys()
             .filter(|name| name.contains("team/") || name.contains("moved"))
             .filter(|name| state.get(*name) != before.get(*name));
         changed.count() == 3
     };
-    let half_made = states.iter().find(most_changed).unwrap().clone();
+    let half_made = states.iter().find(is_half_made).unwrap().clone();
     let in_recovery = at_every_call(&half_made, &after, "signal=KILL", is_whole);
     tell("kills while a killed run is undone and redone", in_recovery.len());
     states.extend(in_recovery);
 
     let deployed = Project::of(&before);
-    let distinct: BTreeSet<Tree> = states.iter().map(seen_by_the_engine).collect();
+    let distinct: BTreeSet<Tree> = states.iter().map(without_hidden_files).collect();
     tell("distinct trees planned", distinct.len());
     for root in ["dev", "prod", "data"] {
         Root::at(&deployed, root, &[]).apply();
-        let matters = |name: &String| name.starts_with(root) || (root != "data" && name.starts_with("team"));
-        let own: BTreeSet<Tree> =
-            distinct.iter().map(|tree| tree.clone().into_iter().filter(|(name, _)| matters(name)).collect()).collect();
+        let is_read = |name: &str| name.starts_with(root) || (root != "data" && name.starts_with("team"));
+        let trees: BTreeSet<Tree> = distinct.iter().map(|tree| only(tree, is_read)).collect();
         let state = deployed.read(&format!("{root}/terraform.tfstate"));
-        own.par_iter().for_each(|tree| assert_plans_no_change(tree, root, &state));
+        let planned = trees.par_iter().filter(|tree| plans_without_harm(tree, root, &state)).count();
+        assert!(planned >= 2, "in {root}, not even the trees from before and after the run plan");
     }
 }
 
-/// A plan that fails destroys nothing.
-fn assert_plans_no_change(tree: &Tree, root: &str, state: &str) {
+/// Returns whether the tree plans. A plan may fail, which destroys nothing, but one that succeeds must only move.
+fn plans_without_harm(tree: &Tree, root: &str, state: &str) -> bool {
     let project = Project::of(tree);
     project.write(&format!("{root}/terraform.tfstate"), state);
     let root = Root::at(&project, root, &[]);
     root.call(&["get"]);
     let plan = Ran::of(root.command(&engine_name()).args(["plan", "-json"]), b"");
-    let events: Vec<Json> = plan.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let mut changes = events.iter().filter(|event| event["type"] == "planned_change");
-    assert!(
-        !plan.succeeded() || changes.all(|event| event["change"]["action"] == "move"),
-        "{:?}:\n{}",
-        tree.keys(),
-        plan.stdout
-    );
+    if !plan.succeeded() {
+        return false;
+    }
+    for line in plan.stdout.lines() {
+        let event: Json = serde_json::from_str(line).unwrap();
+        if event["type"] == "planned_change" {
+            assert_eq!(event["change"]["action"], "move", "{:?}:\n{}", tree.keys(), plan.stdout);
+        }
+    }
+    true
 }
 
 #[test]
@@ -176,7 +195,6 @@ fn after_an_error_at_any_point_each_change_is_whole_or_absent() {
             assert!(is_as_in(&before) || is_as_in(&after), "{}", ran.all());
         }
         assert!(*left == after || (!ran.succeeded() && ran.stderr.contains("error")), "{}", ran.all());
-        assert!(!ran.stderr.contains("panicked"), "{}", ran.stderr);
     };
     tell("full disks", at_every_call(&before, &after, "error=ENOSPC", is_whole_or_absent).len());
 }

@@ -4,7 +4,7 @@ use crate::support::{Project, Ran, Root, USERS_FROM_INPUT};
 
 const SEEN: &str = r#"users=["kim","ada"]"#;
 
-/// A deployment with this list, after a `fix` that was shown another.
+/// A deployment with this list, which the guard stops because `fix` was shown another list.
 fn stopped(list: &str) -> (Project, Root) {
     let project = Project::new(&[("main.tf", USERS_FROM_INPUT)]);
     let root = Root::at(&project, ".", &[&format!("-var=users={list}")]);
@@ -14,7 +14,7 @@ fn stopped(list: &str) -> (Project, Root) {
     (project, root)
 }
 
-fn repair(project: &Project, list: &str, more: &[&str]) -> Ran {
+fn run_moves(project: &Project, list: &str, more: &[&str]) -> Ran {
     project.run(&[&["moves", "--state", "terraform.tfstate", "--var", &format!("users={list}")], more].concat())
 }
 
@@ -23,9 +23,9 @@ fn repair(project: &Project, list: &str, more: &[&str]) -> Ran {
 fn a_longer_list_gets_its_moves_and_passes_the_guard() {
     let list = r#"["kim","ada","bo"]"#;
     let (project, root) = stopped(list);
-    repair(&project, list, &[]).exits(0).says("Wrote 1 move");
+    run_moves(&project, list, &[]).exits(0).says("Wrote 1 move");
     root.plan().assert_only_moves(3);
-    repair(&project, list, &[]).exits(0).says("No moves are needed");
+    run_moves(&project, list, &[]).exits(0).says("No moves are needed");
     Root::at(&project, ".", &[r#"-var=users=["kim","ada","bo","cy"]"#]).assert_stopped_by_guard();
 }
 
@@ -35,11 +35,11 @@ fn another_order_gets_a_script_and_passes_the_guard() {
     let list = r#"["ada","cy","kim"]"#;
     let (project, root) = stopped(list);
     let before = project.tree();
-    repair(&project, list, &[]).exits(0).says("move-conflict").says("--moves-script");
+    run_moves(&project, list, &[]).exits(0).says("move-conflict").says("--moves-script");
     assert!(project.tree() == before);
-    repair(&project, list, &["--moves-script", "migrate"]).exits(0);
+    run_moves(&project, list, &["--moves-script", "migrate"]).exits(0);
     let once = project.tree();
-    repair(&project, list, &["--moves-script", "migrate"]).exits(0);
+    run_moves(&project, list, &["--moves-script", "migrate"]).exits(0);
     assert!(project.tree() == once);
     Ran::of(root.command("sh").arg("migrate/default.sh"), b"").exits(0);
     root.plan().assert_only_moves(0);
@@ -71,7 +71,7 @@ fn moves_guards_what_it_pairs_from_one_state() {
         "for_each = { for user in var.users : upper(user) => user }",
     );
     project.replace("main.tf", "var.users[count.index]", "each.value");
-    repair(&project, r#"["kim","ada"]"#, &[]).exits(0).says("A guard stops the plan");
+    run_moves(&project, r#"["kim","ada"]"#, &[]).exits(0).says("A guard stops the plan");
     root.plan().assert_only_moves(2);
     Root::at(&project, ".", &[r#"-var=users=["ada","kim"]"#]).assert_stopped_by_guard();
 }
@@ -96,34 +96,30 @@ module "always" {
 }
 "#;
 
-/// The module is converted by hand, and `moves` sees only a deployment with these inputs.
-fn after_moves(ty: &str, inputs: &[&str]) -> Project {
+/// The module is converted by hand, and its variable gets the type `ty`. `moves` sees only the deployment that sets
+/// `switch`, and not the one in `other.tfstate`.
+fn after_moves(ty: &str, switch: &str) -> Project {
     let project = Project::new(&[("main.tf", FLEET), ("fleet/main.tf", USERS_FROM_INPUT)]);
     Root::at(&project, ".", &[&format!("-var={SEEN}"), "-state=other.tfstate"]).apply();
-    Root::at(&project, ".", &[&[&*format!("-var={SEEN}")], inputs].concat()).apply();
+    Root::at(&project, ".", &[&format!("-var={SEEN}"), &format!("-var={switch}")]).apply();
     project.replace("fleet/main.tf", "list(string)", ty);
     project.replace("fleet/main.tf", "count = length(var.users)", "for_each = toset(var.users)");
     project.replace("fleet/main.tf", "var.users[count.index]", "each.value");
-    repair(
-        &project,
-        r#"["kim","ada"]"#,
-        &inputs.iter().flat_map(|input| ["--var", &input["-var=".len()..]]).collect::<Vec<_>>(),
-    )
-    .exits(0);
+    run_moves(&project, r#"["kim","ada"]"#, &["--var", switch]).exits(0);
     project
 }
 
 #[test]
 #[ignore = "needs terraform or tofu"]
 fn moves_serves_a_call_that_is_off_in_the_state_that_it_sees() {
-    let project = after_moves("list(string)", &["-var=on=false"]);
+    let project = after_moves("list(string)", "on=false");
     Root::at(&project, ".", &[&format!("-var={SEEN}"), "-state=other.tfstate"]).plan().assert_only_moves(4);
 }
 
 #[test]
 #[ignore = "needs terraform or tofu"]
 fn moves_guards_the_order_of_a_list_that_the_module_makes_a_set() {
-    let project = after_moves("set(string)", &[]);
+    let project = after_moves("set(string)", "on=true");
     Root::at(&project, ".", &[&format!("-var={SEEN}")]).plan().assert_only_moves(4);
     Root::at(&project, ".", &[r#"-var=users=["ada","kim"]"#]).assert_stopped_by_guard();
 }
@@ -137,6 +133,6 @@ fn a_shared_guard_is_widened_though_one_of_its_blocks_has_nothing_to_move() {
     let root = Root::at(&project, ".", &[&format!("-var=users={list}")]);
     root.apply();
     project.run(&["fix", "--var", SEEN]).exits(0);
-    repair(&project, list, &[]).exits(0);
+    run_moves(&project, list, &[]).exits(0);
     root.plan().assert_only_moves(3);
 }

@@ -1,4 +1,4 @@
-//! `tfcodemod moves`, after a module's breaking release or a conversion by hand.
+//! `tfcodemod moves` on what `fix` wrote, as after a module's breaking release. See also `tests/cases/moves`.
 
 use crate::support::{Project, Ran, Root, USERS, USERS_FROM_INPUT, isolated};
 
@@ -6,7 +6,7 @@ fn caller(source: &str) -> String {
     format!("module \"team\" {{\n  source = \"{source}\"\n  users  = [\"kim\", \"ada\", \"bo\"]\n}}\n")
 }
 
-fn repair(project: &Project, root: &Root, args: &[&str]) -> Ran {
+fn run_moves(project: &Project, root: &Root, args: &[&str]) -> Ran {
     let state = root.dir.join("terraform.tfstate");
     project.run(&[&["moves", &root.dir.to_string_lossy(), "--state", &state.to_string_lossy()], args].concat())
 }
@@ -20,9 +20,9 @@ fn follows_the_release_of_a_local_module() {
     let release = Project::new(&[("modules/users/main.tf", USERS_FROM_INPUT)]);
     release.run(&["fix", "--unsafe"]).exits(0).says("breaking release");
     project.write("users/main.tf", release.read("modules/users/main.tf"));
-    repair(&project, &root, &[]).exits(0).says("Wrote 3 moves");
+    run_moves(&project, &root, &[]).exits(0).says("Wrote 3 moves");
     root.plan().assert_only_moves(3);
-    repair(&project, &root, &[]).exits(0).says("No moves are needed");
+    run_moves(&project, &root, &[]).exits(0).says("No moves are needed");
 }
 
 #[test]
@@ -41,33 +41,10 @@ fn follows_the_release_of_a_module_from_git() {
     root.apply();
     library.run(&["fix", "--unsafe"]).exits(0);
     project.write("main.tf", release("v2"));
-    repair(&project, &root, &[]).says("terraform init -upgrade");
+    run_moves(&project, &root, &[]).exits(0).says("terraform init -upgrade");
     assert_eq!(root.plan().changes().len(), 6);
-    repair(&project, &root, &[]).exits(0);
+    run_moves(&project, &root, &[]).exits(0);
     root.plan().assert_only_moves(3);
-}
-
-#[test]
-#[ignore = "needs terraform or tofu"]
-fn pairs_by_arguments_where_a_map_has_lost_the_order() {
-    let project = Project::new(&[("main.tf", USERS)]);
-    let root = Root::at(&project, ".", &[]);
-    root.apply();
-    project.write("main.tf", "resource \"terraform_data\" \"user\" {\n  for_each = { a = \"ada\", k = \"kim\" }\n  input    = each.value\n}\n");
-    repair(&project, &root, &["--moves-script", "scripts"]).exits(0);
-    Ran::of(root.command("sh").arg("scripts/default.sh"), b"").exits(0);
-    root.plan().assert_only_moves(0);
-}
-
-#[test]
-#[ignore = "needs terraform or tofu"]
-fn says_so_where_the_order_cannot_be_established() {
-    let project = Project::new(&[("main.tf", "resource \"terraform_data\" \"user\" {\n  count = 2\n}\n")]);
-    let root = Root::at(&project, ".", &[]);
-    root.apply();
-    project.replace("main.tf", "count = 2", "for_each = { a = 1, b = 2 }");
-    repair(&project, &root, &[]).exits(0).says("order-unknown");
-    assert!(!project.has("moved.tf"));
 }
 
 #[test]
@@ -78,8 +55,8 @@ fn pairs_a_module_call_and_its_contents_in_one_run() {
     let root = Root::at(&project, ".", &[]);
     root.apply();
     project.run(&["fix"]).exits(0);
-    std::fs::remove_file(project.root.join("moved.tf")).unwrap();
-    repair(&project, &root, &[]).exits(0);
+    project.remove("moved.tf");
+    run_moves(&project, &root, &[]).exits(0);
     root.plan().assert_only_moves(4);
 }
 
@@ -91,9 +68,9 @@ fn takes_the_order_from_a_sibling_where_the_list_was_sorted_since() {
     let root = Root::at(&project, ".", &[]);
     root.apply();
     project.run(&["fix"]).exits(0);
-    std::fs::remove_file(project.root.join("moved.tf")).unwrap();
+    project.remove("moved.tf");
     project.replace("main.tf", r#"["kim", "ada"]"#, r#"["ada", "kim"]"#);
-    repair(&project, &root, &[]).exits(0);
+    run_moves(&project, &root, &[]).exits(0);
     root.plan().assert_only_moves(4);
 }
 
@@ -108,6 +85,6 @@ fn writes_no_blocks_that_would_harm_another_deployment() {
     let root = Root::at(&project, ".", &["-var-file=prod.tfvars"]);
     root.apply();
     project.run(&["fix", "--moves-script", "unused"]).exits(0);
-    repair(&project, &root, &["--var-file", "prod.tfvars"]).says("deployments-disagree");
+    run_moves(&project, &root, &["--var-file", "prod.tfvars"]).exits(0).says("deployments-disagree");
     assert!(!project.has("moved.tf"));
 }

@@ -1,7 +1,7 @@
 //! Units that the real Terragrunt deploys.
 
-use crate::support::{Plan, Project, Ran, USERS_FROM_INPUT, engine_name, isolated};
-use crate::terragrunt::listing;
+use crate::support::{Plan, Project, Ran, USERS_FROM_INPUT, engine_name, isolated, users_from};
+
 use std::process::Command;
 
 const ROOT: &str = r#"locals {
@@ -22,7 +22,7 @@ fn unit(include: &str, inputs: &str) -> String {
     format!("{include}\nterraform {{\n  source = \"../../../modules//users\"\n}}\n\n{inputs}\n")
 }
 
-fn estate(prod_unit: &str) -> Project {
+fn repository(prod_unit: &str) -> Project {
     Project::new(&[
         ("modules/users/main.tf", USERS_FROM_INPUT),
         ("live/root.hcl", ROOT),
@@ -31,10 +31,6 @@ fn estate(prod_unit: &str) -> Project {
         ("live/prod/env.hcl", "locals {\n  staff = [\"kim\"]\n}\n"),
         ("live/prod/users/terragrunt.hcl", prod_unit),
     ])
-}
-
-fn in_unit(project: &Project, environment: &str, program: &str) -> Command {
-    in_folder(project, &format!("live/{environment}/users"), program)
 }
 
 fn in_folder(project: &Project, folder: &str, program: &str) -> Command {
@@ -52,46 +48,44 @@ fn plan_without_changes(project: &Project, unit: &str) -> Plan {
     let file = file.to_str().unwrap();
     terragrunt(project, unit, &["plan", "-out", file]);
     let plan = Plan(terragrunt(project, unit, &["show", "-json", file]).json());
-    assert_eq!(plan.changes(), Vec::<String>::new());
+    plan.assert_no_changes();
     plan
 }
 
-fn migrate(project: &Project, fix: &[&str], run_scripts: bool) {
-    for environment in ["dev", "prod"] {
-        Ran::of(in_unit(project, environment, "terragrunt").args(["apply", "-auto-approve"]), b"").exits(0);
+/// Applies the units of both environments, and then converts their module.
+fn apply_and_fix(project: &Project, fix: &[&str]) {
+    for unit in ["live/dev/users", "live/prod/users"] {
+        terragrunt(project, unit, &["apply", "-auto-approve"]);
     }
     project.run(fix).exits(0).says("Converted 1 block");
-    for environment in ["dev", "prod"] {
-        if run_scripts {
-            Ran::of(
-                in_unit(project, environment, "sh")
-                    .arg(project.root.join(format!("scripts/live-{environment}-users.sh"))),
-                b"",
-            )
-            .exits(0);
-        }
-        let plan = plan_without_changes(project, &format!("live/{environment}/users"));
-        assert_eq!(plan.moves() == 0, run_scripts);
-    }
 }
 
 #[test]
 #[ignore = "needs terragrunt, and terraform or tofu"]
 fn units_with_different_lists_get_a_script_each() {
-    let project = estate(&unit("expose = true", "inputs = { users = concat([\"ops\"], include.root.inputs.users) }"));
+    let project =
+        repository(&unit("expose = true", "inputs = { users = concat([\"ops\"], include.root.inputs.users) }"));
     project.run(&["check"]).says("deployments-disagree").says("live/dev/users").says("live/prod/users");
-    migrate(&project, &["fix", "--moves-script", "scripts"], true);
+    apply_and_fix(&project, &["fix", "--moves-script", "scripts"]);
+    for environment in ["dev", "prod"] {
+        let unit = format!("live/{environment}/users");
+        let script = project.root.join(format!("scripts/live-{environment}-users.sh"));
+        Ran::of(in_folder(&project, &unit, "sh").arg(script), b"").exits(0);
+        assert_eq!(plan_without_changes(&project, &unit).moves(), 0);
+    }
 }
 
 #[test]
 #[ignore = "needs terragrunt, and terraform or tofu"]
 fn units_that_agree_share_the_moved_blocks_of_their_module() {
-    let project = estate(&unit("merge_strategy = \"deep\"", "inputs = { users = [\"ada\", \"bo\"] }"));
+    let project = repository(&unit("merge_strategy = \"deep\"", "inputs = { users = [\"ada\", \"bo\"] }"));
     assert_eq!(project.keys(&[]), ["kim", "ada", "bo"]);
-    migrate(&project, &["fix"], false);
+    apply_and_fix(&project, &["fix"]);
+    assert_eq!(plan_without_changes(&project, "live/dev/users").moves(), 2);
+    assert_eq!(plan_without_changes(&project, "live/prod/users").moves(), 3);
 }
 
-/// Applies the unit, converts its module, and gives the number of moves in the next plan.
+/// Applies the unit, converts its module, and returns the number of moves in the next plan.
 fn moves_after_fix(project: &Project, unit: &str) -> usize {
     terragrunt(project, unit, &["apply", "-auto-approve"]);
     project.run(&["fix"]).exits(0);
@@ -128,7 +122,7 @@ fn a_file_url_with_harmless_settings_converts() {
     execute  = ["echo", "hello"]
   }"#;
     let prod = unit("", "inputs = { users = try(include.root.inputs.users, [\"kim\", \"ada\", \"bo\"]) }");
-    let project = estate(&prod.replace("source = \"../../../modules//users\"", settings));
+    let project = repository(&prod.replace("source = \"../../../modules//users\"", settings));
     assert_eq!(moves_after_fix(&project, "live/prod/users"), 3);
 }
 
@@ -136,10 +130,10 @@ fn a_file_url_with_harmless_settings_converts() {
 #[ignore = "needs terragrunt, and terraform or tofu"]
 fn a_listing_converts_only_where_the_copy_gives_the_same() {
     for (pattern, moves) in [("*.txt", 2), ("*", 0)] {
-        let project = estate(&unit("", ""));
+        let project = repository(&unit("", ""));
         project.write(
             "modules/users/main.tf",
-            listing(&format!("sort(fileset(\"${{path.module}}/staff\", \"{pattern}\"))")),
+            users_from(&format!("sort(fileset(\"${{path.module}}/staff\", \"{pattern}\"))")),
         );
         project.write("modules/users/staff/ada.txt", "");
         project.write("modules/users/staff/kim.txt", "");

@@ -1,8 +1,8 @@
 //! `tfcodemod verify` on real plans.
 
-use crate::support::{Project, Ran, Root, USERS, engine_name};
+use crate::support::{Project, Ran, Root, USERS, engine_name, is_tofu};
 
-/// Applied with `count`, and then converted.
+/// A project that was applied with `count`, and then converted.
 fn migrated() -> Project {
     let project = Project::new(&[
         ("main.tf", USERS),
@@ -87,10 +87,6 @@ fn verify_saved(project: &Project, flags: &[&str]) -> Ran {
     project.run(&["verify", "--plan", "plan.json"])
 }
 
-fn is_tofu(project: &Project) -> bool {
-    Root::at(project, ".", &[]).call(&["version"]).starts_with("OpenTofu")
-}
-
 #[test]
 #[ignore = "needs terraform or tofu"]
 fn a_plan_that_hides_a_destroy_or_a_create_is_no_pass() {
@@ -102,7 +98,7 @@ fn a_plan_that_hides_a_destroy_or_a_create_is_no_pass() {
         project.write("other.tf", after);
         verify_saved(&project, &[]).exits(1).says("terraform_data.other");
         let mut flags = vec!["-refresh-only", "--target=terraform_data.user"];
-        if is_tofu(&project) {
+        if is_tofu() {
             flags.push("-exclude=terraform_data.other");
         }
         for flag in flags {
@@ -148,7 +144,7 @@ output "nothing" {
         ("child/main.tf", "resource \"terraform_data\" \"inner\" {}\n"),
         ("peer.json", r#"{"version": 4, "serial": 1, "lineage": "a", "resources": []}"#),
     ]);
-    if is_tofu(&project) {
+    if is_tofu() {
         project.write("off.tf", "resource \"terraform_data\" \"off\" {\n  lifecycle {\n    enabled = false\n  }\n}\n");
     }
     Root::at(&project, ".", &[]).apply();

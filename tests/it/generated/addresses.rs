@@ -6,6 +6,7 @@ use crate::support::{Project, Ran, isolated};
 use hcl_edit::expr::{Expression, TraversalOperator};
 use regex::Regex;
 use serde_json::Value as Json;
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
@@ -13,7 +14,7 @@ type Move = (String, String);
 
 static LAST_KEY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"\[(\d+|"(?:[^"\\]|\\.)*")\]$"#).unwrap());
 
-/// Decoded by a parser that did not write it.
+/// The last key of an address. `hcl-edit` decodes it, so that the check does not rest on our own quoting.
 fn last_key(address: &str) -> String {
     let spelling = &LAST_KEY.captures(address).unwrap_or_else(|| panic!("{address} has no key"))[1];
     let Ok(Expression::Traversal(traversal)) = format!("x[{spelling}]").parse() else {
@@ -51,11 +52,12 @@ fn check_keys(block: &ListBlock, variants: &[Vec<String>], finding: &Json) -> Re
     let keys: BTreeSet<String> = variants.concat().into_iter().collect();
     let has_moves = !block.address.starts_with("data.");
     // A position key that is its item's key too stays where it is.
-    let is_complete = reported == keys && (!has_moves || generated.difference(&moved).all(|(from, to)| from == to));
-    require(
-        moved.is_subset(&generated) && reported.is_subset(&keys) && (is_complete || !block.is_always_deployed),
-        || format!("{}{}: generated {variants:?}, reported {reported:?}, moved {moved:?}", block.folder, block.address),
-    )
+    let has_every_move = !has_moves || generated.difference(&moved).all(|(from, to)| from == to);
+    let is_complete = reported == keys && has_every_move;
+    let has_nothing_else = moved.is_subset(&generated) && reported.is_subset(&keys);
+    require(has_nothing_else && (is_complete || !block.is_always_deployed), || {
+        format!("{}{}: generated {variants:?}, reported {reported:?}, moved {moved:?}", block.folder, block.address)
+    })
 }
 
 fn moves_in(text: &str) -> BTreeSet<Move> {
@@ -67,20 +69,25 @@ fn moves_in(text: &str) -> BTreeSet<Move> {
 fn the_moves_lead_to_the_generated_keys() {
     let estates = estates(0..40);
     let project = side_by_side(&estates);
-    let report = project.run(&["fix", "--format", "json"]).json();
-    assert!(report["summary"]["moves"] != 0, "nothing was moved");
+    let report = project.run(&["fix", "--format", "json"]).exits(0).json();
+    assert!(report["summary"]["moves"].as_u64().unwrap() > 0, "nothing was moved");
+    let blocks_checked = Cell::new(0);
     assert_for_each(&estates, |estate| {
         for block in &estate.list_blocks {
             let finding = finding_for(&report, &estate.folder(), block).filter(|finding| finding["fixable"] == true);
             if let (Some(variants), Some(finding)) = (&block.keys, finding) {
                 check_keys(block, variants, finding)?;
+                blocks_checked.set(blocks_checked.get() + 1);
             }
         }
-        moves_by_file(findings_in(&report, estate)).into_iter().try_for_each(|(file, reported)| {
+        for (file, reported) in moves_by_file(findings_in(&report, estate)) {
             let written = moves_in(&project.read(&file));
-            require(written == reported, || format!("{file} holds {written:?}, but the report says {reported:?}"))
-        })
+            require(written == reported, || format!("{file} holds {written:?}, but the report says {reported:?}"))?;
+        }
+        Ok(())
     });
+    // A single seed may have no block whose keys the generator knows.
+    assert!(blocks_checked.get() > 0 || estates.len() == 1, "no finding was matched with a generated block");
 }
 
 /// Stands in for the engine: it lists the addresses in `listing`, and records each `state mv`.
@@ -102,10 +109,10 @@ fn scripts_pass_each_address_as_one_unchanged_argument() {
     let project = side_by_side(&estates);
     let stub = Project::new(&[("recorder", RECORDER)]);
     std::fs::set_permissions(stub.root.join("recorder"), PermissionsExt::from_mode(0o755)).unwrap();
-    let report = project.run(&["fix", "--moves-script", "scripts", "--format", "json"]).json();
-    assert!(report["summary"]["moves"] != 0, "nothing was moved");
+    let report = project.run(&["fix", "--moves-script", "scripts", "--format", "json"]).exits(0).json();
+    assert!(report["summary"]["moves"].as_u64().unwrap() > 0, "nothing was moved");
     assert_for_each(&estates, |estate| {
-        moves_by_file(findings_in(&report, estate)).into_iter().try_for_each(|(script, reported)| {
+        for (script, reported) in moves_by_file(findings_in(&report, estate)) {
             stub.write("listing", reported.iter().map(|(from, _)| format!("{from}\n")).collect::<String>());
             stub.write("recorded", "");
             let mut shell = isolated("sh", &stub.root);
@@ -114,7 +121,8 @@ fn scripts_pass_each_address_as_one_unchanged_argument() {
             let recorded = stub.read("recorded");
             let arguments: Vec<&str> = recorded.split_terminator('\0').collect();
             let passed: BTreeSet<Move> = arguments.chunks(2).map(|pair| (pair[0].into(), pair[1].into())).collect();
-            require(passed == reported, || format!("{script} passes {passed:?}, but the report says {reported:?}"))
-        })
+            require(passed == reported, || format!("{script} passes {passed:?}, but the report says {reported:?}"))?;
+        }
+        Ok(())
     });
 }

@@ -1,14 +1,14 @@
-//! The promise, on generated configurations: the engine compares each before and after `fix`.
+//! The engine applies generated configurations, and requires that their plans after `fix` hold moves only.
 
 use super::generator::Estate;
 use super::judge::{Judged, judge_alone, judge_together};
 use super::tally::Tally;
 use super::{describe, estates};
 use rayon::prelude::*;
-
 use std::io::Write;
 
-/// Starting the engine costs more than a seed, but its graph work grows faster than the configuration.
+/// Seeds share a run of the engine, since it is slow to start.
+/// Batches stay small, since it is slow on large graphs too.
 const BATCH_SIZE: usize = 5;
 /// Some lists are generated to be refused. The rest must convert, or refusing everything would pass.
 const LEAST_PERCENT_CONVERTED: usize = 70;
@@ -28,11 +28,16 @@ fn generated_estates_plan_moves_only() {
     verdicts.sort_by_key(|(estate, _)| estate.seed);
 
     let mut tally = Tally::default();
-    verdicts.iter().for_each(|(estate, verdict)| tally.add(estate, verdict.as_ref().ok()));
+    let mut failures = Vec::new();
+    for (estate, verdict) in &verdicts {
+        tally.add(estate, verdict.as_ref().ok());
+        if let Err(failure) = verdict {
+            failures.push(describe(estate, failure));
+        }
+    }
     // Unlike `eprintln!`, this is shown when the test passes too.
     write!(std::io::stderr(), "\n{tally}").unwrap();
-    let failures: Vec<String> =
-        verdicts.iter().filter_map(|(estate, verdict)| Some(describe(estate, verdict.as_ref().err()?))).collect();
+
     assert!(failures.is_empty(), "{} seeds failed:\n{}", failures.len(), failures.join("\n"));
     assert!(
         tally.blocks < FEWEST_BLOCKS_FOR_A_SHARE

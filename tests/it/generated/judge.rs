@@ -7,12 +7,12 @@ use serde_json::Value as Json;
 use std::process::Command;
 
 /// A private copy of the code, with one state.
-struct Site {
+struct Sandbox {
     project: Project,
     inputs: Vec<String>,
 }
 
-impl Site {
+impl Sandbox {
     fn command(&self, program: &str) -> Command {
         let mut command = isolated(program, &self.project.root);
         // The engine's runs are short, and would spend much of their time collecting garbage.
@@ -20,24 +20,16 @@ impl Site {
         command
     }
 
-    /// The messages of a `plan` or `apply`, or its errors.
+    /// Runs `plan` or `apply`, and returns its messages or its first errors.
     fn call(&self, args: &[&str]) -> Result<Vec<Json>, String> {
         let ran =
             Ran::of(self.command(&engine_name()).args(args).args(["-json", "-input=false"]).args(&self.inputs), b"");
         let messages: Vec<Json> = ran.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
-        require(ran.succeeded(), || {
-            let errors =
-                messages.iter().filter(|message| message["@level"] == "error").map(|error| &error["diagnostic"]);
-            let line = |error: &Json| {
-                let place = &error["range"];
-                format!(
-                    "\n  {}:{}: {} {}",
-                    place["filename"], place["start"]["line"], error["summary"], error["detail"]
-                )
-            };
-            errors.take(3).map(line).collect::<String>() + &ran.stderr
-        })?;
-        Ok(messages)
+        if ran.succeeded() {
+            return Ok(messages);
+        }
+        let errors = messages.iter().filter(|message| message["@level"] == "error");
+        Err(errors.take(3).map(|error| describe_diagnostic(&error["diagnostic"])).collect::<String>() + &ran.stderr)
     }
 
     fn deploy(&self) -> Result<(), String> {
@@ -49,27 +41,41 @@ impl Site {
         self.call(&["apply", "-auto-approve"]).map(drop).map_err(rejected)
     }
 
-    /// All that the next plan holds besides moves.
+    /// Everything but moves that the next plan holds.
     fn changes(&self) -> Result<Vec<String>, String> {
         let messages = self.call(&["plan"]).map_err(|errors| format!("the plan fails: {errors}"))?;
         require(messages.iter().any(|message| message["type"] == "change_summary"), || "no plan was made".to_owned())?;
-        let of_type = |kind: &'static str| messages.iter().filter(move |message| message["type"] == kind);
-        let resources = of_type("planned_change")
-            .map(|message| (message["change"]["resource"]["addr"].as_str().unwrap(), &message["change"]));
-        let outputs = of_type("outputs")
-            .flat_map(|message| message["outputs"].as_object().unwrap())
-            .map(|(name, change)| (name.as_str(), change));
-        let actions = resources.chain(outputs).map(|(name, change)| (name, change["action"].as_str().unwrap()));
-        let changes = actions.filter(|(_, action)| !["move", "noop"].contains(action));
-        Ok(changes.map(|(name, action)| format!("{action} {name}")).collect())
+        let mut changes = Vec::new();
+        let mut add = |name: &str, change: &Json| {
+            let action = change["action"].as_str().unwrap();
+            if action != "move" && action != "noop" {
+                changes.push(format!("{action} {name}"));
+            }
+        };
+        for message in &messages {
+            if message["type"] == "planned_change" {
+                add(message["change"]["resource"]["addr"].as_str().unwrap(), &message["change"]);
+            } else if message["type"] == "outputs" {
+                for (name, change) in message["outputs"].as_object().unwrap() {
+                    add(name, change);
+                }
+            }
+        }
+        Ok(changes)
     }
 
-    fn check_promise(&self) -> Result<(), String> {
+    /// The next plan must hold moves only, and a new environment must still plan.
+    fn check_plans(&self) -> Result<(), String> {
         let changes = self.changes()?;
         require(changes.is_empty(), || format!("the plan holds more than moves: {changes:?}"))?;
         let fresh = self.call(&["plan", "-state=fresh.tfstate"]);
         fresh.map(drop).map_err(|errors| format!("a new environment does not plan: {errors}"))
     }
+}
+
+fn describe_diagnostic(diagnostic: &Json) -> String {
+    let (file, line) = (&diagnostic["range"]["filename"], &diagnostic["range"]["start"]["line"]);
+    format!("\n  {file}:{line}: {} {}", diagnostic["summary"], diagnostic["detail"])
 }
 
 /// What `fix` reported, and how each deployment that it was not shown fared.
@@ -93,7 +99,7 @@ struct Fixed {
 }
 
 impl Fixed {
-    fn new(estate: &Estate, site: &Site) -> Result<Self, String> {
+    fn new(estate: &Estate, sandbox: &Sandbox) -> Result<Self, String> {
         let project = alone(estate);
         let mut command = project.command(&["fix", "-j1", "--format", "json"]);
         if estate.options.pins_positions {
@@ -103,7 +109,7 @@ impl Fixed {
             command.args(["--moves-script", "scripts"]);
         }
         if estate.options.reads_state {
-            command.arg("--state").arg(site.project.root.join("terraform.tfstate"));
+            command.arg("--state").arg(sandbox.project.root.join("terraform.tfstate"));
         }
         let ran = Ran::of(&mut command, b"");
         require(ran.succeeded(), || {
@@ -118,33 +124,43 @@ impl Fixed {
         !self.report["files"].as_array().unwrap().is_empty()
     }
 
-    fn copy_to(&self, site: &Site, folder: &str) {
-        self.project.tree().iter().for_each(|(name, bytes)| site.project.write(&format!("{folder}{name}"), bytes));
+    fn copy_to(&self, sandbox: &Sandbox, folder: &str) {
+        for (name, bytes) in self.project.tree() {
+            sandbox.project.write(&format!("{folder}{name}"), bytes);
+        }
     }
 
-    fn run_script(&self, site: &Site, deployment: &Deployment) -> Result<(), String> {
+    fn run_script(&self, sandbox: &Sandbox, deployment: &Deployment) -> Result<(), String> {
         let script = format!("scripts/{}.sh", deployment.name);
         if !self.project.has(&script) {
             return Ok(());
         }
-        let ran = Ran::of(site.command("sh").arg(&script), b"");
+        let ran = Ran::of(sandbox.command("sh").arg(&script), b"");
         require(ran.succeeded(), || format!("{script} fails: {}", ran.all()))
     }
 
-    /// Goes on with the deployments that `fix` was not shown.
+    /// Judges the deployments that `fix` was not shown.
     fn judged(self, estate: &Estate) -> Result<Judged, String> {
-        let unseen = if self.changed_anything() { &estate.unseen[..] } else { &[] };
-        let judge = |unseen: &UnseenDeployment| {
-            let failed =
-                |failure| format!("with {:?} ({}{}): {failure}", unseen.difference, unseen.variables, unseen.overrides);
-            // The guard lets it pass with the keys of any deployment that has a script, and it then runs that one's script.
-            let scripted = if estate.options.writes_scripts { &estate.deployments[1..] } else { &[] };
-            let first = self.plan_unseen(estate, unseen, &estate.deployments[0]);
-            let plan =
-                scripted.iter().fold(first, |plan, other| plan.or_else(|_| self.plan_unseen(estate, unseen, other)));
-            plan.map_err(failed)
-        };
-        Ok(Judged { unseen: unseen.iter().map(judge).collect::<Result<_, _>>()?, report: self.report })
+        let mut plans = Vec::new();
+        if self.changed_anything() {
+            for unseen in &estate.unseen {
+                let UnseenDeployment { difference, variables, overrides } = unseen;
+                let plan = self.plan_unseen_with_any_script(estate, unseen);
+                plans.push(plan.map_err(|failure| format!("with {difference:?} ({variables}{overrides}): {failure}"))?);
+            }
+        }
+        Ok(Judged { unseen: plans, report: self.report })
+    }
+
+    /// The guard accepts the keys of any deployment that has a script, so one of the scripts must do no harm.
+    fn plan_unseen_with_any_script(&self, estate: &Estate, unseen: &UnseenDeployment) -> Result<UnseenPlan, String> {
+        let mut plan = self.plan_unseen(estate, unseen, &estate.deployments[0]);
+        if estate.options.writes_scripts {
+            for other in &estate.deployments[1..] {
+                plan = plan.or_else(|_| self.plan_unseen(estate, unseen, other));
+            }
+        }
+        plan
     }
 
     /// Its plan may fail, but must not succeed and change something.
@@ -154,13 +170,13 @@ impl Fixed {
         unseen: &UnseenDeployment,
         script_of: &Deployment,
     ) -> Result<UnseenPlan, String> {
-        let mut site = as_root(estate, &estate.deployments[0]);
-        site.project.write("unseen.tfvars", &unseen.variables);
-        site.project.write("unseen_override.tf", &unseen.overrides);
-        site.inputs.push("-var-file=unseen.tfvars".to_owned());
-        site.deploy()?;
-        self.copy_to(&site, "");
-        match self.run_script(&site, script_of).and_then(|()| site.changes()) {
+        let mut sandbox = as_root(estate, &estate.deployments[0]);
+        sandbox.project.write("unseen.tfvars", &unseen.variables);
+        sandbox.project.write("unseen_override.tf", &unseen.overrides);
+        sandbox.inputs.push("-var-file=unseen.tfvars".to_owned());
+        sandbox.deploy()?;
+        self.copy_to(&sandbox, "");
+        match self.run_script(&sandbox, script_of).and_then(|()| sandbox.changes()) {
             Ok(changes) if changes.is_empty() => Ok(UnseenPlan::MovesOnly),
             Ok(changes) => Err(format!("the plan succeeds, and holds more than moves: {changes:?}")),
             Err(errors) if errors.contains("moved_guard.tf") => Ok(UnseenPlan::StoppedByTheGuard),
@@ -175,24 +191,32 @@ fn alone(estate: &Estate) -> Project {
     project
 }
 
-fn as_root(estate: &Estate, deployment: &Deployment) -> Site {
-    let named_file = (estate.deployments.len() > 1).then(|| format!("-var-file={}", deployment.variable_file));
-    Site { project: alone(estate), inputs: Vec::from_iter(named_file) }
+fn as_root(estate: &Estate, deployment: &Deployment) -> Sandbox {
+    let mut inputs = Vec::new();
+    // The variable file of a single deployment is one that the engine loads by itself.
+    if estate.deployments.len() > 1 {
+        inputs.push(format!("-var-file={}", deployment.variable_file));
+    }
+    Sandbox { project: alone(estate), inputs }
 }
 
-fn deploy_as_root(estate: &Estate, deployment: &Deployment) -> Result<Site, String> {
-    let site = as_root(estate, deployment);
-    site.deploy().map(|()| site)
+fn deploy_as_root(estate: &Estate, deployment: &Deployment) -> Result<Sandbox, String> {
+    let sandbox = as_root(estate, deployment);
+    sandbox.deploy()?;
+    Ok(sandbox)
 }
 
-/// Judges each deployment as the root that it is.
+/// Judges each deployment in a run of its own, with the estate as the root.
 pub fn judge_alone(estate: &Estate) -> Result<Judged, String> {
-    let sites = estate.deployments.iter().map(|deployment| deploy_as_root(estate, deployment));
-    let sites = sites.collect::<Result<Vec<_>, _>>()?;
-    let fixed = Fixed::new(estate, &sites[0])?;
-    for (site, deployment) in sites.iter().zip(&estate.deployments).filter(|_| fixed.changed_anything()) {
-        fixed.copy_to(site, "");
-        if let Err(failure) = fixed.run_script(site, deployment).and_then(|()| site.check_promise()) {
+    let sandboxes = estate.deployments.iter().map(|deployment| deploy_as_root(estate, deployment));
+    let sandboxes = sandboxes.collect::<Result<Vec<_>, _>>()?;
+    let fixed = Fixed::new(estate, &sandboxes[0])?;
+    if !fixed.changed_anything() {
+        return fixed.judged(estate);
+    }
+    for (sandbox, deployment) in sandboxes.iter().zip(&estate.deployments) {
+        fixed.copy_to(sandbox, "");
+        if let Err(failure) = fixed.run_script(sandbox, deployment).and_then(|()| sandbox.check_plans()) {
             let pending = deploy_as_root(estate, deployment)?.changes()?;
             require(pending.is_empty(), || format!("GENERATOR FAULT: the plan is not empty before fix: {pending:?}"))?;
             return Err(format!("{}: {failure}", deployment.name));
@@ -204,17 +228,22 @@ pub fn judge_alone(estate: &Estate) -> Result<Judged, String> {
 /// Judges many estates in one run of the engine, as modules of a root that only the engine sees.
 /// None of them may need a state of its own.
 pub fn judge_together(estates: &[&Estate]) -> Result<Vec<Result<Judged, String>>, String> {
-    let site = Site { project: Project::new(&[]), inputs: Vec::new() };
-    estates.iter().for_each(|estate| estate.write_to(&site.project, &estate.folder()));
-    site.project.write("batch.tf", estates.iter().map(|estate| calls_of(estate)).collect::<String>());
-    site.deploy()?;
-    let fixed = estates.iter().map(|estate| Fixed::new(estate, &site)).collect::<Result<Vec<_>, _>>()?;
-    fixed.iter().zip(estates).for_each(|(fixed, estate)| fixed.copy_to(&site, &estate.folder()));
-    site.check_promise()?;
+    let sandbox = Sandbox { project: Project::new(&[]), inputs: Vec::new() };
+    for estate in estates {
+        estate.write_to(&sandbox.project, &estate.folder());
+    }
+    sandbox.project.write("batch.tf", estates.iter().map(|estate| calls_of(estate)).collect::<String>());
+    sandbox.deploy()?;
+    let fixed = estates.iter().map(|estate| Fixed::new(estate, &sandbox)).collect::<Result<Vec<_>, _>>()?;
+    for (fixed, estate) in fixed.iter().zip(estates) {
+        fixed.copy_to(&sandbox, &estate.folder());
+    }
+    sandbox.check_plans()?;
     Ok(fixed.into_iter().zip(estates).map(|(fixed, estate)| fixed.judged(estate)).collect())
 }
 
-/// Each output is repeated, since only a root's are planned and checked for undeclared secrets.
+/// Calls the estate once for each deployment. Its outputs are passed on, since the engine plans only a root's outputs,
+/// and checks only those for undeclared secrets.
 fn calls_of(estate: &Estate) -> String {
     let mut text = String::new();
     for deployment in &estate.deployments {

@@ -14,19 +14,28 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 fn estates(quick_slice: Range<u64>) -> Vec<Estate> {
-    let number = |text: &str| text.parse::<u64>().expect("SEEDS is a number, or a range such as 0..2000");
-    let seeds = std::env::var("SEEDS").map_or(quick_slice, |text| match text.split_once("..") {
-        Some((start, end)) => number(start)..number(end),
-        None => number(&text)..number(&text) + 1,
-    });
+    let seeds = match std::env::var("SEEDS") {
+        Ok(text) => parse_seeds(&text),
+        Err(_) => quick_slice,
+    };
     assert!(!seeds.is_empty(), "SEEDS is an empty range");
     seeds.map(Estate::new).collect()
+}
+
+fn parse_seeds(text: &str) -> Range<u64> {
+    let number = |text: &str| text.parse::<u64>().expect("SEEDS is a number, or a range such as 0..2000");
+    match text.split_once("..") {
+        Some((start, end)) => number(start)..number(end),
+        None => number(text)..number(text) + 1,
+    }
 }
 
 /// One folder with a root for each estate, so that one run of the binary serves them all.
 fn side_by_side(estates: &[Estate]) -> Project {
     let project = Project::new(&[]);
-    estates.iter().for_each(|estate| estate.write_to(&project, &estate.folder()));
+    for estate in estates {
+        estate.write_to(&project, &estate.folder());
+    }
     project
 }
 
@@ -42,8 +51,12 @@ fn keep(estate: &Estate) -> PathBuf {
 /// Tries every estate, and names all that fail.
 #[track_caller]
 fn assert_for_each(estates: &[Estate], property: impl Fn(&Estate) -> Result<(), String>) {
-    let failures: Vec<String> =
-        estates.iter().filter_map(|estate| Some(describe(estate, &property(estate).err()?))).collect();
+    let mut failures = Vec::new();
+    for estate in estates {
+        if let Err(failure) = property(estate) {
+            failures.push(describe(estate, &failure));
+        }
+    }
     assert!(failures.is_empty(), "{} of {} seeds failed:\n{}", failures.len(), estates.len(), failures.join("\n"));
 }
 
@@ -55,7 +68,7 @@ fn require(holds: bool, failure: impl FnOnce() -> String) -> Result<(), String> 
     if holds { Ok(()) } else { Err(failure()) }
 }
 
-/// What a JSON report says about a block's keys. `root` is the estate's folder in that run.
+/// The finding of a JSON report about a block's keys. `root` is the estate's folder in that run.
 fn finding_for<'a>(report: &'a Json, root: &str, block: &ListBlock) -> Option<&'a Json> {
     let folder = format!("{root}{}", block.folder);
     let module = folder.strip_suffix('/').unwrap_or(".");

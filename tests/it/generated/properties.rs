@@ -24,12 +24,6 @@ static REWRITE: LazyLock<Rewrite> = LazyLock::new(|| {
     Rewrite { estates, before, after, ran }
 });
 
-fn project_of(tree: &Tree) -> Project {
-    let project = Project::new(&[]);
-    tree.iter().for_each(|(name, bytes)| project.write(name, bytes));
-    project
-}
-
 fn files_of<'a>(estate: &Estate, tree: &'a Tree) -> impl Iterator<Item = (&'a String, &'a str)> {
     let folder = estate.folder();
     let files = tree.range(folder.clone()..).take_while(move |(name, _)| name.starts_with(&folder));
@@ -45,14 +39,15 @@ fn assert_same_trees(one: &Tree, other: &Tree) {
     });
 }
 
-/// `property` is given each generated `.tf` file and its new text.
+/// Calls `property` with each generated `.tf` file and its text after `fix`.
 #[track_caller]
 fn assert_for_each_source(property: impl Fn(&Source, &str) -> Result<(), String>) {
     assert_for_each(&REWRITE.estates, |estate| {
-        estate.sources.iter().try_for_each(|(name, source)| {
+        for (name, source) in &estate.sources {
             let after = str::from_utf8(&REWRITE.after[&(estate.folder() + name)]).unwrap();
-            property(source, after).map_err(|failure| format!("{name}: {failure}"))
-        })
+            property(source, after).map_err(|failure| format!("{name}: {failure}"))?;
+        }
+        Ok(())
     });
 }
 
@@ -71,11 +66,11 @@ fn every_comment_survives() {
 #[test]
 fn text_that_needs_no_edit_survives_in_order() {
     assert_for_each_source(|source, after| {
-        let rest = source.bystanders.iter().try_fold(after, |rest, piece| match rest.split_once(piece) {
-            Some((_, rest)) => Ok(rest),
-            None => Err(format!("lost {piece:?}")),
-        });
-        rest.map(drop)
+        let mut rest = after;
+        for piece in &source.bystanders {
+            (_, rest) = rest.split_once(piece).ok_or_else(|| format!("lost {piece:?}"))?;
+        }
+        Ok(())
     });
 }
 
@@ -93,7 +88,7 @@ fn line_ends_and_byte_order_marks_survive() {
 
 #[test]
 fn the_result_parses_and_a_second_fix_changes_nothing() {
-    let project = project_of(&REWRITE.after);
+    let project = Project::of(&REWRITE.after);
     let again = project.run(&["fix"]);
     assert_same_trees(&REWRITE.after, &project.tree());
     assert!(again.succeeded(), "{}", again.stderr);
@@ -101,7 +96,7 @@ fn the_result_parses_and_a_second_fix_changes_nothing() {
 
 #[test]
 fn a_second_fix_changes_nothing_after_pinning() {
-    let project = project_of(&REWRITE.before);
+    let project = Project::of(&REWRITE.before);
     project.run(&["fix", "--positions", "pin"]).exits(0);
     let pinned = project.tree();
     assert!(pinned != REWRITE.after, "nothing was pinned");
@@ -111,8 +106,8 @@ fn a_second_fix_changes_nothing_after_pinning() {
 
 #[test]
 fn one_thread_gives_what_two_give() {
-    let project = project_of(&REWRITE.before);
-    let ran = project.run(&["fix", "-j1"]);
+    let project = Project::of(&REWRITE.before);
+    let ran = project.run(&["fix", "-j1"]).exits(0);
     assert_same_trees(&REWRITE.after, &project.tree());
     assert!(ran.all() == REWRITE.ran.all(), "the reports differ");
 }
@@ -120,8 +115,8 @@ fn one_thread_gives_what_two_give() {
 #[test]
 #[ignore = "needs git"]
 fn the_patch_gives_what_fix_writes() {
-    let project = project_of(&REWRITE.before);
-    let patch = project.run(&["diff"]).stdout;
+    let project = Project::of(&REWRITE.before);
+    let patch = project.run(&["diff"]).exits(0).stdout;
     let apply = ["-c", "core.autocrlf=false", "apply", "--whitespace=nowarn"];
     Ran::of(isolated("git", &project.root).args(apply), patch.as_bytes()).exits(0);
     assert_same_trees(&REWRITE.after, &project.tree());
@@ -131,7 +126,7 @@ fn the_patch_gives_what_fix_writes() {
 #[ignore = "needs terraform or tofu"]
 fn what_fmt_left_alone_it_still_leaves_alone() {
     for positions in ["keep", "pin"] {
-        let project = project_of(&REWRITE.before);
+        let project = Project::of(&REWRITE.before);
         let format = || Ran::of(isolated(&engine_name(), &project.root).args(["fmt", "-recursive"]), b"").exits(0);
         format();
         // Some layouts take `fmt` more than one pass.

@@ -10,7 +10,7 @@ use std::fmt;
 pub struct Tally {
     seeds: usize,
     seeds_converted: usize,
-    pub seeds_failed: usize,
+    seeds_failed: usize,
     pub blocks: usize,
     pub blocks_converted: usize,
     /// The seed of each block that was left alone, by code.
@@ -23,8 +23,13 @@ impl Tally {
     pub fn add(&mut self, estate: &Estate, judged: Option<&Judged>) {
         self.seeds += 1;
         self.blocks += estate.list_blocks.len();
-        let Some(Judged { report, unseen }) = judged else { return self.seeds_failed += 1 };
-        unseen.iter().for_each(|plan| *self.unseen.entry(*plan).or_default() += 1);
+        let Some(Judged { report, unseen }) = judged else {
+            self.seeds_failed += 1;
+            return;
+        };
+        for plan in unseen {
+            *self.unseen.entry(*plan).or_default() += 1;
+        }
         let earlier = self.blocks_converted;
         for block in &estate.list_blocks {
             match finding_for(report, "", block) {
@@ -35,7 +40,9 @@ impl Tally {
                 }
             }
         }
-        self.seeds_converted += usize::from(self.blocks_converted > earlier);
+        if self.blocks_converted > earlier {
+            self.seeds_converted += 1;
+        }
     }
 }
 
@@ -45,11 +52,12 @@ impl fmt::Display for Tally {
         writeln!(out, "seeds: {seeds} run, {seeds_converted} with a conversion, {seeds_failed} failed")?;
         writeln!(out, "list blocks: {blocks} generated, {blocks_converted} converted")?;
         writeln!(out, "deployments that fix was not shown: {unseen:?}")?;
-        refusals.iter().try_for_each(|(code, seeds)| {
+        for (code, seeds) in refusals {
             let mut examples = seeds.clone();
             examples.dedup();
             examples.truncate(6);
-            writeln!(out, "{:6} {code}, as in seeds {examples:?}", seeds.len())
-        })
+            writeln!(out, "{:6} {code}, as in seeds {examples:?}", seeds.len())?;
+        }
+        Ok(())
     }
 }

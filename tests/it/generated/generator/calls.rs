@@ -1,6 +1,6 @@
 //! The calls that tie the levels together, and that hand every output up to the root.
 
-use super::draft::{Call, Draft, source};
+use super::draft::{Call, Draft, Reads, source};
 use super::hcl::Block;
 
 impl Draft<'_> {
@@ -22,7 +22,7 @@ impl Draft<'_> {
                 let read = self.item_read(&list);
                 let label = self.argument(level, "label", Block::default(), [read.clone(), read]);
                 self.add(level, Block::resource("label").with("input", label));
-                self.record(caller, &at, &list, count.is_always_on);
+                self.record(caller, &at, &list, Some(&count));
                 first = first.with("count", count.expression);
             }
         }
@@ -43,13 +43,14 @@ impl Draft<'_> {
         self.hand_up(level, &at);
     }
 
+    /// Passes the outputs of the module on through its caller, with the sensitive ones apart from the others.
     fn hand_up(&mut self, level: usize, at: &str) {
         let outputs = std::mem::take(&mut self.modules[level].outputs);
-        for is_sensitive in [false, true] {
+        for (is_sensitive, kind) in [(false, Reads::Ids), (true, Reads::Values)] {
             let names = outputs.iter().filter(|output| output.is_sensitive == is_sensitive).map(|output| &output.name);
             let reads: Vec<String> = names.map(|name| self.output_read(level, at, name)).collect();
             if !reads.is_empty() {
-                self.output(level - 1, &format!("[{}]", reads.join(", ")), is_sensitive);
+                self.output(level - 1, &format!("[{}]", reads.join(", ")), kind);
             }
         }
     }

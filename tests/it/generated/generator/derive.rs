@@ -4,6 +4,7 @@ use super::draft::Draft;
 use super::hcl::{Block, literal};
 use super::items::{Extra, Shape, composed};
 use super::lists::List;
+use std::collections::BTreeSet;
 
 #[derive(Clone, Copy)]
 enum Step {
@@ -31,7 +32,9 @@ impl Draft<'_> {
             Shape::Strings | Shape::Map => {
                 steps.extend([Step::Concat, Step::Flatten, Step::Filter, Step::Wrap, Step::Sort, Step::Distinct]);
                 steps.extend([Step::Set, Step::Set, Step::Product, Step::NestedLoops]);
-                steps.extend((shortest > 0).then_some(Step::Split));
+                if shortest > 0 {
+                    steps.push(Step::Split);
+                }
             }
             Shape::Objects(..) => steps.extend([Step::Concat, Step::Flatten, Step::Filter, Step::Project]),
             Shape::Numbers => steps.extend([Step::Concat, Step::Flatten, Step::Set]),
@@ -70,7 +73,9 @@ impl Draft<'_> {
                 format!("flatten([for zone in {old} : [for port in [443, 80] : {{ zone = zone, port = port }}]])")
             }
         };
-        list.variants.iter_mut().for_each(|names| follow(step, names, &added, shortest));
+        for names in &mut list.variants {
+            follow(step, names, &added, shortest);
+        }
         list.shape = match step {
             Step::Project => Shape::Strings,
             Step::Wrap => Shape::Objects("name", Extra::Text),
@@ -91,18 +96,17 @@ impl Draft<'_> {
 
     /// A list that a variable's type turns into a set.
     pub fn set_variable(&mut self, level: usize) -> List {
-        let mut names = Shape::Strings.names(self.random);
+        let names = Shape::Strings.names(self.random);
         let default = literal(&Shape::Strings.value(&names));
         let name = self.name("items");
         let set = self.variable(level, &name, Block::default().with("type", "set(string)").with("default", default));
-        names.iter_mut().for_each(|name| *name = composed(name));
-        follow(Step::Set, &mut names, "", 0);
+        let in_set_order: BTreeSet<String> = names.iter().map(|name| composed(name)).collect();
         let sequence = format!("{}({set})", self.random.pick(&["tolist", "sort"]));
         List {
             collection: set,
             sequence,
             shape: Shape::Strings,
-            variants: vec![names],
+            variants: vec![Vec::from_iter(in_set_order)],
             is_marked: false,
             may_be_emptied: false,
         }
@@ -118,7 +122,7 @@ fn follow(step: Step, names: &mut Vec<String>, added: &str, shortest: usize) {
         Step::Filter => names.retain(|name| name != "db"),
         Step::Sort => names.sort(),
         Step::Distinct => {
-            let mut seen = std::collections::BTreeSet::new();
+            let mut seen = BTreeSet::new();
             names.retain(|name| seen.insert(name.clone()));
         }
         Step::Set => {

@@ -19,6 +19,15 @@ pub enum Call {
     OverList,
 }
 
+/// What an expression reads from instances.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reads {
+    /// Ids and keys, which are never sensitive.
+    Ids,
+    /// What the instances were given, which may hold a secret.
+    Values,
+}
+
 /// A module's argument in its first and its second instance.
 pub struct Argument {
     pub name: String,
@@ -41,7 +50,7 @@ pub struct Draft<'a> {
     pub data_files: BTreeMap<String, String>,
     pub list_blocks: Vec<ListBlock>,
     pub changeable_lists: Vec<ChangeableList>,
-    /// Each with the value that turns it on.
+    /// The root's variables that are switches, each with the value that turns it on.
     pub input_switches: Vec<(String, String)>,
     pub names_given: usize,
 }
@@ -55,6 +64,7 @@ pub fn source(caller: usize, module: &str) -> String {
 }
 
 impl Draft<'_> {
+    /// A name that is used nowhere else in the tree.
     pub fn name(&mut self, stem: &str) -> String {
         self.names_given += 1;
         format!("{stem}{}", self.names_given)
@@ -98,8 +108,8 @@ impl Draft<'_> {
     }
 
     /// Only outputs that read values are declared sensitive, so that a mark which spreads to the others is an error.
-    pub fn output(&mut self, level: usize, value: &str, reads_values: bool) {
-        let output = Output { name: self.name("out"), is_sensitive: reads_values && self.has_secrets };
+    pub fn output(&mut self, level: usize, value: &str, reads: Reads) {
+        let output = Output { name: self.name("out"), is_sensitive: reads == Reads::Values && self.has_secrets };
         self.add(level, output.block(value));
         self.modules[level].outputs.push(output);
     }

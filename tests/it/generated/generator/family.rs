@@ -1,7 +1,7 @@
 //! Blocks that have an instance for each item of one list.
 
 use super::ListBlock;
-use super::draft::{Draft, folder};
+use super::draft::{Draft, Reads, folder};
 use super::hcl::{Block, heredoc};
 use super::items::Shape;
 use super::lists::List;
@@ -27,25 +27,35 @@ impl Draft<'_> {
             }
             members.push((self.member(level, &list, &count, Some(&elder)), count));
         }
-        members.iter().for_each(|(member, _)| self.refer_to(level, member));
+        for (member, _) in &members {
+            self.refer_to(level, member);
+        }
     }
 
-    pub fn record(&mut self, level: usize, address: &str, list: &List, is_always_on: bool) {
+    /// Notes a block that `fix` should convert. `count` is `None` for one that has `for_each` already.
+    pub fn record(&mut self, level: usize, address: &str, list: &List, count: Option<&Count>) {
+        let has_known_keys = list.shape.is_keyed_by_name() && !list.may_be_emptied;
         self.list_blocks.push(ListBlock {
             folder: folder(level),
             address: address.to_owned(),
-            keys: (list.shape.is_keyed_by_name() && !list.may_be_emptied).then(|| list.variants.clone()),
-            is_always_deployed: is_always_on && self.is_always_deployed(level),
+            keys: if has_known_keys { Some(list.variants.clone()) } else { None },
+            is_always_deployed: count.is_none_or(|count| count.is_always_on) && self.is_always_deployed(level),
         });
     }
 
-    /// Every instance of a member has its counterpart in `elder`.
+    /// Adds a block over the list. It may read `elder`, an earlier member that has an instance for each of its own.
     fn member(&mut self, level: usize, list: &List, count: &Count, elder: Option<&Repeated>) -> Repeated {
         let random = self.random;
         let name = self.name("many");
         let mut reads = vec![self.item_read(list), self.item_read(list)];
-        reads.extend(random.percent(30).then(|| self.position_read(list)));
-        reads.extend(elder.filter(|_| random.percent(80)).map(|elder| self.sibling_read(elder)));
+        if random.percent(30) {
+            reads.push(self.position_read(list));
+        }
+        if let Some(elder) = elder
+            && random.percent(80)
+        {
+            reads.push(self.sibling_read(elder));
+        }
         let payload = format!("[{}]", reads.join(", "));
         let mut member = Repeated {
             address: format!("terraform_data.{name}"),
@@ -75,10 +85,11 @@ impl Draft<'_> {
             block = self.tie(block, &member, elder);
         }
         self.add(level, block);
-        self.record(level, &member.address, list, count.is_always_on);
+        self.record(level, &member.address, list, Some(count));
         member
     }
 
+    /// Sometimes ties the block to `elder` by `depends_on` or `replace_triggered_by`.
     fn tie(&self, mut block: Block, member: &Repeated, elder: &Repeated) -> Block {
         let other = &elder.address;
         match self.random.below(8) {
@@ -151,7 +162,7 @@ impl Draft<'_> {
             (1, format!("{{ for i, item in {items} : tostring(i) => item }}")),
             (1, format!("{{ for i, item in {items} : \"${{i}}\" => item }}")),
             (1, format!("{{ for i in range(length({items})) : i => {items}[i] }}")),
-            (usize::from(!self.has_secrets), format!("zipmap(range(length({items})), {items})")),
+            (if self.has_secrets { 0 } else { 1 }, format!("zipmap(range(length({items})), {items})")),
         ]);
         let key = random.pick(&["\"fixed\"", "\"fixed\"", "each.key", "each.key + 1", "\"n-${each.key}\""]);
         let name = self.name("keyed");
@@ -160,7 +171,7 @@ impl Draft<'_> {
             level,
             Block::resource(&name).with("for_each", for_each).with("input", format!("[each.value, {key}]")),
         );
-        self.record(level, &at, list, true);
+        self.record(level, &at, list, None);
         if random.percent(30) {
             let input = random.pick(&["each.value.id".to_owned(), format!("[each.key, {at}[each.key].id]")]);
             let follower = Block::resource(&self.name("chained")).with("for_each", &at);
@@ -177,6 +188,8 @@ impl Draft<'_> {
         if list.shortest() > 0 {
             forms.extend([format!("{at}[\"0\"].id"), format!("{at}[{}].id", list.shortest() - 1)]);
         }
-        random.sample(&forms, 2).iter().for_each(|form| self.observe(level, form, false));
+        for form in random.sample(&forms, 2) {
+            self.observe(level, &form, Reads::Ids);
+        }
     }
 }

@@ -28,7 +28,10 @@ impl Block {
     }
 
     pub fn with_some(self, name: &str, value: Option<impl Into<String>>) -> Self {
-        value.into_iter().fold(self, |block, value| block.with(name, value))
+        match value {
+            Some(value) => self.with(name, value),
+            None => self,
+        }
     }
 }
 
@@ -38,20 +41,21 @@ pub fn quoted(text: &str) -> String {
 }
 
 pub fn literal(value: &Json) -> String {
-    let key = |key: &str| match !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        true => key.to_owned(),
-        false => quoted(key),
-    };
     match value {
         Json::String(text) => quoted(text),
         Json::Array(items) => format!("[{}]", items.iter().map(literal).collect::<Vec<_>>().join(", ")),
         Json::Object(fields) if !fields.is_empty() => {
             let fields: Vec<_> =
-                fields.iter().map(|(name, item)| format!("{} = {}", key(name), literal(item))).collect();
+                fields.iter().map(|(name, item)| format!("{} = {}", object_key(name), literal(item))).collect();
             format!("{{ {} }}", fields.join(", "))
         }
         _ => value.to_string(),
     }
+}
+
+fn object_key(key: &str) -> String {
+    let is_plain = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_lowercase());
+    if is_plain { key.to_owned() } else { quoted(key) }
 }
 
 pub fn heredoc(line: &str) -> String {

@@ -67,6 +67,7 @@ pub enum Extra {
     Nested,
 }
 
+/// The engine normalises every string in this way.
 pub fn composed(text: &str) -> String {
     text.nfc().collect()
 }
@@ -92,8 +93,13 @@ impl Shape {
             Self::Bools => &["true", "false"],
             Self::Mixed => MIXED,
             Self::Composite => ZONES_AND_PORTS,
-            _ if random.percent(35) => AWKWARD_WORDS,
-            _ => WORDS,
+            _ => {
+                if random.percent(35) {
+                    AWKWARD_WORDS
+                } else {
+                    WORDS
+                }
+            }
         };
         // Eleven items show whether positions are sorted as text.
         let length = random.weighted(&[(2, 0), (5, 1), (18, 2), (18, 3), (4, 4), (1, 11)]);
@@ -131,11 +137,15 @@ impl Shape {
         }
     }
 
-    /// A type for a variable that holds such a list, or none.
+    /// A type for a variable that holds such a list. Returns `None` for a variable without a type.
     pub fn constraint(self, random: &Random) -> Option<String> {
+        if random.percent(25) {
+            return None;
+        }
+        if random.percent(10) {
+            return Some("any".to_owned());
+        }
         let item = match self {
-            _ if random.percent(25) => return None,
-            _ if random.percent(10) => return Some("any".to_owned()),
             Self::Map => return Some(random.pick(&["map(object({ size = number }))", "map(any)"]).to_owned()),
             Self::Strings => random.pick(&["string", "string", "any"]).to_owned(),
             Self::Numbers => random.pick(&["number", "number", "string"]).to_owned(),

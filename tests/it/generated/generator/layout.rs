@@ -6,6 +6,18 @@ use super::random::Random;
 /// Text without any of these has nothing that a codemod could want to edit.
 const EDITABLE: &[&str] = &["count", "each", "terraform_data.", "module.", "data.", "<<"];
 
+// What opens and what closes each kind of comment.
+const ANY_COMMENT: &[(&str, &str)] = &[("#", ""), ("//", ""), ("/*", " */")];
+const LINE_COMMENT: &[(&str, &str)] = &[("#", ""), ("//", "")];
+const INLINE_COMMENT: &[(&str, &str)] = &[("/*", " */")];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Tidy,
+    /// With odd indents, comments and line ends.
+    Noisy,
+}
+
 pub struct Source {
     pub text: String,
     /// The pieces of `text`, in order, that must survive byte for byte.
@@ -16,14 +28,14 @@ pub struct Source {
 struct Printer<'a> {
     random: &'a Random,
     indent: &'static str,
-    /// Spaces before `=` beyond those that align it, or none for no alignment.
+    /// The spaces before `=` beyond those that align it. With `None` it is not aligned.
     padding: Option<usize>,
     comment_chance: usize,
     source: Source,
 }
 
-pub fn print(blocks: &[Block], random: &Random, is_noisy: bool) -> Source {
-    let sometimes = |chance| is_noisy && random.percent(chance);
+pub fn print(blocks: &[Block], random: &Random, style: Style) -> Source {
+    let sometimes = |chance| style == Style::Noisy && random.percent(chance);
     let mut printer = Printer {
         random,
         indent: if sometimes(30) { random.pick(&["\t", "    ", ""]) } else { "  " },
@@ -43,7 +55,10 @@ pub fn print(blocks: &[Block], random: &Random, is_noisy: bool) -> Source {
         source.bystanders.last_mut().unwrap().pop();
     }
     if sometimes(25) {
-        source.bystanders.iter_mut().chain([&mut source.text]).for_each(|text| *text = text.replace('\n', "\r\n"));
+        source.text = source.text.replace('\n', "\r\n");
+        for piece in &mut source.bystanders {
+            *piece = piece.replace('\n', "\r\n");
+        }
     }
     if sometimes(15) {
         source.text.insert(0, '\u{feff}');
@@ -77,7 +92,9 @@ impl Printer<'_> {
             let remark = if is_heredoc { String::new() } else { self.trailing_comment() };
             self.source.text += &format!("{remark}\n");
         }
-        block.nested.iter().for_each(|nested| self.block(nested, depth + 1));
+        for nested in &block.nested {
+            self.block(nested, depth + 1);
+        }
         self.keep(format!("{outer}}}\n"));
         if !is_editable(&self.source.text[start..]) {
             self.source.bystanders.truncate(earlier);
@@ -100,44 +117,54 @@ impl Printer<'_> {
 
     fn comment_line(&mut self, indent: &str) {
         if self.random.percent(self.comment_chance / 2) {
-            let comment = self.comment(&[("#", ""), ("//", ""), ("/*", " */")]);
+            let comment = self.comment(ANY_COMMENT);
             self.keep(format!("{indent}{comment}\n"));
         }
     }
 
     fn trailing_comment(&mut self) -> String {
-        match self.random.percent(self.comment_chance) {
-            true => format!(" {}", self.comment(&[("#", ""), ("//", ""), ("/*", " */")])),
-            false => String::new(),
-        }
+        if self.random.percent(self.comment_chance) { format!(" {}", self.comment(ANY_COMMENT)) } else { String::new() }
     }
 
     /// Adds comments beside brackets and operators, outside of strings.
     fn with_comments(&mut self, expression: &str) -> String {
-        let (mut result, mut open) = (String::new(), Vec::new());
+        let mut result = String::new();
+        // The brackets and quotes that are open so far.
+        let mut open = Vec::new();
         let mut rest = expression;
         while let Some(next) = rest.chars().next() {
             let is_in_string = open.last() == Some(&'"');
             let escape = ["\\\\", "\\\"", "$${", "%%{"].into_iter().find(|escape| rest.starts_with(escape));
             let opens_template = is_in_string && (rest.starts_with("${") || rest.starts_with("%{"));
-            let length = escape.map_or(if opens_template { 2 } else { next.len_utf8() }, str::len);
-            match next {
-                _ if opens_template => open.push('{'),
-                '"' if is_in_string => _ = open.pop(),
-                _ if is_in_string => {}
-                '"' | '(' | '[' | '{' => open.push(next),
-                ')' | ']' | '}' => _ = open.pop(),
-                _ => {}
+            let length = if let Some(escape) = escape {
+                escape.len()
+            } else if opens_template {
+                "${".len()
+            } else {
+                next.len_utf8()
+            };
+            if opens_template {
+                open.push('{');
+            } else if is_in_string {
+                if next == '"' {
+                    open.pop();
+                }
+            } else if "\"([{".contains(next) {
+                open.push(next);
+            } else if ")]}".contains(next) {
+                open.pop();
             }
             result += &rest[..length];
             rest = &rest[length..];
             let is_a_gap = "([,?:".contains(next) || rest.starts_with([')', ']']);
             let is_in_splat = next == '*' || rest.starts_with('*');
             if is_a_gap && !is_in_splat && !open.contains(&'"') && self.random.percent(self.comment_chance / 4) {
-                result += &match matches!(open.last(), Some('(' | '[')) && self.random.percent(40) {
-                    true => format!(" {}\n{}", self.comment(&[("#", ""), ("//", "")]), self.indent.repeat(2)),
-                    false => format!(" {} ", self.comment(&[("/*", " */")])),
-                };
+                let may_break_the_line = matches!(open.last(), Some('(' | '['));
+                if may_break_the_line && self.random.percent(40) {
+                    result += &format!(" {}\n{}", self.comment(LINE_COMMENT), self.indent.repeat(2));
+                } else {
+                    result += &format!(" {} ", self.comment(INLINE_COMMENT));
+                }
             }
         }
         result

@@ -51,6 +51,7 @@ impl Draft<'_> {
             (2, Origin::File),
             (if self.options.reads_state { 10 } else { 0 }, Origin::DataSource),
         ]);
+        // The level of the module in which the list is written down.
         let home = match origin {
             Origin::VariableFile | Origin::DataSource => 0,
             Origin::Default if random.percent(60) => 0,
@@ -67,8 +68,9 @@ impl Draft<'_> {
             list.collection = self.local(home, "items", &value);
         }
         for lower in home + 1..=level {
+            let constraint = shape.constraint(random);
             // A type would drop the secret, which it does not name.
-            let constraint = shape.constraint(random).filter(|_| !self.has_secrets);
+            let constraint = if self.has_secrets { None } else { constraint };
             let values = [list.collection.clone(), list.collection];
             list.collection = self.argument(lower, "items", Block::default().with_some("type", constraint), values);
         }
@@ -102,10 +104,13 @@ impl Draft<'_> {
         let first = shape.names(random);
         let may_disagree = origin == Origin::Argument || self.options.writes_scripts || random.percent(15);
         let mut variants = vec![first.clone()];
-        variants.resize_with(wanted, || match may_disagree {
-            true => shape.names(random),
-            false => first[..first.len().saturating_sub(random.below(3))].to_vec(),
-        });
+        while variants.len() < wanted {
+            if may_disagree {
+                variants.push(shape.names(random));
+            } else {
+                variants.push(first[..first.len().saturating_sub(random.below(3))].to_vec());
+            }
+        }
         let texts: Vec<String> = variants.iter().map(|names| literal(&shape.value(names))).collect();
         let declaration = Block::default().with_some("type", shape.constraint(random));
         let collection = match origin {
@@ -116,8 +121,12 @@ impl Draft<'_> {
                 self.variable(level, &name, declaration.with("default", &texts[0]))
             }
             Origin::VariableFile => {
-                let overridden = random.percent(40).then(|| literal(&shape.value(&shape.names(random))));
-                self.input("items", declaration.with_some("default", overridden), &texts)
+                let mut declaration = declaration;
+                if random.percent(40) {
+                    // Every deployment overrides this default.
+                    declaration = declaration.with("default", literal(&shape.value(&shape.names(random))));
+                }
+                self.input("items", declaration, &texts)
             }
             Origin::Argument => self.argument(level, "items", declaration, [0, wanted - 1].map(|n| texts[n].clone())),
             Origin::File => self.data_file(level, shape, &first),
@@ -134,7 +143,7 @@ impl Draft<'_> {
             self.changeable_lists.push(ChangeableList { name, is_from_data_source, shape, variants: variants.clone() });
         }
         for names in &mut variants {
-            names.iter_mut().for_each(|name| *name = composed(name));
+            *names = names.iter().map(|name| composed(name)).collect();
             if shape == Shape::Map {
                 names.sort();
                 names.dedup();

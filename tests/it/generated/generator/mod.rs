@@ -1,4 +1,6 @@
 //! Valid configurations from seeds. They need no provider, and a seed gives the same tree on any machine.
+//!
+//! The tree depends on the order in which random numbers are drawn, so moving a draw changes what every seed gives.
 
 mod calls;
 mod derive;
@@ -17,19 +19,21 @@ use crate::support::Project;
 use draft::{Call, Draft, Module};
 use hcl::Block;
 pub use layout::Source;
+use layout::Style;
 use random::Random;
 use std::collections::BTreeMap;
 pub use unseen::UnseenDeployment;
 
+/// A generated repository, with what the tests need to know about it.
 pub struct Estate {
     pub seed: u64,
     pub options: Options,
     pub sources: BTreeMap<String, Source>,
     data_files: BTreeMap<String, String>,
     pub deployments: Vec<Deployment>,
-    /// None if the root has no list that a deployment can change.
+    /// Deployments that `fix` is not shown. It is empty if the root has no list that a deployment can change.
     pub unseen: Vec<UnseenDeployment>,
-    /// Those of the root.
+    /// The root's outputs.
     pub outputs: Vec<Output>,
     pub list_blocks: Vec<ListBlock>,
 }
@@ -66,9 +70,8 @@ pub struct ListBlock {
 
 impl Output {
     fn block(&self, value: &str) -> Block {
-        Block::named("output", &self.name)
-            .with("value", value)
-            .with_some("sensitive", self.is_sensitive.then_some("true"))
+        let block = Block::named("output", &self.name).with("value", value);
+        if self.is_sensitive { block.with("sensitive", "true") } else { block }
     }
 }
 
@@ -95,7 +98,9 @@ impl Estate {
         if random.percent(30) {
             draft.switched_block(random.below(depth + 1));
         }
-        (1..=depth).rev().for_each(|level| draft.call(level));
+        for level in (1..=depth).rev() {
+            draft.call(level);
+        }
 
         // These draw from a sequence of their own, so that they leave the tree as it is.
         let unseen = unseen::deployments(
@@ -105,11 +110,13 @@ impl Estate {
             &draft.input_switches,
         );
         let Draft { options, code, mut data_files, deployments, mut modules, list_blocks, .. } = draft;
-        let with_inputs = deployments.iter().filter(|deployment| !deployment.inputs.is_empty());
-        data_files.extend(with_inputs.map(|deployment| (deployment.variable_file.clone(), deployment.assignments())));
-        let is_noisy = random.percent(60);
-        let sources =
-            code.into_iter().map(|(name, blocks)| (name, layout::print(&blocks, &random, is_noisy))).collect();
+        for deployment in &deployments {
+            if !deployment.inputs.is_empty() {
+                data_files.insert(deployment.variable_file.clone(), deployment.assignments());
+            }
+        }
+        let style = if random.percent(60) { Style::Noisy } else { Style::Tidy };
+        let sources = code.into_iter().map(|(name, blocks)| (name, layout::print(&blocks, &random, style))).collect();
         Self {
             seed,
             options,
@@ -128,17 +135,25 @@ impl Estate {
     }
 
     pub fn write_to(&self, project: &Project, folder: &str) {
-        let code = self.sources.iter().map(|(name, source)| (name, &source.text));
-        code.chain(&self.data_files).for_each(|(name, text)| project.write(&format!("{folder}{name}"), text));
+        for (name, source) in &self.sources {
+            project.write(&format!("{folder}{name}"), &source.text);
+        }
+        for (name, text) in &self.data_files {
+            project.write(&format!("{folder}{name}"), text);
+        }
     }
 }
 
 fn empty_draft(random: &Random) -> Draft<'_> {
-    let (writes_scripts, reads_state) =
-        random.weighted(&[(22, (false, false)), (1, (true, false)), (2, (false, true))]);
-    let options = Options { pins_positions: random.percent(20), writes_scripts, reads_state };
+    let plain = Options { pins_positions: false, writes_scripts: false, reads_state: false };
+    let mut options = random.weighted(&[
+        (22, plain),
+        (1, Options { writes_scripts: true, ..plain }),
+        (2, Options { reads_state: true, ..plain }),
+    ]);
+    options.pins_positions = random.percent(20);
     let deployment = |name, variable_file| Deployment { name, variable_file, inputs: Vec::new() };
-    let deployments = if !reads_state && random.percent(if writes_scripts { 60 } else { 20 }) {
+    let deployments = if !options.reads_state && random.percent(if options.writes_scripts { 60 } else { 20 }) {
         let folder = random.pick(&["", "env/"]);
         ["dev", "prod"].map(|name| deployment(name, format!("{folder}{name}.tfvars"))).into()
     } else {

@@ -24,6 +24,7 @@ impl Random {
         choices[self.below(choices.len())].clone()
     }
 
+    /// Picks a choice with a chance in proportion to the weight beside it.
     pub fn weighted<T: Clone>(&self, choices: &[(usize, T)]) -> T {
         let tickets: Vec<&T> = choices.iter().flat_map(|(weight, choice)| vec![choice; *weight]).collect();
         self.pick(&tickets).clone()

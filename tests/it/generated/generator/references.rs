@@ -1,8 +1,9 @@
 //! The ways to read a counted block from outside. Ids are random, so each shows which instance it came from.
 
-use super::draft::Draft;
+use super::draft::{Draft, Reads};
 use super::hcl::{Block, heredoc};
 
+/// A block with `count`.
 #[derive(Clone)]
 pub struct Repeated {
     pub address: String,
@@ -26,24 +27,24 @@ impl Draft<'_> {
         for _ in 0..1 + random.below(3) {
             if random.percent(6) {
                 let steps = if block.shortest > 0 { random.pick(&["", "[*]", "[0]"]) } else { "" };
-                self.output(level, &format!("{at}{steps}"), true);
+                self.output(level, &format!("{at}{steps}"), Reads::Values);
             } else if random.percent(30) {
-                self.observe(level, &random.pick(&self.any_attribute_forms(block, block.value)), true);
+                self.observe(level, &random.pick(&self.any_attribute_forms(block, block.value)), Reads::Values);
             } else {
                 let forms = [self.any_attribute_forms(block, block.id), string_forms(block)].concat();
-                self.observe(level, &random.pick(&forms), false);
+                self.observe(level, &random.pick(&forms), Reads::Ids);
             }
         }
     }
 
     /// Puts the expression where a change of its value shows in the plan.
-    pub fn observe(&mut self, level: usize, expression: &str, reads_values: bool) {
+    pub fn observe(&mut self, level: usize, expression: &str, reads: Reads) {
         let expression = self.sometimes_local(level, "seen", expression.to_owned());
         if self.random.percent(20) {
             let name = self.name("reader");
             self.add(level, Block::resource(&name).with(self.random.pick(&["input", "triggers_replace"]), expression));
         } else {
-            self.output(level, &expression, reads_values);
+            self.output(level, &expression, reads);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Conditions, the counts that they guard, and blocks that exist once or not at all.
 
-use super::draft::Draft;
+use super::draft::{Draft, Reads};
 use super::hcl::{Block, heredoc};
 use super::lists::List;
 
@@ -19,8 +19,9 @@ impl Draft<'_> {
     pub fn switch(&mut self, level: usize) -> Switch {
         let random = self.random;
         let is_input = random.percent(40);
-        let states: Vec<bool> =
-            (0..if is_input { self.deployments.len() } else { 1 }).map(|_| random.percent(78)).collect();
+        let settings = if is_input { self.deployments.len() } else { 1 };
+        let states: Vec<bool> = (0..settings).map(|_| random.percent(78)).collect();
+        // In each test, `@` stands for the flag.
         let (kind, on, off, test) = random.pick(&[
             ("bool", "true", "false", "@"),
             ("bool", "true", "false", "@"),
@@ -83,9 +84,10 @@ impl Draft<'_> {
         let random = self.random;
         let Switch { condition: on, is_always_on } = self.switch(level);
         let name = self.name("single");
-        let (block, at) = match random.percent(25) {
-            true => (self.echo_call(level, &name), format!("module.{name}")),
-            false => (Block::resource(&name), format!("terraform_data.{name}")),
+        let (block, at) = if random.percent(25) {
+            (self.echo_call(level, &name), format!("module.{name}"))
+        } else {
+            (Block::resource(&name), format!("terraform_data.{name}"))
         };
         let count = random.pick(&[format!("{on} ? 1 : 0"), format!("!({on}) ? 0 : 1")]);
         let count = self.sometimes_local(level, "total", count);
@@ -108,7 +110,9 @@ impl Draft<'_> {
             forms.extend([format!("{at}[0].id"), format!("{at}[0].output.tags[*]"), format!("{at}.0.output.size")]);
             forms.extend([format!("{at}[0].output.tags.*"), heredoc(&format!("${{{at}[0].id}}"))]);
         }
-        random.sample(&forms, 3).iter().for_each(|form| self.observe(level, form, false));
+        for form in random.sample(&forms, 3) {
+            self.observe(level, &form, Reads::Ids);
+        }
         if random.percent(40) {
             let follower = Block::resource(&self.name("single")).with("count", count);
             self.add(level, follower.with("triggers_replace", format!("{at}[0].id")));

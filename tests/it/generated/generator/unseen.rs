@@ -57,7 +57,7 @@ pub fn deployments(
     [Difference::OtherItems, Difference::OtherOrder, Difference::MoreItems].map(deployment).into()
 }
 
-/// Never a shorter list, since the configuration may read its last item by number.
+/// The result is never shorter, since the configuration may read its last item by number.
 fn changed(random: &Random, list: &ChangeableList, difference: Difference) -> Vec<String> {
     let mut names = list.variants[0].clone();
     let new_name = |old: Option<&String>| match list.shape {
