@@ -1,4 +1,4 @@
-/// Quicker than the system's for our many small nodes.
+/// It is quicker than the system's allocator for the many small nodes of a syntax tree.
 #[cfg(feature = "mimalloc")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -10,7 +10,7 @@ fn main() -> std::process::ExitCode {
 }
 
 /// Inputs within every limit can together outgrow a `ulimit`. Rust then says so and aborts, which would leave a core
-/// dump with the state's secrets in it. This exits as any other run does that cannot finish.
+/// dump with the state's secrets in it. This turns the abort into exit status 2, as for any run that cannot finish.
 #[cfg(target_os = "linux")]
 fn fail_plainly_without_memory() {
     use rustix::process::{Resource, getrlimit};

@@ -1,6 +1,6 @@
 //! Working with paths as text, without asking the disk.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 /// Resolves `.` and `..` without asking the disk, as the engine does for a module's source.
 pub fn normalize(path: &Path) -> PathBuf {
@@ -8,25 +8,29 @@ pub fn normalize(path: &Path) -> PathBuf {
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir => _ = clean.pop(),
+            Component::ParentDir => {
+                clean.pop();
+            }
             other => clean.push(other),
         }
     }
     clean
 }
 
-/// A path with forward slashes on every system.
+/// A path with forward slashes on every system. The empty path becomes `.`.
 pub fn slashed(path: &Path) -> String {
-    let text = path.to_str().map_or_else(|| path.to_string_lossy(), Into::into);
-    let text = if cfg!(windows) { text.replace(std::path::MAIN_SEPARATOR, "/") } else { text.into_owned() };
-    if text.is_empty() { ".".to_owned() } else { text }
+    if path.as_os_str().is_empty() { ".".to_owned() } else { path.to_string_lossy().replace(MAIN_SEPARATOR, "/") }
 }
 
 /// `path` as seen from `base`.
 pub fn relative(path: &Path, base: &Path) -> String {
-    let below = path.to_str().zip(base.to_str()).and_then(|(path, base)| path.strip_prefix(base)?.strip_prefix('/'));
-    match below.filter(|rest| !rest.contains("./") && !rest.ends_with(['.', '/'])) {
-        Some(rest) => slashed(Path::new(rest)),
-        None => slashed(&pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned())),
-    }
+    slashed(pathdiff::diff_paths(path, base).as_deref().unwrap_or(path))
+}
+
+/// Whether `path` is `top` or lies below it. Both must be canonical, since they are compared as bytes for speed.
+pub fn is_within(path: &Path, top: &Path) -> bool {
+    let top = top.as_os_str().as_encoded_bytes();
+    let Some(rest) = path.as_os_str().as_encoded_bytes().strip_prefix(top) else { return false };
+    let is_boundary = |byte: Option<&u8>| byte.is_none_or(|byte| std::path::is_separator(char::from(*byte)));
+    is_boundary(rest.first()) || is_boundary(top.last())
 }

@@ -154,6 +154,7 @@ pub struct SharedOptions {
     /// Do not write moved_guard.tf, which stops the plan of a deployment with another list
     #[arg(long, help_heading = "Choices")]
     pub no_guard: bool,
+
     /// Set a variable of the root, as the engine's -var does
     #[arg(long, value_name = "NAME=VALUE", help_heading = "Inputs")]
     pub var: Vec<String>,

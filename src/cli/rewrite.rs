@@ -7,7 +7,8 @@ use super::terminal::Terminal;
 use crate::base::parallel::free_later;
 use crate::base::paths::relative;
 use crate::driver::{Driver, Results};
-use crate::load::{Request, describe};
+use crate::files::RealDisk;
+use crate::load::{Environment, Request, STDIN_PATH, describe};
 use crate::planner::FileChange;
 use crate::report::{self, Format, Report, RunKind, unified_diff};
 use anyhow::{Context, Result, bail};
@@ -27,7 +28,7 @@ pub struct Rewrite {
 
 impl Rewrite {
     pub fn run(&self) -> Result<Status> {
-        if self.interactive && self.request.state.as_deref() == Some(Path::new("-")) {
+        if self.interactive && self.request.state.as_deref() == Some(Path::new(STDIN_PATH)) {
             bail!("`--interactive` reads its answers from stdin, so give `--state` a file");
         }
         let cwd = std::env::current_dir().and_then(dunce::canonicalize).context("cannot find the working directory")?;
@@ -39,11 +40,13 @@ impl Rewrite {
         let prompt = Prompt { terminal: self.terminal, cwd };
         let driver = Driver {
             request: &self.request,
+            fs: &RealDisk,
             cwd,
+            environment: &Environment::new(std::env::vars_os()),
             progress: &Bar::new(),
             reviewer: if self.interactive { Some(&prompt) } else { None },
         };
-        driver.run()
+        driver.run(&mut std::io::stdin())
     }
 
     fn report(&self, results: Results, cwd: &Path) -> Result<Status> {

@@ -3,7 +3,9 @@
 use super::args::VerifyOptions;
 use super::status::Status;
 use super::terminal::Terminal;
-use crate::load::read_input;
+use crate::base::limits::MAX_STATE_BYTES;
+use crate::files::{FileSystem, RealDisk, read_at_most};
+use crate::load::STDIN_PATH;
 use crate::verify::{Plan, Verdict, run_plan};
 use anyhow::{Context, Result, anyhow};
 use std::path::Path;
@@ -26,6 +28,11 @@ pub fn run(options: &VerifyOptions, terminal: Terminal) -> Result<Status> {
 }
 
 fn read_plan(path: &Path, root: Option<&Path>) -> Result<Plan> {
-    let bytes = read_input(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let read = if path == Path::new(STDIN_PATH) {
+        read_at_most(std::io::stdin().lock(), 0, MAX_STATE_BYTES)
+    } else {
+        RealDisk.read(path, MAX_STATE_BYTES).map(|content| content.bytes)
+    };
+    let bytes = read.with_context(|| format!("cannot read {}", path.display()))?;
     Plan::parse(&bytes, root).map_err(|message| anyhow!("{}: {message}", path.display()))
 }

@@ -7,6 +7,8 @@ mod results;
 mod review;
 mod run;
 mod save;
+#[cfg(test)]
+mod tests;
 
 pub use results::Results;
 pub use review::{Answer, Proposal, Reviewer};

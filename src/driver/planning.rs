@@ -5,7 +5,8 @@ use crate::base::paths::relative;
 use crate::base::source::{Problem, Span};
 use crate::change::Change;
 use crate::eval::Files;
-use crate::load::{Batch, Progress, read_script};
+use crate::files::read_plain_file;
+use crate::load::{Batch, Progress};
 use crate::planner::{Group, Job, Output, Planner, Writes};
 use crate::report::Places;
 use rayon::prelude::*;
@@ -69,4 +70,9 @@ impl Planning<'_> {
         let changes: Vec<&Change> = group.outcome.changes.iter().collect();
         self.assemble(&changes)
     }
+}
+
+/// A script that an earlier run has written.
+fn read_script(path: &Path) -> Option<String> {
+    read_plain_file(path).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
 }

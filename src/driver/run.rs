@@ -5,39 +5,60 @@ use super::results::Results;
 use super::review::{Reviewer, review};
 use super::save::save;
 use crate::base::parallel::free_later;
-use crate::base::paths::{normalize, relative};
-use crate::files::leaves_its_repository;
-use crate::load::{self, Batch, Disk, Progress, Request};
+use crate::base::paths::relative;
+use crate::files::{FileSystem, leaves_its_repository};
+use crate::load::{Batch, Environment, Loader, Progress, Request, Scan, TrackedFiles, describe};
 use crate::model::state::EXPORT_COMMAND;
 use crate::planner::Job;
-use anyhow::{Result, bail};
+use crate::write::recover;
+use anyhow::{Result, anyhow, bail};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub struct Driver<'a> {
     pub request: &'a Request,
+    /// What is read. Writing always goes to the real disk, so a request that writes must read from there too.
+    pub fs: &'a dyn FileSystem,
     /// Absolute, and without links.
     pub cwd: &'a Path,
+    pub environment: &'a Environment,
     pub progress: &'a dyn Progress,
     /// Without one, every change is made.
     pub reviewer: Option<&'a dyn Reviewer>,
 }
 
 impl Driver<'_> {
-    /// Plans the changes, and writes them if the request says so.
-    pub fn run(&self) -> Result<Results> {
-        let files = Disk::new(self.cwd);
-        let process = |batch: Batch| {
+    /// Plans the changes, and writes them if the request says so. It reads `stdin` only for `--state -`.
+    pub fn run(&self, stdin: &mut dyn Read) -> Result<Results> {
+        let files = TrackedFiles::over(self.fs, self.cwd);
+        let loader = Loader::new(self.request, &files, self.environment, self.progress, stdin)?;
+        let scan = self.scan_and_recover(&loader)?;
+        let search_problems = scan.problems.clone();
+        let batches = loader.map_batches(scan, |batch| {
             let results = self.process(&batch, &files);
             if batch.is_the_only_one {
                 free_later(batch);
             }
             results
-        };
-        let (batches, search_problems) = load::in_parts(self.request, self.cwd, &files, self.progress, process)?;
+        })?;
         Ok(Results::joined(batches, search_problems))
     }
 
-    fn process(&self, batch: &Batch, files: &Disk) -> Result<Results> {
+    /// A run that writes first undoes what an interrupted one has left half made. Only then does it scan twice.
+    fn scan_and_recover(&self, loader: &Loader<'_>) -> Result<Scan> {
+        let scan = loader.scan();
+        if !self.request.is_writing {
+            return Ok(scan);
+        }
+        let interrupted = loader.folders_with_leftovers(&scan);
+        if interrupted.is_empty() {
+            return Ok(scan);
+        }
+        recover(&interrupted).map_err(|problem| anyhow!(describe(&problem, self.cwd)))?;
+        Ok(loader.scan())
+    }
+
+    fn process(&self, batch: &Batch, files: &TrackedFiles<'_>) -> Result<Results> {
         let job = if self.request.is_one_root { Job::Moves } else { Job::Codemods };
         let has_state = || batch.selected_deployments().any(|id| batch.workspace.deployment(id).state.is_some());
         if job == Job::Moves && !has_state() {
@@ -49,7 +70,7 @@ impl Driver<'_> {
         })
     }
 
-    fn plan_and_save(&self, batch: &Batch, planning: &Planning<'_>, files: &Disk) -> Result<Results> {
+    fn plan_and_save(&self, batch: &Batch, planning: &Planning<'_>, files: &TrackedFiles<'_>) -> Result<Results> {
         let mut groups = planning.plan_groups(self.progress);
         if self.request.is_writing {
             // A run that writes has only this batch.
@@ -67,9 +88,8 @@ impl Driver<'_> {
     }
 
     fn checked_script_dir(&self) -> Result<Option<PathBuf>> {
-        let Some(given) = &self.request.script_dir else { return Ok(None) };
-        let dir = normalize(&self.cwd.join(given));
-        if leaves_its_repository(&dir) {
+        let Some(dir) = self.request.absolute_script_dir(self.cwd) else { return Ok(None) };
+        if leaves_its_repository(self.fs, &dir) {
             let shown = relative(&dir, self.cwd);
             bail!("`{shown}` leads out of the repository through a link; give `--moves-script` the real path");
         }

@@ -1,7 +1,7 @@
 //! Writing every group, once it is sure that nothing the changes rest on has changed.
 
 use crate::base::source::Problem;
-use crate::load::{Disk, ensure_as_read};
+use crate::load::{TrackedFiles, ensure_as_read};
 use crate::model::workspace::Workspace;
 use crate::planner::{Group, Writes};
 use crate::write::{Lock, Written, write_all};
@@ -13,7 +13,7 @@ use std::path::Path;
 /// Returns the problems that came up while writing.
 pub fn save(
     workspace: &Workspace,
-    files: &Disk,
+    files: &TrackedFiles<'_>,
     groups: &[Group],
     results: &mut [Result<Writes, Problem>],
 ) -> Vec<Problem> {
@@ -40,7 +40,7 @@ pub fn save(
     pending.into_par_iter().filter_map(|(_, result)| write_group(result, &lock)).collect()
 }
 
-fn lock_if_unchanged<'w>(writes: impl Iterator<Item = &'w Writes>, files: &Disk) -> Result<Lock, Problem> {
+fn lock_if_unchanged<'w>(writes: impl Iterator<Item = &'w Writes>, files: &TrackedFiles<'_>) -> Result<Lock, Problem> {
     let mut paths: Vec<&Path> = Vec::new();
     for file in writes.flat_map(|writes| &writes.files) {
         paths.push(&file.path);

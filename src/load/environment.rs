@@ -1,58 +1,62 @@
-//! The variables that our own environment would give to the engine.
+//! The environment variables that the engine would read.
 
+use super::request::VariableArgument;
 use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-/// The engine puts the second after the first, so that it wins.
+/// The engine puts the second list after the first, so the second wins.
 const ARGUMENT_LISTS: [&str; 2] = ["TF_CLI_ARGS_plan", "TF_CLI_ARGS"];
 
 #[derive(Default)]
 pub struct Environment {
-    /// From `TF_VAR_NAME`. Every file wins over these.
-    pub variables: BTreeMap<String, String>,
-    /// They win over the automatic files. Each comes with the name of the list that holds it.
-    pub arguments: Vec<(&'static str, VariableArgument)>,
-}
-
-pub enum VariableArgument {
-    Value(String, String),
-    File(PathBuf),
+    /// From `TF_VAR_NAME`. Every variable file wins over these.
+    pub(super) variables: BTreeMap<String, String>,
+    /// From `TF_CLI_ARGS`, each with the name of the list that holds it. These win over the automatic files.
+    pub(super) arguments: Vec<(&'static str, VariableArgument)>,
+    /// From `TF_DATA_DIR`.
+    pub(super) data_dir: Option<PathBuf>,
 }
 
 impl Environment {
-    pub fn read() -> Self {
-        let variable = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-            Some((name.to_str()?.strip_prefix("TF_VAR_")?.to_owned(), value.into_string().ok()?))
-        };
-        let in_list = |list: &'static str| {
-            // The engine refuses to start with a list that it cannot split, so no deployment has that one.
-            let words = std::env::var(list).ok().and_then(|text| shlex::split(&text)).unwrap_or_default();
-            variable_arguments(words).into_iter().map(move |argument| (list, argument))
-        };
-        Self {
-            variables: std::env::vars_os().filter_map(variable).collect(),
-            arguments: ARGUMENT_LISTS.into_iter().flat_map(in_list).collect(),
+    /// Takes the name and value of each environment variable.
+    pub fn new(all: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
+        let all: BTreeMap<OsString, OsString> = all.into_iter().collect();
+        let get = |name: &str| all.get(OsStr::new(name));
+        let mut environment = Self { data_dir: get("TF_DATA_DIR").map(PathBuf::from), ..Self::default() };
+        for (name, value) in &all {
+            if let Some(name) = name.to_str().and_then(|name| name.strip_prefix("TF_VAR_"))
+                && let Some(value) = value.to_str()
+            {
+                environment.variables.insert(name.to_owned(), value.to_owned());
+            }
         }
+        for list in ARGUMENT_LISTS {
+            // The engine refuses to start with a list that it cannot split, so no deployment uses such a list.
+            let words = get(list).and_then(|text| shlex::split(text.to_str()?)).unwrap_or_default();
+            environment.arguments.extend(variable_arguments(&words).into_iter().map(|argument| (list, argument)));
+        }
+        environment
     }
 }
 
-/// A flag has one dash or two, and its value after `=` or in the next word.
-fn variable_arguments(words: Vec<String>) -> Vec<VariableArgument> {
-    let (mut words, mut found) = (words.into_iter(), Vec::new());
+/// Picks out `-var` and `-var-file`. A flag has one dash or two, and its value after `=` or in the next word.
+fn variable_arguments(words: &[String]) -> Vec<VariableArgument> {
+    let mut words = words.iter().map(String::as_str);
+    let mut found = Vec::new();
     while let Some(word) = words.next() {
-        let (flag, attached) =
-            word.split_once('=').map_or((word.as_str(), None), |(flag, value)| (flag, Some(value.to_owned())));
+        let (flag, attached) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
         match flag {
             "-var" | "--var" => {
                 let assignment = attached.or_else(|| words.next()).unwrap_or_default();
-                found.extend(
-                    assignment
-                        .split_once('=')
-                        .map(|(name, value)| VariableArgument::Value(name.to_owned(), value.to_owned())),
-                );
+                if let Some((name, value)) = assignment.split_once('=') {
+                    found.push(VariableArgument::Value(name.to_owned(), value.to_owned()));
+                }
             }
             "-var-file" | "--var-file" => {
-                found.extend(attached.or_else(|| words.next()).map(|path| VariableArgument::File(path.into())))
+                if let Some(path) = attached.or_else(|| words.next()) {
+                    found.push(VariableArgument::File(path.into()));
+                }
             }
             _ => {}
         }

@@ -1,12 +1,29 @@
 //! Variable files that only show what a real one looks like.
 
-use super::folders::is_within;
+use super::conventions::{EXAMPLE_DOMAINS, SAMPLE_WORDS, TEMPLATE_ENDINGS};
+use crate::base::paths::is_within;
 use std::path::Path;
 
-const SAMPLE_WORDS: [&str; 3] = ["example", "sample", "template"];
+/// Whether the file's name, or a folder between it and the root, marks it as a sample.
+pub fn is_a_sample(file: &Path, root: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let mut own_steps = file.ancestors().take_while(|step| !is_within(root, step)).filter_map(Path::file_name);
+    is_renamed_var_file(&name) || own_steps.any(|step| has_a_sample_word(&step.to_string_lossy()))
+}
 
-/// These make a sample only after `.tfvars`, as in `terraform.tfvars.tpl`.
-const TEMPLATE_ENDINGS: [&str; 10] = ["tpl", "tmpl", "tftpl", "dist", "default", "in", "j2", "jinja", "jinja2", "erb"];
+/// Whether this is a variable file with an ending that the engine does not read, such as `terraform.tfvars.example`.
+pub fn is_renamed_var_file(name: &str) -> bool {
+    let Some((_, ending)) = name.rsplit_once(".tfvars") else { return false };
+    let ending: Vec<&str> = words(ending).filter(|word| *word != "json").collect();
+    matches!(&ending[..], [word] if is_among(word, &SAMPLE_WORDS) || is_among(word, &TEMPLATE_ENDINGS))
+}
+
+/// `examples` is a folder of samples, but `email-templates.tfvars` and `example.com.tfvars` are not samples.
+fn has_a_sample_word(name: &str) -> bool {
+    let is_a_domain = || EXAMPLE_DOMAINS.iter().any(|domain| name.contains(domain));
+    let is_the_plural = name.strip_suffix('s').is_some_and(|word| SAMPLE_WORDS.contains(&word));
+    is_the_plural || (words(name).any(|word| is_among(word, &SAMPLE_WORDS)) && !is_a_domain())
+}
 
 fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
@@ -14,27 +31,6 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
 
 fn is_among(word: &str, known: &[&str]) -> bool {
     known.iter().any(|known| known.eq_ignore_ascii_case(word))
-}
-
-/// `examples` is a folder of samples, but `email-templates.tfvars` and `example.com.tfvars` are none.
-fn has_a_sample_word(name: &str) -> bool {
-    let is_a_domain = || ["example.com", "example.org", "example.net"].iter().any(|domain| name.contains(domain));
-    let is_the_plural = name.strip_suffix('s').is_some_and(|word| SAMPLE_WORDS.contains(&word));
-    is_the_plural || (words(name).any(|word| is_among(word, &SAMPLE_WORDS)) && !is_a_domain())
-}
-
-/// Whether this is a variable file under an ending that the engine does not read, such as `terraform.tfvars.example`.
-pub fn is_renamed_var_file(name: &str) -> bool {
-    let Some((_, ending)) = name.rsplit_once(".tfvars") else { return false };
-    let ending: Vec<&str> = words(ending).filter(|word| *word != "json").collect();
-    matches!(&ending[..], [word] if is_among(word, &SAMPLE_WORDS) || is_among(word, &TEMPLATE_ENDINGS))
-}
-
-/// By its name, or by a folder on the way to it from the root. The engine reads an automatic file whatever it is called.
-pub fn is_a_sample(file: &Path, root: &Path) -> bool {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let mut own_steps = file.ancestors().take_while(|step| !is_within(root, step)).filter_map(Path::file_name);
-    is_renamed_var_file(&name) || own_steps.any(|step| has_a_sample_word(&step.to_string_lossy()))
 }
 
 #[cfg(test)]

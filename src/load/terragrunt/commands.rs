@@ -1,7 +1,9 @@
 //! The programs, arguments and environment variables that are known to leave a plan's inputs and files alone.
 
-use super::constructs::Reach;
-use super::sketch::HOLE;
+use super::doubt::{Doubt, Reach};
+use super::holes::HOLE;
+use super::sketch::{EvaluatedFile, with_holes};
+use crate::syntax::{Expr, ExprKind};
 
 /// Whatever their arguments, these only print or wait.
 const QUIET_PROGRAMS: [&str; 16] = [
@@ -48,6 +50,25 @@ const HARMLESS_ENGINE_SETTINGS: [&str; 9] = [
     "TF_WORKSPACE",
 ];
 
+/// A `run_cmd` in this file that may write something. It runs whether or not its result is used.
+pub fn doubtful_command(scope: &dyn EvaluatedFile) -> Option<Doubt> {
+    let may_write = |node: &Expr| match &node.kind {
+        ExprKind::Call { name, args, expand } if name == "run_cmd" => {
+            let words: Vec<String> = args.iter().map(|arg| with_holes(scope, arg)).collect();
+            let command = words.iter().map(String::as_str).skip_while(|word| word.starts_with("--terragrunt-"));
+            *expand || !writes_nothing(&command.collect::<Vec<_>>())
+        }
+        _ => false,
+    };
+    let mut found = None;
+    scope.file().body.walk(&mut |_, attribute| {
+        if attribute.may_mention("run_cmd") && attribute.value().any(&may_write) {
+            found = Some(Doubt::new(format!("the `run_cmd` in `{}`", attribute.name), Reach::Files));
+        }
+    });
+    found
+}
+
 /// Whether this program and its arguments, which may have holes, write nothing that the engine reads.
 pub fn writes_nothing(command: &[&str]) -> bool {
     let [program, arguments @ ..] = command else { return true };
@@ -67,14 +88,14 @@ fn program_name(program: &str) -> &str {
     folders.iter().find_map(|folder| program.strip_prefix(folder)).unwrap_or(program)
 }
 
-/// Quotes are not heeded, so a quoted `;` or `>` only makes us more careful.
+/// Quotes are ignored here, so a quoted `;` or `>` only makes us more careful.
 fn script_writes_nothing(script: &str) -> bool {
     let is_plain = !script.contains(['>', '<', '(', '`']) && !script.contains(HOLE);
     let mut commands = script.split([';', '&', '|', '\n']);
     is_plain && commands.all(|command| writes_nothing(&command.split_whitespace().collect::<Vec<_>>()))
 }
 
-/// A wrapper around the engine may do anything.
+/// Any other program is a wrapper around the engine, and may do anything.
 pub fn is_an_engine(program: &str) -> bool {
     matches!(program_name(program), "terraform" | "tofu" | "")
 }
@@ -85,12 +106,17 @@ pub fn may_plan(command: &str) -> bool {
 
 /// What these arguments of the engine may change.
 pub fn reach_of_arguments(arguments: &[String]) -> Vec<Reach> {
-    let (mut reaches, mut arguments) = (Vec::new(), arguments.iter().map(String::as_str));
+    let mut reaches = Vec::new();
+    let mut arguments = arguments.iter().map(String::as_str);
     while let Some(argument) = arguments.next() {
         let (flag, value) = argument.split_once('=').map_or((argument, None), |(flag, value)| (flag, Some(value)));
         match flag.strip_prefix('-').map(|name| name.trim_start_matches('-')) {
             Some(name) if HARMLESS_SWITCHES.contains(&name) => {}
-            Some(name) if HARMLESS_OPTIONS.contains(&name) => _ = value.or_else(|| arguments.next()),
+            Some(name) if HARMLESS_OPTIONS.contains(&name) => {
+                if value.is_none() {
+                    arguments.next();
+                }
+            }
             Some("var") => {
                 let assignment = value.or_else(|| arguments.next()).and_then(|text| text.split_once('='));
                 reaches.push(match assignment {

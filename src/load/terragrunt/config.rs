@@ -1,16 +1,16 @@
 //! One Terragrunt file, evaluated for a unit.
 
-use super::constructs::doubtful_command;
+use super::commands::doubtful_command;
 use super::files::UnitFile;
-use super::mounts::VALUES_FILE;
 use super::reading::Reading;
-use super::sketch;
+use super::sketch::{EvaluatedFile, file_with_holes};
+use super::values::{merge_deeply, unknown};
 use crate::base::paths::{normalize, relative, slashed};
 use crate::base::source::Problem;
-use crate::eval::value::{Cause, Entries, Evaluated, Failure, Value};
-use crate::eval::{Files, Interpreter, Scope, constant, index};
+use crate::eval::value::{Entries, Evaluated, Failure, Value};
+use crate::eval::{Files, Interpreter, Scope, Work, constant, index};
 use crate::files::repository_of;
-use crate::load::folder::UNIT_FILE;
+use crate::load::conventions::{UNIT_FILE, VALUES_FILE};
 use crate::model::module::meta_reference;
 use crate::syntax::{Block, Expr, ExprKind};
 use std::cell::RefCell;
@@ -41,19 +41,26 @@ pub struct Config<'a> {
     pub reading: &'a Reading<'a>,
     pub file: Arc<UnitFile>,
     pub path: PathBuf,
+    /// The folder of this file.
     pub dir: PathBuf,
+    /// The folder of the unit for which it is evaluated.
     pub unit: &'a Path,
     pub includes: Vec<Include<'a>>,
+    /// How many files lead from the unit to this one.
     depth: usize,
     /// What a stack has given it. Only the unit's or the stack's own file sees them.
     values: Option<Value>,
-    /// `None` while a local is being evaluated.
-    locals: RefCell<HashMap<String, Option<Value>>>,
+    locals: RefCell<HashMap<String, Local>>,
+}
+
+enum Local {
+    BeingEvaluated,
+    Evaluated(Value),
 }
 
 pub struct Include<'a> {
     pub label: String,
-    /// Nothing if it cannot be found or parsed.
+    /// `None` if it cannot be found or parsed.
     pub config: Option<Config<'a>>,
     strategy: String,
     is_exposed: Evaluated<bool>,
@@ -63,10 +70,16 @@ impl Include<'_> {
     pub fn is_merged(&self) -> bool {
         self.strategy != "no_merge"
     }
-}
 
-fn unknown(what: &str) -> Value {
-    Value::unknown(Cause::Unsupported(format!("Terragrunt's {what}").into()))
+    /// The value of an input that this include sets. `own` is what the including file sets it to.
+    fn merge(&self, inherited: &Value, own: Option<&Value>) -> Value {
+        let Some(own) = own else { return inherited.clone() };
+        match self.strategy.as_str() {
+            "shallow" => own.clone(),
+            "deep" => merge_deeply(inherited, own),
+            _ => unknown("`merge_strategy`"),
+        }
+    }
 }
 
 impl<'a> Config<'a> {
@@ -88,7 +101,7 @@ impl<'a> Config<'a> {
             locals: RefCell::default(),
         };
         config.includes = config.file.body.blocks_of("include").map(|block| config.include(block)).collect();
-        // Those that the includes have used may have been unknown only for want of the includes.
+        // A local that an `include` block has used may have been unknown only because the includes were not read yet.
         config.locals.get_mut().clear();
         config.note_commands();
         Ok(config)
@@ -119,7 +132,7 @@ impl<'a> Config<'a> {
         }
     }
 
-    /// Whether Terragrunt surely stops here, for want of `values` or of a file in a parent folder.
+    /// Whether Terragrunt surely stops here, because `values` or a file in a parent folder is missing.
     pub fn fails(&self) -> bool {
         let is_missing = |node: &Expr| match node.argument_of("find_in_parent_folders") {
             Some(name) => self.find_in_parent_folders(&[self.value(name)]) == Err(NO_PARENT_HOLDS_IT),
@@ -129,6 +142,7 @@ impl<'a> Config<'a> {
         self.file.body.walk(&mut |_, attribute| {
             attribute.value().walk(&mut |_, node| {
                 fails |= is_missing(node);
+                // Go on only into the parts that are always evaluated, and whose errors are not caught.
                 match &node.kind {
                     ExprKind::Call { name, .. } => !matches!(name.as_str(), "try" | "can"),
                     ExprKind::Conditional { .. } | ExprKind::For(_) | ExprKind::Binary(..) => false,
@@ -144,61 +158,49 @@ impl<'a> Config<'a> {
         let attributes = block.body.attributes.iter().map(|attribute| {
             let mut value = self.value(attribute.value());
             if attribute.name == "contents" && value.as_unknown().is_some() {
-                value = self.reading.keep_sketch(sketch::of_file(self, attribute.value()));
+                value = self.reading.keep_sketch(file_with_holes(self, attribute.value()));
             }
             (attribute.name.clone(), value)
         });
         Value::object(attributes.chain(block.body.blocks.iter().map(|inner| (inner.kind.clone(), unknown("block")))))
     }
 
-    pub fn template(&self, path: &Path) -> Option<String> {
-        String::from_utf8(self.reading.files.read(path, &[self.unit, &self.dir]).ok()?).ok()
-    }
-
-    pub fn value(&self, expr: &Expr) -> Value {
-        Interpreter::new(self, &self.reading.work).catching(self.reading.is_in_a_call.get()).value(expr)
-    }
-
-    /// This file and those that it merges, the one that wins first.
+    /// This file and those that it merges. The one that wins comes first.
     pub fn merged(&self) -> impl Iterator<Item = &Self> {
-        [self].into_iter().chain(
-            self.includes
-                .iter()
-                .rev()
-                .filter(|include| include.is_merged())
-                .filter_map(|include| include.config.as_ref()),
-        )
+        std::iter::once(self).chain(self.merged_includes().filter_map(|include| include.config.as_ref()))
     }
 
-    /// Nothing if we cannot tell which variables they set.
+    /// The one that wins comes first.
+    fn merged_includes(&self) -> impl Iterator<Item = &Include<'a>> {
+        self.includes.iter().rev().filter(|include| include.is_merged())
+    }
+
+    /// The inputs, merged with those of its includes. Returns `None` if we cannot tell which variables they set.
     pub fn inputs(&self) -> Option<Entries> {
         let own = self.file.body.value("inputs").map_or(Value::null(), |expr| self.value(expr));
-        let own = if own.is_null() { Entries::default() } else { own.as_entries()?.clone() };
-        self.includes.iter().rev().filter(|include| include.is_merged()).try_fold(own, |inputs, include| {
+        let mut inputs = if own.is_null() { Entries::default() } else { own.as_entries()?.clone() };
+        for include in self.merged_includes() {
             let inherited = include.config.as_ref()?.inputs()?;
-            let merged =
-                inherited.iter().map(|(name, inherited)| match (inputs.get(name), include.strategy.as_str()) {
-                    (None, _) => (name.clone(), inherited.clone()),
-                    (Some(own), "shallow") => (name.clone(), own.clone()),
-                    (Some(own), "deep") => (name.clone(), merge_deeply(inherited, own)),
-                    (Some(_), _) => (name.clone(), unknown("`merge_strategy`")),
-                });
-            Some(inputs.iter().cloned().chain(merged).collect())
-        })
+            let merged = inherited.iter().map(|(name, value)| (name.clone(), include.merge(value, inputs.get(name))));
+            inputs = inputs.iter().cloned().chain(merged).collect();
+        }
+        Some(inputs)
     }
 
     fn local(&self, name: &str) -> Value {
-        if let Some(known) = self.locals.borrow().get(name) {
-            return known.clone().unwrap_or_else(|| unknown("locals that depend on each other"));
+        match self.locals.borrow().get(name) {
+            Some(Local::Evaluated(value)) => return value.clone(),
+            Some(Local::BeingEvaluated) => return unknown("locals that depend on each other"),
+            None => {}
         }
-        self.locals.borrow_mut().insert(name.to_owned(), None);
+        self.locals.borrow_mut().insert(name.to_owned(), Local::BeingEvaluated);
         let value = self.file.local(name).map_or_else(|| unknown("undeclared local"), |expr| self.value(expr));
-        self.locals.borrow_mut().insert(name.to_owned(), Some(value.clone()));
+        self.locals.borrow_mut().insert(name.to_owned(), Local::Evaluated(value.clone()));
         value
     }
 
-    /// The part of what `read_terragrunt_config` or an exposed `include` gives.
-    fn part(&self, name: &str) -> Value {
+    /// One attribute of [`Self::as_value`].
+    fn attribute(&self, name: &str) -> Value {
         let body = &self.file.body;
         let is_written = |config: &Self| config.file.body.value(name).is_some() || config.blocks(name).next().is_some();
         let may_be_inherited = self.includes.iter().any(|include| include.config.as_ref().is_none_or(is_written));
@@ -226,27 +228,33 @@ impl<'a> Config<'a> {
         self.file.body.blocks_of(kind)
     }
 
+    /// What `read_terragrunt_config` or an exposed `include` gives for this file.
     fn as_value(&self) -> Value {
         let written = self.merged().map(|config| &config.file.body).flat_map(|body| {
             let blocks = body.blocks.iter().map(|block| block.kind.as_str());
             blocks.chain(body.attributes.iter().map(|attribute| attribute.name.as_str()))
         });
         let names: BTreeSet<&str> = written.chain(ALWAYS_GIVEN).collect();
-        Value::object(names.into_iter().map(|name| (name, self.part(name))))
+        Value::object(names.into_iter().map(|name| (name, self.attribute(name))))
     }
 
     fn find_in_parent_folders(&self, args: &[Value]) -> Evaluated {
         let name = args.first().map_or(Ok(UNIT_FILE.to_owned()), Value::to_text)?;
         let found = self.unit.ancestors().skip(1).map(|dir| dir.join(&name)).find(|path| self.reading.exists(path));
-        found.map(|path| slashed(&path).into()).or(args.get(1).cloned()).ok_or(NO_PARENT_HOLDS_IT)
+        match (found, args.get(1)) {
+            (Some(path), _) => Ok(slashed(&path).into()),
+            (None, Some(fallback)) => Ok(fallback.clone()),
+            (None, None) => Err(NO_PARENT_HOLDS_IT),
+        }
     }
 
-    fn read_other(&self, args: &[Value]) -> Evaluated {
-        let path = normalize(&self.unit.join(args.first().ok_or(Failure::Unsure("a call without a path"))?.to_text()?));
+    fn read_terragrunt_config(&self, args: &[Value]) -> Evaluated {
+        let given = args.first().ok_or(Failure::Unsure("a call without a path"))?.to_text()?;
+        let path = normalize(&self.unit.join(given));
         let dir = path.parent().unwrap_or(self.unit);
-        let outer = self.reading.is_in_a_call.replace(true);
+        let was_in_a_call = self.reading.is_in_a_call.replace(true);
         let read = Config::read(self.reading, &path, dir, self.depth + 1).map(|config| config.as_value());
-        self.reading.is_in_a_call.set(outer);
+        self.reading.is_in_a_call.set(was_in_a_call);
         match (read, args.get(1)) {
             (Ok(value), _) => Ok(value),
             (Err(_), Some(fallback)) if !self.reading.exists(&path) => Ok(fallback.clone()),
@@ -264,7 +272,7 @@ impl<'a> Config<'a> {
         include.config.as_ref().map(|config| config.dir.as_path())
     }
 
-    /// `include.name`, where a bare `include` block gives its parts directly.
+    /// The value of `include.name`. For an `include` block without a label, `name` is one of its attributes.
     fn exposed(&self, name: &str) -> Evaluated {
         let include = self.includes.iter().find(|include| include.label == name || include.label.is_empty());
         match include {
@@ -283,7 +291,7 @@ impl<'a> Config<'a> {
     fn values(&self) -> Evaluated {
         match &self.values {
             Some(values) => Ok(values.clone()),
-            None if self.depth == 0 && self.reading.files.mounts.0.contains_key(self.unit) => {
+            None if self.depth == 0 && self.reading.files.mounts.contains_key(self.unit) => {
                 Err(Failure::Error("the stack gives no `values`"))
             }
             // A stack in another repository may give some.
@@ -296,15 +304,34 @@ fn is_values(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Root(name) if name == "values")
 }
 
-/// Those that the stack gives, or else those of the file that an earlier stack has left.
+/// The values that the stack gives, or else those in the file that an earlier stack has left.
 fn values_of(reading: &Reading<'_>, dir: &Path) -> Option<Value> {
-    let given = reading.files.mounts.0.get(dir).and_then(|mount| mount.values.clone());
+    let given = reading.files.mounts.get(dir).and_then(|mount| mount.values.clone());
     let path = dir.join(VALUES_FILE);
     if given.is_some() || !reading.exists(&path) {
         return given;
     }
     let Ok(file) = reading.parse(&path, 1) else { return Some(unknown("`values`")) };
     Some(Value::object(file.body.attributes.iter().map(|entry| (entry.name.clone(), constant(entry.value())))))
+}
+
+impl EvaluatedFile for Config<'_> {
+    fn file(&self) -> &UnitFile {
+        &self.file
+    }
+
+    fn work(&self) -> &Work {
+        &self.reading.work
+    }
+
+    fn value(&self, expr: &Expr) -> Value {
+        Interpreter::new(self, &self.reading.work).catching(self.reading.is_in_a_call.get()).value(expr)
+    }
+
+    fn template(&self, path: &str) -> Option<String> {
+        let bytes = self.reading.files.read(&self.dir.join(path), &[self.unit, &self.dir]).ok()?;
+        String::from_utf8(bytes).ok()
+    }
 }
 
 impl Scope for Config<'_> {
@@ -323,17 +350,18 @@ impl Scope for Config<'_> {
 
     fn function(&self, name: &str, args: &[Value]) -> Option<Evaluated> {
         let path = |path: Option<String>| Some(path.map(Value::from).ok_or(Failure::Unsure("a Terragrunt path")));
+        let repository = || repository_of(self.reading.files.real.fs, self.unit);
         let parent = || self.parent_dir(args.first());
         match (name, args) {
             ("find_in_parent_folders", _) => Some(self.find_in_parent_folders(args)),
-            ("read_terragrunt_config", _) => Some(self.read_other(args)),
+            ("read_terragrunt_config", _) => Some(self.read_terragrunt_config(args)),
             ("get_terragrunt_dir", []) => path(Some(slashed(self.unit))),
             ("get_parent_terragrunt_dir", [] | [_]) => path(parent().map(slashed)),
             ("path_relative_to_include", [] | [_]) => path(parent().map(|parent| relative(self.unit, parent))),
             ("path_relative_from_include", [] | [_]) => path(parent().map(|parent| relative(parent, self.unit))),
-            ("get_repo_root", []) => path(repository_of(self.unit).map(slashed)),
-            ("get_path_from_repo_root", []) => path(repository_of(self.unit).map(|root| relative(self.unit, root))),
-            ("get_path_to_repo_root", []) => path(repository_of(self.unit).map(|root| relative(root, self.unit))),
+            ("get_repo_root", []) => path(repository().map(slashed)),
+            ("get_path_from_repo_root", []) => path(repository().map(|root| relative(self.unit, root))),
+            ("get_path_to_repo_root", []) => path(repository().map(|root| relative(root, self.unit))),
             _ => None,
         }
     }
@@ -344,20 +372,5 @@ impl Scope for Config<'_> {
 
     fn working_dir(&self) -> Option<&Path> {
         Some(&self.dir)
-    }
-}
-
-/// Lists are joined, with the inherited items first, and maps are merged key by key.
-fn merge_deeply(inherited: &Value, own: &Value) -> Value {
-    match (inherited.as_entries().zip(own.as_entries()), inherited.as_items().zip(own.as_items())) {
-        (Some((inherited, own)), _) => {
-            let merged = own.iter().map(|(key, value)| {
-                (key.clone(), inherited.get(key).map_or(value.clone(), |other| merge_deeply(other, value)))
-            });
-            Value::object(inherited.iter().cloned().chain(merged))
-        }
-        (_, Some((inherited, own))) => Value::tuple([inherited, own].concat()),
-        _ if own.as_str().is_some_and(|text| !text.is_empty()) => own.clone(),
-        _ => Value::unknown_from([inherited, own, &unknown("deep merge")]),
     }
 }

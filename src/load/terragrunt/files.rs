@@ -1,27 +1,30 @@
 //! Terragrunt files, parsed once however many units include or read them.
 
 use crate::base::source::{FileId, Problem, Word};
-use crate::load::disk::Disk;
+use crate::load::tracked_files::TrackedFiles;
 use crate::syntax::{Body, Expr, parse_body};
 use foldhash::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub struct UnitFile {
     pub body: Body,
     pub text: String,
-    /// The position of the first block that sets each local.
+    /// For each local, the position of the first block that sets it.
     locals: HashMap<Word, usize>,
 }
 
 impl UnitFile {
-    pub fn read(disk: &Disk, path: &Path) -> Result<Arc<Self>, Problem> {
-        let text = disk.text(path).map_err(|unreadable| unreadable.problem)?;
+    pub fn read(files: &TrackedFiles<'_>, path: &Path) -> Result<Arc<Self>, Problem> {
+        let text = files.text(path).map_err(|unreadable| unreadable.problem)?;
         let body = parse_body(FileId::DETACHED, &text).map_err(|error| error.in_file(path, &text))?;
-        let blocks = body.blocks.iter().enumerate().rev().filter(|(_, block)| block.kind == "locals");
-        let locals =
-            blocks.flat_map(|(at, block)| block.body.attributes.iter().map(move |local| (local.name.clone(), at)));
-        Ok(Arc::new(Self { locals: locals.collect(), body, text }))
+        let mut locals = HashMap::default();
+        for (position, block) in body.blocks.iter().enumerate().filter(|(_, block)| block.kind == "locals") {
+            for local in &block.body.attributes {
+                locals.entry(local.name.clone()).or_insert(position);
+            }
+        }
+        Ok(Arc::new(Self { body, text, locals }))
     }
 
     pub fn local(&self, name: &str) -> Option<&Expr> {
@@ -29,17 +32,29 @@ impl UnitFile {
     }
 }
 
-#[derive(Default)]
-pub struct SharedFiles(Mutex<HashMap<PathBuf, Result<Arc<UnitFile>, Problem>>>);
+type Parsed = HashMap<PathBuf, Result<Arc<UnitFile>, Problem>>;
 
-impl SharedFiles {
-    pub fn get(&self, disk: &Disk, path: &Path) -> Result<Arc<UnitFile>, Problem> {
-        let files = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = files().get(path).cloned();
-        known.unwrap_or_else(|| {
-            let read = UnitFile::read(disk, path);
-            files().insert(path.to_owned(), read.clone());
-            read
-        })
+pub struct SharedFiles<'a> {
+    pub files: &'a TrackedFiles<'a>,
+    parsed: Mutex<Parsed>,
+}
+
+impl<'a> SharedFiles<'a> {
+    pub fn new(files: &'a TrackedFiles<'a>) -> Self {
+        Self { files, parsed: Mutex::default() }
+    }
+
+    pub fn get(&self, path: &Path) -> Result<Arc<UnitFile>, Problem> {
+        if let Some(known) = self.parsed().get(path) {
+            return known.clone();
+        }
+        // The lock is not held meanwhile, so that other threads can go on.
+        let read = UnitFile::read(self.files, path);
+        self.parsed().insert(path.to_owned(), read.clone());
+        read
+    }
+
+    fn parsed(&self) -> MutexGuard<'_, Parsed> {
+        self.parsed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,0 +1,13 @@
+//! `.tfcodemod.toml`, and the choices that it shares with the command line.
+
+mod codemod_choice;
+mod exclude;
+mod file;
+mod find;
+mod names;
+
+pub use codemod_choice::CodemodChoice;
+pub use exclude::Exclude;
+pub use file::{Config, Declared};
+pub use find::{Configs, read_configs};
+pub use names::{codemod_name, engine_version, suggestion};

@@ -1,0 +1,33 @@
+//! Checking the names and versions that a user types.
+
+use crate::base::wording::listed;
+use crate::codemods;
+use crate::model::module::parse_version;
+use semver::Version;
+
+/// How alike two names must be, from 0 to 1, for one to be suggested in place of the other.
+const LEAST_SIMILARITY: f64 = 0.75;
+const MOST_CHOICES_LISTED: usize = 12;
+
+/// Returns "did you mean …?", or lists the choices if none is close.
+pub fn suggestion<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
+    let choices: Vec<&str> = choices.into_iter().collect();
+    let similarity = |choice: &str| strsim::jaro_winkler(given, choice);
+    match choices.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b))) {
+        Some(best) if similarity(best) > LEAST_SIMILARITY => format!("did you mean `{best}`?"),
+        Some(_) => format!("choose from {}", listed(&choices, MOST_CHOICES_LISTED)),
+        None => "there is nothing to choose from".to_owned(),
+    }
+}
+
+pub fn codemod_name(given: &str) -> Result<&'static str, String> {
+    if let Some(codemod) = codemods::named(given) {
+        return Ok(codemod.name);
+    }
+    let hint = suggestion(given, codemods::ALL.iter().map(|codemod| codemod.name));
+    Err(format!("there is no codemod `{given}`; {hint}"))
+}
+
+pub fn engine_version(given: &str) -> Result<Version, String> {
+    parse_version(given).ok_or_else(|| format!("`{given}` is no version like 1.5.7"))
+}

@@ -1,0 +1,56 @@
+//! What a run is asked to do.
+
+use crate::base::paths::normalize;
+use crate::model::settings::{KeyChoice, Positions, Target};
+use semver::Version;
+use std::path::{Path, PathBuf};
+
+/// The path that stands for stdin.
+pub const STDIN_PATH: &str = "-";
+
+/// What the command line asks for. Whatever is set here wins over `.tfcodemod.toml`.
+#[derive(Default)]
+pub struct Request {
+    pub paths: Vec<PathBuf>,
+    /// Set for `moves`: the one path is a root, to be read with all its modules, including the installed ones.
+    pub is_one_root: bool,
+    pub only: Vec<&'static str>,
+    pub skip: Vec<&'static str>,
+    pub targets: Vec<Target>,
+    pub exclude: Vec<String>,
+    pub keys: Vec<KeyChoice>,
+    pub variables: Vec<VariableArgument>,
+    pub workspace: Option<String>,
+    pub state: Option<PathBuf>,
+    pub positions: Option<Positions>,
+    pub keep_guarded: bool,
+    pub terraform_version: Option<Version>,
+    pub allow_assumptions: bool,
+    pub script_dir: Option<PathBuf>,
+    pub no_guard: bool,
+    /// Whether the changes are written, and not only shown.
+    pub is_writing: bool,
+}
+
+/// A `--var` or a `--var-file`.
+pub enum VariableArgument {
+    Value(String, String),
+    File(PathBuf),
+}
+
+impl Request {
+    pub fn absolute_script_dir(&self, cwd: &Path) -> Option<PathBuf> {
+        self.script_dir.as_ref().map(|dir| normalize(&cwd.join(dir)))
+    }
+
+    /// Whether something in the request is looked up among the blocks of all modules.
+    pub(super) fn names_blocks(&self) -> bool {
+        self.is_one_root || !self.targets.is_empty() || !self.keys.is_empty() || self.state.is_some()
+    }
+
+    /// Whether all modules must be in memory together. Inputs go to the root that they fit best, scripts need distinct
+    /// names, and everything is planned before anything is written.
+    pub(super) fn needs_one_batch(&self) -> bool {
+        self.names_blocks() || !self.variables.is_empty() || self.script_dir.is_some() || self.is_writing
+    }
+}
