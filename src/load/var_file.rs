@@ -53,6 +53,14 @@ impl VarFile {
         Self { path: path.to_owned(), values, names, is_closed, may_climb, stem: stem_of(&name).to_owned() }
     }
 
+    /// For a file that the user named, where a mistake must stop the run.
+    pub fn require_valid(self) -> Result<Self, Problem> {
+        match self.values {
+            Ok(_) => Ok(self),
+            Err(problem) => Err(problem),
+        }
+    }
+
     /// Returns `None` if the engine reads the file only when it is passed with `-var-file`.
     pub fn automatic_rank(&self) -> Option<AutomaticRank<'_>> {
         let name = self.path.file_name()?.as_encoded_bytes();

@@ -40,10 +40,7 @@ fn as_declared(root: &Root<'_>, declared: &Declared) -> Result<Deployment, Probl
         ..root.plain_deployment()
     };
     for path in &declared.var_files {
-        let file = VarFile::read(root.inputs.files, path);
-        if let Err(problem) = file.values {
-            return Err(problem);
-        }
+        let file = VarFile::read(root.inputs.files, path).require_valid()?;
         root.apply_file(&mut deployment, &file);
     }
     for (name, value) in &declared.vars {

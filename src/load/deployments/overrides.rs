@@ -57,10 +57,7 @@ impl Given {
             VariableArgument::File(path) => {
                 let path = normalize(&files.cwd.join(path));
                 let file = VarFile::parse(&path, files.text_of_argument(&path));
-                if let Err(problem) = file.values {
-                    return Err(problem);
-                }
-                Ok(Self::File(file))
+                Ok(Self::File(file.require_valid()?))
             }
         }
     }

@@ -30,6 +30,8 @@ pub fn matches_of(fs: &dyn FileSystem, cwd: &Path, glob: &str) -> Result<Vec<Pat
 
 /// Expands a glob that has no `**`.
 fn expand(fs: &dyn FileSystem, cwd: &Path, glob: &str) -> Result<Vec<PathBuf>, PatternError> {
+    // Checked on its own first, so that an error gives a position in what the user typed.
+    Pattern::new(glob)?;
     // A pattern must be UTF-8. If `cwd` is not, the pattern stays relative.
     let base = Pattern::escape(cwd.to_str().unwrap_or_default());
     let paths = fs.glob(&Path::new(&base).join(glob).to_string_lossy())?;
