@@ -2,71 +2,79 @@
 
 mod branches;
 
-use super::switch::is_guarded;
-use super::{Codemod, Context, Outcome, one};
-use crate::change::{Change, Code, Decided, Refusal, Subject};
-use crate::edit::{Edit, text};
+use super::api::{Codemod, Pass, Trigger};
+use super::shared::switch::is_guarded;
+use super::shared::{Context, Proposals, one};
+use crate::base::address::BlockAddr;
+use crate::change::{Change, Code, Decided, Finding, Refusal, Subject};
+use crate::edit::Hcl;
 use crate::model::references::Use;
 use crate::syntax::ExprKind;
+use branches::{LEAVE_IT, ensure_other_branches_stay};
 
 pub const CODEMOD: Codemod = Codemod {
     name: "index-to-one",
     summary: "`x[0].a` on a switched block becomes `one(x[*].a)`",
     page: include_str!("README.md"),
     is_default: true,
-    triggers: &[super::Trigger::Argument("count")],
-    recognise: None,
-    rewrite: Some(rewrite),
+    labels: one::LABELS,
+    triggers: &[Trigger::Argument("count")],
+    passes: &[Pass::Module(run)],
 };
 
-const LEAVE_IT: &str = "leave the `[0]`; a `# tfcodemod:ignore` comment above it silences this";
+/// The parts of `x[0].a`.
+struct FirstInstance<'r, 'a> {
+    block: &'a BlockAddr,
+    /// `x`
+    reference: &'r Use<'a>,
+    /// `x[0]`
+    indexed: Use<'a>,
+    /// `x[0].a`
+    whole: Use<'a>,
+    /// It is only evaluated while the switch is on.
+    is_guarded: bool,
+}
 
-fn rewrite(cx: &Context<'_>, outcome: &mut Outcome) {
-    let (removed, checks) = (outcome.removed(), one::Checks::default());
+fn run<'a>(cx: &Context<'a>, proposals: &mut Proposals<'_, 'a>) {
+    let (removed, checks) = (proposals.removed_text(), one::Checks::default());
+    let is_index_zero =
+        |step: &Use<'_>| matches!(&step.node.kind, ExprKind::Index(_, key) if key.whole_number() == Some(0));
     for (block, reference) in one::switch_references(cx) {
-        let is_first =
-            |step: &Use<'_>| matches!(&step.node.kind, ExprKind::Index(_, key) if key.whole_number() == Some(0));
-        let Some(first) = reference.next_step().filter(is_first) else { continue };
-        let subject = cx.subject(CODEMOD.name, block, first.last_step().node.span);
+        let Some(indexed) = reference.next_step().filter(is_index_zero) else { continue };
+        let whole = indexed.last_step();
+        let subject = proposals.reference_subject(block, &whole);
         // `try` and `can` rely on the very error that `one()` removes.
-        if first.in_try() || !one::is_wanted(cx, &subject, &first) || removed.holds(first.node.span) {
+        if indexed.in_try() || !proposals.is_wanted(&subject) || removed.holds(indexed.node.span) {
             continue;
         }
-        let guarded = is_guarded(cx.module, block, &first);
-        if !(guarded && cx.settings.keep_guarded) {
-            outcome.record(&subject, change(cx, &checks, &subject, reference, &first, guarded));
+        let is_guarded = is_guarded(cx.module, block, &indexed);
+        if !(is_guarded && cx.settings.keep_guarded) {
+            let found = FirstInstance { block, reference, indexed, whole, is_guarded };
+            proposals.propose(&subject, change(cx, &checks, &subject, &found));
         }
     }
 }
 
-fn change(
-    cx: &Context<'_>,
-    checks: &one::Checks,
-    subject: &Subject,
-    reference: &Use<'_>,
-    first: &Use<'_>,
-    guarded: bool,
-) -> Decided<Change> {
-    let (block, whole) = (&subject.block, first.last_step().node);
-    let version_note = checks.check(cx, block, &one::steps_between(first.node, whole))?;
-    if cx.would_close_cycle(block, first) {
+fn change(cx: &Context<'_>, checks: &one::Checks, subject: &Subject, found: &FirstInstance<'_, '_>) -> Decided<Change> {
+    let FirstInstance { block, reference, indexed, whole, is_guarded } = found;
+    let version_note = checks.check(cx, block, &one::steps_between(indexed.node, whole.node))?;
+    if cx.would_close_cycle(block, indexed) {
         let why = format!("`{block}[*]` waits for the whole block, which may itself depend on this value");
         return Err(Refusal::new(Code::DependencyCycle, why, LEAVE_IT));
     }
-    branches::ensure_others_stay(cx, block, &first.last_step())?;
-    let edits =
-        vec![Edit::new(whole.span, text!["one(", reference.node, "[*]", whole.span.after(first.node.span), ")"])];
-    cx.permit(subject, &edits)?;
-    let mut finding = subject.fixed(Code::Rewritten, "`[0]` on a switch becomes `one()`");
-    if let Some(owner) = first.owner().filter(|_| !guarded) {
+    ensure_other_branches_stay(cx, block, whole)?;
+
+    let mut finding = Finding::fixed(subject, Code::Rewritten, "`[0]` on a switch becomes `one()`");
+    if !is_guarded && let Some(owner) = whole.owner() {
+        let verb = if whole.unwrapped().ancestors.is_empty() { "gets" } else { "reads" };
         finding.code = Code::ErrorBecomesNull;
         finding.message = format!(
-            "`[0]` becomes `one()`: with the switch off, `{}` of {owner} {} null where it got an error",
-            first.argument(),
-            if first.last_step().unwrapped().ancestors.is_empty() { "gets" } else { "reads" }
+            "`[0]` becomes `one()`: with the switch off, `{}` of {owner} {verb} null where it got an error",
+            whole.argument()
         );
         finding.next_step = Some("check that null is acceptable there, or put both under one condition".to_owned());
     }
     finding.notes.extend(version_note);
-    Ok(Change { edits, findings: vec![finding] })
+    let splat = Hcl::from(reference.node).splat(whole.node.span.after(indexed.node.span));
+    Ok(Change::new(finding, vec![Hcl::call("one", [splat]).replacing(whole.node.span)]))
 }

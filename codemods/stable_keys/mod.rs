@@ -2,13 +2,13 @@
 
 mod shifting;
 
-use super::rekey::{Numbering, Recognised, Source, Walk};
-use super::switch::{is_surely_keyed, peel_guards};
-use super::{Codemod, Context};
-use crate::base::address::BlockAddr;
-use crate::change::{Code, Refusal};
-use crate::eval::value::Type;
-use crate::model::module::{Decl, Name};
+use super::api::{Codemod, Pass, Trigger};
+use super::rekey::recognise::{Iteration, Numbering, Source};
+use super::shared::switch::{is_surely_keyed, peel_switches};
+use super::shared::{Context, RepeatedBlock};
+use crate::change::{Code, Decided, Labels, Refusal};
+use crate::eval::value::{Marks, Type};
+use crate::model::module::Name;
 use crate::syntax::{Expr, ExprKind, For};
 
 pub const CODEMOD: Codemod = Codemod {
@@ -16,95 +16,121 @@ pub const CODEMOD: Codemod = Codemod {
     summary: "`for_each` keyed by list position gets stable keys, with `moved` blocks",
     page: include_str!("README.md"),
     is_default: true,
-    triggers: &[super::Trigger::Argument("for_each")],
-    recognise: Some(recognise),
-    rewrite: Some(shifting::review),
+    labels: Labels::PLAIN,
+    triggers: &[Trigger::Argument("for_each")],
+    passes: &[Pass::Families { argument: "for_each", recognise }, Pass::Module(shifting::review)],
 };
 
-fn recognise<'a>(cx: &Context<'a>, block: &BlockAddr, decl: Decl<'a>) -> Option<Recognised<'a>> {
-    let attribute = decl.attribute("for_each")?;
-    let subject = cx.subject(CODEMOD.name, block, attribute.span);
-    let (guards, inner) = peel_guards(cx.module, attribute.value());
-    let whole = cx.module.resolve(inner);
-    let shape = match &whole.kind {
-        ExprKind::For(body) if !body.grouped => of_loop(cx, whole, body)?,
-        _ if inner.bare().is(whole) && Name::block_of(whole).is_some() => {
-            Some((Source::Block(Name::block_of(whole)?), Numbering::Inherited))
-        }
-        _ => of_call(cx, whole)?,
-    };
-    let Some((source, numbering)) = shape else {
-        let why = "the keys hold the items' positions, so removing one item changes the keys of those after it";
-        let next = "key it by something of the item's own, then run `tfcodemod moves --state FILE`";
-        return Some(Recognised::Refused(subject, Refusal::new(Code::PositionalKey, why, next)));
-    };
-    Some(Recognised::Walk(Walk { subject, decl, attribute, guards, source, assumed_count: None, numbering }))
+/// What the keys of a `for_each` are made from.
+enum Keys<'a> {
+    /// Something other than positions, so there is nothing to do.
+    Stable,
+    Positions(Source<'a>, Numbering<'a>),
+    /// They hold positions, in a way that we cannot rewrite.
+    MixedWithPositions,
 }
 
-/// Nothing inside where the keys are positional in a way that we cannot rewrite.
-type Shape<'a> = Option<(Source<'a>, Numbering<'a>)>;
-
-fn of_loop<'a>(cx: &Context<'a>, whole: &'a Expr, body: &'a For) -> Option<Shape<'a>> {
-    let key = body.key.as_ref()?;
-    let is_variable = |expr: &Expr, name: &str| expr.bare().keyword() == Some(name);
-    let is_key = |name: &str| is_variable(key.argument_of("tostring").unwrap_or(key), name);
-    if let Some(list) = positions_of(cx, &body.collection).filter(|_| shows(key, &body.value_var)) {
-        let reads_item = body
-            .value
-            .bare()
-            .lookup()
-            .is_some_and(|(found, at)| cx.module.same(found, list) && is_variable(at, &body.value_var));
-        return Some(
-            (is_key(&body.value_var) && reads_item && body.filter.is_none())
-                .then_some((Source::List(list), Numbering::Plain)),
-        );
+fn recognise<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>) -> Option<Decided<Iteration<'a>>> {
+    let (switches, inner) = peel_switches(cx.module, block.attribute.value());
+    let whole = cx.module.resolve(inner);
+    let keys = if let Some(parent) = Name::block_of(inner.bare()) {
+        Keys::Positions(Source::Block(parent), Numbering::Inherited)
+    } else if let ExprKind::For(body) = &whole.kind
+        && !body.grouped
+    {
+        keys_of_loop(cx, whole, body)
+    } else {
+        keys_of_call(cx, whole)
+    };
+    match keys {
+        Keys::Stable => None,
+        Keys::Positions(source, numbering) => Some(Ok(Iteration { switches, source, numbering, assumed_count: None })),
+        Keys::MixedWithPositions => {
+            let why = "the keys hold the items' positions, so removing one item changes the keys of those after it";
+            let next = "key it by something of the item's own, then run `tfcodemod moves --state FILE`";
+            Some(Err(Refusal::new(Code::PositionalKey, why, next)))
+        }
     }
-    let position = body.key_var.as_deref().filter(|position| shows(key, position))?;
-    let keeps_item = is_variable(&body.value, &body.value_var) && body.filter.is_none();
+}
+
+fn keys_of_loop<'a>(cx: &Context<'a>, whole: &'a Expr, body: &'a For) -> Keys<'a> {
+    let Some(key) = &body.key else { return Keys::Stable };
+    let is_variable = |expr: &Expr, name: &str| expr.bare().keyword() == Some(name);
+    let is_the_key = |name: &str| is_variable(key.argument_of("tostring").unwrap_or(key), name);
+
+    // `{ for i in range(length(list)) : i => list[i] }`
+    if let Some(list) = positions_of(cx, &body.collection)
+        && holds_variable(key, &body.value_var)
+    {
+        let lookup = body.value.bare().lookup();
+        let reads_item =
+            lookup.is_some_and(|(found, index)| cx.module.same(found, list) && is_variable(index, &body.value_var));
+        let is_plain = is_the_key(&body.value_var) && reads_item && body.filter.is_none();
+        return if is_plain { Keys::Positions(Source::List(list), Numbering::Plain) } else { Keys::MixedWithPositions };
+    }
+
+    // `{ for i, x in list : i => x }`
+    let Some(position) = body.key_var.as_deref().filter(|position| holds_variable(key, position)) else {
+        return Keys::Stable;
+    };
     let uses_position =
         body.value.mentions(position) || body.filter.as_ref().is_some_and(|filter| filter.mentions(position));
-    if let Some(parent) = Name::block_of(body.collection.bare()).filter(|_| is_key(position) && !uses_position) {
-        return Some(Some((Source::Block(parent), Numbering::Inherited)));
+    if is_the_key(position)
+        && !uses_position
+        && let Some(parent) = Name::block_of(body.collection.bare())
+    {
+        return Keys::Positions(Source::Block(parent), Numbering::Inherited);
     }
     if is_surely_keyed(cx.module, &body.collection) {
-        return None;
+        return Keys::Stable;
     }
     let source = Source::of(cx, &body.collection);
     if !source.is_list_driven(cx) || !is_ordered(cx, &body.collection, position) {
-        return None;
+        return Keys::Stable;
     }
-    Some(match source {
-        Source::Block(_) if is_key(position) && keeps_item => Some((source, Numbering::Projected(&body.collection))),
-        Source::Block(_) => None,
-        _ if !is_key(position) => None,
-        _ if keeps_item => Some((Source::List(&body.collection), Numbering::Plain)),
-        _ => Some((Source::List(&body.collection), Numbering::Custom(whole, body))),
-    })
+    if !is_the_key(position) {
+        return Keys::MixedWithPositions;
+    }
+    let keeps_item = is_variable(&body.value, &body.value_var) && body.filter.is_none();
+    match source {
+        Source::Block(_) if keeps_item => Keys::Positions(source, Numbering::Projected(&body.collection)),
+        Source::Block(_) => Keys::MixedWithPositions,
+        Source::List(_) | Source::Map(_) => {
+            let numbering = if keeps_item { Numbering::Plain } else { Numbering::Custom(whole, body) };
+            Keys::Positions(Source::List(&body.collection), numbering)
+        }
+    }
+}
+
+fn keys_of_call<'a>(cx: &Context<'a>, whole: &'a Expr) -> Keys<'a> {
+    if let Some([keys, values]) = whole.call("zipmap") {
+        return match positions_of(cx, keys) {
+            Some(list) if cx.module.same(list, values) => Keys::Positions(Source::List(values), Numbering::Plain),
+            Some(_) => Keys::MixedWithPositions,
+            None => Keys::Stable,
+        };
+    }
+    let Some(list) = whole.argument_of("toset") else { return Keys::Stable };
+    let ExprKind::For(body) = &cx.module.resolve(list).kind else { return Keys::Stable };
+    let is_over_positions =
+        positions_of(cx, &body.collection).is_some() && holds_variable(&body.value, &body.value_var);
+    let holds_the_position =
+        |position: &str| holds_variable(&body.value, position) && is_ordered(cx, &body.collection, position);
+    if is_over_positions || body.key_var.as_deref().is_some_and(holds_the_position) {
+        Keys::MixedWithPositions
+    } else {
+        Keys::Stable
+    }
 }
 
 /// Whether the key holds the variable itself, and not just what is found under it.
-fn shows(key: &Expr, variable: &str) -> bool {
+fn holds_variable(key: &Expr, variable: &str) -> bool {
     let mut found = false;
     key.walk(&mut |_, node| {
         found |= node.keyword() == Some(variable);
         node.traversed().is_none() && node.lookup().is_none()
     });
     found
-}
-
-fn of_call<'a>(cx: &Context<'a>, whole: &'a Expr) -> Option<Shape<'a>> {
-    if let Some([keys, values]) = whole.call("zipmap") {
-        return Some(
-            cx.module.same(positions_of(cx, keys)?, values).then_some((Source::List(values), Numbering::Plain)),
-        );
-    }
-    let ExprKind::For(body) = &cx.module.resolve(whole.argument_of("toset")?).kind else { return None };
-    let over_positions = positions_of(cx, &body.collection).is_some() && shows(&body.value, &body.value_var);
-    let by_position = body
-        .key_var
-        .as_deref()
-        .is_some_and(|position| shows(&body.value, position) && is_ordered(cx, &body.collection, position));
-    (over_positions || by_position).then_some(None)
 }
 
 /// The list in `range(length(list))`.
@@ -117,15 +143,15 @@ fn positions_of<'a>(cx: &Context<'a>, expr: &'a Expr) -> Option<&'a Expr> {
     cx.module.resolve(end).argument_of("length")
 }
 
-/// The same loop over a map or a set has stable keys. Where no type tells, the variable's name does.
+/// The same loop over a map or a set has stable keys. Where no type tells which it is, the variable's name does.
 fn is_ordered(cx: &Context<'_>, collection: &Expr, variable: &str) -> bool {
-    let values: Vec<_> = cx.sites().iter().map(|site| cx.eval.value(site, collection)).collect();
+    // A range only counts copies, which have nothing but their number.
+    if cx.module.resolve(collection).call("range").is_some() {
+        return false;
+    }
+    let values = cx.module_instances().iter().map(|own| cx.eval.value(own, collection));
     // An empty default may be written `[]` for a map, and a state shows a set as a list.
-    let telling = values
-        .iter()
-        .filter(|value| !value.ty().is_empty_tuple() && !value.marks.contains(crate::eval::value::Marks::FROM_STATE));
+    let telling = values.filter(|value| !value.ty().is_empty_tuple() && !value.marks.contains(Marks::FROM_STATE));
     let types: Vec<Type> = telling.map(|value| value.ty()).filter(|ty| *ty != Type::Any).collect();
-    let counts_copies = cx.module.resolve(collection).call("range").is_some();
-    !counts_copies
-        && if types.is_empty() { matches!(variable, "i" | "idx" | "index") } else { types.iter().all(Type::is_ordered) }
+    if types.is_empty() { matches!(variable, "i" | "idx" | "index") } else { types.iter().all(Type::is_ordered) }
 }

@@ -1,58 +1,67 @@
 //! Blocks that have stable keys, but still look up their item's position.
 
-use super::CODEMOD;
-use crate::base::address::BlockAddr;
 use crate::base::wording::listed;
-use crate::change::{Change, Code, Decided, Finding, Refusal, Subject};
-use crate::codemods::rekey::{Accepts, GuardedKeys, KeyOf, Keying, Pins, guard_pins, stays_live};
-use crate::codemods::switch::peel_guards;
-use crate::codemods::{Context, Outcome};
+use crate::change::{Change, Code, Decided, Finding, Refusal};
+use crate::codemods::rekey::keys::Keying;
+use crate::codemods::rekey::moves::{Accepts, GuardedKeys, KeyOf, guard_pins};
+use crate::codemods::rekey::rewrite::{Pins, stays_live};
+use crate::codemods::shared::switch::peel_switches;
+use crate::codemods::shared::{Context, Proposals, RepeatedBlock};
 use crate::edit::Edit;
 use crate::eval::value::Marks;
-use crate::instance::Instance;
-use crate::instance::Repetition;
+use crate::instance::{Instance, Repetition};
+use crate::model::module::Name;
 use crate::model::references::Use;
 use crate::model::settings::Positions;
 use crate::moves::{MovedGuard, Protects};
 use crate::syntax::{Expr, ExprKind};
 use std::rc::Rc;
 
-pub fn review(cx: &Context<'_>, outcome: &mut Outcome) {
-    let judged = outcome.judged();
-    for (block, decl) in cx.module.blocks() {
-        let Some(attribute) = decl.attribute("for_each") else { continue };
-        if !decl.occurrences().any(|(_, part)| cx.text(part.span).contains("index")) {
+/// A call such as `index(list, each.value)`.
+struct PositionSearch<'a> {
+    call: Use<'a>,
+    list: &'a Expr,
+}
+
+pub fn review<'a>(cx: &Context<'a>, proposals: &mut Proposals<'_, 'a>) {
+    for block in proposals.blocks_with("for_each") {
+        let searches = position_searches(cx, &block);
+        if searches.is_empty() {
             continue;
         }
-        let subject = cx.subject(CODEMOD.name, block, attribute.span);
-        let lookups = position_lookups(cx, block);
-        if lookups.is_empty() || judged.contains(&subject.span) || !cx.is_wanted(&subject) || !cx.is_targeted(block) {
-            continue;
-        }
-        let mut shifting: Vec<String> = lookups.iter().map(|(place, _)| place.argument()).collect();
+        let mut shifting: Vec<String> = searches.iter().map(|search| search.call.argument()).collect();
         shifting.dedup();
-        let pinnable: Vec<_> = lookups.into_iter().filter(|(place, list)| !stays_live(cx, place, list)).collect();
-        if cx.settings.positions == Positions::Pin && !pinnable.is_empty() {
-            let decision = pin(cx, &subject, &pinnable);
-            outcome.record(&subject, decision);
-        } else {
-            let why = format!(
-                "removing an item still changes the instances after it, through the position in {}",
-                listed(&shifting, 6)
-            );
-            let refusal = Refusal::new(
-                Code::PositionRemains,
-                why,
-                "run `tfcodemod fix --positions pin`, or put these values into the items",
-            );
-            outcome.refusals.push(Finding { shifting, ..subject.refused(refusal) });
+        let pinnable: Vec<_> =
+            searches.into_iter().filter(|search| !stays_live(cx, &search.call, search.list)).collect();
+        if cx.settings.positions == Positions::Pin
+            && let Some(first) = pinnable.first()
+        {
+            match pin(cx, &block, first, &pinnable) {
+                Ok((change, pins)) => {
+                    if proposals.propose(&block.subject, Ok(change)) {
+                        pins.record(cx);
+                    }
+                }
+                Err(refusal) => _ = proposals.propose(&block.subject, Err(refusal)),
+            }
+            continue;
         }
+        let arguments = listed(&shifting, 6);
+        let why = format!("removing an item still changes the instances after it, through the position in {arguments}");
+        let next = "run `tfcodemod fix --positions pin`, or put these values into the items";
+        proposals.report(Finding {
+            shifting,
+            ..Finding::refused(&block.subject, Refusal::new(Code::PositionRemains, why, next))
+        });
     }
 }
 
-/// Each `index(list, each.…)` in the block, with its list.
-fn position_lookups<'a>(cx: &Context<'a>, block: &BlockAddr) -> Vec<(Use<'a>, &'a Expr)> {
-    let lookups = cx.uses.repetition_in(block).iter().filter_map(|each| {
+fn position_searches<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>) -> Vec<PositionSearch<'a>> {
+    // Most blocks need not be parsed to tell.
+    if !block.decl.occurrences().any(|(_, own)| cx.text(own.span).contains("index")) {
+        return Vec::new();
+    }
+    let searches = cx.uses.repetition_in(block.address).iter().filter_map(|each| {
         let wanted = each.last_step();
         let call = wanted.up().filter(|call| !call.file.dialect.is_json)?;
         let [keys, item] = call.node.call("index")? else { return None };
@@ -61,66 +70,64 @@ fn position_lookups<'a>(cx: &Context<'a>, block: &BlockAddr) -> Vec<(Use<'a>, &'
             ExprKind::For(body) => &body.collection,
             _ => keys.argument_of("keys").or(keys.argument_of("tolist")).unwrap_or(keys),
         };
-        let walks_it = cx
-            .module
-            .block(block)?
-            .value("for_each")?
-            .any(&|node| cx.module.same(node, list) || crate::model::module::Name::block_of(node).is_some());
-        (item.is(wanted.node) && walks_it).then_some((call, list))
+        let walks_it =
+            block.attribute.value().any(&|node| cx.module.same(node, list) || Name::block_of(node).is_some());
+        if item.is(wanted.node) && walks_it { Some(PositionSearch { call, list }) } else { None }
     });
-    lookups.collect()
+    searches.collect()
 }
 
-fn pin<'a>(cx: &Context<'a>, subject: &Subject, lookups: &[(Use<'a>, &Expr)]) -> Decided<Change> {
-    let unknown = || {
-        Refusal::new(
-            Code::CannotPin,
-            "today's positions are not known in every deployment",
-            "give the inputs with `--var`, `--var-file` or `--state`",
-        )
-    };
-    let Some((first, list)) = lookups.first() else { return Err(unknown()) };
-    let mut pins = Pins::new(cx, list)?;
-    for site in cx.sites() {
-        for repetition in cx.eval.expand(site, &subject.block).instances.iter() {
-            let number = cx.eval.value_in(site, repetition, first.node);
+fn pin<'a>(
+    cx: &Context<'a>,
+    block: &RepeatedBlock<'a>,
+    first: &PositionSearch<'a>,
+    all: &[PositionSearch<'a>],
+) -> Decided<(Change, Pins)> {
+    let mut pins = Pins::new(cx, first.list)?;
+    for module_instance in cx.module_instances() {
+        for repetition in cx.eval.expand(module_instance, block.address).instances.iter() {
+            let number = cx.eval.value_in(module_instance, repetition, first.call.node);
+            let is_certain = !number.marks.intersects(Marks::SECRET | Marks::UNCONFIRMED);
             match (repetition, number.to_index()) {
-                (Repetition::Each(key, _), Ok(position))
-                    if !number.marks.intersects(Marks::SECRET | Marks::UNCONFIRMED) =>
-                {
-                    pins.add(cx, site, key, position)?
+                (Repetition::Each(key, _), Ok(position)) if is_certain => {
+                    pins.add(cx, module_instance, key, position)?
                 }
-                _ => return Err(unknown()),
+                _ => {
+                    let why = "today's positions are not known in every deployment";
+                    return Err(Refusal::new(
+                        Code::CannotPin,
+                        why,
+                        "give the inputs with `--var`, `--var-file` or `--state`",
+                    ));
+                }
             }
         }
     }
-    if lookups.iter().any(|(place, _)| place.node != first.node) {
-        return Err(Refusal::new(
-            Code::CannotPin,
-            "the block looks up its position in more than one way",
-            "write the table of numbers by hand",
-        ));
+    if all.iter().any(|search| search.call.node != first.call.node) {
+        let why = "the block looks up its position in more than one way";
+        return Err(Refusal::new(Code::CannotPin, why, "write the table of numbers by hand"));
     }
-    let mut edits: Vec<Edit> = lookups.iter().map(|(place, _)| Edit::new(place.node.span, pins.lookup())).collect();
-    edits.push(pins.table(cx, first.top));
-    cx.permit(subject, &edits)?;
-    let mut finding = subject.fixed(Code::Converted, format!("its positions are pinned in `local.{}`", pins.name));
-    finding.guards = guards(cx, &subject.block, first.node)?;
-    pins.record(cx);
-    Ok(Change { edits, findings: vec![finding] })
+    let mut edits: Vec<Edit> = all.iter().map(|search| pins.lookup().replacing(search.call.node.span)).collect();
+    edits.push(pins.table(cx, first.call.top));
+    let finding =
+        Finding::fixed(&block.subject, Code::Converted, format!("its positions are pinned in `local.{}`", pins.name));
+    let guards = guards(cx, block, first.call.node)?;
+    Ok((Change::new(finding, edits).with_moves(Vec::new(), guards), pins))
 }
 
-/// The numbers are those of the lists that we saw. `lookup` is the call of `index` that they replace.
-fn guards<'a>(cx: &Context<'a>, block: &BlockAddr, lookup: &'a Expr) -> Decided<Vec<MovedGuard>> {
-    let for_each = cx.module.block(block).and_then(|decl| decl.value("for_each"));
-    let switches = for_each.map(|for_each| peel_guards(cx.module, for_each).0).unwrap_or_default();
-    let list = lookup.call("index").and_then(<[Expr]>::first);
-    let keys_at =
-        |site: &Rc<Instance>| cx.eval.value(site, list?).as_items()?.iter().map(|key| key.to_text().ok()).collect();
-    let (protects, key) = (Protects::PinnedPositions, KeyOf::Item(Keying::Item));
-    guard_pins(
-        cx,
-        block,
-        &GuardedKeys { protects, switches: &switches, list, key, accepts: Accepts::SeenLists, keys_at: &keys_at },
-    )
+/// The numbers are those of the lists that we saw. `search` is the call of `index` that they replace.
+fn guards<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, search: &'a Expr) -> Decided<Vec<MovedGuard>> {
+    let list = search.call("index").and_then(<[Expr]>::first);
+    let keys_at = |module_instance: &Rc<Instance>| {
+        cx.eval.value(module_instance, list?).as_items()?.iter().map(|key| key.to_text().ok()).collect()
+    };
+    let keys = GuardedKeys {
+        protects: Protects::PinnedPositions,
+        switches: &peel_switches(cx.module, block.attribute.value()).0,
+        list,
+        key: KeyOf::Item(Keying::Item),
+        accepts: Accepts::SeenLists,
+        keys_at: &keys_at,
+    };
+    guard_pins(cx, block.address, &keys)
 }

@@ -5,38 +5,37 @@ mod over_list;
 mod review;
 mod secrets;
 
-use super::{Codemod, Context, Outcome};
-use crate::edit::{Edit, Text, text};
-use crate::syntax::Attribute;
+use super::api::{Codemod, Pass, Trigger};
+use super::shared::{Context, Proposals};
+use crate::change::Labels;
 
 pub const CODEMOD: Codemod = Codemod {
     name: "valid-for-each",
     summary: "`for_each` over a list, or over ids that exist only after apply, becomes one that plans",
     page: include_str!("README.md"),
     is_default: true,
-    triggers: &[super::Trigger::Argument("for_each")],
-    recognise: None,
-    rewrite: Some(rewrite),
+    labels: Labels::PLAIN,
+    triggers: &[Trigger::Argument("for_each")],
+    passes: &[Pass::Module(run)],
 };
 
-fn rewrite(cx: &Context<'_>, outcome: &mut Outcome) {
-    let (judged, mut secrets) = (outcome.judged(), secrets::Secrets::default());
-    for (block, decl) in cx.module.blocks() {
-        let Some(attribute) = decl.attribute("for_each") else { continue };
-        let subject = cx.subject(CODEMOD.name, block, attribute.span);
-        if judged.contains(&subject.span) || !cx.is_wanted(&subject) || !cx.is_targeted(block) {
-            continue;
-        }
-        let decision = over_ids::decide(cx, &subject, decl, attribute)
-            .or_else(|| over_list::decide(cx, &subject, decl, attribute))
-            .or_else(|| review::flaw(cx, &mut secrets, attribute).map(Err));
-        if let Some(decision) = decision {
-            outcome.record(&subject, decision);
+fn run<'a>(cx: &Context<'a>, proposals: &mut Proposals<'_, 'a>) {
+    let mut secrets = secrets::SecretSearch::default();
+    for block in proposals.blocks_with("for_each") {
+        let subject = &block.subject;
+        if let Some(chain) = over_ids::recognise(cx, block.attribute.value()) {
+            match over_ids::change(cx, &block, &chain) {
+                Ok((change, placed)) => {
+                    if proposals.propose(subject, Ok(change)) {
+                        placed.record(cx);
+                    }
+                }
+                Err(refusal) => _ = proposals.propose(subject, Err(refusal)),
+            }
+        } else if let Some(list) = over_list::recognise(cx, block.attribute.value()) {
+            proposals.propose(subject, over_list::change(cx, &block, list));
+        } else if let Some(refusal) = review::flaw(cx, &mut secrets, block.attribute) {
+            proposals.propose(subject, Err(refusal));
         }
     }
-}
-
-/// Spans the whole attribute, since another codemod may have an edit of exactly its value.
-fn with_value(attribute: &Attribute, value: Text) -> Edit {
-    Edit::new(attribute.span, text![attribute.span.before(attribute.value().span), value])
 }

@@ -1,73 +1,68 @@
-//! `for_each = toset(other[*].id)`, which cannot plan until `other` exists, chains off `other`.
+//! `for_each = toset(other[*].id)` cannot plan until `other` exists, so it takes the keys of `other` in its place.
 
-use crate::base::address::{BlockAddr, Key, ResourceMode};
+use crate::base::address::{BlockAddr, Key, ResourceMode, Step};
 use crate::base::provider_facts::GENERATED_IDS;
-use crate::change::{Change, Code, Decided, Refusal, Subject};
-use crate::codemods::rekey::{
-    Assumptions, Home, Pairs, Rebuilt, ensure_declared_once, ensure_no_test_refers_to, filter_clause, guard_here,
-    instance_name, place, projection_of_block, replace, steps_text, uneditable, with_old_type,
-};
-use crate::codemods::switch::{Guard, peel_guards};
-use crate::codemods::{Context, one};
-use crate::edit::{Edit, Text, text};
+use crate::change::{Assumptions, Change, Code, Decided, Finding, Refusal};
+use crate::codemods::rekey::moves::{Home, KeyPairs, MoveRequest, Placed, guard_here, place};
+use crate::codemods::rekey::recognise::{projection_of_block, steps_text};
+use crate::codemods::rekey::rewrite::{AllInstances, ensure_no_test_refers_to, filter_test, with_old_type};
+use crate::codemods::shared::switch::{Switch, peel_switches};
+use crate::codemods::shared::unknown::skip_or_refuse;
+use crate::codemods::shared::{Context, RepeatedBlock, in_json_refusal, instance_name, one, replace};
+use crate::edit::{Edit, Hcl, Loop};
 use crate::eval::index;
 use crate::eval::value::Value;
 use crate::instance::Instance;
-use crate::model::module::{Decl, meta_reference};
+use crate::model::module::meta_reference;
 use crate::model::references::Use;
 use crate::model::state::EXPORT_COMMAND;
-use crate::moves::TABLE_LOCAL;
-use crate::syntax::{Attribute, Expr, ExprKind, For};
+use crate::moves::{MovedGuard, TABLE_LOCAL};
+use crate::syntax::{Expr, ExprKind, For};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
-struct Chain<'a> {
+/// A `for_each` whose keys are the ids of another block's instances.
+pub struct Chain<'a> {
     parent: BlockAddr,
     /// From an instance of the parent to the old key.
     steps: Vec<&'a Expr>,
-    guards: Vec<Guard<'a>>,
-    /// The loop in `{ for x in other : x.id => … }`.
-    map: Option<&'a For>,
-    /// A bare list never planned, so nothing is deployed under it.
-    ever_planned: bool,
+    switches: Vec<Switch<'a>>,
+    form: Form<'a>,
 }
 
-pub fn decide<'a>(
-    cx: &Context<'a>,
-    subject: &Subject,
-    decl: Decl<'a>,
-    for_each: &'a Attribute,
-) -> Option<Decided<Change>> {
-    let chain = recognise(cx, for_each.value())?;
-    Some(ensure_declared_once(decl).and_then(|()| change(cx, subject, for_each, &chain)))
+#[derive(Clone, Copy)]
+enum Form<'a> {
+    /// `other[*].id`, which the engine refuses, so that nothing is deployed under it.
+    List,
+    /// `toset(other[*].id)`
+    Set,
+    /// `{ for x in other : x.id => … }`
+    Map(&'a For),
 }
 
-fn recognise<'a>(cx: &Context<'a>, for_each: &'a Expr) -> Option<Chain<'a>> {
-    let (guards, inner) = peel_guards(cx.module, for_each);
+pub fn recognise<'a>(cx: &Context<'a>, for_each: &'a Expr) -> Option<Chain<'a>> {
+    let (switches, inner) = peel_switches(cx.module, for_each);
     let inner = cx.module.resolve(inner);
-    let chain = match &inner.kind {
-        ExprKind::For(body) if body.key.is_some() => {
-            let key = body.key.as_ref().filter(|key| key.origin().keyword() == Some(&body.value_var))?;
-            let (parent, _) = projection_of_block(cx, &body.collection).filter(|(_, steps)| steps.is_empty())?;
-            (body.key_var.is_none() && body.filter.is_none() && !body.grouped).then_some(Chain {
-                parent,
-                steps: vec![key],
-                guards,
-                map: Some(body),
-                ever_planned: true,
-            })?
+    let chain = if let ExprKind::For(body) = &inner.kind
+        && let Some(key) = &body.key
+    {
+        let is_plain = body.key_var.is_none() && body.filter.is_none() && !body.grouped;
+        if !is_plain || key.origin().keyword() != Some(&body.value_var) {
+            return None;
         }
-        _ => {
-            let set = inner.argument_of("toset");
-            let (parent, steps) = projection_of_block(cx, set.unwrap_or(inner))?;
-            Chain { parent, steps, guards, map: None, ever_planned: set.is_some() }
-        }
+        let (parent, _) = projection_of_block(cx, &body.collection).filter(|(_, steps)| steps.is_empty())?;
+        Chain { parent, steps: vec![key], switches, form: Form::Map(body) }
+    } else {
+        let (list, form) = inner.argument_of("toset").map_or((inner, Form::List), |list| (list, Form::Set));
+        let (parent, steps) = projection_of_block(cx, list)?;
+        Chain { parent, steps, switches, form }
     };
     // An attribute that the configuration sets is known when it plans, and only an identity is sure to be unique.
     let path = chain.path();
-    let attribute = path.first().filter(|_| path.len() == 1)?.as_str()?;
-    let is_computed = GENERATED_IDS.contains(&attribute) && cx.module.block(&chain.parent)?.value(attribute).is_none();
-    (chain.parent.has_mode(ResourceMode::Managed) && is_computed).then_some(chain)
+    let [attribute] = &path[..] else { return None };
+    let attribute = attribute.as_str()?;
+    let is_generated = GENERATED_IDS.contains(&attribute) && cx.module.block(&chain.parent)?.value(attribute).is_none();
+    if is_generated && chain.parent.has_mode(ResourceMode::Managed) { Some(chain) } else { None }
 }
 
 impl Chain<'_> {
@@ -80,87 +75,109 @@ impl Chain<'_> {
         let id = self.path().iter().try_fold(attributes.clone(), |value, step| index(&value, step)).ok()?;
         if id.is_secret() { None } else { id.to_text().ok() }
     }
+
+    /// The expression for the id of an instance of the parent.
+    fn id_of(&self, instance: impl Into<Hcl>) -> Hcl {
+        instance.into().followed_by(steps_text(&self.steps))
+    }
+
+    /// The loop variable for an instance of the parent.
+    fn variable(&self) -> String {
+        match self.form {
+            Form::Map(body) => body.value_var.to_string(),
+            Form::List | Form::Set => {
+                instance_name(&self.parent, &self.switches.iter().map(|switch| switch.condition).collect::<Vec<_>>())
+            }
+        }
+    }
+
+    fn loop_over_parent(&self, cx: &Context<'_>, variables: &str) -> Loop {
+        Loop::new(variables, Hcl::name(&self.parent)).filtered(filter_test(cx, &self.switches))
+    }
 }
 
-fn change<'a>(cx: &Context<'a>, subject: &Subject, for_each: &Attribute, chain: &Chain<'a>) -> Decided<Change> {
-    let (block, parent) = (&subject.block, &chain.parent);
-    let taken: Vec<&Expr> =
-        chain.guards.iter().map(|guard| guard.condition).chain(chain.map.map(|body| &body.value)).collect();
-    let name = chain.map.map_or_else(|| instance_name(parent, &taken), |body| body.value_var.to_string());
-    let key = if name == "key" { "k" } else { "key" };
-    let (head, id, filter) = (
-        format!("{{ for {key}, {name} in {parent} : "),
-        text![name.as_str(), steps_text(&chain.steps)],
-        filter_clause(cx, &chain.guards),
-    );
-    let value = chain.map.map_or(id.clone(), |body| Text::from(&body.value));
-    let mut edits = vec![super::with_value(for_each, text![head.as_str(), key, " => ", value, &filter, " }"])];
-    let old_key = if chain.map.is_some() {
-        text![format!("{parent}[each.key]"), steps_text(&chain.steps)]
-    } else {
-        "each.value".into()
+pub fn change<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, chain: &Chain<'a>) -> Decided<(Change, Placed)> {
+    block.ensure_declared_once()?;
+    let edits = edits(cx, block, chain)?;
+    let message = format!("`for_each` over ids chains off {}, whose keys are known before apply", chain.parent);
+    let mut finding = Finding::fixed(&block.subject, Code::Converted, message);
+
+    let may_be_deployed = block.address.needs_moves() && !matches!(chain.form, Form::List);
+    let (mut pairs, mut assumptions) = (HashMap::new(), Assumptions::default());
+    if may_be_deployed {
+        for module_instance in cx.module_instances() {
+            match pairs_at(cx, module_instance, block.address, chain) {
+                Ok(own) => _ = pairs.insert(module_instance.serial, own),
+                Err(refusal) if refusal.code == Code::NeedsState && module_instance.is_switched_off => {}
+                Err(refusal) => skip_or_refuse(cx, module_instance, refusal, &mut assumptions)?,
+            }
+            finding.deployments.extend(module_instance.deployment);
+        }
+    }
+    let request = MoveRequest::new_keys(block.address, |module_instance| pairs.get(&module_instance.serial).cloned());
+    let mut placed = place(cx, &request, Home::Root, &mut assumptions)?;
+    if may_be_deployed {
+        placed.guards = guards(cx, block.address, chain)?;
+    }
+    finding.keys = placed.new_keys();
+    Ok((placed.added_to(Change::new(finding, edits)).assuming(assumptions), placed))
+}
+
+fn edits<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, chain: &Chain<'a>) -> Decided<Vec<Edit>> {
+    let (address, instance) = (block.address, chain.variable());
+    let key = if instance == "key" { "k" } else { "key" };
+    let over_parent = chain.loop_over_parent(cx, &format!("{key}, {instance}"));
+    let id = chain.id_of(instance.as_str());
+    let (value, old_key) = match chain.form {
+        Form::Map(body) => (Hcl::from(&body.value), chain.id_of(Hcl::name(&chain.parent).index("each.key"))),
+        Form::List | Form::Set => (id.clone(), "each.value".into()),
     };
-    for place in cx.uses.repetition_in(block).iter().filter(|place| meta_reference(place.node) == Some(("each", "key")))
+
+    let mut edits = vec![block.with_value(over_parent.clone().map(key, value))];
+    for place in
+        cx.uses.repetition_in(address).iter().filter(|place| meta_reference(place.node) == Some(("each", "key")))
     {
         ensure_evaluated(place)?;
-        edits.push(Edit::new(place.node.span, &old_key));
+        edits.push(old_key.clone().replacing(place.node.span));
     }
-    ensure_no_test_refers_to(cx, block)?;
-    for reference in cx.uses.of_block(block) {
-        if reference.passed_to("length").is_none() && (!reference.is_address() || reference.next_step().is_some()) {
-            ensure_evaluated(reference)?;
-            if let Some(heir) = reference.owner().filter(|_| reference.is_in("for_each")) {
-                let why = format!(
-                    "its keys are ids of {parent}, so a new environment cannot plan, and {heir} takes its own keys from them"
-                );
-                let next = format!("write the `for_each` of {heir} over the ids of {parent} too, and run again");
-                return Err(Refusal::new(Code::FixedReference, why, next).at(reference.span()));
-            }
-            if cx.would_close_cycle(block, reference) {
-                let why = "a reference would have to wait for the whole module, which may close a cycle";
-                return Err(Refusal::new(Code::DependencyCycle, why, "rework that reference, and run again")
-                    .at(reference.span()));
-            }
-            let text = text![head.as_str(), &id, format!(" => {block}[{key}]"), &filter, " }"];
-            let rebuilt = Rebuilt { block, text, steps: None, is_keyed: true, is_never_empty: false };
-            edits.extend(replace(reference, with_old_type(cx, rebuilt, reference)?));
+    ensure_no_test_refers_to(cx, address)?;
+    for reference in cx.uses.of_block(address) {
+        let is_whole_address = reference.is_address() && reference.next_step().is_none();
+        if is_whole_address || reference.passed_to("length").is_some() {
+            continue;
         }
+        ensure_rewritable(cx, address, chain, reference)?;
+        let rebuilt = over_parent.clone().map(id.clone(), Hcl::name(address).index(key));
+        let all = AllInstances { block: address, rebuilt, steps: None, is_keyed: true, is_never_empty: false };
+        edits.extend(replace(cx, reference, with_old_type(cx, all, reference)?));
     }
-    cx.permit(subject, &edits)?;
-    let mut finding = subject
-        .fixed(Code::Converted, format!("`for_each` over ids chains off {parent}, whose keys are known before apply"));
-    let mut assumptions = Assumptions::default();
-    let mut by_site = HashMap::new();
-    for site in cx.sites().iter().filter(|_| chain.ever_planned && block.needs_moves()) {
-        match pairs_at(cx, site, block, chain) {
-            Ok(pairs) => _ = by_site.insert(site.serial, pairs),
-            Err(refusal) if refusal.code == Code::NeedsState && site.is_switched_off => {}
-            Err(refusal) => assumptions.excuse(cx, site, refusal)?,
-        }
-        finding.deployments.extend(site.deployment);
+    Ok(edits)
+}
+
+fn ensure_rewritable(cx: &Context<'_>, block: &BlockAddr, chain: &Chain<'_>, reference: &Use<'_>) -> Decided<()> {
+    ensure_evaluated(reference)?;
+    if reference.is_in("for_each")
+        && let Some(dependent) = reference.owner()
+    {
+        let parent = &chain.parent;
+        let why = format!(
+            "its keys are ids of {parent}, so a new environment cannot plan, and {dependent} takes its own keys from them"
+        );
+        let next = format!("write the `for_each` of {dependent} over the ids of {parent} too, and run again");
+        return Err(Refusal::new(Code::FixedReference, why, next).at(reference.span()));
     }
-    let placed =
-        place(cx, block, &|site| by_site.get(&site.serial).cloned(), &|_| false, Home::Root, &mut assumptions)?;
-    finding.assumptions = assumptions.settle(cx)?;
-    finding.keys = placed.new_keys();
-    placed.describe_in(&mut finding);
-    if chain.ever_planned && block.needs_moves() {
-        // The moves name the ids of the states that we saw, and any other deployment has others.
-        let parents =
-            cx.sites().iter().filter_map(|site| cx.eval.deployed(site, parent)).flat_map(BTreeMap::into_values);
-        let ids: BTreeSet<String> = parents.filter_map(|attributes| chain.id_in(&attributes)).collect();
-        let ids = Value::tuple(ids.into_iter().map(Value::from));
-        let is_moved = text![format!("contains(local.{TABLE_LOCAL}, "), &id, ")"];
-        let condition = text![format!("alltrue([for {name} in {parent} : "), is_moved, &filter, "])"];
-        finding.guards = guard_here(cx, block, condition, ids)?;
+    if cx.would_close_cycle(block, reference) {
+        let why = "a reference would have to wait for the whole module, which may close a cycle";
+        return Err(
+            Refusal::new(Code::DependencyCycle, why, "rework that reference, and run again").at(reference.span())
+        );
     }
-    placed.record(cx);
-    Ok(Change { edits, findings: vec![finding] })
+    Ok(())
 }
 
 fn ensure_evaluated(place: &Use<'_>) -> Decided<()> {
     if place.file.dialect.is_json {
-        return Err(uneditable(place));
+        return Err(in_json_refusal(place));
     }
     if place.is_address() || place.runs_on_destroy() {
         let why = "an address or a destroy-time provisioner relies on its keys being ids";
@@ -169,12 +186,29 @@ fn ensure_evaluated(place: &Use<'_>) -> Decided<()> {
     Ok(())
 }
 
-fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, chain: &Chain<'_>) -> Decided<Pairs> {
-    let Some((deployed, parents)) = cx.eval.deployed(site, block).zip(cx.eval.deployed(site, &chain.parent)) else {
+/// The moves name the ids of the states that we saw, and any other deployment has others.
+fn guards(cx: &Context<'_>, block: &BlockAddr, chain: &Chain<'_>) -> Decided<Vec<MovedGuard>> {
+    let parents = cx.module_instances().iter().filter_map(|own| cx.eval.deployed(own, &chain.parent));
+    let ids: BTreeSet<String> = parents.flat_map(BTreeMap::into_values).filter_map(|held| chain.id_in(&held)).collect();
+    let instance = chain.variable();
+    let is_moved = Hcl::call("contains", [Hcl::name(format!("local.{TABLE_LOCAL}")), chain.id_of(instance.as_str())]);
+    let condition = Hcl::call("alltrue", [chain.loop_over_parent(cx, &instance).list(is_moved)]);
+    guard_here(cx, block, condition, Value::tuple(ids.into_iter().map(Value::from)))
+}
+
+fn pairs_at(
+    cx: &Context<'_>,
+    module_instance: &Rc<Instance>,
+    block: &BlockAddr,
+    chain: &Chain<'_>,
+) -> Decided<KeyPairs> {
+    let parent = &chain.parent;
+    let (Some(deployed), Some(parents)) =
+        (cx.eval.deployed(module_instance, block), cx.eval.deployed(module_instance, parent))
+    else {
         let why = format!(
-            "its keys are ids of {}, so a new environment cannot plan, and only the state of {} has the ids to move from",
-            chain.parent,
-            cx.describe(site)
+            "its keys are ids of {parent}, so a new environment cannot plan, and only the state of {} has the ids to move from",
+            cx.describe(module_instance)
         );
         return Err(Refusal::new(
             Code::NeedsState,
@@ -185,18 +219,19 @@ fn pairs_at(cx: &Context<'_>, site: &Rc<Instance>, block: &BlockAddr, chain: &Ch
     let by_id: HashMap<Key, &Option<Key>> =
         parents.iter().rev().filter_map(|(key, held)| Some((Key::Name(chain.id_in(held)?), key))).collect();
     let pair = |old: &Option<Key>| {
-        let parent_key = *by_id.get(old.as_ref()?)?;
-        let new = match cx.run.renamings.borrow().new_key(site, &chain.parent, parent_key.clone()?)? {
+        let old = old.as_ref()?;
+        // The parent may be converted in this run too.
+        let step = Step { block: parent.clone(), key: (*by_id.get(old)?).clone() };
+        let new = match cx.run.memory.renamings.borrow().after_moves(module_instance, step)?.key? {
             Key::Index(position) => Key::Name(position.to_string()),
-            name => name,
+            name @ Key::Name(_) => name,
         };
-        Some((old.clone()?, new))
+        Some((old.clone(), new))
     };
-    deployed.keys().map(pair).collect::<Option<Pairs>>().ok_or_else(|| {
+    deployed.keys().map(pair).collect::<Option<KeyPairs>>().ok_or_else(|| {
         let why = format!(
-            "the state contradicts the source in {}: one of its keys is not the id of an instance of {}",
-            cx.describe(site),
-            chain.parent
+            "the state contradicts the source in {}: one of its keys is not the id of an instance of {parent}",
+            cx.describe(module_instance)
         );
         Refusal::new(Code::StateContradicts, why, "apply the pending changes first, and export the state again")
     })

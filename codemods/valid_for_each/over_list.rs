@@ -1,161 +1,153 @@
 //! `for_each` over a list, which the engine refuses, so nothing was deployed under it.
 
-use crate::base::address::Key;
-use crate::change::{Change, Code, Decided, Refusal, Subject};
-use crate::codemods::Context;
-use crate::codemods::rekey::{
-    Accepts, Assumptions, GuardedKeys, KeyOf, KeySample, Keying, KnownGuards, Need, Pairs, ensure_declared_once,
-    item_name, place_guarded, refusal_for, replace, sensitive,
-};
-use crate::codemods::switch::is_surely_keyed;
-use crate::edit::{Edit, Text, text};
+use crate::base::address::{BlockAddr, Key};
+use crate::change::{Assumptions, Change, Code, Decided, Finding, Refusal};
+use crate::codemods::rekey::keys::{KeySample, Keying, Need, choose_keying, sensitive_refusal};
+use crate::codemods::rekey::moves::{Accepts, GuardedKeys, KeyOf, KeyPairs, KnownGuards, MoveRequest, place_guarded};
+use crate::codemods::shared::switch::is_surely_keyed;
+use crate::codemods::shared::unknown::refusal_for;
+use crate::codemods::shared::{Context, RepeatedBlock, item_name, replace};
+use crate::edit::{Edit, Hcl, Loop};
 use crate::eval::value::{Marks, Type, Value};
 use crate::instance::Instance;
-use crate::model::module::{Decl, meta_reference};
+use crate::model::module::meta_reference;
 use crate::model::references::Use;
 use crate::moves::Protects;
-use crate::syntax::{Attribute, Expr, ExprKind, Operator};
+use crate::syntax::{Expr, ExprKind, Operator};
 use std::rc::Rc;
 
-pub fn decide<'a>(
-    cx: &Context<'a>,
-    subject: &Subject,
-    decl: Decl<'a>,
-    for_each: &'a Attribute,
-) -> Option<Decided<Change>> {
-    let made_a_set = for_each.value().argument_of("toset");
-    let list = made_a_set.unwrap_or(for_each.value());
+/// The list, if this `for_each` is one that the engine refuses in every deployment.
+pub fn recognise<'a>(cx: &Context<'a>, for_each: &'a Expr) -> Option<&'a Expr> {
+    let made_a_set = for_each.argument_of("toset");
+    let list = made_a_set.unwrap_or(for_each);
     if made_a_set.is_none() && is_surely_keyed(cx.module, list) {
         return None;
     }
-    let values: Vec<(&Rc<Instance>, Value)> = cx.sites().iter().map(|site| (site, cx.eval.value(site, list))).collect();
     // An empty literal takes the type of whatever stands opposite it, and a state shows a set as a list.
-    let tells_its_type = |value: &&Value| {
+    let tells_its_type = |value: &Value| {
         let ty = value.ty();
         !value.is_null() && !value.marks.contains(Marks::FROM_STATE) && ty != Type::Any && !ty.is_empty_tuple()
     };
-    let mut telling = values.iter().map(|(_, value)| value).filter(tells_its_type).peekable();
+    let values: Vec<Value> =
+        cx.module_instances().iter().map(|own| cx.eval.value(own, list)).filter(tells_its_type).collect();
     // A set of anything but strings is refused too, once it has an item.
     let holds_no_strings = |value: &Value| {
-        value.as_items().is_some_and(|items| {
-            !items.is_empty()
-                && items.iter().all(|item| item.as_unknown().is_none() && item.as_str().is_none() && !item.is_null())
-        })
+        let is_no_string = |item: &Value| item.as_unknown().is_none() && item.as_str().is_none() && !item.is_null();
+        value.as_items().is_some_and(|items| !items.is_empty() && items.iter().all(is_no_string))
     };
     let is_refused = |value: &Value| {
         if made_a_set.is_some() || value.is_set() { holds_no_strings(value) } else { value.ty().is_ordered() }
     };
-    (telling.peek().is_some() && telling.all(is_refused))
-        .then(|| ensure_declared_once(decl).and_then(|()| change(cx, subject, for_each, list, &values)))
+    if !values.is_empty() && values.iter().all(is_refused) { Some(list) } else { None }
 }
 
-fn change<'a>(
-    cx: &Context<'a>,
-    subject: &Subject,
-    for_each: &Attribute,
-    list: &'a Expr,
-    values: &[(&Rc<Instance>, Value)],
-) -> Decided<Change> {
-    for (site, value) in values {
-        match value.cause() {
-            _ if value.is_secret() => return Err(sensitive("the list in its `for_each`")),
-            Some(cause) if cause.is_late() => {
-                return Err(refusal_for(cx, site, "`for_each` is given a list, and its items depend", cause));
-            }
-            _ => {}
-        }
+pub fn change<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, list: &'a Expr) -> Decided<Change> {
+    block.ensure_declared_once()?;
+    let keying = choose_key(cx, block.address, list)?;
+    if keying != Keying::ItemAsText {
+        ensure_not_read_by_position(cx, block.address)?;
     }
-    let samples = values
-        .iter()
-        .filter_map(|(site, value)| Some(KeySample { site, items: value.as_items()?, need: Need::Excusable }));
-    let declared = values.iter().map(|(_, value)| value.item_type()).find(|ty| *ty != Type::Any).unwrap_or(Type::Any);
-    let keying = Keying::choose(cx, &[&subject.block], &samples.collect::<Vec<_>>(), &declared)?;
-    let by_position = |step: &Use<'_>| {
-        matches!(&step.node.kind, ExprKind::Splat { .. })
-            || step.node.lookup().is_some_and(|(_, at)| matches!(at.kind, ExprKind::Number(_)) || at.mentions("count"))
+    let edits = edits(cx, block, list, &keying);
+
+    let keys_at = |module_instance: &Rc<Instance>| {
+        keying.keys(cx.eval.value(module_instance, list).as_items()?).ok().map(|(keys, _)| keys)
     };
-    if let Some(step) = cx
-        .uses
-        .of_block(&subject.block)
-        .iter()
-        .filter_map(Use::next_step)
-        .find(by_position)
-        .filter(|_| keying != Keying::ItemAsText)
-    {
-        let why = "`for_each` is given a list, and a reference still reads its instances by position";
-        return Err(Refusal::new(
-            Code::FixedReference,
-            why,
-            "go back to `count = length(…)` and run again, which rewrites such references too",
-        )
-        .at(step.span()));
-    }
-    let item = Text::from(item_name(list, &[]));
-    let text = match &keying {
-        Keying::Item => text!["toset(", list.bare(), ")"],
-        keying => text!["{ for ", &item, " in ", Text::term(list.bare()), " : ", keying.of(&item), " => ", &item, " }"],
-    };
-    let mut edits = vec![super::with_value(for_each, text)];
-    for key in
-        cx.uses.repetition_in(&subject.block).iter().filter(|key| meta_reference(key.node) == Some(("each", "key")))
-    {
-        if let Some(lookup) =
-            key.up().filter(|outer| outer.node.lookup().is_some_and(|(collection, _)| cx.module.same(collection, list)))
-        {
-            edits.extend(replace(&lookup, "each.value".into()));
-        } else if is_meant_as_position(cx, key) {
-            edits.push(Edit::new(key.node.span, text!["index(", list.bare(), ", each.value)"]));
-        }
-    }
-    cx.permit(subject, &edits)?;
-    let keys_at = |site: &Rc<Instance>| keying.keys(cx.eval.value(site, list).as_items()?).ok().map(|(keys, _)| keys);
-    let mut finding = subject.fixed(
-        Code::Converted,
-        format!("`for_each` takes only a map or a set of strings, so it is keyed by {}", keying.describe()),
-    );
-    finding.keys = values.iter().filter_map(|(site, _)| keys_at(site)).max_by_key(Vec::len).unwrap_or_default();
-    finding.next_step = Some(
-        "if this block was deployed with `count` before, run `tfcodemod moves --state FILE` before the next apply"
-            .to_owned(),
-    );
+    let message = format!("`for_each` takes only a map or a set of strings, so it is keyed by {}", keying.describe());
+    let mut finding = Finding::fixed(&block.subject, Code::Converted, message);
+    finding.keys = cx.module_instances().iter().filter_map(keys_at).max_by_key(Vec::len).unwrap_or_default();
+
     // A state that still has indexes shows a conversion by hand that stopped halfway.
-    let pairs_at = |site: &Rc<Instance>| {
-        let (deployed, keys) = (cx.eval.deployed(site, &subject.block)?, keys_at(site)?);
-        let matches = deployed.keys().cloned().eq((0..keys.len()).map(|position| Some(Key::Index(position))));
-        matches.then(|| {
-            keys.into_iter()
-                .enumerate()
-                .map(|(position, key)| (Key::Index(position), Key::Name(key)))
-                .collect::<Pairs>()
-        })
+    let pairs_at = |module_instance: &Rc<Instance>| {
+        let deployed = cx.eval.deployed(module_instance, block.address)?;
+        let pairs: KeyPairs = (0..).map(Key::Index).zip(keys_at(module_instance)?.into_iter().map(Key::Name)).collect();
+        if deployed.keys().map(Option::as_ref).eq(pairs.iter().map(|(old, _)| Some(old))) { Some(pairs) } else { None }
     };
-    if cx.sites().iter().any(|site| pairs_at(site).is_some_and(|pairs| !pairs.is_empty())) {
-        let keys = || GuardedKeys {
-            protects: Protects::Moves,
-            switches: &[],
-            list: Some(list),
-            key: KeyOf::Item(keying.clone()),
-            accepts: Accepts::of_moves(cx),
-            keys_at: &keys_at,
-        };
-        let (known, mut assumptions) = (KnownGuards::default(), Assumptions::default());
-        place_guarded(cx, &subject.block, &pairs_at, &|_| false, &|_| keys(), &known, &mut assumptions)?
-            .describe_in(&mut finding);
-        finding.assumptions = assumptions.settle(cx)?;
-        finding.next_step = None;
+    if cx.module_instances().iter().filter_map(pairs_at).all(|pairs| pairs.is_empty()) {
+        let next =
+            "if this block was deployed with `count` before, run `tfcodemod moves --state FILE` before the next apply";
+        finding.next_step = Some(next.to_owned());
+        return Ok(Change::new(finding, edits));
     }
-    Ok(Change { edits, findings: vec![finding] })
+    let keys = GuardedKeys {
+        protects: Protects::Moves,
+        switches: &[],
+        list: Some(list),
+        key: KeyOf::Item(keying.clone()),
+        accepts: Accepts::of_moves(cx),
+        keys_at: &keys_at,
+    };
+    let (request, mut assumptions) = (MoveRequest::new_keys(block.address, pairs_at), Assumptions::default());
+    let placed = place_guarded(cx, &request, &|_| keys.clone(), &KnownGuards::default(), &mut assumptions)?;
+    Ok(placed.added_to(Change::new(finding, edits)).assuming(assumptions))
+}
+
+fn choose_key(cx: &Context<'_>, block: &BlockAddr, list: &Expr) -> Decided<Keying> {
+    let values: Vec<Value> = cx.module_instances().iter().map(|own| cx.eval.value(own, list)).collect();
+    let mut samples = Vec::new();
+    for (module_instance, value) in cx.module_instances().iter().zip(&values) {
+        if value.is_secret() {
+            return Err(sensitive_refusal("the list in its `for_each`"));
+        }
+        if let Some(cause) = value.cause().filter(|cause| cause.is_late()) {
+            return Err(refusal_for(cx, module_instance, "`for_each` is given a list, and its items depend", cause));
+        }
+        samples.extend(value.as_items().map(|items| KeySample { module_instance, items, need: Need::NotDeployed }));
+    }
+    let declared = values.iter().map(Value::item_type).find(|ty| *ty != Type::Any).unwrap_or(Type::Any);
+    choose_keying(cx, &[block], &samples, &declared)
+}
+
+fn ensure_not_read_by_position(cx: &Context<'_>, block: &BlockAddr) -> Decided<()> {
+    let is_by_position = |step: &Use<'_>| {
+        matches!(&step.node.kind, ExprKind::Splat { .. })
+            || step
+                .node
+                .lookup()
+                .is_some_and(|(_, index)| matches!(index.kind, ExprKind::Number(_)) || index.mentions("count"))
+    };
+    let Some(step) = cx.uses.of_block(block).iter().filter_map(Use::next_step).find(is_by_position) else {
+        return Ok(());
+    };
+    let why = "`for_each` is given a list, and a reference still reads its instances by position";
+    let next = "go back to `count = length(…)` and run again, which rewrites such references too";
+    Err(Refusal::new(Code::FixedReference, why, next).at(step.span()))
+}
+
+fn edits<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, list: &Expr, keying: &Keying) -> Vec<Edit> {
+    let for_each = if *keying == Keying::Item {
+        Hcl::call("toset", [list.bare().into()])
+    } else {
+        let item = item_name(list, &[]);
+        Loop::new(&item, list.bare()).map(keying.of(item.as_str()), item.as_str())
+    };
+    let mut edits = vec![block.with_value(for_each)];
+    let reads_the_list =
+        |outer: &Use<'_>| outer.node.lookup().is_some_and(|(collection, _)| cx.module.same(collection, list));
+    for key in
+        cx.uses.repetition_in(block.address).iter().filter(|key| meta_reference(key.node) == Some(("each", "key")))
+    {
+        if let Some(lookup) = key.up().filter(reads_the_list) {
+            edits.extend(replace(cx, &lookup, "each.value".into()));
+        } else if is_meant_as_position(cx, key) {
+            edits.push(Hcl::call("index", [list.bare().into(), "each.value".into()]).replacing(key.node.span));
+        }
+    }
+    edits
 }
 
 /// Whoever gives `for_each` a list may expect `each.key` to be the index.
 fn is_meant_as_position(cx: &Context<'_>, key: &Use<'_>) -> bool {
-    let Some(parent) = key.parent().filter(|_| !key.is_address() && !key.runs_on_destroy()) else { return false };
-    match (&parent.kind, parent.lookup()) {
-        (_, Some((list, at))) => {
-            at.is(key.node) && cx.sites().iter().all(|site| cx.eval.value(site, list).ty().is_ordered())
-        }
-        (ExprKind::Binary(_, operator, _), _) => !matches!(operator, Operator::Eq | Operator::NotEq),
-        (ExprKind::Call { name, args, .. }, _) => {
+    if key.is_address() || key.runs_on_destroy() {
+        return false;
+    }
+    let Some(parent) = key.parent() else { return false };
+    if let Some((list, index)) = parent.lookup() {
+        return index.is(key.node)
+            && cx.module_instances().iter().all(|own| cx.eval.value(own, list).ty().is_ordered());
+    }
+    match &parent.kind {
+        ExprKind::Binary(_, operator, _) => !matches!(operator, Operator::Eq | Operator::NotEq),
+        ExprKind::Call { name, args, .. } => {
             name.starts_with("cidr") && !args.first().is_some_and(|range| range.is(key.node))
         }
         _ => false,

@@ -1,16 +1,17 @@
 //! Whether a value can be both known and sensitive, told from the text of all that it refers to.
 
-use crate::codemods::Context;
+use crate::base::address::BlockAddr;
+use crate::codemods::shared::Context;
 use crate::model::module::Name;
 use crate::model::references::dotted_words;
 use crate::syntax::Attribute;
 use foldhash::HashSet;
 
-/// The declarations that lead to no secret, by their numbers.
+/// It remembers the numbers of the declarations that lead to no secret.
 #[derive(Default)]
-pub struct Secrets(HashSet<usize>);
+pub struct SecretSearch(HashSet<usize>);
 
-impl Secrets {
+impl SecretSearch {
     pub fn may_reach(&mut self, cx: &Context<'_>, attribute: &Attribute) -> bool {
         let (mut open, mut seen) = (vec![attribute], HashSet::default());
         while let Some(attribute) = open.pop() {
@@ -23,7 +24,7 @@ impl Secrets {
                 let name = match root {
                     "local" => Name::Local(word.into()),
                     "var" => Name::Variable(word.into()),
-                    "module" => Name::Block(crate::base::address::BlockAddr::Module(word.into())),
+                    "module" => Name::Block(BlockAddr::Module(word.into())),
                     "data" if cx.has_state() => return true,
                     _ => continue,
                 };
@@ -32,11 +33,16 @@ impl Secrets {
                 else {
                     continue;
                 };
-                match &name {
-                    Name::Local(_) => decl.for_each_attribute(&mut |_, value| open.push(value)),
-                    Name::Block(call) if cx.workspace.callee(cx.id, call).is_some() => return true,
-                    _ if decl.has("sensitive") || decl.has("ephemeral") => return true,
-                    _ => {}
+                let may_be_secret = match &name {
+                    Name::Local(_) => {
+                        decl.for_each_attribute(&mut |_, value| open.push(value));
+                        false
+                    }
+                    Name::Block(call) if cx.workspace.callee(cx.id, call).is_some() => true,
+                    _ => decl.has("sensitive") || decl.has("ephemeral"),
+                };
+                if may_be_secret {
+                    return true;
                 }
             }
         }

@@ -13,7 +13,7 @@ pub(super) fn within(tokens: &[Token], bytes: Range<usize>) -> impl Iterator<Ite
     tokens[from..].iter().take_while(move |token| token.end <= bytes.end).copied().filter(|token| token.is_comment())
 }
 
-/// False only if the text holds no comment.
+/// A quick test that spares most texts from being split into tokens.
 pub(super) fn may_be_in(text: &str) -> bool {
     text.contains('#') || text.contains("//") || text.contains("/*")
 }
@@ -27,20 +27,18 @@ pub(super) fn without(file: &str, span: Span, comments: impl Iterator<Item = Tok
         let after = file.get(comment.end..span.end).unwrap_or_default().trim_start_matches(is_blank);
         let before = text.trim_end_matches(is_blank);
         done = span.end - after.len();
-        match after.strip_prefix('\n').or(after.strip_prefix("\r\n")) {
-            Some(next_line) if before.ends_with('\n') => {
+        if before.ends_with('\n') {
+            // A comment that had a line to itself takes that line with it.
+            if let Some(next_line) = after.strip_prefix('\n').or(after.strip_prefix("\r\n")) {
                 text.truncate(before.len());
                 done = span.end - next_line.len();
             }
-            _ if before.ends_with('\n') => {}
-            _ if before.ends_with(['(', '[']) || after.starts_with(['\r', '\n', ',', ')', ']']) => {
-                text.truncate(before.len())
-            }
-            // It may have been all that parted two words.
-            _ => {
-                text.truncate(before.len());
-                text.push(' ');
-            }
+            continue;
+        }
+        let may_separate_words = !before.ends_with(['(', '[']) && !after.starts_with(['\r', '\n', ',', ')', ']']);
+        text.truncate(before.len());
+        if may_separate_words {
+            text.push(' ');
         }
     }
     text + file.get(done..span.end).unwrap_or_default()

@@ -26,7 +26,7 @@ struct Line<'a> {
     group: usize,
 }
 
-/// Neighbours that share a column.
+/// Adjacent lines whose `=` or comments are aligned with each other.
 struct Group {
     lines: Range<usize>,
     formatted: OnceCell<Vec<String>>,
@@ -51,9 +51,10 @@ impl<'a> Layout<'a> {
             };
             let depth = indent_level(&mut levels, net_brackets(code));
             let line = split_line(text, code, start..end, if code.is_empty() { 0 } else { depth * 2 });
-            match groups.last_mut().filter(|_| lines.last().is_some_and(|above| above.aligns_with(&line))) {
-                Some(group) => group.lines.end += 1,
-                None => groups.push(Group { lines: lines.len()..lines.len() + 1, formatted: OnceCell::new() }),
+            let continues_the_group = lines.last().is_some_and(|above| above.aligns_with(&line));
+            match groups.last_mut() {
+                Some(group) if continues_the_group => group.lines.end += 1,
+                _ => groups.push(Group { lines: lines.len()..lines.len() + 1, formatted: OnceCell::new() }),
             }
             lines.push(Line { group: groups.len() - 1, ..line });
             start = next;
@@ -115,7 +116,7 @@ fn format_group(text: &str, lines: &[Line<'_>]) -> Vec<String> {
     rows.into_iter().map(|(_, row)| row).collect()
 }
 
-/// The cell starts at one place in each run of rows that have it.
+/// Adds a cell to each row that has one, padded so that the cells of adjacent rows start in the same column.
 fn append_column(
     rows: &mut [(&Line<'_>, String)],
     has_cell: fn(&Line<'_>) -> bool,

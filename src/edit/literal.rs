@@ -6,7 +6,7 @@ use crate::eval::value::{Data, MapKind, SeqKind, Value};
 /// A longer collection is written with one entry on each line.
 const LONGEST_LINE: usize = 80;
 
-/// The value as tuples and objects, without indentation. Nothing if a part of it is unknown.
+/// The value as tuples and objects, without indentation. Returns `None` if a part of it is unknown.
 pub fn literal(value: &Value) -> Option<String> {
     write(value, &|_, text| text)
 }

@@ -1,10 +1,15 @@
 //! Lays out edited lines again, but only in groups that `fmt` would have left alone before.
 
-use super::Splice;
 use super::layout::Layout;
 use crate::syntax::{self, Token};
 use std::collections::BTreeMap;
 use std::ops::Range;
+
+/// One replaced stretch of a file, in the old text and in the new.
+pub(super) struct Splice {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
 
 pub(super) fn realign(old: &str, old_tokens: &[Token], new: String, splices: &[Splice]) -> String {
     let Ok(new_tokens) = syntax::tokens(&new) else { return new };

@@ -1,6 +1,6 @@
-//! Which text a set of edits does away with.
+//! Which text a set of edits removes.
 
-use super::Edit;
+use super::text::Edit;
 use crate::base::source::{FileId, Span};
 use foldhash::HashMap;
 use std::ops::Range;
@@ -12,16 +12,16 @@ struct Stretches(HashMap<FileId, Vec<Range<usize>>>);
 impl Stretches {
     fn new(spans: impl IntoIterator<Item = Span>) -> Self {
         let mut by_file: HashMap<FileId, Vec<Range<usize>>> = HashMap::default();
-        spans
-            .into_iter()
-            .filter(|span| !span.is_empty())
-            .for_each(|span| by_file.entry(span.file).or_default().push(span.range()));
+        for span in spans.into_iter().filter(|span| !span.is_empty()) {
+            by_file.entry(span.file).or_default().push(span.range());
+        }
         for ranges in by_file.values_mut() {
             ranges.sort_unstable_by_key(|range| range.start);
-            ranges.iter_mut().fold(0, |furthest, range| {
-                range.end = range.end.max(furthest);
-                range.end
-            });
+            let mut furthest = 0;
+            for range in ranges {
+                furthest = range.end.max(furthest);
+                range.end = furthest;
+            }
         }
         Self(by_file)
     }
@@ -35,7 +35,7 @@ impl Stretches {
     }
 }
 
-/// Answers for references, which no copy cuts in two.
+/// Text that is in no result, so that it needs no edit of its own. Ask only about whole expressions.
 pub struct Removed {
     /// Within each edit, the gaps between the copies of its own text.
     dropped: Stretches,

@@ -1,4 +1,5 @@
 use super::*;
+use crate::base::source::{FileId, SourceFile, Sources, Span};
 use std::sync::Arc;
 
 /// Applies the edits that `plan` makes from the spans of some snippets.
@@ -15,7 +16,7 @@ fn edited(text: &str, plan: impl Fn(&dyn Fn(&str) -> Span) -> Vec<Edit>) -> Resu
 fn a_copy_carries_the_edits_inside_it() {
     let result = edited("a = f(x[i])\nb = y\n", |at| {
         vec![
-            Edit::new(at("f(x[i])"), text!["g(", at("x[i]"), ")"]),
+            Edit::new(at("f(x[i])"), Text::from("g(").then(at("x[i]")).then(")")),
             Edit::new(at("i"), "k"),
             Edit::new(at("y"), at("x[i]")),
         ]
@@ -71,7 +72,7 @@ fn a_copy_repeats_no_comment() {
     let bare = "[x,\n  y, not z, \"# f\"\n]";
     let result = edited(&format!("a  =  -{list}\n\nb  =  w\n"), |at| {
         vec![
-            Edit::new(at(&format!("-{list}")), text!["f(", at(list), ", ", at(list), ")"]),
+            Edit::new(at(&format!("-{list}")), Text::from("f(").then(at(list)).then(", ").then(at(list)).then(")")),
             Edit::new(at("w"), at(list)),
         ]
     });

@@ -55,8 +55,12 @@ impl Target {
 
     /// Whether this is the block, or a module call that holds it.
     pub fn covers(&self, routes: &[Route], block: &BlockAddr) -> bool {
-        self.names(routes, block)
-            || routes.iter().any(|route| calls_of(route).windows(self.0.len().max(1)).any(|calls| calls == self.0))
+        self.names(routes, block) || self.covers_module(routes)
+    }
+
+    /// Whether this is a module call on one of the routes, and so covers all that the module at their end declares.
+    pub fn covers_module(&self, routes: &[Route]) -> bool {
+        routes.iter().any(|route| calls_of(route).windows(self.0.len().max(1)).any(|calls| calls == self.0))
     }
 }
 
@@ -88,7 +92,7 @@ impl FromStr for KeyChoice {
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub codemods: Vec<&'static str>,
-    /// Every block, if empty.
+    /// With no targets, everything may change.
     pub targets: Vec<Target>,
     /// The last one that names a block wins.
     pub keys: Vec<KeyChoice>,
@@ -105,7 +109,8 @@ pub struct Settings {
 pub struct Selection {
     /// The modules within the paths, each with its settings.
     pub modules: HashMap<ModuleId, Arc<Settings>>,
-    /// Those of them that a link out of a repository leads to, or that `moves` reads from outside its root.
+    /// The selected modules that must not be written to: they lie behind a link that leads out of the repository, or
+    /// `moves` reads them from outside its root.
     pub unwritable: HashSet<ModuleId>,
     /// Files that are neither changed nor reported on.
     pub excluded: HashSet<FileId>,

@@ -22,8 +22,9 @@ pub const GUARD_HEADER: &str = "\
 /// What must hold in a module for one block's moves to be right.
 #[derive(Clone, Debug)]
 pub struct MovedGuard {
+    /// The module into which the guard is written.
     pub holder: ModuleId,
-    /// From the holder, without instance keys.
+    /// Its address from the holder, without instance keys.
     pub block: Address,
     pub protects: Protects,
     pub condition: Text,
@@ -34,11 +35,12 @@ pub struct MovedGuard {
     pub earlier: EarlierGuards,
 }
 
-/// How the guards that are written for a block take the deployments for which `moves` now pairs it.
+/// What the guards that a block already has say to the deployments for which `moves` now pairs it.
 #[derive(Clone, Debug, Default)]
 pub struct EarlierGuards {
     /// The names of the outputs that stop one of them.
     pub stopping: Vec<String>,
+    /// One of the guards lets all of them pass.
     pub one_passes: bool,
     /// The run has looked at every block and refused none, so the other blocks of those outputs need nothing more.
     pub run_is_complete: bool,
@@ -73,7 +75,7 @@ pub struct GuardOutput<'a> {
 }
 
 impl GuardOutput<'_> {
-    /// Without indentation.
+    /// The whole `output` block, without indentation.
     pub fn text(&self, file_name: &str) -> String {
         let message = format!(
             "{}{}{AFTER_BLOCKS} If they are applied everywhere, delete {file_name}; if not, run `tfcodemod explain moved-guard`.",

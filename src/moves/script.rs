@@ -4,7 +4,7 @@ use crate::base::address::{Address, Key, Move};
 use crate::model::workspace::Deployment;
 use std::collections::HashSet;
 
-/// Starts the line by which a later run knows its own script, and adds to it.
+/// A later run recognises a script by the line that starts with this, and then adds to it.
 pub const SCRIPT_MARKER: &str = "# Written by tfcodemod for";
 
 const FUNCTIONS: &str = include_str!("functions.sh");
@@ -22,12 +22,10 @@ pub fn script_header(deployment: &Deployment, root: &str) -> String {
         None if name == "default" => shell_word(name),
         None => format!("'default' {}", shell_word(name)),
     };
-    let (how, current) = match deployment.is_terragrunt {
-        true => ("in that unit's folder with TERRAFORM=terragrunt", "${TF_WORKSPACE:-default}"),
-        false => (
-            "in that folder, initialised for that deployment's state",
-            r#"$("${TERRAFORM:-terraform}" workspace show)"#,
-        ),
+    let (how, current) = if deployment.is_terragrunt {
+        ("in that unit's folder with TERRAFORM=terragrunt", "${TF_WORKSPACE:-default}")
+    } else {
+        ("in that folder, initialised for that deployment's state", r#"$("${TERRAFORM:-terraform}" workspace show)"#)
     };
     let (shown_name, root) = (name.escape_debug(), root.escape_debug());
     format!(

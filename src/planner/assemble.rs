@@ -1,247 +1,204 @@
 //! From changes to the new text of each file.
 
-use super::Planner;
+use super::file_change::{FileChange, Stage, Writes, our_fault};
 use super::guard_file::{GuardFile, GuardSummary};
+use super::output_paths::{OwnFile, script_paths, usable_files};
+use super::run::Planner;
 use crate::base::address::Move;
-use crate::base::limits::MAX_FILE_BYTES;
-use crate::base::source::{Content, FileId, Problem, SourceFile};
-use crate::change::{Change, Destination};
-use crate::edit::{Edit, EditSet};
+use crate::base::source::{BYTE_ORDER_MARK, FileId, Problem, SourceFile};
+use crate::change::{Change, NewFile};
+use crate::edit::{Edit, EditSet, formatted};
 use crate::model::workspace::{DeploymentId, ModuleId};
-use crate::moves::{ExistingMoves, GUARD_STEM, MovedGuard, SCRIPT_MARKER, moved_block, script_header, script_lines};
-use crate::syntax::{Block, Document, outline_only};
+use crate::moves::{
+    Destination, ExistingMoves, GUARD_STEM, MovedGuard, SCRIPT_MARKER, moved_block, script_header, script_lines,
+};
+use crate::syntax::Block;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-/// The order of writing. Until the last stage is done, the engine refuses to plan: a move's source is still declared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Stage {
-    Moves,
-    References,
-    Blocks,
-}
+type ChangedFiles = BTreeMap<PathBuf, FileChange>;
+type ReadScript<'a> = Box<dyn Fn(&Path) -> Option<String> + Sync + 'a>;
 
-#[derive(Debug)]
-pub struct FileChange {
-    pub path: PathBuf,
-    /// The file's other names, where it is a hard link.
-    pub hard_links: Vec<PathBuf>,
-    /// Nothing for a new file.
-    pub old: Option<Content>,
-    pub new: String,
-    pub is_script: bool,
-    stage: Stage,
-}
-
-#[derive(Default)]
-pub struct Writes {
-    /// In the order in which to write them.
-    pub files: Vec<FileChange>,
-    /// The modules that must not be planned meanwhile, since the order alone would not keep a plan harmless.
-    pub barred: Vec<PathBuf>,
-    pub guards: Vec<GuardSummary>,
-}
-
-/// Where moves are written.
+/// Knows into which files moves go, and puts all new files together.
 pub struct Output<'a> {
     planner: &'a Planner<'a>,
     scripts: HashMap<DeploymentId, PathBuf>,
-    /// For each module, with the file if it exists.
-    moved_files: Vec<OnceLock<(PathBuf, Option<FileId>)>>,
-    read_script: fn(&Path) -> Option<String>,
+    /// For each module.
+    moved_files: Vec<OnceLock<OwnFile>>,
+    read_script: ReadScript<'a>,
 }
 
 impl<'a> Output<'a> {
-    pub fn new(planner: &'a Planner<'a>, script_dir: Option<&Path>, read_script: fn(&Path) -> Option<String>) -> Self {
-        let workspace = planner.workspace;
-        let mut scripts = HashMap::new();
-        let mut taken = HashSet::new();
-        for (dir, &id) in script_dir
-            .into_iter()
-            .flat_map(|dir| workspace.ids().flat_map(|root| workspace.deployments_of(root)).map(move |id| (dir, id)))
-        {
-            let deployment = workspace.deployment(id);
-            let root = (planner.show)(&workspace.module(deployment.root).dir);
-            let name = match (root.as_str(), deployment.name.as_str()) {
-                (_, name) if root == "." || deployment.is_terragrunt => name.to_owned(),
-                (_, "default") => root,
-                (_, name) => format!("{root}-{name}"),
-            };
-            let name = name
-                .split(|c: char| !c.is_alphanumeric() && !"._".contains(c))
-                .filter(|part| !matches!(*part, "" | "." | ".."))
-                .collect::<Vec<_>>()
-                .join("-");
-            let numbered = (2..).map(|number| format!("{name}-{number}"));
-            let free = [name.clone()]
-                .into_iter()
-                .chain(numbered)
-                .find(|name| taken.insert(name.to_lowercase()))
-                .unwrap_or_default();
-            scripts.insert(id, dir.join(format!("{free}.sh")));
+    /// `read_script` gives the text of a script that an earlier run may have written.
+    pub fn new(
+        planner: &'a Planner<'a>,
+        script_dir: Option<&Path>,
+        read_script: impl Fn(&Path) -> Option<String> + Sync + 'a,
+    ) -> Self {
+        Self {
+            planner,
+            scripts: script_dir.map(|dir| script_paths(planner, dir)).unwrap_or_default(),
+            moved_files: planner.workspace.ids().map(|_| OnceLock::new()).collect(),
+            read_script: Box::new(read_script),
         }
-        Self { planner, scripts, moved_files: workspace.ids().map(|_| OnceLock::new()).collect(), read_script }
     }
 
     pub fn path_of(&self, destination: Destination) -> PathBuf {
         match destination {
-            Destination::MovedFile(module) => self.moved_file(module).0,
+            Destination::MovedFile(module) => self.moved_file(module).path.clone(),
             Destination::Script(deployment) => self.scripts.get(&deployment).cloned().unwrap_or_default(),
         }
     }
 
-    fn moved_file(&self, id: ModuleId) -> (PathBuf, Option<&'a SourceFile>) {
-        let (path, existing) = self.moved_files[id.0].get_or_init(|| self.find_own_file(id, "moved"));
-        (path.clone(), existing.and_then(|file| self.planner.workspace.sources.get(file)).map(AsRef::as_ref))
+    fn moved_file(&self, id: ModuleId) -> &OwnFile {
+        self.moved_files[id.0].get_or_init(|| usable_files(self.planner, id, "moved").next().unwrap_or_default())
     }
 
-    /// `STEM.tf`, unless that is shared with another folder, excluded, hidden by `STEM.tofu` or replaced by Terragrunt.
-    fn find_own_file(&self, id: ModuleId, stem: &str) -> (PathBuf, Option<FileId>) {
-        let (workspace, module) = (self.planner.workspace, self.planner.workspace.module(id));
-        let names = [format!("{stem}.tf")].into_iter().chain((2..).map(|number| format!("{stem}_{number}.tf")));
-        let overlays = || workspace.deployments_of(id).iter().map(|own| &workspace.deployment(*own).overlay);
-        let names = names
-            .filter(|name| !overlays().any(|overlay| overlay.configuration.iter().any(|own| own == Path::new(name))));
-        let mut usable = names.map(|name| module.dir.join(name)).filter_map(|path| {
-            let at = |path: &Path| module.files.iter().find(|file| file.path.as_os_str().eq_ignore_ascii_case(path));
-            let is_own = |file: &SourceFile| {
-                file.path == path
-                    && workspace.holders(file.id).len() == 1
-                    && !self.planner.selection.excluded.contains(&file.id)
-            };
-            let existing = at(&path).map(|file| file.source.as_ref());
-            (at(&path.with_extension("tofu")).is_none() && existing.is_none_or(is_own))
-                .then_some((path, existing.map(|file| file.id)))
-        });
-        usable.next().unwrap_or_default()
-    }
-
-    /// Checks the syntax of each result.
+    /// The files as they are after all these changes. Each is checked to parse.
     pub fn assemble(&self, changes: &[&Change]) -> Result<Writes, Problem> {
+        let edits = EditSet::new(&self.planner.workspace.sources, changes.iter().flat_map(|change| &change.edits));
+        let mut files = self.edited_files(changes, &edits)?;
+        self.add_moves(&mut files, changes)?;
+        let guards = self.add_guards(&mut files, changes, &edits)?;
+        for file in changes.iter().flat_map(|change| &change.new_files) {
+            self.add_new_file(&mut files, file);
+        }
+
+        let mut files: Vec<FileChange> =
+            files.into_values().filter(|file| file.old_text() != Some(&file.new)).collect();
+        for file in files.iter().filter(|file| !file.is_script) {
+            file.ensure_readable(|| authors(changes))?;
+        }
+        files.sort_by_key(|file| file.stage);
+        Ok(Writes { barred: self.barred(changes, &files), files, guards })
+    }
+
+    fn edited_files(&self, changes: &[&Change], edits: &EditSet<'_>) -> Result<ChangedFiles, Problem> {
         let workspace = self.planner.workspace;
-        let edits = EditSet::new(&workspace.sources, changes.iter().flat_map(|change| &change.edits));
-        let moved_blocks: HashSet<FileId> = changes
-            .iter()
-            .flat_map(|change| &change.findings)
-            .filter(|finding| !finding.moves.is_empty() || !finding.guards.is_empty())
-            .map(|finding| finding.subject.span.file)
-            .collect();
-        let mut files: BTreeMap<PathBuf, FileChange> = BTreeMap::new();
+        let with_moved_blocks: HashSet<FileId> =
+            changes.iter().flat_map(|change| &change.moves).map(|block| block.declared_in).collect();
         let holders: BTreeSet<ModuleId> =
             edits.files().filter_map(|source| workspace.holders(source.id).first().copied()).collect();
         let parsed = holders.into_iter().flat_map(|id| &workspace.module(id).files);
         let blocks: HashMap<FileId, &[Block]> = parsed.map(|file| (file.source.id, &file.body.blocks[..])).collect();
+        let mut files = ChangedFiles::new();
         for source in edits.files() {
             let block_ends = blocks.get(&source.id).copied().unwrap_or_default().iter().map(|block| block.span.end);
-            let new = edits.apply(source, block_ends).map_err(|_| bug(&source.path, "its edits overlap"))?;
-            let stage = if moved_blocks.contains(&source.id) { Stage::Blocks } else { Stage::References };
-            let hard_links = source.hard_links.clone();
-            files.insert(
-                source.path.clone(),
-                FileChange {
-                    path: source.path.clone(),
-                    hard_links,
-                    old: Some(Arc::clone(&source.text)),
-                    new,
-                    is_script: false,
-                    stage,
-                },
-            );
+            let change = FileChange {
+                path: source.path.clone(),
+                hard_links: source.hard_links.clone(),
+                old: Some(Arc::clone(&source.text)),
+                new: edits.apply(source, block_ends).map_err(|_| our_fault(&source.path, "its edits overlap"))?,
+                is_script: false,
+                stage: if with_moved_blocks.contains(&source.id) { Stage::Blocks } else { Stage::References },
+            };
+            files.insert(source.path.clone(), change);
         }
-        let mut existing = ExistingMoves::default();
-        for finding in changes.iter().flat_map(|change| &change.findings) {
-            for batch in finding.moves.chunk_by(|a, b| a.0 == b.0) {
-                let moves: Vec<Move> = batch.iter().map(|(_, own)| own.clone()).collect();
-                match batch[0].0 {
-                    Destination::MovedFile(module) => self.append_blocks(&mut files, module, &moves),
-                    Destination::Script(deployment) => {
-                        self.append_script(&mut files, &mut existing, deployment, &moves)?
-                    }
-                }
-            }
-        }
-        let guards = self.add_guards(&mut files, changes, &edits)?;
-        let mut files: Vec<FileChange> =
-            files.into_values().filter(|file| file.old.as_deref() != Some(&file.new)).collect();
-        files.iter().filter(|file| !file.is_script).try_for_each(FileChange::ensure_readable)?;
-        files.sort_by_key(|file| file.stage);
-        let barred = self.barred(changes, &files);
-        Ok(Writes { files, barred, guards })
+        Ok(files)
     }
 
     /// A change within one file lands at once, after its moves. One that spans files could be seen in part.
     fn barred(&self, changes: &[&Change], files: &[FileChange]) -> Vec<PathBuf> {
+        if files.len() <= 1 {
+            return Vec::new();
+        }
         let workspace = self.planner.workspace;
         let early: HashSet<&Path> =
             files.iter().filter(|file| file.stage == Stage::Moves).map(|file| file.path.as_path()).collect();
-        let is_spread = |change: &&&Change| {
-            let lands_early =
-                |edit: &Edit| workspace.sources.get(edit.span.file).is_some_and(|file| early.contains(&*file.path));
-            change.edits.windows(2).any(|pair| pair[0].span.file != pair[1].span.file)
-                || change.edits.iter().any(lands_early)
-        };
-        let edits = changes.iter().filter(|_| files.len() > 1).filter(is_spread).flat_map(|change| &change.edits);
-        let modules: BTreeSet<&ModuleId> = edits.flat_map(|edit| workspace.holders(edit.span.file)).collect();
-        modules.into_iter().map(|id| workspace.module(*id).dir.clone()).collect()
+        let lands_early =
+            |edit: &Edit| workspace.sources.get(edit.span.file).is_some_and(|file| early.contains(&*file.path));
+        let mut modules: BTreeSet<ModuleId> = BTreeSet::new();
+        for change in changes {
+            let spans_files = change.edits.windows(2).any(|pair| pair[0].span.file != pair[1].span.file)
+                || !change.new_files.is_empty();
+            if spans_files || change.edits.iter().any(lands_early) {
+                modules.extend(change.edits.iter().flat_map(|edit| workspace.holders(edit.span.file)));
+                modules.extend(change.new_files.iter().map(|file| file.module));
+            }
+        }
+        modules.into_iter().map(|id| workspace.module(id).dir.clone()).collect()
     }
 
-    /// A file that lands before the converted blocks do, with the line end that suits it.
+    /// A file that is written before the converted blocks are, with the line end that suits it.
     fn early_file<'f>(
         &self,
-        files: &'f mut BTreeMap<PathBuf, FileChange>,
+        files: &'f mut ChangedFiles,
         module: ModuleId,
-        (path, existing): (PathBuf, Option<&SourceFile>),
+        own: &OwnFile,
     ) -> (&'f mut FileChange, &'static str) {
         let neighbours = self.planner.workspace.module(module).files.iter().map(|file| file.source.as_ref());
-        let newline = existing.into_iter().chain(neighbours).find_map(SourceFile::line_end).unwrap_or("\n");
-        let file = files
-            .entry(path.clone())
-            .or_insert_with(|| FileChange::of(path, existing.map(|file| Arc::clone(&file.text)), false));
+        let newline = own.existing.as_deref().into_iter().chain(neighbours).find_map(SourceFile::line_end).unwrap_or("\n");
+        let unchanged = || FileChange::unchanged(own.path.clone(), own.existing.as_ref().map(|file| Arc::clone(&file.text)));
+        let file = files.entry(own.path.clone()).or_insert_with(unchanged);
         file.stage = Stage::Moves;
         (file, newline)
     }
 
+    fn add_new_file(&self, files: &mut ChangedFiles, new: &NewFile) {
+        let is_free = |own: &OwnFile| own.existing.is_none() && !files.contains_key(&own.path);
+        let own = usable_files(self.planner, new.module, &new.stem).find(is_free).unwrap_or_default();
+        let (file, newline) = self.early_file(files, new.module, &own);
+        file.new = formatted(&new.text).replace('\n', newline);
+    }
+
     fn add_guards(
         &self,
-        files: &mut BTreeMap<PathBuf, FileChange>,
+        files: &mut ChangedFiles,
         changes: &[&Change],
         edits: &EditSet<'_>,
     ) -> Result<Vec<GuardSummary>, Problem> {
-        let workspace = self.planner.workspace;
         let mut by_holder: BTreeMap<ModuleId, Vec<&MovedGuard>> = BTreeMap::new();
-        for guard in changes.iter().flat_map(|change| &change.findings).flat_map(|finding| &finding.guards) {
+        for guard in changes.iter().flat_map(|change| &change.moves).flat_map(|block| &block.guards) {
             by_holder.entry(guard.holder).or_default().push(guard);
         }
         let mut summaries = Vec::new();
         for (holder, guards) in by_holder {
-            let (path, existing) = self.find_own_file(holder, GUARD_STEM);
-            let existing = existing.and_then(|file| workspace.sources.get(file)).map(AsRef::as_ref);
-            let (file, newline) = self.early_file(files, holder, (path.clone(), existing));
-            let guard_file =
-                GuardFile { module: workspace.module(holder), path: &path, newline, job: self.planner.job };
-            summaries
-                .extend(guard_file.add(&mut file.new, &guards, edits).map_err(|_| bug(&path, "its edits overlap"))?);
+            let own = usable_files(self.planner, holder, GUARD_STEM).next().unwrap_or_default();
+            let (file, newline) = self.early_file(files, holder, &own);
+            let module = self.planner.workspace.module(holder);
+            let added = GuardFile { module, path: &own.path, newline, job: self.planner.job }.add(
+                &mut file.new,
+                &guards,
+                edits,
+            );
+            summaries.extend(added.map_err(|_| our_fault(&own.path, "its edits overlap"))?);
         }
         Ok(summaries)
     }
 
-    fn append_blocks(&self, files: &mut BTreeMap<PathBuf, FileChange>, module: ModuleId, moves: &[Move]) {
+    fn add_moves(&self, files: &mut ChangedFiles, changes: &[&Change]) -> Result<(), Problem> {
+        let mut existing = ExistingMoves::default();
+        for block in changes.iter().flat_map(|change| &change.moves) {
+            for batch in block.moves.chunk_by(|a, b| a.0 == b.0) {
+                let moves: Vec<Move> = batch.iter().map(|(_, statement)| statement.clone()).collect();
+                match batch[0].0 {
+                    Destination::MovedFile(module) => self.append_blocks(files, module, &moves),
+                    Destination::Script(deployment) => self.append_script(files, &mut existing, deployment, &moves)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn append_blocks(&self, files: &mut ChangedFiles, module: ModuleId, moves: &[Move]) {
         let (file, newline) = self.early_file(files, module, self.moved_file(module));
-        for own in moves {
-            let content = file.new.trim_start_matches(crate::base::source::BYTE_ORDER_MARK);
-            let line_ends =
-                if content.is_empty() { 2 } else { content[content.trim_end().len()..].matches('\n').count() };
-            file.new += &newline.repeat(2usize.saturating_sub(line_ends));
-            file.new += &moved_block(own).replace('\n', newline);
+        for statement in moves {
+            // One blank line stands between two blocks.
+            let content = file.new.trim_start_matches(BYTE_ORDER_MARK);
+            if !content.is_empty() {
+                let line_ends = content[content.trim_end().len()..].matches('\n').count();
+                file.new += &newline.repeat(2usize.saturating_sub(line_ends));
+            }
+            file.new += &moved_block(statement).replace('\n', newline);
         }
     }
 
     /// An earlier script may not have been run yet, so it is added to and never replaced.
     fn append_script(
         &self,
-        files: &mut BTreeMap<PathBuf, FileChange>,
+        files: &mut ChangedFiles,
         existing: &mut ExistingMoves,
         id: DeploymentId,
         moves: &[Move],
@@ -254,7 +211,7 @@ impl<'a> Output<'a> {
         let root = workspace.deployment(id).root;
         let origins: Vec<_> = moves.iter().flat_map(|own| existing.origins(workspace, root, &own.from)).collect();
         let lines = script_lines(moves, &origins);
-        if !file.old.as_ref().is_some_and(|old| old.contains(&lines)) {
+        if !file.old_text().is_some_and(|old| old.contains(&lines)) {
             file.new += &format!("\n{lines}");
         }
         Ok(())
@@ -264,55 +221,22 @@ impl<'a> Output<'a> {
         let deployment = self.planner.workspace.deployment(id);
         let header =
             script_header(deployment, &(self.planner.show)(&self.planner.workspace.module(deployment.root).dir));
-        let existing = (self.read_script)(&path);
+        let Some(existing) = (self.read_script)(&path) else {
+            return Ok(FileChange { new: header, is_script: true, ..FileChange::unchanged(path, None) });
+        };
         let title = |script: &str| script.lines().find(|line| line.starts_with(SCRIPT_MARKER)).map(str::to_owned);
-        if existing.as_ref().is_some_and(|script| title(script) != title(&header)) {
+        if title(&existing) != title(&header) {
             let why =
                 "this file exists and is not the script of that deployment; choose another folder for `--moves-script`";
             return Err(Problem::new(path, why));
         }
-        Ok(FileChange { new: existing.clone().unwrap_or(header), ..FileChange::of(path, existing.map(Arc::new), true) })
+        Ok(FileChange { is_script: true, ..FileChange::unchanged(path, Some(Arc::new(existing))) })
     }
 }
 
-impl FileChange {
-    pub fn old_text(&self) -> Option<&str> {
-        self.old.as_deref().map(String::as_str)
-    }
-
-    fn ensure_readable(&self) -> Result<(), Problem> {
-        let outline = || outline_only(&Document::new(FileId::DETACHED, self.new.clone().into()), |_| false);
-        match (self.new.len() as u64 <= MAX_FILE_BYTES).then(outline) {
-            Some(Ok(_)) => Ok(()),
-            Some(Err(error)) if !error.is_past_limit => {
-                Err(bug(&self.path, &format!("the result would not parse ({})", error.message)))
-            }
-            _ => Err(Problem::new(
-                &self.path,
-                "left unchanged, with the modules tied to it, because the result would be past tfcodemod's limit; \
-                 split the file, or convert a few blocks at a time with `--target` and rename `moved.tf` in between",
-            )),
-        }
-    }
-
-    /// A file for moves, to which nothing has been added yet.
-    fn of(path: PathBuf, old: Option<Content>, is_script: bool) -> Self {
-        Self {
-            path,
-            hard_links: Vec::new(),
-            new: old.as_deref().cloned().unwrap_or_default(),
-            old,
-            is_script,
-            stage: Stage::Moves,
-        }
-    }
-}
-
-fn bug(path: &Path, what: &str) -> Problem {
-    Problem::new(
-        path,
-        format!(
-            "left unchanged, with the modules tied to it, because {what}; this is a fault in tfcodemod, so please report it"
-        ),
-    )
+/// The names of the codemods that make these changes.
+pub(super) fn authors(changes: &[&Change]) -> String {
+    let names: BTreeSet<&str> =
+        changes.iter().flat_map(|change| &change.findings).map(|finding| finding.subject.codemod.name).collect();
+    Vec::from_iter(names).join(", ")
 }

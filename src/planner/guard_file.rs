@@ -1,7 +1,8 @@
 //! Adding guards to a module's `moved_guard.tf`, which may hold those of earlier runs.
 
-use super::Job;
+use crate::base::names::numbered;
 use crate::base::source::{BYTE_ORDER_MARK, FileId};
+use crate::codemods::Job;
 use crate::edit::{EditSet, OverlapError, formatted, literal};
 use crate::eval::value::Value;
 use crate::model::module::{Module, Name};
@@ -27,7 +28,7 @@ pub struct GuardSummary {
 }
 
 /// One condition, with all the blocks that need it.
-struct Shared<'g> {
+struct SharedCondition<'g> {
     first: &'g MovedGuard,
     condition: String,
     blocks: Vec<String>,
@@ -54,7 +55,12 @@ impl GuardFile<'_> {
     ) -> Result<Vec<GuardSummary>, OverlapError> {
         let shared = share(guards, edits)?;
         let body = parse_body(FileId::DETACHED, text).unwrap_or_default();
-        let mut names = Names { module: self.module, freed: HashSet::default(), given: HashMap::default() };
+        let mut names = Names {
+            module: self.module,
+            freed: HashSet::default(),
+            given: HashSet::default(),
+            untried: HashMap::default(),
+        };
         let mut splices: Vec<(Range<usize>, String)> = Vec::new();
         let mut widened: HashMap<usize, &str> = HashMap::default();
         let mut additions = String::new();
@@ -94,14 +100,17 @@ impl GuardFile<'_> {
         }
         splices.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
         splices.dedup();
-        splices.into_iter().for_each(|(range, new)| text.replace_range(range, &new));
+        for (range, new) in splices {
+            text.replace_range(range, &new);
+        }
         self.append(text, &additions);
         Ok(summaries)
     }
 
-    /// The new guards that replace or widen an old one. None where that would let one of its blocks go unguarded.
-    fn successors(&self, old: &WrittenGuard<'_>, shared: &[Shared<'_>]) -> Vec<usize> {
-        let follows = |new: &Shared<'_>| match self.job {
+    /// The positions of the new guards that replace or widen an old one. There are none if that would leave one of its
+    /// blocks unguarded.
+    fn successors(&self, old: &WrittenGuard<'_>, shared: &[SharedCondition<'_>]) -> Vec<usize> {
+        let follows = |new: &SharedCondition<'_>| match self.job {
             Job::Moves => new.guards.iter().any(|guard| guard.earlier.stopping.iter().any(|name| name == old.name)),
             Job::Codemods => {
                 new.first.protects == old.protects && new.blocks.iter().any(|block| old.blocks.contains(block.as_str()))
@@ -114,7 +123,7 @@ impl GuardFile<'_> {
         if is_safe { found } else { Vec::new() }
     }
 
-    fn write_output(&self, guard: &Shared<'_>, name: String, additions: &mut String) -> String {
+    fn write_output(&self, guard: &SharedCondition<'_>, name: String, additions: &mut String) -> String {
         let condition = with_table(guard, &name, additions);
         let is_typed = self.module.outputs().next().is_some() && self.module.has_only_typed_outputs();
         let output = GuardOutput {
@@ -146,14 +155,14 @@ impl GuardFile<'_> {
     }
 }
 
-fn share<'g>(guards: &[&'g MovedGuard], edits: &EditSet<'_>) -> Result<Vec<Shared<'g>>, OverlapError> {
-    let mut shared: Vec<Shared<'g>> = Vec::new();
+fn share<'g>(guards: &[&'g MovedGuard], edits: &EditSet<'_>) -> Result<Vec<SharedCondition<'g>>, OverlapError> {
+    let mut shared: Vec<SharedCondition<'g>> = Vec::new();
     let mut positions: HashMap<(Protects, String, &Option<Value>), usize> = HashMap::default();
     for &guard in guards {
         let condition = edits.text_of(&guard.condition)?;
         let at = *positions.entry((guard.protects, condition.clone(), &guard.table)).or_insert(shared.len());
         if at == shared.len() {
-            shared.push(Shared { first: guard, condition, blocks: Vec::new(), guards: Vec::new() });
+            shared.push(SharedCondition { first: guard, condition, blocks: Vec::new(), guards: Vec::new() });
         }
         shared[at].blocks.push(guard.block.to_string());
         shared[at].guards.push(guard);
@@ -162,7 +171,7 @@ fn share<'g>(guards: &[&'g MovedGuard], edits: &EditSet<'_>) -> Result<Vec<Share
 }
 
 /// The condition with its table in place. A long table is added as a local of this name.
-fn with_table(guard: &Shared<'_>, name: &str, additions: &mut String) -> String {
+fn with_table(guard: &SharedCondition<'_>, name: &str, additions: &mut String) -> String {
     let Some(mut table) = guard.first.table.as_ref().and_then(literal) else { return guard.condition.clone() };
     if table.len() > LONGEST_INLINE_TABLE {
         *additions += &format!("\nlocals {{\n{name} = {table}\n}}\n");
@@ -176,8 +185,8 @@ fn tables_of<'b>(file: &'b Body, condition: &str) -> impl Iterator<Item = (&'b s
     file.blocks_of("locals").filter_map(move |block| {
         let [table] = &block.body.attributes[..] else { return None };
         let mut words = condition.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c));
-        (table.name.starts_with(GUARD_STEM) && words.any(|word| word == table.name))
-            .then(|| (table.name.as_str(), block.span.range()))
+        let is_its_table = table.name.starts_with(GUARD_STEM) && words.any(|word| word == table.name);
+        if is_its_table { Some((table.name.as_str(), block.span.range())) } else { None }
     })
 }
 
@@ -188,29 +197,27 @@ fn with_blank_lines(text: &str, block: Range<usize>) -> Range<usize> {
 /// Gives out names that are free both as an output and as a local.
 struct Names<'a> {
     module: &'a Module,
-    /// Those of the guards that this run replaces.
+    /// The names of the guards that this run replaces, which may be given out again.
     freed: HashSet<&'a str>,
-    /// Each name that is given out, with the last number tried after it.
-    given: HashMap<String, usize>,
+    given: HashSet<String>,
+    /// For each stem, the numbered names that have not been tried yet. Thousands of guards may share one.
+    untried: HashMap<String, Box<dyn Iterator<Item = String>>>,
 }
 
 impl Names<'_> {
-    fn next(&mut self, guard: &Shared<'_>) -> String {
+    fn next(&mut self, guard: &SharedCondition<'_>) -> String {
         let words = guard.first.block.blocks().map(|block| block.name());
-        let plain = [GUARD_STEM].into_iter().chain(words).collect::<Vec<_>>().join("_");
-        let (mut name, mut number) = (plain.clone(), self.given.get(&plain).copied().unwrap_or(1));
-        while self.is_taken(&name) {
-            number += 1;
-            name = format!("{plain}_{number}");
-        }
-        self.given.insert(name.clone(), 1);
-        self.given.entry(plain).and_modify(|last| *last = number);
+        let stem = [GUARD_STEM].into_iter().chain(words).collect::<Vec<_>>().join("_");
+        let mut names = self.untried.remove(&stem).unwrap_or_else(|| Box::new(numbered(&stem, "_")));
+        let name = names.find(|name| !self.is_taken(name)).unwrap_or_default();
+        self.untried.insert(stem, names);
+        self.given.insert(name.clone());
         name
     }
 
     fn is_taken(&self, name: &str) -> bool {
         let is_declared =
             [Name::Output(name.into()), Name::Local(name.into())].iter().any(|own| self.module.get(own).is_some());
-        self.given.contains_key(name) || (is_declared && !self.freed.contains(name))
+        self.given.contains(name) || (is_declared && !self.freed.contains(name))
     }
 }

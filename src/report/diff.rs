@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 const CONTEXT_LINES: usize = 3;
 
-/// `old` is nothing for a new file.
+/// A new file has no `old`.
 pub fn unified_diff(path: &str, old: Option<&str>, new: &str, coloured: bool) -> String {
     let paint = |style: Style| if coloured { style } else { Style::new() };
     let (old_lines, new_lines) = (lines(old.unwrap_or_default()), lines(new));
@@ -17,9 +17,10 @@ pub fn unified_diff(path: &str, old: Option<&str>, new: &str, coloured: bool) ->
     for hunk in diff.grouped_ops(CONTEXT_LINES) {
         let _ = writeln!(out, "{cyan}{}{cyan:#}", similar::udiff::UnifiedHunkHeader::new(&hunk));
         for operation in &hunk {
-            let lines: Vec<(ChangeTag, Vec<(bool, &str)>)> = match coloured {
-                true => diff.iter_inline_changes(operation).map(|line| (line.tag(), line.values().to_vec())).collect(),
-                false => diff.iter_changes(operation).map(|line| (line.tag(), vec![(false, line.value())])).collect(),
+            let lines: Vec<(ChangeTag, Vec<(bool, &str)>)> = if coloured {
+                diff.iter_inline_changes(operation).map(|line| (line.tag(), line.values().to_vec())).collect()
+            } else {
+                diff.iter_changes(operation).map(|line| (line.tag(), vec![(false, line.value())])).collect()
             };
             for (tag, words) in lines {
                 let (sign, style) = match tag {
@@ -40,11 +41,9 @@ pub fn unified_diff(path: &str, old: Option<&str>, new: &str, coloured: bool) ->
     out
 }
 
-/// With their ends. A lone carriage return ends no line for `patch`.
+/// The lines with their ends. Unlike the library's own splitting, a lone carriage return ends no line, as in `patch`.
 fn lines(text: &str) -> Vec<&str> {
-    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1).chain([text.len()]);
-    let lines = ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]));
-    lines.filter(|line| !line.is_empty()).collect()
+    text.split_inclusive('\n').collect()
 }
 
 /// A name with a space ends in a tab, and one with odder characters is quoted as in C.

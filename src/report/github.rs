@@ -1,6 +1,6 @@
 //! `--format github`: workflow commands, which become annotations.
 
-use super::Report;
+use super::summary::Report;
 
 pub fn render(report: &Report<'_>) -> String {
     let errors = report.problems.iter().map(|(path, problem)| {
@@ -11,7 +11,7 @@ pub fn render(report: &Report<'_>) -> String {
     });
     // GitHub shows only the first few of each level, so refusals lead and routine rewrites are notices.
     let mut entries: Vec<_> = report.entries.iter().collect();
-    entries.sort_by_key(|entry| (entry.finding.is_fixable, entry.is_reference()));
+    entries.sort_by_key(|entry| (entry.finding.is_fixable, entry.is_an_expression()));
     let findings = entries.into_iter().map(|entry| {
         let (at, level) = (&entry.location, if entry.is_routine() { "notice" } else { "warning" });
         let columns = if at.start.line == at.end.line {
@@ -19,7 +19,7 @@ pub fn render(report: &Report<'_>) -> String {
         } else {
             String::new()
         };
-        let title = property(&format!("{} ({})", entry.finding.subject.codemod, entry.finding.code.name()));
+        let title = property(&format!("{} ({})", entry.finding.subject.codemod.name, entry.finding.code.name()));
         format!(
             "::{level} file={},line={},endLine={}{columns},title={title}::{}\n",
             property(&at.path),

@@ -1,6 +1,7 @@
 //! `--format json`. Its fields are released: add to them, and never rename or remove one.
 
-use super::{Entry, Location, Report, RunKind};
+use super::entry::{Entry, Location};
+use super::summary::{Report, RunKind};
 use crate::base::source::Position;
 use serde_json::{Value, json};
 
@@ -47,7 +48,7 @@ pub fn render(report: &Report<'_>) -> String {
             "modules": report.modules,
             "blocks": totals.blocks,
             "moves": totals.moves,
-            "references": totals.references,
+            "references": totals.expressions,
             "left_alone": totals.left_alone,
         },
         "diff": report.patch,
@@ -63,7 +64,7 @@ fn finding(entry: &Entry) -> Value {
         .zip(&entry.move_files)
         .map(|((_, own), file)| json!({ "from": own.from.to_string(), "to": own.to.to_string(), "file": file }));
     json!({
-        "codemod": finding.subject.codemod,
+        "codemod": finding.subject.codemod.name,
         "code": finding.code.name(),
         "fixable": finding.is_fixable,
         "module": entry.module,
@@ -74,12 +75,12 @@ fn finding(entry: &Entry) -> Value {
         "obstacle": entry.obstacle.as_ref().map(span),
         "keys": finding.keys,
         "moves": moves.collect::<Value>(),
-        "guarded": !finding.guards.is_empty(),
+        "guarded": finding.is_guarded,
         "shifting_arguments": finding.shifting,
-        "blast_radius": finding.blast_radius.as_ref().map(|radius| json!({
-            "removed": radius.removed,
-            "changed_today": radius.changed_today,
-            "changed_after_fix": radius.changed_after_fix,
+        "blast_radius": finding.removal_cost.as_ref().map(|cost| json!({
+            "removed": cost.removed,
+            "changed_today": cost.changed_today,
+            "changed_after_fix": cost.changed_after_fix,
         })),
         "assumptions": finding.assumptions,
         "notes": finding.notes,

@@ -1,8 +1,8 @@
 //! `--format markdown`: the description of a pull request.
 
-use super::{Entry, Report};
+use super::entry::{Entry, count_by_module};
+use super::summary::Report;
 use crate::base::wording::counted;
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 /// A description has a size limit, and `moved.tf` has the rest.
@@ -24,22 +24,13 @@ pub fn render(report: &Report<'_>) -> String {
             .map(|(path, problem)| format!("- {}: {}\n", code(path), prose(&problem.message)))
             .collect(),
     );
-    section("What moved", items(|entry| entry.finding.is_fixable && !entry.is_reference()));
+    section("What moved", items(|entry| entry.finding.is_fixable && !entry.is_an_expression()));
     section("What was left, and why", items(|entry| !entry.finding.is_fixable));
-    section("References to review", items(|entry| entry.is_reference() && !entry.is_routine()));
-    let mut routine: BTreeMap<&str, usize> = BTreeMap::new();
-    report
-        .entries
-        .iter()
-        .filter(|entry| entry.is_routine())
-        .for_each(|entry| *routine.entry(&entry.module).or_default() += 1);
-    section(
-        "References that use `one()`",
-        routine
-            .into_iter()
-            .map(|(module, count)| format!("- {}: {}\n", code(module), counted(count, "reference")))
-            .collect(),
-    );
+    section("References to review", items(|entry| entry.is_an_expression() && !entry.is_routine()));
+    for (labels, entries) in report.routine_by_labels() {
+        let line = |(module, count)| format!("- {}: {}\n", code(module), counted(count, labels.noun));
+        section(labels.markdown, count_by_module(&entries).into_iter().map(line).collect());
+    }
     let assumed = report.deployments.iter().filter(|deployment| deployment.is_assumed);
     section(
         "Inputs assumed",
@@ -75,9 +66,9 @@ fn item(entry: &Entry) -> String {
     for (label, text) in entry.details().into_iter().filter(|(label, _)| *label != "keys") {
         let _ = writeln!(out, "  - {label}: {}", prose(&text));
         if label == "moves" {
-            finding.moves.iter().take(MOST_MOVES).for_each(|(_, own)| {
-                _ = writeln!(out, "    - {} → {}", code(&own.from.to_string()), code(&own.to.to_string()))
-            });
+            for (_, own) in finding.moves.iter().take(MOST_MOVES) {
+                let _ = writeln!(out, "    - {} → {}", code(&own.from.to_string()), code(&own.to.to_string()));
+            }
         }
     }
     out
@@ -92,20 +83,20 @@ fn code(text: &str) -> String {
 
 /// Keeps our own code spans, and escapes everything around them.
 fn prose(text: &str) -> String {
-    let escape = |part: &str| -> String {
-        part.chars()
-            .flat_map(|c| {
-                "\\`*_[]<>|~&#@!$:".contains(c).then_some('\\').into_iter().chain([if c.is_control() {
-                    ' '
-                } else {
-                    c
-                }])
-            })
-            .collect::<String>()
-            .replace("\\: ", ": ")
-    };
     if text.matches('`').count() % 2 == 1 || text.contains("``") {
         return escape(text);
     }
     text.split('`').enumerate().map(|(index, part)| if index % 2 == 0 { escape(part) } else { code(part) }).collect()
+}
+
+fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if "\\`*_[]<>|~&#@!$:".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(if c.is_control() { ' ' } else { c });
+    }
+    // A colon is only special in an emoji or a link, where no space follows it.
+    escaped.replace("\\: ", ": ")
 }

@@ -1,6 +1,7 @@
 //! `--format sarif`, version 2.1.0.
 
-use super::{Entry, Location, Report};
+use super::entry::{Entry, Location};
+use super::summary::Report;
 use crate::change::Code;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -10,7 +11,7 @@ const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').r
 
 pub fn render(report: &Report<'_>) -> String {
     let rules: BTreeSet<(&str, Code)> =
-        report.entries.iter().map(|entry| (entry.finding.subject.codemod, entry.finding.code)).collect();
+        report.entries.iter().map(|entry| (entry.finding.subject.codemod.name, entry.finding.code)).collect();
     let rule = |(codemod, code): &(&str, Code)| {
         json!({
             "id": format!("{codemod}/{}", code.name()),
@@ -40,7 +41,7 @@ pub fn render(report: &Report<'_>) -> String {
 
 fn result(entry: &Entry) -> Value {
     json!({
-        "ruleId": format!("{}/{}", entry.finding.subject.codemod, entry.finding.code.name()),
+        "ruleId": format!("{}/{}", entry.finding.subject.codemod.name, entry.finding.code.name()),
         "level": if entry.is_routine() { "note" } else { "warning" },
         "message": message(&entry.paragraph()),
         "locations": [location(&entry.location)],

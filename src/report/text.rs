@@ -1,15 +1,16 @@
 //! The report for people. What needs a decision comes last, where a terminal leaves it in view.
 
-use super::{Entry, Location, Report, RunKind};
+use super::entry::{Entry, Location, count_by_module};
+use super::summary::{Report, RunKind};
 use crate::base::wording::{counted, listed};
-use crate::change::Code;
+use crate::change::{Code, Labels};
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 use anstyle::Style;
 use rayon::prelude::*;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
-/// Beyond this many, rewritten references are counted and not shown.
+/// Beyond this many, rewritten expressions are counted and not shown.
 const MOST_SHOWN: usize = 20;
 const MOST_FOLDERS: usize = 8;
 const BOLD: Style = Style::new().bold();
@@ -17,7 +18,9 @@ const BOLD: Style = Style::new().bold();
 pub fn render(report: &Report<'_>) -> String {
     let mut out = String::new();
     let entries = |test: fn(&&Entry) -> bool| report.entries.iter().filter(test).collect::<Vec<_>>();
-    routine(&mut out, report, &entries(|entry| entry.is_routine()));
+    for (labels, entries) in report.routine_by_labels() {
+        routine(&mut out, report, labels, &entries);
+    }
     let nulls = entries(|entry| entry.finding.code == Code::ErrorBecomesNull);
     if nulls.len() > MOST_SHOWN && !report.is_verbose {
         let _ = writeln!(
@@ -25,7 +28,7 @@ pub fn render(report: &Report<'_>) -> String {
             "{BOLD}In {}, an error with the switch off becomes a null [error-becomes-null]:{BOLD:#}",
             counted(nulls.len(), "argument")
         );
-        nulls.iter().for_each(|entry| one_line(&mut out, entry));
+        out.extend(nulls.iter().map(|entry| one_line(entry)));
         out.push('\n');
     } else {
         out.extend(nulls.iter().map(|entry| finding_text(entry, report.mode)));
@@ -39,35 +42,31 @@ pub fn render(report: &Report<'_>) -> String {
     out
 }
 
-fn routine(out: &mut String, report: &Report<'_>, entries: &[&Entry]) {
-    if entries.is_empty() {
-        return;
-    }
-    let verb = if report.mode == RunKind::Fix { "now use" } else { "can use" };
-    let _ = writeln!(out, "{BOLD}References to a switch that {verb} one() [rewritten]:{BOLD:#}");
+fn routine(out: &mut String, report: &Report<'_>, labels: &Labels, entries: &[&Entry]) {
+    let heading = if report.mode == RunKind::Fix { labels.fixed } else { labels.fixable };
+    let _ = writeln!(out, "{BOLD}{heading} [rewritten]:{BOLD:#}");
     if entries.len() <= MOST_SHOWN || report.is_verbose {
-        entries.iter().for_each(|entry| one_line(out, entry));
+        out.extend(entries.iter().map(|entry| one_line(entry)));
     } else {
-        let mut per_folder: BTreeMap<&str, usize> = BTreeMap::new();
-        entries.iter().for_each(|entry| *per_folder.entry(&entry.module).or_default() += 1);
-        let mut per_folder: Vec<_> = per_folder.into_iter().collect();
+        let mut per_folder = Vec::from_iter(count_by_module(entries));
         per_folder.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        per_folder
-            .iter()
-            .take(MOST_FOLDERS)
-            .for_each(|(folder, count)| _ = writeln!(out, "{count:>7} in {}", printable(folder)));
+        for (folder, count) in per_folder.iter().take(MOST_FOLDERS) {
+            let _ = writeln!(out, "{count:>7} in {}", printable(folder));
+        }
         let _ = writeln!(out, "{:>7} in all, in {}; -v lists them", entries.len(), counted(per_folder.len(), "folder"));
     }
     let notes: BTreeSet<&String> = entries.iter().flat_map(|entry| &entry.finding.notes).collect();
-    notes.into_iter().for_each(|note| _ = writeln!(out, "  note: {}", printable(note)));
+    for note in notes {
+        let _ = writeln!(out, "  note: {}", printable(note));
+    }
     out.push('\n');
 }
 
-fn one_line(out: &mut String, entry: &Entry) {
+fn one_line(entry: &Entry) -> String {
     let Location { path, start, excerpt, .. } = &entry.location;
     let shown =
         excerpt.as_ref().and_then(|(line, span)| line.get(span.clone())).map_or_else(|| entry.address(), str::to_owned);
-    let _ = writeln!(out, "  {}:{}:{}: {}", leading_path(path), start.line, start.column, printable(&shown));
+    format!("  {}:{}:{}: {}\n", leading_path(path), start.line, start.column, printable(&shown))
 }
 
 /// A CI runner takes a line that starts with `::` for a command, however it is indented.
@@ -77,14 +76,15 @@ fn leading_path(path: &str) -> String {
 
 /// Keeps a file's name or text from steering the terminal, or from starting a line of its own.
 pub fn printable(text: &str) -> String {
-    text.chars().fold(String::with_capacity(text.len()), |mut shown, c| {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
         if c.is_control() {
-            shown.extend(c.escape_default())
+            shown.extend(c.escape_default());
         } else {
-            shown.push(c)
+            shown.push(c);
         }
-        shown
-    })
+    }
+    shown
 }
 
 fn element<'a>(location: &'a Location, kind: AnnotationKind, label: Option<&'a str>) -> Element<'a> {
@@ -126,28 +126,39 @@ fn closing(out: &mut String, report: &Report<'_>) {
     if !report.passed_over.is_empty() {
         let _ = writeln!(out, "Ignored, declined or not targeted: {}.", printable(&listed(&report.passed_over, 10)));
     }
-    let deployments: Vec<_> =
-        report.deployments.iter().filter(|deployment| deployment.is_assumed || report.is_verbose).collect();
-    if !deployments.is_empty() {
-        out.push_str(if report.is_verbose { "Deployments found:\n" } else { "Inputs assumed:\n" });
-        let shown = if report.is_verbose { deployments.len() } else { MOST_FOLDERS };
-        for deployment in deployments.iter().take(shown) {
-            let _ = writeln!(
-                out,
-                "  {}",
-                leading_path(&format!("{} ({}): {}", deployment.root, deployment.name, deployment.inputs.join(" + ")))
-            );
-            deployment.remarks.iter().for_each(|remark| _ = writeln!(out, "    {remark}"));
-        }
-        if deployments.len() > shown {
-            let _ = writeln!(out, "  and {} more; -v lists them", deployments.len() - shown);
-        }
+    deployments(out, report);
+    for remark in report.guard_remarks() {
+        let _ = writeln!(out, "{}", printable(&remark));
     }
-    report.guard_remarks().iter().for_each(|remark| _ = writeln!(out, "{}", printable(remark)));
-    let totals = report.totals();
-    if totals.left_alone > 0 {
+    if report.totals().left_alone > 0 {
         out.push_str("`tfcodemod explain CODE` says more about each code in brackets.\n");
     }
+    if !report.files.is_empty() {
+        next_steps(out, report);
+    }
+}
+
+fn deployments(out: &mut String, report: &Report<'_>) {
+    let deployments: Vec<_> =
+        report.deployments.iter().filter(|deployment| deployment.is_assumed || report.is_verbose).collect();
+    if deployments.is_empty() {
+        return;
+    }
+    out.push_str(if report.is_verbose { "Deployments found:\n" } else { "Inputs assumed:\n" });
+    let shown = if report.is_verbose { deployments.len() } else { MOST_FOLDERS };
+    for deployment in deployments.iter().take(shown) {
+        let line = format!("{} ({}): {}", deployment.root, deployment.name, deployment.inputs.join(" + "));
+        let _ = writeln!(out, "  {}", leading_path(&line));
+        for remark in &deployment.remarks {
+            let _ = writeln!(out, "    {remark}");
+        }
+    }
+    if deployments.len() > shown {
+        let _ = writeln!(out, "  and {} more; -v lists them", deployments.len() - shown);
+    }
+}
+
+fn next_steps(out: &mut String, report: &Report<'_>) {
     let scripts: Vec<&String> = report.files.iter().filter(|(_, file)| file.is_script).map(|(path, _)| path).collect();
     let created: Vec<String> = report
         .files
@@ -161,13 +172,12 @@ fn closing(out: &mut String, report: &Report<'_>) {
     }
     let check_the_plan = "check that each deployment's plan holds moves only, as `tfcodemod verify` does";
     let _ = match report.mode {
-        _ if report.files.is_empty() => Ok(()),
         RunKind::Check => {
             writeln!(out, "Next: review with `tfcodemod diff`, write with `tfcodemod fix`, then {check_the_plan}.")
         }
         RunKind::Diff => writeln!(out, "Next: write with `tfcodemod fix`, then {check_the_plan}."),
-        _ if scripts.is_empty() => writeln!(out, "Next: {check_the_plan}."),
-        _ => writeln!(
+        RunKind::Fix | RunKind::Moves if scripts.is_empty() => writeln!(out, "Next: {check_the_plan}."),
+        RunKind::Fix | RunKind::Moves => writeln!(
             out,
             "Next: run each deployment's script before its next plan ({}), then {check_the_plan}.",
             printable(&listed(&scripts, 6))

@@ -2,14 +2,14 @@
 
 use foldhash::HashSet;
 
-/// Pairs of words that a dot joins in a reference.
-pub(super) struct Pairs<'a> {
+/// The names that are being sought, each as the two words around its last dot.
+pub(super) struct DottedNames<'a> {
     all: HashSet<(&'a str, &'a str)>,
-    /// A bit for the two bytes beside each pair's dot, which rule out most dots.
+    /// A bit for each pair of bytes that stands around one of those dots. It rules out most other dots at once.
     seams: [u32; 32],
 }
 
-impl<'a> Pairs<'a> {
+impl<'a> DottedNames<'a> {
     pub fn new(all: HashSet<(&'a str, &'a str)>) -> Self {
         let mut seams = [0; 32];
         for (before, after) in all.iter().filter_map(|(first, second)| first.bytes().last().zip(second.bytes().next()))
@@ -19,7 +19,7 @@ impl<'a> Pairs<'a> {
         Self { all, seams }
     }
 
-    /// False only if the text holds none of them.
+    /// Whether the text may hold one of the names. It errs towards yes.
     pub fn may_be_in(&self, text: &str) -> bool {
         let may_be_at = |dot: &usize| match text.as_bytes().get(dot.wrapping_sub(1)..dot + 2) {
             Some([before, _, after]) if is_in_word(before) && is_in_word(after) => {
@@ -31,7 +31,8 @@ impl<'a> Pairs<'a> {
     }
 }
 
-/// The words on both sides of each dot. Nothing where white space or a comment may part them, or a word may be `1-a`.
+/// The words on both sides of each dot. It gives `None` for a dot where the text alone cannot tell: white space or a
+/// comment may stand beside it, or the word before it may be a subtraction such as `1-a`.
 pub fn dotted_words(text: &str) -> impl Iterator<Item = Option<(&str, &str)>> {
     dots(text).map(|dot| words_at(text, dot))
 }
@@ -60,11 +61,11 @@ fn hides_a_word(after_dot: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Pairs;
+    use super::DottedNames;
 
     #[test]
     fn a_pair_is_found_however_it_is_spelled_and_others_are_ruled_out() {
-        let pairs = Pairs::new([("local", "names"), ("café", "été")].into_iter().collect());
+        let pairs = DottedNames::new([("local", "names"), ("café", "été")].into_iter().collect());
         for text in ["local.names", "-local.names[0]", "1-local.names", "local\n.names", "local./**/names", "café.été"]
         {
             assert!(pairs.may_be_in(text), "{text}");

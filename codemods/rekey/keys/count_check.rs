@@ -1,0 +1,64 @@
+//! Counts such as `max(…)`, which are a list's length only for some inputs.
+
+use super::key_plan::KeyPlan;
+use crate::change::{Assumptions, Code, Decided, Refusal};
+use crate::codemods::rekey::recognise::{AssumedCount, Member};
+use crate::codemods::shared::Context;
+use crate::codemods::shared::switch::is_off;
+use crate::codemods::shared::unknown::{refusal_for, skip_or_refuse};
+use crate::eval::value::Cause;
+use crate::syntax::Expr;
+
+/// Refuses unless the member's count is the list's length in every deployment. That it stays so is an assumption.
+pub fn check_count(
+    cx: &Context<'_>,
+    plan: &KeyPlan,
+    member: &Member<'_>,
+    assumptions: &mut Assumptions,
+) -> Decided<()> {
+    let Some(AssumedCount { count, list }) = member.iteration.assumed_count else { return Ok(()) };
+    let list = describe_list(cx, list);
+    let mismatch = |why: String| {
+        Refusal::new(
+            Code::CountNotALength,
+            why,
+            "build one list with an item for each instance, count that, and run again",
+        )
+    };
+    let mut is_shown = count.call("max").or(count.call("min")).is_some();
+    for sample in plan.samples.iter().filter(|sample| !is_off(cx, &sample.module_instance, &member.switches)) {
+        let (module_instance, Some(items)) = (&sample.module_instance, sample.items()) else { continue };
+        let actual = cx.eval.value(module_instance, count);
+        match (actual.to_index(), actual.cause()) {
+            (Ok(number), _) if number == items.len() => is_shown |= number > 0,
+            // That an empty default stays empty is just what is being assumed.
+            (_, Some(Cause::EmptyDefault(_) | Cause::ZeroCountDefault(_))) => {}
+            (_, Some(_)) if sample.is_from_state && count.call("max").is_some() => {}
+            (_, Some(cause)) => {
+                let refusal = refusal_for(cx, module_instance, "the count depends", cause);
+                skip_or_refuse(cx, module_instance, refusal, assumptions)?;
+            }
+            (_, None) => {
+                let deployment = cx.describe(module_instance);
+                return Err(mismatch(format!("the count is not the length of {list} in {deployment}")));
+            }
+        }
+    }
+    if !is_shown {
+        return Err(mismatch(format!("nothing shows that the count is the length of {list}")));
+    }
+    let why = format!("the count equals the length of {list} only for today's inputs");
+    let refusal = Refusal::new(Code::CountAssumed, why, "pass `--unsafe` if it always will");
+    assumptions.add(refusal, format!("the count always equals the length of {list}"));
+    Ok(())
+}
+
+/// The list's source text on one line, for a message. Literals stay out, since they may be secrets.
+fn describe_list(cx: &Context<'_>, list: &Expr) -> String {
+    let text = cx.text(list.span).split_whitespace().collect::<Vec<_>>().join(" ");
+    if text.len() > 70 || text.contains(['"', '<']) || text.contains("sensitive") {
+        "the list".to_owned()
+    } else {
+        format!("`{text}`")
+    }
+}

@@ -1,0 +1,29 @@
+//! The second stage: what a family's list holds in each deployment, and which key serves them all.
+
+mod candidates;
+mod choice;
+mod compare;
+mod conventions;
+mod count_check;
+mod distrust;
+mod key_plan;
+mod keying;
+mod list_shape;
+mod lookups;
+mod member_check;
+mod sample;
+mod sample_policy;
+mod state_arguments;
+mod state_check;
+mod state_items;
+
+pub use choice::{KeySample, choose_keying, sensitive_refusal};
+pub use compare::contradicts;
+pub use conventions::names_a_secret;
+pub use distrust::find_contradictions;
+pub use key_plan::KeyPlan;
+pub use keying::{Keying, access};
+pub use lookups::{Base, Lookup, resolve_lookup};
+pub use member_check::check_member;
+pub use sample::{Need, items_of};
+pub use state_arguments::configured_arguments;

@@ -1,0 +1,63 @@
+//! Which gaps in what we know of a list refuse its family, and which only need an assumption.
+
+use super::list_shape::ListShape;
+use super::sample::{MissingItems, Sample};
+use crate::change::{Assumptions, Code, Decided, Refusal};
+use crate::codemods::shared::Context;
+use crate::codemods::shared::unknown::{refusal_for, replaced_by_terragrunt, skip_or_refuse};
+use crate::eval::value::Cause;
+
+pub fn accept_sample(
+    cx: &Context<'_>,
+    shape: ListShape,
+    sample: &Sample,
+    assumptions: &mut Assumptions,
+) -> Decided<()> {
+    let Sample { module_instance, value, need, .. } = sample;
+    let deployment = cx.eval.deployment_of(module_instance);
+    if let Some(replacement) = deployment.and_then(|deployment| deployment.overlay.replacement.as_ref()) {
+        return Err(replaced_by_terragrunt(cx, module_instance, replacement));
+    }
+    let is_list_among_maps = shape.is_map && !need.is_off() && value.as_items().is_some_and(|items| !items.is_empty());
+    if is_list_among_maps || (value.is_primitive() && need.is_off()) {
+        let why = format!("what it counts is of another kind in {} than elsewhere", cx.describe(module_instance));
+        return Err(Refusal::new(Code::MixedTypes, why, "give it one type, with `[]` or `{}` for none, and run again"));
+    }
+    match &sample.items {
+        Ok(_) => Ok(()),
+        Err(MissingItems::NoCollection) => {
+            let why = format!("what it counts is no list in {}", cx.describe(module_instance));
+            let next = "if that came from `--var` or `TF_VAR_`, give the variable a type: without one the engine takes the text for a string";
+            Err(Refusal::new(Code::CountNotALength, why, next))
+        }
+        Err(MissingItems::BlankDefault) => {
+            let why = format!(
+                "the list is empty in {} only because of a blank default, which says nothing about what is deployed",
+                cx.describe(module_instance)
+            );
+            let refusal = Refusal::new(Code::InputUnknown, why, "give the real inputs with `--var` or `--var-file`");
+            skip_or_refuse(cx, module_instance, refusal, assumptions)
+        }
+        // An unknown input is no such case, since whoever sets the list may also turn the switch on.
+        Err(MissingItems::Unknown(Cause::Data(_) | Cause::Unsupported(_) | Cause::Workspace)) if need.is_off() => {
+            Ok(())
+        }
+        Err(MissingItems::Unknown(cause)) => {
+            let refusal = refusal_for(cx, module_instance, "the list depends", cause);
+            if cause.is_late() { Err(refusal) } else { skip_or_refuse(cx, module_instance, refusal, assumptions) }
+        }
+    }
+}
+
+/// With every deployment switched off and no list in sight, we would convert blind.
+pub fn ensure_some_list_is_seen(cx: &Context<'_>, samples: &[Sample], assumptions: &mut Assumptions) -> Decided<()> {
+    let sees_nothing = samples.iter().all(|sample| sample.need.is_off() && sample.items.is_err());
+    if sees_nothing
+        && let Some(first) = samples.first()
+        && let Some(cause) = first.value.cause()
+    {
+        let refusal = refusal_for(cx, &first.module_instance, "the list depends", cause);
+        return skip_or_refuse(cx, &first.module_instance, refusal, assumptions);
+    }
+    Ok(())
+}

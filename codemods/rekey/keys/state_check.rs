@@ -1,0 +1,88 @@
+//! Checking a list against the instances in a state.
+
+use super::compare::{attribute_at, contradicts, plainly_contradicts};
+use super::key_plan::KeyPlan;
+use super::sample::Sample;
+use super::state_arguments::{StateArgument, configured_arguments, deployed_by_position, state_arguments};
+use crate::base::source::Word;
+use crate::base::wording::counted;
+use crate::change::{Code, Decided, Refusal};
+use crate::codemods::rekey::recognise::{Family, Member};
+use crate::codemods::shared::Context;
+use crate::codemods::shared::switch::is_off;
+use crate::eval::part_at;
+use crate::eval::value::Value;
+use crate::instance::Instance;
+use crate::model::module::meta_reference;
+use crate::syntax::Expr;
+use std::rc::Rc;
+
+pub fn check_against_state<'a>(
+    cx: &Context<'a>,
+    family: &Family<'a>,
+    plan: &KeyPlan,
+    member: &Member<'a>,
+    sample: &Sample,
+) -> Decided<()> {
+    let module_instance = &sample.module_instance;
+    let deployed = deployed_by_position(cx, module_instance, member);
+    let Some(items) = sample.items() else { return Ok(()) };
+    if deployed.is_empty() {
+        return Ok(());
+    }
+    let contradiction = |what: String| {
+        let why = format!("the state contradicts the source in {}: {what}", cx.describe(module_instance));
+        let next = "pass the inputs that were really applied, or a JSON plan as `--state`; if the list has changed, apply that first";
+        Refusal::new(Code::StateContradicts, why, next)
+    };
+
+    let expansion = cx.eval.expand(module_instance, member.address());
+    let expected = if is_off(cx, module_instance, &member.switches) {
+        0
+    } else if expansion.unknown_value().is_none() {
+        expansion.instances.len()
+    } else if member.is_filtered {
+        deployed.len()
+    } else {
+        items.len()
+    };
+    if deployed.len() != expected || deployed.keys().any(|position| *position >= items.len()) {
+        let held = counted(deployed.len(), "instance");
+        return Err(contradiction(format!("it holds {held}, and the source gives {expected}")));
+    }
+
+    let arguments = state_arguments(cx, family, plan.shape, member);
+    for (position, attributes) in &deployed {
+        let differs = |own: &&StateArgument<'_>| match (
+            part_at(&items[*position], &own.field),
+            part_at(attributes, &own.argument),
+        ) {
+            (Ok(wanted), Ok(held)) => contradicts(&wanted, &held),
+            _ => false,
+        };
+        let exact = arguments.iter().find(differs).map(|own| own.argument.join("."));
+        if let Some(argument) = exact.or_else(|| derived_difference(cx, module_instance, member, *position, attributes))
+        {
+            return Err(contradiction(format!("`{argument}` of instance {position} is not what that item gives")));
+        }
+    }
+    Ok(())
+}
+
+/// An argument that varies with the instance, and whose value is not the one in the state.
+fn derived_difference(
+    cx: &Context<'_>,
+    module_instance: &Rc<Instance>,
+    member: &Member<'_>,
+    position: usize,
+    attributes: &Value,
+) -> Option<String> {
+    let expansion = cx.eval.expand(module_instance, member.address());
+    let repetition = expansion.find(Some(&member.old_key(position)))?;
+    let varies = |expr: &Expr| expr.any(&|node| matches!(meta_reference(node), Some(("count" | "each", _))));
+    let arguments = configured_arguments(cx, module_instance, member.address(), repetition, &varies);
+    let differs = |(name, wanted): &&(Word, Value)| {
+        attribute_at(attributes, name).is_some_and(|held| plainly_contradicts(wanted, held))
+    };
+    arguments.as_entries()?.iter().find(differs).map(|(name, _)| name.to_string())
+}

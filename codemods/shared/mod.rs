@@ -1,0 +1,26 @@
+//! What any codemod may use.
+
+mod admit;
+mod context;
+mod engine_version;
+mod loop_names;
+mod move_limits;
+pub mod one;
+mod proposals;
+mod renamings;
+mod replace;
+mod run;
+mod secrets;
+pub mod switch;
+pub mod types;
+pub mod unknown;
+
+pub use admit::{admit, is_wanted};
+pub use context::Context;
+pub use loop_names::{instance_name, item_name};
+pub use move_limits::ensure_few_items;
+pub use proposals::{Proposals, RepeatedBlock};
+pub use renamings::{KeyChange, MoveOrder};
+pub use replace::{in_json_refusal, replace};
+pub use run::{Job, ListOrigin, Run, Vetoes, work_limit_refusal};
+pub use secrets::may_be_secret;

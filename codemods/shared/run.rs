@@ -1,0 +1,70 @@
+//! What the modules of one group share while they are planned.
+
+use super::engine_version::EngineBounds;
+use super::renamings::Renamings;
+use crate::base::address::BlockAddr;
+use crate::base::source::Span;
+use crate::change::{Code, Refusal, SubjectId};
+use crate::instance::Evaluator;
+use crate::model::module::Name;
+use crate::model::settings::Selection;
+use foldhash::{HashMap, HashSet};
+use std::cell::{Cell, RefCell};
+use std::path::Path;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Job {
+    Codemods,
+    /// Pair a state's indexes with keys that are already written.
+    Moves,
+}
+
+/// The changes that must not be made when the group is planned again.
+#[derive(Default)]
+pub struct Vetoes {
+    /// The user has said no to these.
+    pub declined: HashSet<Span>,
+    /// These conflict with another change, or with another module that links their file.
+    pub refused: HashMap<SubjectId, Refusal>,
+}
+
+/// Something that a list is made from, in the module instance with this serial.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum ListOrigin {
+    Declaration(usize, Name),
+    Workspace(usize),
+}
+
+pub struct Run<'a> {
+    pub job: Job,
+    pub eval: Evaluator<'a>,
+    /// For figures that are only reported. It has a budget of its own, so running out of it refuses nothing.
+    pub eval_for_reports: Evaluator<'a>,
+    pub selection: &'a Selection,
+    pub vetoes: &'a Vetoes,
+    /// How a path reads in a message.
+    pub show: &'a (dyn Fn(&Path) -> String + Sync),
+    /// Tells the name of a codemod from the other words of an ignore comment.
+    pub is_a_codemod: fn(&str) -> bool,
+    pub memory: Memory,
+}
+
+/// What the modules that are planned first leave for the later ones.
+#[derive(Default)]
+pub struct Memory {
+    pub renamings: RefCell<Renamings>,
+    /// Each origin of a list that a state contradicts, with the block that showed it and why.
+    pub contradicted: RefCell<HashMap<ListOrigin, (BlockAddr, Refusal)>>,
+    /// The moves of all deployments so far, including those of changes that were tried and given up.
+    pub moves_compared: Cell<usize>,
+    /// The same, after the moves on which deployments agree are merged.
+    pub moves_placed: Cell<usize>,
+    pub(super) engine_bounds: EngineBounds,
+}
+
+/// A value that was cut short may have lost its marks, so nothing that was decided after that is kept.
+pub fn work_limit_refusal() -> Refusal {
+    let why = "evaluating this module, with those tied to it, takes more work than tfcodemod's limit allows";
+    let next = "simplify the largest loops, products and chains of references there, and run again";
+    Refusal::new(Code::NotEvaluated, why, next)
+}

@@ -1,0 +1,61 @@
+//! Changes that cannot be made together. They are refused, and the group is planned again without them.
+
+use crate::base::source::Span;
+use crate::change::{Change, Code, Refusal, SubjectId};
+use crate::edit::Edit;
+use crate::model::settings::Selection;
+use crate::model::workspace::{ModuleId, Workspace};
+use foldhash::{HashMap, HashSet};
+use std::path::Path;
+
+pub type Conflicts = Vec<(SubjectId, Refusal)>;
+
+/// A file that is linked into several modules may change only if all of them make the same edit.
+pub fn in_linked_files(
+    workspace: &Workspace,
+    selection: &Selection,
+    show: &dyn Fn(&Path) -> String,
+    changes: &[Change],
+) -> Conflicts {
+    let is_linked = |edit: &&Edit| workspace.holders(edit.span.file).len() > 1;
+    let spelled = |edit: &Edit| (edit.span, edit.text.plain(&workspace.sources));
+    let mut makers: HashMap<(Span, String), HashSet<ModuleId>> = HashMap::default();
+    for change in changes {
+        for edit in change.edits.iter().filter(is_linked) {
+            makers
+                .entry(spelled(edit))
+                .or_default()
+                .extend(change.findings.first().map(|finding| finding.subject.module));
+        }
+    }
+    // For each edit, the first module that holds its file and does not make it.
+    let mut dissenters: HashMap<(Span, String), ModuleId> = HashMap::default();
+    for ((span, text), makers) in makers {
+        if let Some(holder) = workspace.holders(span.file).iter().find(|holder| !makers.contains(holder)) {
+            dissenters.insert((span, text), *holder);
+        }
+    }
+
+    let mut conflicts = Conflicts::new();
+    for change in changes {
+        let mut linked = change.edits.iter().filter(is_linked);
+        let Some((edit, other)) = linked.find_map(|edit| Some((edit, *dissenters.get(&spelled(edit))?))) else {
+            continue;
+        };
+        let folder = show(&workspace.module(other).dir);
+        let refusal = if selection.modules.contains_key(&other) {
+            let why =
+                format!("a file that would change is linked into {folder} too, where the same change cannot be made");
+            Refusal::new(Code::LinkedFile, why, format!("clear the way in {folder}, or give each folder its own copy"))
+        } else {
+            let why = format!("a file that would change is linked into {folder} too");
+            Refusal::new(Code::OutsidePaths, why, format!("add to the paths: {folder}"))
+        };
+        conflicts.extend(refusing(change, refusal.at(edit.span)));
+    }
+    conflicts
+}
+
+fn refusing(change: &Change, refusal: Refusal) -> impl Iterator<Item = (SubjectId, Refusal)> {
+    change.findings.iter().map(move |finding| (finding.subject.id(), refusal.clone()))
+}

@@ -1,0 +1,75 @@
+//! The new text of each file, and the order in which the files must be written.
+
+use super::guard_file::GuardSummary;
+use crate::base::limits::MAX_FILE_BYTES;
+use crate::base::source::{Content, FileId, Problem};
+use crate::syntax::{Document, outline_only};
+use std::path::{Path, PathBuf};
+
+/// The order of writing. Until the last stage is done, the engine refuses to plan: a move's source is still declared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stage {
+    Moves,
+    References,
+    Blocks,
+}
+
+#[derive(Debug)]
+pub struct FileChange {
+    pub path: PathBuf,
+    /// The file's other names, where it is a hard link.
+    pub hard_links: Vec<PathBuf>,
+    /// A new file has none.
+    pub old: Option<Content>,
+    pub new: String,
+    pub is_script: bool,
+    pub(super) stage: Stage,
+}
+
+/// All that one group writes.
+#[derive(Default)]
+pub struct Writes {
+    /// In the order in which to write them.
+    pub files: Vec<FileChange>,
+    /// The modules that must not be planned meanwhile, since the order alone would not keep a plan harmless.
+    pub barred: Vec<PathBuf>,
+    pub guards: Vec<GuardSummary>,
+}
+
+impl FileChange {
+    /// A file for moves or guards, to which nothing has been added yet.
+    pub(super) fn unchanged(path: PathBuf, old: Option<Content>) -> Self {
+        let new = old.as_deref().cloned().unwrap_or_default();
+        Self { path, hard_links: Vec::new(), old, new, is_script: false, stage: Stage::Moves }
+    }
+
+    pub fn old_text(&self) -> Option<&str> {
+        self.old.as_deref().map(String::as_str)
+    }
+
+    /// We distrust our own output, and write nothing that we could not read again. `authors` names the codemods.
+    pub(super) fn ensure_readable(&self, authors: impl FnOnce() -> String) -> Result<(), Problem> {
+        let past_the_limit = || {
+            let why = "left unchanged, with the modules tied to it, because the result would be past tfcodemod's limit; \
+                 split the file, or convert a few blocks at a time with `--target` and rename `moved.tf` in between";
+            Problem::new(&self.path, why)
+        };
+        if self.new.len() as u64 > MAX_FILE_BYTES {
+            return Err(past_the_limit());
+        }
+        match outline_only(&Document::new(FileId::DETACHED, self.new.clone().into()), |_| false) {
+            Ok(_) => Ok(()),
+            Err(error) if error.is_past_limit => Err(past_the_limit()),
+            Err(error) => {
+                Err(our_fault(&self.path, &format!("the result of {} would not parse ({})", authors(), error.message)))
+            }
+        }
+    }
+}
+
+pub(super) fn our_fault(path: &Path, what: &str) -> Problem {
+    let why = format!(
+        "left unchanged, with the modules tied to it, because {what}; this is a fault in tfcodemod, so please report it"
+    );
+    Problem::new(path, why)
+}

@@ -1,0 +1,134 @@
+//! The whole report, and the figures and sentences that sum it up.
+
+use super::entry::{DeploymentEntry, Entry};
+use crate::base::source::Problem;
+use crate::base::wording::{counted, listed};
+use crate::change::{Code, Labels};
+use crate::planner::{FileChange, GuardSummary};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The command that is being reported on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RunKind {
+    Check,
+    Diff,
+    Fix,
+    Moves,
+}
+
+pub struct Report<'a> {
+    pub mode: RunKind,
+    pub is_verbose: bool,
+    pub entries: Vec<Entry>,
+    pub passed_over: Vec<String>,
+    /// Each with its path as it is shown. The same goes for files and guards.
+    pub problems: Vec<(String, &'a Problem)>,
+    pub deployments: Vec<DeploymentEntry>,
+    pub files: Vec<(String, &'a FileChange)>,
+    pub guards: Vec<(String, &'a GuardSummary)>,
+    pub modules: usize,
+    pub patch: Option<String>,
+}
+
+pub struct Totals {
+    pub blocks: usize,
+    pub moves: usize,
+    /// The rewritten expressions of every kind.
+    pub expressions: usize,
+    pub left_alone: usize,
+}
+
+impl Report<'_> {
+    pub fn totals(&self) -> Totals {
+        let count = |test: fn(&&Entry) -> bool| self.entries.iter().filter(test).count();
+        Totals {
+            blocks: count(|entry| entry.finding.is_fixable && !entry.is_an_expression()),
+            moves: self.entries.iter().map(|entry| entry.finding.moves.len()).sum(),
+            expressions: count(|entry| entry.is_an_expression()),
+            left_alone: count(|entry| !entry.finding.is_fixable),
+        }
+    }
+
+    /// One sentence on the whole run.
+    pub fn summary(&self) -> String {
+        if self.entries.is_empty() {
+            return if !self.problems.is_empty() {
+                "Nothing was changed.".to_owned()
+            } else if self.mode == RunKind::Moves {
+                "No moves are needed: no `for_each` block has indexes in the state.".to_owned()
+            } else {
+                format!("Nothing to do in {}.", counted(self.modules, "module"))
+            };
+        }
+        let Totals { blocks, moves, expressions, left_alone } = self.totals();
+        if blocks + expressions == 0 {
+            return format!("Nothing can be changed yet; {left_alone} left alone.");
+        }
+        let (convert, rewrite) =
+            if self.mode == RunKind::Fix { ("converted", "rewrote") } else { ("convert", "rewrite") };
+        let mut deeds = Vec::new();
+        if blocks > 0 {
+            deeds.push(format!("{convert} {} with {}", counted(blocks, "block"), counted(moves, "move")));
+        }
+        if expressions > 0 {
+            deeds.push(format!("{rewrite} {}", self.expressions_by_noun()));
+        }
+        let deeds = deeds.join(" and ");
+        let rest = format!(", in {}; {left_alone} left alone.", counted(self.files.len(), "file"));
+        match self.mode {
+            RunKind::Moves => format!("Wrote {} for {}{rest}", counted(moves, "move"), counted(blocks, "block")),
+            RunKind::Fix => format!("{}{}{rest}", deeds[..1].to_uppercase(), &deeds[1..]),
+            RunKind::Check | RunKind::Diff => format!("Would {deeds}{rest}"),
+        }
+    }
+
+    /// Such as `2 calls and 3 references`.
+    fn expressions_by_noun(&self) -> String {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        for entry in self.entries.iter().filter(|entry| entry.is_an_expression()) {
+            *counts.entry(entry.finding.subject.codemod.labels.noun).or_default() += 1;
+        }
+        counts.into_iter().map(|(noun, count)| counted(count, noun)).collect::<Vec<_>>().join(" and ")
+    }
+
+    /// The routine rewrites, in one list for each heading that their codemods give.
+    pub fn routine_by_labels(&self) -> BTreeMap<&'static Labels, Vec<&Entry>> {
+        let mut lists: BTreeMap<&Labels, Vec<&Entry>> = BTreeMap::new();
+        for entry in self.entries.iter().filter(|entry| entry.is_routine()) {
+            lists.entry(entry.finding.subject.codemod.labels).or_default().push(entry);
+        }
+        lists
+    }
+
+    /// What the reader should know of the guards, one sentence at a time. It is empty if there are none.
+    pub fn guard_remarks(&self) -> Vec<String> {
+        let files = Vec::from_iter(self.guards.iter().map(|(path, _)| path).collect::<BTreeSet<_>>());
+        let tests =
+            Vec::from_iter(self.guards.iter().flat_map(|(_, guard)| &guard.tripped_tests).collect::<BTreeSet<_>>());
+        let mut remarks = Vec::new();
+        if !files.is_empty() {
+            remarks.push(format!("A guard stops the plan of any deployment with another list: {}.", listed(&files, 6)));
+            remarks.push(
+                "It stops the first edit of a list too, so delete it once every deployment has applied the moves; \
+                 see `tfcodemod explain moved-guard`."
+                    .to_owned(),
+            );
+        }
+        if !tests.is_empty() {
+            remarks
+                .push(format!("Until then it also stops these tests, which set another list: {}.", listed(&tests, 20)));
+        }
+        remarks
+    }
+
+    /// How many findings there are of each codemod, outcome and code, most first.
+    pub fn counts(&self) -> Vec<((&'static str, bool, Code), usize)> {
+        let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+        for Entry { finding, .. } in &self.entries {
+            *counts.entry((finding.subject.codemod.name, finding.is_fixable, finding.code)).or_default() += 1;
+        }
+        let mut counts: Vec<_> = counts.into_iter().collect();
+        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        counts
+    }
+}
