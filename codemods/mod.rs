@@ -5,6 +5,8 @@ mod moves;
 mod passes;
 mod rekey;
 mod shared;
+#[cfg(test)]
+mod tests;
 
 pub use api::{Codemod, Trigger};
 pub use passes::{find_contradictions, run};
@@ -13,6 +15,7 @@ pub use shared::{Context, Job, Run, Vetoes, work_limit_refusal};
 mod count_to_for_each;
 mod index_to_one;
 mod join_to_one;
+mod lookup_to_index;
 mod stable_keys;
 mod valid_for_each;
 
@@ -23,6 +26,13 @@ pub const ALL: &[&Codemod] = &[
     &valid_for_each::CODEMOD,
     &index_to_one::CODEMOD,
     &join_to_one::CODEMOD,
+    &lookup_to_index::CODEMOD,
+    #[cfg(test)]
+    &tests::samples::FUNCTIONS,
+    #[cfg(test)]
+    &tests::samples::ARGUMENTS,
+    #[cfg(test)]
+    &tests::samples::RENAME,
 ];
 
 /// What the `moves` command runs in place of the others.

@@ -4,7 +4,7 @@ use super::family_change::plan_family;
 use super::recognise::{Family, FamilyError, Recognised, Source, group};
 use super::removal_cost::RemovalCosts;
 use crate::base::address::BlockAddr;
-use crate::change::{Code, Finding, Outcome, PassedOver, Refusal};
+use crate::change::{Code, Finding, Outcome, Refusal};
 use crate::codemods::shared::{Context, RepeatedBlock, is_wanted};
 use foldhash::{HashMap, HashSet};
 
@@ -18,7 +18,7 @@ pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &
         family.retain(|member| {
             let is_wanted = is_wanted(cx, &member.block.subject);
             if !is_wanted {
-                outcome.passed_over.push(PassedOver { block: member.address().clone() });
+                outcome.passed_over.push(member.address().clone());
             }
             is_wanted
         });

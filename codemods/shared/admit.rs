@@ -19,6 +19,12 @@ pub fn is_wanted(cx: &Context<'_>, subject: &Subject) -> bool {
         && !cx.run.selection.excluded.contains(&subject.span.file)
         && !cx.guard_files.contains(&subject.span.file)
         && !cx.run.vetoes.declined.contains(&subject.span)
+        && cx
+            .run
+            .vetoes
+            .all_but
+            .as_ref()
+            .is_none_or(|open| open.contains(&(subject.module, subject.declaration.clone())))
         && is_targeted(cx, subject)
 }
 

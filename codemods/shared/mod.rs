@@ -3,6 +3,7 @@
 mod admit;
 mod context;
 mod engine_version;
+mod index;
 mod loop_names;
 mod move_limits;
 pub mod one;
@@ -17,10 +18,11 @@ pub mod unknown;
 
 pub use admit::{admit, is_wanted};
 pub use context::Context;
+pub use index::index_into;
 pub use loop_names::{instance_name, item_name};
 pub use move_limits::ensure_few_items;
 pub use proposals::{Proposals, RepeatedBlock};
 pub use renamings::{KeyChange, MoveOrder};
 pub use replace::{in_json_refusal, replace};
 pub use run::{Job, ListOrigin, Run, Vetoes, work_limit_refusal};
-pub use secrets::may_be_secret;
+pub use secrets::{may_be_secret, may_be_secret_for_unseen_callers};

@@ -4,10 +4,11 @@ use super::engine_version::EngineBounds;
 use super::renamings::Renamings;
 use crate::base::address::BlockAddr;
 use crate::base::source::Span;
-use crate::change::{Code, Refusal, SubjectId};
+use crate::change::{Code, Declaration, Refusal, SubjectId};
 use crate::instance::Evaluator;
 use crate::model::module::Name;
 use crate::model::settings::Selection;
+use crate::model::workspace::ModuleId;
 use foldhash::{HashMap, HashSet};
 use std::cell::{Cell, RefCell};
 use std::path::Path;
@@ -26,6 +27,8 @@ pub struct Vetoes {
     pub declined: HashSet<Span>,
     /// These conflict with another change, or with another module that links their file.
     pub refused: HashMap<SubjectId, Refusal>,
+    /// Set when the codemods run again on edited text, where only these declarations may change.
+    pub all_but: Option<HashSet<(ModuleId, Declaration)>>,
 }
 
 /// Something that a list is made from, in the module instance with this serial.

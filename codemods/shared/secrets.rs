@@ -6,6 +6,7 @@ use crate::eval::value::{Marks, Value};
 use crate::instance::{Instance, Repetition};
 use crate::model::module::{Name, meta_reference};
 use crate::model::references::Use;
+use crate::model::workspace::Deployment;
 use crate::syntax::{Expr, ExprKind};
 use std::rc::Rc;
 
@@ -14,6 +15,14 @@ pub fn may_be_secret(cx: &Context<'_>, place: &Use<'_>, expr: &Expr, except: Opt
     let is_secret = |_: &Instance, value: &Value| value.deep_marks().intersects(Marks::SECRET);
     expr.any(&|node| node.call("sensitive").is_some())
         || any_value(cx, place, &references_in(place, expr, except), &is_secret)
+}
+
+/// Whether `expr` reads something that callers which we cannot see may set to a secret.
+pub fn may_be_secret_for_unseen_callers(cx: &Context<'_>, place: &Use<'_>, expr: &Expr) -> bool {
+    let is_up_to_them = |module_instance: &Instance, value: &Value| {
+        cx.is_in_deployment(module_instance, Deployment::is_stand_in) && !value.is_wholly_known()
+    };
+    any_value(cx, place, &references_in(place, expr, None), &is_up_to_them)
 }
 
 /// The references that `expr` is made from. They are judged one by one, since an expression that fails shows no marks.

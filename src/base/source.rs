@@ -232,11 +232,6 @@ impl WideEncoding {
     }
 }
 
-/// The name of the wide encoding that the bytes seem to be in, for a message.
-pub fn wide_encoding(bytes: &[u8]) -> Option<&'static str> {
-    WideEncoding::of(bytes).map(WideEncoding::name)
-}
-
 /// Whether the text has a carriage return outside a CRLF. The engine's parsers disagree on what that means.
 pub fn has_lone_return(text: &str) -> bool {
     text.split('\r').skip(1).any(|rest| !rest.starts_with('\n'))

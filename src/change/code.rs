@@ -48,10 +48,12 @@ codes! {
     FixedReference = "fixed-reference",
     DependencyCycle = "dependency-cycle",
     SpreadsSensitivity = "spreads-sensitivity",
+    RevealsSecret = "reveals-secret",
     ValueWouldChange = "value-would-change",
     EngineTooOld = "engine-too-old",
     Overridden = "overridden",
     LinkedFile = "linked-file",
+    OverlappingEdit = "overlapping-edit",
     OutsidePaths = "outside-paths",
 }
 

@@ -11,7 +11,7 @@ mod subject;
 pub use assumptions::Assumptions;
 pub use code::Code;
 pub use finding::{Finding, RemovalCost};
-pub use outcome::{Outcome, PassedOver};
+pub use outcome::Outcome;
 pub use proposal::{Change, NewFile};
 pub use refusal::{Decided, Refusal};
 pub use subject::{Author, Declaration, Labels, Subject, SubjectId};

@@ -14,11 +14,7 @@ pub struct Outcome {
     pub changes: Vec<Change>,
     pub refusals: Vec<Finding>,
     /// Blocks that would have been converted, but that are ignored, declined or not targeted.
-    pub passed_over: Vec<PassedOver>,
-}
-
-pub struct PassedOver {
-    pub block: BlockAddr,
+    pub passed_over: Vec<BlockAddr>,
 }
 
 impl Outcome {

@@ -67,6 +67,12 @@ impl Declaration {
     }
 }
 
+impl From<&Name> for Declaration {
+    fn from(name: &Name) -> Self {
+        Self::Named(name.clone())
+    }
+}
+
 impl From<&BlockAddr> for Declaration {
     fn from(block: &BlockAddr) -> Self {
         Self::Named(Name::Block(block.clone()))

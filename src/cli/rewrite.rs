@@ -59,7 +59,7 @@ impl Rewrite {
             entries,
             passed_over,
             problems: problems.iter().map(|problem| (show(&problem.path), problem)).collect(),
-            patch: (self.mode == RunKind::Diff).then(|| self.patch(&files, cwd)),
+            patch: if self.mode == RunKind::Diff { Some(self.patch(&files, cwd)) } else { None },
             files: files.iter().map(|file| (show(&file.path), file)).collect(),
             guards: guards.iter().map(|guard| (show(&guard.path), guard)).collect(),
             modules,

@@ -8,7 +8,7 @@ mod review;
 mod run;
 mod save;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 pub use results::Results;
 pub use review::{Answer, Proposal, Reviewer};

@@ -4,10 +4,8 @@ use crate::base::parallel::heaviest_first;
 use crate::base::paths::relative;
 use crate::base::source::{Problem, Span};
 use crate::change::Change;
-use crate::eval::Files;
-use crate::files::read_plain_file;
-use crate::load::{Batch, Progress};
-use crate::planner::{Group, Job, Output, Planner, Writes};
+use crate::load::{Batch, Progress, TrackedFiles};
+use crate::planner::{Group, Job, Output, Planner, Writes, make_deferred_changes};
 use crate::report::Places;
 use rayon::prelude::*;
 use std::path::Path;
@@ -26,14 +24,15 @@ impl Planning<'_> {
     pub fn with<T>(
         batch: &Batch,
         job: Job,
-        files: &dyn Files,
+        files: &TrackedFiles<'_>,
         cwd: &Path,
         script_dir: Option<&Path>,
         work: impl FnOnce(&Planning<'_>) -> T,
     ) -> T {
         let show = |path: &Path| relative(path, cwd);
         let planner = Planner { workspace: &batch.workspace, selection: &batch.selection, files, show: &show, job };
-        let output = Output::new(&planner, script_dir, read_script);
+        let read_script = |path: &Path| Some(String::from_utf8_lossy(&files.fs.read_plain(path).ok()?).into_owned());
+        let output = Output::new(&planner, script_dir, &read_script);
         work(&Planning { planner: &planner, places: Places { workspace: &batch.workspace, output: &output, cwd } })
     }
 
@@ -63,6 +62,11 @@ impl Planning<'_> {
         groups.par_iter().with_max_len(GROUPS_PER_TASK).map(|group| self.assemble_group(group)).collect()
     }
 
+    /// Adds the changes that had to wait because their edits overlapped others.
+    pub fn make_deferred_changes(&self, groups: &mut [Group], writes: &mut [Result<Writes, Problem>]) {
+        make_deferred_changes(self.planner, groups, writes);
+    }
+
     fn assemble_group(&self, group: &Group) -> Result<Writes, Problem> {
         if let Some(problem) = self.planner.late_problem(group) {
             return Err(problem);
@@ -70,9 +74,4 @@ impl Planning<'_> {
         let changes: Vec<&Change> = group.outcome.changes.iter().collect();
         self.assemble(&changes)
     }
-}
-
-/// A script that an earlier run has written.
-fn read_script(path: &Path) -> Option<String> {
-    read_plain_file(path).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
 }

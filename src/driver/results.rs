@@ -42,7 +42,7 @@ impl Results {
                 Err(problem) => results.problems.push(problem),
             }
             findings.extend(outcome.refusals);
-            results.passed_over.extend(outcome.passed_over.iter().map(|subject| subject.block.to_string()));
+            results.passed_over.extend(outcome.passed_over.iter().map(ToString::to_string));
         }
         results.entries = places.entries(findings);
         results.deployments = places.deployments(batch.selected_deployments(), &results.entries);

@@ -80,6 +80,10 @@ impl Driver<'_> {
             review(planning, &mut groups, reviewer)?;
         }
         let mut writes = planning.assemble_groups(&groups);
+        // A reviewer has not seen those, so they stay in the report for the next run.
+        if self.reviewer.is_none() {
+            planning.make_deferred_changes(&mut groups, &mut writes);
+        }
         let write_problems =
             if self.request.is_writing { save(&batch.workspace, files, &groups, &mut writes) } else { Vec::new() };
         let mut results = Results::of_batch(batch, &planning.places, groups, writes);

@@ -55,15 +55,21 @@ impl Reviewer for Answer {
 }
 
 #[derive(Default)]
-struct Run {
-    request: Request,
-    environment: Environment,
-    answer: Option<Answer>,
-    stdin: &'static str,
+pub struct Run {
+    pub request: Request,
+    pub environment: Environment,
+    pub answer: Option<Answer>,
+    pub stdin: &'static str,
 }
 
 impl Run {
-    fn on(self, path: &str, files: &[(&str, &str)]) -> Results {
+    pub fn on(self, path: &str, files: &[(&str, &str)]) -> Results {
+        let results = self.with_problems(path, files);
+        assert_eq!(results.problems, []);
+        results
+    }
+
+    pub fn with_problems(self, path: &str, files: &[(&str, &str)]) -> Results {
         let driver = Driver {
             request: &Request { paths: vec![path.into()], no_guard: true, ..self.request },
             fs: &MemoryFiles::new(Path::new(REPOSITORY), files),
@@ -72,16 +78,17 @@ impl Run {
             progress: &Silent,
             reviewer: self.answer.as_ref().map(|answer| answer as &dyn Reviewer),
         };
-        let results = driver.run(&mut self.stdin.as_bytes()).unwrap();
-        assert_eq!(results.problems, []);
-        results
+        driver.run(&mut self.stdin.as_bytes()).unwrap()
     }
 }
 
+/// Each file that would be written, with its new text.
+pub fn changed_files(results: &Results) -> Vec<(String, &str)> {
+    results.files.iter().map(|file| (relative(&file.path, Path::new(REPOSITORY)), file.new.as_str())).collect()
+}
+
 fn assert_converts_app(results: &Results) {
-    let show = |path| relative(path, Path::new(REPOSITORY));
-    let files: Vec<(String, &str)> = results.files.iter().map(|file| (show(&file.path), file.new.as_str())).collect();
-    assert_eq!(files, [("app/main.tf".to_owned(), KEYED), ("app/moved.tf".to_owned(), MOVED)]);
+    assert_eq!(changed_files(results), [("app/main.tf".to_owned(), KEYED), ("app/moved.tf".to_owned(), MOVED)]);
 }
 
 const APP: (&str, &str) = ("app/main.tf", COUNTED);

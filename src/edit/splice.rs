@@ -29,8 +29,8 @@ pub struct EditSet<'a> {
     sources: &'a Sources,
     /// In order of position: an insertion first, then outer edits before inner ones.
     by_file: HashMap<FileId, Vec<&'a Edit>>,
-    /// The spans of those edits, in order of their ends.
-    by_end: HashMap<FileId, Vec<Span>>,
+    /// The same edits, in order of their ends.
+    by_end: HashMap<FileId, Vec<&'a Edit>>,
     /// The comments of each file, which are found when text that may hold one is first copied from it.
     comments: RefCell<HashMap<FileId, Vec<Token>>>,
 }
@@ -46,12 +46,31 @@ impl<'a> EditSet<'a> {
             // Each module that links a file makes the same edits to it.
             edits.dedup_by(|a, b| a.span == b.span && a.text.plain(sources) == b.text.plain(sources));
         }
-        let by_end = by_file.iter().map(|(file, edits)| {
-            let mut spans: Vec<Span> = edits.iter().map(|edit| edit.span).collect();
-            spans.sort_unstable_by_key(|span| span.end);
-            (*file, spans)
-        });
-        Self { sources, by_end: by_end.collect(), by_file, comments: RefCell::default() }
+        let mut by_end = by_file.clone();
+        for edits in by_end.values_mut() {
+            edits.sort_by_key(|edit| edit.span.end);
+        }
+        Self { sources, by_file, by_end, comments: RefCell::default() }
+    }
+
+    /// The pairs of edits that cannot both be applied. An edit that lies wholly within a larger one is no such case.
+    pub fn overlaps(&self) -> Vec<[&'a Edit; 2]> {
+        let mut pairs = Vec::new();
+        for edits in self.by_file.values() {
+            // The edits that hold the current position, outermost first.
+            let mut around: Vec<&Edit> = Vec::new();
+            for &edit in edits {
+                while around.pop_if(|outer| outer.span.end <= edit.span.start).is_some() {}
+                match around.last() {
+                    Some(outer) if outer.span == edit.span || !outer.span.contains(edit.span) => {
+                        pairs.push([*outer, edit])
+                    }
+                    _ => around.push(edit),
+                }
+                pairs.extend(edit.text.copies().filter_map(|copy| self.edit_cut_by(copy)).map(|cut| [edit, cut]));
+            }
+        }
+        pairs
     }
 
     pub fn files(&self) -> impl Iterator<Item = &'a SourceFile> {
@@ -152,14 +171,13 @@ impl<'a> EditSet<'a> {
     }
 
     /// An edit that lies partly in a copy could be neither applied to it nor left out.
-    fn cuts_through_an_edit(&self, copy: Span) -> bool {
-        let Some((edits, ends)) = self.by_file.get(&copy.file).zip(self.by_end.get(&copy.file)) else { return false };
-        let starting =
-            edits[edits.partition_point(|edit| edit.span.start <= copy.start)..].iter().map(|edit| edit.span);
-        let ending = ends[ends.partition_point(|span| span.end <= copy.start)..].iter().copied();
-        let mut touching =
-            starting.take_while(|span| span.start < copy.end).chain(ending.take_while(|span| span.end < copy.end));
-        touching.any(|span| !copy.contains(span))
+    fn edit_cut_by(&self, copy: Span) -> Option<&'a Edit> {
+        let (by_start, by_end) = (self.by_file.get(&copy.file)?, self.by_end.get(&copy.file)?);
+        let starting = &by_start[by_start.partition_point(|edit| edit.span.start <= copy.start)..];
+        let ending = &by_end[by_end.partition_point(|edit| edit.span.end <= copy.start)..];
+        let starting_within = starting.iter().take_while(|edit| edit.span.start < copy.end);
+        let ending_within = ending.iter().take_while(|edit| edit.span.end < copy.end);
+        starting_within.chain(ending_within).copied().find(|edit| !copy.contains(edit.span))
     }
 
     fn render(&self, edit: &Edit, result: &mut Rendered, depth: usize) -> Result<(), OverlapError> {
@@ -170,7 +188,7 @@ impl<'a> EditSet<'a> {
             match piece {
                 Piece::New(new) => result.text.push_str(new),
                 &Piece::Copy { span, needed } => {
-                    if self.cuts_through_an_edit(span) {
+                    if self.edit_cut_by(span).is_some() {
                         return Err(OverlapError);
                     }
                     let mut rest = span;

@@ -2,13 +2,14 @@
 
 use super::{Files, Interpreter, Scope, Work};
 use crate::eval::value::{Evaluated, Marks};
-use crate::load::Disk;
+use crate::files::RealDisk;
+use crate::load::TrackedFiles;
 use crate::syntax::{Expr, parse_expr};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-struct Fixtures(PathBuf, Disk);
+struct Fixtures(PathBuf, TrackedFiles<'static>);
 
 impl Scope for Fixtures {
     fn named(&self, _: &Expr) -> Option<Evaluated> {
@@ -35,7 +36,7 @@ fn expressions() -> Vec<String> {
 
 /// Our result: the value as JSON and whether it is sensitive as a whole, or `error`. Returns `None` if it is unknown.
 fn ours(expression: &str) -> Option<String> {
-    let (scope, work) = (Fixtures(fixtures(), Disk::new(&fixtures())), Work::new(usize::MAX));
+    let (scope, work) = (Fixtures(fixtures(), TrackedFiles::over(&RealDisk, &fixtures())), Work::new(usize::MAX));
     let evaluate = |text: &str| Interpreter::new(&scope, &work).eval(&parse_expr(&text.replace('⏎', "\n")).unwrap());
     let Ok(value) = evaluate(expression) else { return Some("error".to_owned()) };
     let json = evaluate(&format!("jsonencode({expression})")).unwrap();
@@ -63,7 +64,9 @@ fn agrees_with_the_engine_on_every_expression() {
     });
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("main.tf"), format!("locals {{\n{}}}\n", locals.collect::<String>())).unwrap();
-    for name in Disk::new(&fixtures()).list(&fixtures(), None, &[&fixtures()], &|_| Ok(true)).unwrap() {
+    for name in
+        TrackedFiles::over(&RealDisk, &fixtures()).list(&fixtures(), None, &[&fixtures()], &|_| Ok(true)).unwrap()
+    {
         std::fs::create_dir_all(folder.path().join(&name).parent().unwrap()).unwrap();
         std::fs::copy(fixtures().join(&name), folder.path().join(&name)).unwrap();
     }

@@ -1,7 +1,7 @@
 //! From the bytes of a file to its text.
 
 use super::file_system::FileSystem;
-use crate::base::source::{Problem, position, wide_encoding};
+use crate::base::source::{Problem, WideEncoding, position};
 use std::io;
 use std::path::Path;
 
@@ -20,8 +20,8 @@ pub fn decode(path: &Path, read: io::Result<Vec<u8>>) -> Result<String, Unreadab
         rough_text: None,
     })?;
     // ASCII text in a wide encoding is valid UTF-8 with many zeros, so this check comes first.
-    if let Some(encoding) = wide_encoding(&bytes) {
-        return Err(Unreadable { problem: not_utf8(path, encoding), rough_text: Some(rough_text_of(&bytes)) });
+    if let Some(encoding) = WideEncoding::of(&bytes) {
+        return Err(Unreadable { problem: not_utf8(path, encoding.name()), rough_text: Some(rough_text_of(&bytes)) });
     }
     String::from_utf8(bytes).map_err(|error| {
         let rough_text = rough_text_of(error.as_bytes());

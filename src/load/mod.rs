@@ -31,7 +31,3 @@ pub use modules::ensure_as_read;
 pub use progress::Progress;
 pub use request::{Request, STDIN_PATH, VariableArgument};
 pub use tracked_files::TrackedFiles;
-
-/// The real disk, as the evaluator sees it.
-#[cfg(test)]
-pub type Disk = TrackedFiles<'static>;

@@ -52,14 +52,6 @@ fn digest(value: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
 }
 
-#[cfg(test)]
-impl TrackedFiles<'static> {
-    /// On the real disk.
-    pub fn new(cwd: &Path) -> Self {
-        Self::over(&crate::files::RealDisk, cwd)
-    }
-}
-
 impl<'a> TrackedFiles<'a> {
     pub fn over(fs: &'a dyn FileSystem, cwd: &Path) -> Self {
         Self { fs, cwd: cwd.to_owned(), answers: Mutex::default(), ignore_rules: Mutex::default() }

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 type ChangedFiles = BTreeMap<PathBuf, FileChange>;
-type ReadScript<'a> = Box<dyn Fn(&Path) -> Option<String> + Sync + 'a>;
+type ReadScript<'a> = &'a (dyn Fn(&Path) -> Option<String> + Sync);
 
 /// Knows into which files moves go, and puts all new files together.
 pub struct Output<'a> {
@@ -32,16 +32,12 @@ pub struct Output<'a> {
 
 impl<'a> Output<'a> {
     /// `read_script` gives the text of a script that an earlier run may have written.
-    pub fn new(
-        planner: &'a Planner<'a>,
-        script_dir: Option<&Path>,
-        read_script: impl Fn(&Path) -> Option<String> + Sync + 'a,
-    ) -> Self {
+    pub fn new(planner: &'a Planner<'a>, script_dir: Option<&Path>, read_script: ReadScript<'a>) -> Self {
         Self {
             planner,
             scripts: script_dir.map(|dir| script_paths(planner, dir)).unwrap_or_default(),
             moved_files: planner.workspace.ids().map(|_| OnceLock::new()).collect(),
-            read_script: Box::new(read_script),
+            read_script,
         }
     }
 
@@ -129,8 +125,10 @@ impl<'a> Output<'a> {
         own: &OwnFile,
     ) -> (&'f mut FileChange, &'static str) {
         let neighbours = self.planner.workspace.module(module).files.iter().map(|file| file.source.as_ref());
-        let newline = own.existing.as_deref().into_iter().chain(neighbours).find_map(SourceFile::line_end).unwrap_or("\n");
-        let unchanged = || FileChange::unchanged(own.path.clone(), own.existing.as_ref().map(|file| Arc::clone(&file.text)));
+        let newline =
+            own.existing.as_deref().into_iter().chain(neighbours).find_map(SourceFile::line_end).unwrap_or("\n");
+        let unchanged =
+            || FileChange::unchanged(own.path.clone(), own.existing.as_ref().map(|file| Arc::clone(&file.text)));
         let file = files.entry(own.path.clone()).or_insert_with(unchanged);
         file.stage = Stage::Moves;
         (file, newline)

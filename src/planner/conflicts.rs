@@ -1,11 +1,12 @@
 //! Changes that cannot be made together. They are refused, and the group is planned again without them.
 
-use crate::base::source::Span;
+use crate::base::source::{Sources, Span};
 use crate::change::{Change, Code, Refusal, SubjectId};
-use crate::edit::Edit;
+use crate::edit::{Edit, EditSet};
 use crate::model::settings::Selection;
 use crate::model::workspace::{ModuleId, Workspace};
 use foldhash::{HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 pub type Conflicts = Vec<(SubjectId, Refusal)>;
@@ -54,6 +55,39 @@ pub fn in_linked_files(
         conflicts.extend(refusing(change, refusal.at(edit.span)));
     }
     conflicts
+}
+
+/// Of two changes whose edits cannot both be applied, the later one waits. One with moves never does.
+pub fn overlapping(sources: &Sources, changes: &[Change]) -> Conflicts {
+    if changes.len() < 2 {
+        return Conflicts::new();
+    }
+    let overlaps = EditSet::new(sources, changes.iter().flat_map(|change| &change.edits)).overlaps();
+    if overlaps.is_empty() {
+        return Conflicts::new();
+    }
+    let mut owners: HashMap<*const Edit, usize> = HashMap::default();
+    for (position, change) in changes.iter().enumerate() {
+        owners.extend(change.edits.iter().map(|edit| (std::ptr::from_ref(edit), position)));
+    }
+    let mut waiting = BTreeSet::new();
+    for pair in overlaps {
+        let mut pair = pair.map(|edit| owners[&std::ptr::from_ref(edit)]);
+        pair.sort_unstable();
+        if pair[0] != pair[1] {
+            waiting.extend(pair.into_iter().rfind(|position| changes[*position].moves.is_empty()));
+        }
+    }
+    waiting.into_iter().flat_map(|position| refusing(&changes[position], must_wait())).collect()
+}
+
+/// Moves are worked out from the files and states as they are, so they cannot be made on edited text.
+pub fn with_moves(changes: &[Change]) -> Conflicts {
+    changes.iter().filter(|change| !change.moves.is_empty()).flat_map(|change| refusing(change, must_wait())).collect()
+}
+
+fn must_wait() -> Refusal {
+    Refusal::new(Code::OverlappingEdit, "another change rewrites the same text", "run again once that one is written")
 }
 
 fn refusing(change: &Change, refusal: Refusal) -> impl Iterator<Item = (SubjectId, Refusal)> {

@@ -36,6 +36,23 @@ pub struct Writes {
     pub guards: Vec<GuardSummary>,
 }
 
+impl Writes {
+    /// Adds the writes that were planned on top of these. They hold no moves and no guards.
+    pub(super) fn add_later(&mut self, later: Self) {
+        for file in later.files {
+            match self.files.iter_mut().find(|known| known.path == file.path) {
+                Some(known) => known.new = file.new,
+                None => self.files.push(file),
+            }
+        }
+        self.files.retain(|file| file.old_text() != Some(&file.new));
+        self.files.sort_by_key(|file| file.stage);
+        self.barred.extend(later.barred);
+        self.barred.sort();
+        self.barred.dedup();
+    }
+}
+
 impl FileChange {
     /// A file for moves or guards, to which nothing has been added yet.
     pub(super) fn unchanged(path: PathBuf, old: Option<Content>) -> Self {

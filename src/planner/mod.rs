@@ -5,10 +5,12 @@ mod conflicts;
 mod file_change;
 mod guard_file;
 mod output_paths;
+mod rounds;
 mod run;
 
 pub use crate::codemods::Job;
 pub use assemble::Output;
 pub use file_change::{FileChange, Writes};
 pub use guard_file::GuardSummary;
+pub use rounds::make_deferred_changes;
 pub use run::{Group, Planner};

@@ -84,8 +84,12 @@ impl Planner<'_> {
     fn plan_until_free_of_conflicts(&self, group: &mut Group) {
         loop {
             group.outcome = self.run_codemods(group);
-            let mut conflicts =
-                conflicts::in_linked_files(self.workspace, self.selection, self.show, &group.outcome.changes);
+            let changes = &group.outcome.changes;
+            let mut conflicts = conflicts::in_linked_files(self.workspace, self.selection, self.show, changes);
+            conflicts.extend(conflicts::overlapping(&self.workspace.sources, changes));
+            if group.vetoes.all_but.is_some() {
+                conflicts.extend(conflicts::with_moves(changes));
+            }
             conflicts.retain(|(subject, _)| !group.vetoes.refused.contains_key(subject));
             if conflicts.is_empty() {
                 return;

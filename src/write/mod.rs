@@ -11,4 +11,4 @@ mod recover;
 
 pub use apply::{Written, write_all};
 pub use lock::Lock;
-pub use recover::{is_leftover, is_unfinished, recover};
+pub use recover::{is_leftover, recover, shows_an_unfinished_write};

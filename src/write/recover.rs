@@ -28,9 +28,9 @@ fn is_record(path: &Path) -> bool {
     path.to_string_lossy().ends_with(SUFFIX)
 }
 
-/// Whether the folder's files may be partly old and partly new.
-pub fn is_unfinished(dir: &Path) -> bool {
-    leftovers(dir).is_ok_and(|files| files.iter().any(|path| is_record(path) || path.ends_with(BARRIER)))
+/// Whether a leftover of this name shows that its folder's files may be partly old and partly new.
+pub fn shows_an_unfinished_write(leftover: &str) -> bool {
+    leftover == BARRIER || leftover.ends_with(SUFFIX)
 }
 
 /// Undoes each change that is half made, and removes what is left of it.

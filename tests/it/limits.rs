@@ -147,6 +147,13 @@ fn large_values_of_ordinary_kinds_convert() {
     }
 }
 
+/// hcl-edit's tree of the whole list would not fit, so it must get the list in pieces.
+#[test]
+fn a_very_long_list_of_references_is_parsed_within_a_gigabyte() {
+    let text = counting(&format!("l0 = [{}]", "a.b,".repeat(900_000)));
+    assert_refused(&Project::new(&[("main.tf", &text)]), 0, "left alone");
+}
+
 #[test]
 fn a_module_with_nothing_to_convert_is_read_whole_however_it_is_called() {
     for (name, call) in [

@@ -56,6 +56,8 @@ pub struct Folder {
     pub has_gitignore: bool,
     /// Whether a `fix` has left temporary files here.
     pub has_leftovers: bool,
+    /// The leftovers show that its files may be partly old and partly new.
+    pub is_half_written: bool,
     pub is_repository: bool,
     /// A configuration file that could not be opened.
     pub closed: Option<PathBuf>,

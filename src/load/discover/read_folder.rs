@@ -13,7 +13,7 @@ use crate::load::conventions::{
 };
 use crate::load::samples::is_renamed_var_file;
 use crate::model::module::{ConfigFile, Dialect, Extent, Module, Test};
-use crate::write::is_leftover;
+use crate::write::{is_leftover, shows_an_unfinished_write};
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -116,6 +116,7 @@ impl FolderReader<'_> {
         let name = name.to_string_lossy();
         if is_leftover(&name) {
             self.folder.has_leftovers = true;
+            self.folder.is_half_written |= shows_an_unfinished_write(&name);
         } else if is_var_file(&name) {
             if self.fs.is_file(&path) {
                 self.folder.var_files.push(path);

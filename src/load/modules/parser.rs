@@ -10,7 +10,6 @@ use crate::load::selection::Selector;
 use crate::load::tracked_files::TrackedFiles;
 use crate::model::module::{ConfigFile, Extent, Module};
 use crate::model::workspace::{Call, Workspace};
-use crate::write::is_unfinished;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
@@ -75,7 +74,7 @@ impl ModuleParser<'_> {
             .map(|file| file.parse(sources.of(file)?, extent))
             .collect();
         let mut problems: Vec<Problem> = parsed.iter().filter_map(|file| file.as_ref().err().cloned()).collect();
-        if folder.has_leftovers && is_unfinished(&folder.dir) {
+        if folder.is_half_written {
             let why = "a `fix` is writing here, or was interrupted; run `tfcodemod fix` again to finish it";
             problems.push(Problem::new(&folder.dir, why));
         }

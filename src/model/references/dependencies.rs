@@ -226,7 +226,7 @@ impl<'s, 'w> Search<'s, 'w> {
                 Step::Attribute(attribute) => Some(std::ptr::from_ref(attribute)),
                 _ => None,
             });
-            let cycle: Option<Cycle> = (component.len() > 1).then(|| Rc::new(attributes.collect()));
+            let cycle: Option<Cycle> = if component.len() > 1 { Some(Rc::new(attributes.collect())) } else { None };
             for (_, step) in own {
                 if let Step::Declaration(decl) = step {
                     self.followed.insert(decl.number, cycle.clone());

@@ -124,6 +124,6 @@ impl<'a> Use<'a> {
         let whole = self.last_step();
         let ExprKind::Object(items) = &whole.parent()?.kind else { return None };
         let at = items.partition_point(|(key, _)| key.span.start < whole.node.span.start);
-        items.get(at).is_some_and(|(key, _)| key.is(whole.node)).then_some(whole.node)
+        items.get(at).map(|(key, _)| key).filter(|key| key.is(whole.node))
     }
 }

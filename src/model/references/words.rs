@@ -48,7 +48,7 @@ fn words_at(text: &str, dot: usize) -> Option<(&str, &str)> {
     let second = &after[..after.bytes().take_while(is_in_word).count()];
     let is_apart = before.ends_with([' ', '\t', '\n', '/']) || (second.is_empty() && hides_a_word(after));
     let follows_a_number = first.starts_with(|c: char| c.is_ascii_digit()) && first.contains('-');
-    (!is_apart && !follows_a_number).then_some((first, second))
+    if is_apart || follows_a_number { None } else { Some((first, second)) }
 }
 
 fn is_in_word(byte: &u8) -> bool {

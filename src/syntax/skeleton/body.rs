@@ -95,6 +95,7 @@ impl Block {
     }
 
     /// Where a label is written, without its quotes. Returns `None` if there is no such label, and in JSON.
+    #[cfg_attr(not(test), expect(dead_code, reason = "it is for codemods, and no built-in one edits a label"))]
     pub fn label_span(&self, position: usize) -> Option<Span> {
         // Few callers ask, so the block is scanned again and does not store these spans.
         let text = self.body.written.as_ref()?.region.document.text();

@@ -1,0 +1,3 @@
+output "generated" {
+  value = lookup(local.sizes, "db")
+}
