@@ -21,8 +21,6 @@ pub fn compare(folder: &Path, runs: usize, out: &mut impl Write) -> Result<()> {
         ("`grep -r`", vec!["grep", "-rE", "--include=*.tf", r"^\s*count\s*=", "."]),
         ("`ast-grep run`", [&["ast-grep", "run", "-c", &config][..], &pattern].concat()),
         ("`terraform fmt -check`", vec!["terraform", "fmt", "-check", "-recursive"]),
-        // A virtual machine may hand idle memory back to its host, so the first run after a long peer is timed apart.
-        ("`tfcodemod diff`, after the peers", vec![TOOL, "diff"]),
     ];
     let is_installed =
         |program: &str| Command::new(program).arg("--version").env("CHECKPOINT_DISABLE", "1").output().is_ok();
