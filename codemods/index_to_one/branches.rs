@@ -59,7 +59,7 @@ pub fn ensure_other_branches_stay(cx: &Context<'_>, block: &BlockAddr, whole: &U
                 ));
             }
             // A null takes the type of the other branch.
-            if other.bare().kind != ExprKind::Null && (is_null || typed_as.is_some()) {
+            if other.without_parentheses().kind != ExprKind::Null && (is_null || typed_as.is_some()) {
                 typed_as = Some(other);
             }
         } else if is_collection_around(outer, inner) {
@@ -84,7 +84,7 @@ pub fn ensure_other_branches_stay(cx: &Context<'_>, block: &BlockAddr, whole: &U
 /// Whether `other`, a branch of the conditional at `depth`, could change once the one beside it has the type of `typed_as`.
 fn would_convert(cx: &Context<'_>, whole: &Use<'_>, depth: usize, other: &Expr, typed_as: &Expr) -> bool {
     let new_type = type_of(cx, typed_as);
-    if other.bare().kind == ExprKind::Null {
+    if other.without_parentheses().kind == ExprKind::Null {
         shows_the_type_of_null(cx, whole, depth, &new_type)
     } else {
         !keeps_its_value(cx, whole, depth, other, &new_type)

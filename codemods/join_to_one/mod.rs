@@ -54,10 +54,11 @@ fn recognise<'a>(reference: &Use<'a>) -> Option<Idiom<'a>> {
     }
     let [list, padding] = call.node.call("concat")? else { return None };
     let whole = call.unwrapped().up()?;
-    let padding = if let ExprKind::Tuple(items) = &padding.bare().kind { items } else { padding.call("list")? };
+    let padding =
+        if let ExprKind::Tuple(items) = &padding.without_parentheses().kind { items } else { padding.call("list")? };
     let pads_with_nothing = matches!(padding, [only] if only.string() == Some(""));
     let takes_first = whole.node.lookup()?.1.whole_number() == Some(0);
-    if !(list.bare().is(splat.node) && pads_with_nothing && takes_first) {
+    if !(list.without_parentheses().is(splat.node) && pads_with_nothing && takes_first) {
         return None;
     }
     Some(Idiom { whole, reference: reference.node, each, converts: false })
@@ -91,7 +92,7 @@ fn difference<'a>(cx: &Context<'a>, block: &BlockAddr, idiom: &Idiom<'a>, steps:
     let values = one::values_at(cx, block, steps);
     let is_text = |value: &Value| {
         value.as_str().is_some()
-            || matches!(value.cause(), Some(cause) if cause.is_late() && value.ty() == Type::String)
+            || matches!(value.cause(), Some(cause) if cause.is_known_after_apply() && value.ty() == Type::String)
     };
     let is_text_by_name = !block.is_module()
         && matches!(steps, [only] if only.as_str().is_some_and(|name| TEXT_ATTRIBUTES.contains(&name)));
@@ -101,7 +102,7 @@ fn difference<'a>(cx: &Context<'a>, block: &BlockAddr, idiom: &Idiom<'a>, steps:
     // The branch that is not taken still lends its type to the one that is.
     let converts_other_branch = idiom.whole.ancestors.iter().enumerate().any(|(depth, outer)| match &outer.kind {
         ExprKind::Conditional { then, otherwise, .. } => [then, otherwise].into_iter().any(|branch| {
-            let is_plain_text = match branch.bare().kind {
+            let is_plain_text = match branch.without_parentheses().kind {
                 ExprKind::Null => !one::shows_the_type_of_null(cx, &idiom.whole, depth, &Type::String),
                 ref other => matches!(other, ExprKind::String(_) | ExprKind::Template(_)),
             };

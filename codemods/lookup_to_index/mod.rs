@@ -26,7 +26,7 @@ pub const CODEMOD: Codemod = Codemod {
 
 fn rewrite<'a>(cx: &Context<'a>, place: &Use<'a>) -> Option<Decided<Rewrite>> {
     let [map, key] = place.node.call("lookup")? else { return None };
-    Some(as_index(cx, place, map.bare(), key))
+    Some(as_index(cx, place, map.without_parentheses(), key))
 }
 
 fn as_index(cx: &Context<'_>, place: &Use<'_>, map: &Expr, key: &Expr) -> Decided<Rewrite> {

@@ -129,7 +129,7 @@ impl<'p> Pairing<'p, '_> {
             _ => (for_each.argument_of("toset").unwrap_or(for_each), None),
         };
         if self.blocks_followed < MAX_ALIASES
-            && let Some(parent) = Name::block_of(collection.bare())
+            && let Some(parent) = Name::block_of(collection.without_parentheses())
         {
             let next = Self { blocks_followed: self.blocks_followed + 1, ..self };
             return match next.pairs(&parent) {

@@ -24,7 +24,7 @@ impl<'a> WrittenKeys<'a> {
             let (own, inner) = peel_switches(cx.module, decl.value("for_each")?);
             let for_each = cx.module.resolve(inner);
             let passed_on = match &for_each.kind {
-                ExprKind::For(body) if keeps_the_keys(body) => body.collection.bare(),
+                ExprKind::For(body) if keeps_the_keys(body) => body.collection.without_parentheses(),
                 _ => for_each,
             };
             // The text of a JSON file cannot be copied into a guard.
@@ -65,13 +65,13 @@ impl<'a> WrittenKeys<'a> {
 }
 
 fn keeps_the_keys(body: &For) -> bool {
-    let key = body.key.as_ref().and_then(|key| key.bare().keyword());
+    let key = body.key.as_ref().and_then(|key| key.without_parentheses().keyword());
     body.filter.is_none() && key.is_some() && key == body.key_var.as_deref()
 }
 
 /// The item itself or one of its attributes, in a loop that takes every item.
 fn plain_key(body: &For) -> Option<Keying> {
-    let (mut key, mut field) = (body.key.as_ref()?.bare(), Vec::new());
+    let (mut key, mut field) = (body.key.as_ref()?.without_parentheses(), Vec::new());
     while let Some((object, name)) = key.member() {
         field.insert(0, name.to_owned());
         key = object;

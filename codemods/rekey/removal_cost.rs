@@ -77,11 +77,11 @@ impl<'c, 'a> RemovalCosts<'c, 'a> {
         // An item from the middle is the usual case, where there is a middle.
         let position = usize::from(length > 2);
 
-        let before = eval.mirror(module_instance)?;
+        let before = eval.same_instance_as(module_instance)?;
         if eval.work.is_exhausted() {
             return None;
         }
-        let shorten = || eval.after(&before, self.removal(module_instance, length, position));
+        let shorten = || eval.after_removal(&before, self.removal(module_instance, length, position));
         let after = Rc::clone(self.shortened.borrow_mut().entry(module_instance.serial).or_insert_with(shorten));
         let arguments = member.block.decl.arguments();
         let old = self.evaluate(member, &before, &arguments, length)?;

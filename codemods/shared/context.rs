@@ -95,7 +95,7 @@ impl<'a> Context<'a> {
                 for root in self.roots_of(route) {
                     let instances = self.eval.descend(Rc::clone(&root), &route.calls);
                     if instances.is_empty() {
-                        all.extend(self.eval.descend_idle(root, &route.calls));
+                        all.extend(self.eval.instance_for_validation(root, &route.calls));
                     }
                     all.extend(instances);
                 }

@@ -44,7 +44,7 @@ fn at_most_one(module: &Module, count: &Expr, fuel: &Fuel) -> bool {
 
 fn holds_at_most_one(module: &Module, list: &Expr, fuel: &Fuel) -> bool {
     let list = module.resolve(list);
-    let is_short = |branch: &Expr| match &branch.bare().kind {
+    let is_short = |branch: &Expr| match &branch.without_parentheses().kind {
         ExprKind::Tuple(items) => items.len() <= 1 && items.iter().all(|item| item.whole_number().is_some()),
         _ => false,
     };

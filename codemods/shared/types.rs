@@ -38,9 +38,9 @@ pub fn type_of(cx: &Context<'_>, expr: &Expr) -> Type {
         Some(name) if TEXT_ATTRIBUTES.contains(&name) => Type::String,
         _ => output_type(cx, branch).unwrap_or_else(|| evaluated_type(cx, branch)),
     };
-    match expr.bare().kind {
+    match expr.without_parentheses().kind {
         ExprKind::Conditional { .. } if all_branches(expr, &|branch| of_branch(branch) == Type::String) => Type::String,
-        _ => of_branch(expr.bare()),
+        _ => of_branch(expr.without_parentheses()),
     }
 }
 
@@ -54,7 +54,7 @@ fn output_type(cx: &Context<'_>, expr: &Expr) -> Option<Type> {
 
 /// The type that the expression has whatever the module's inputs are. It is `Type::Any` where that is not known.
 pub fn evaluated_type(cx: &Context<'_>, expr: &Expr) -> Type {
-    cx.eval.value(&cx.eval.open(cx.id), expr).ty()
+    cx.eval.value(&cx.eval.with_unknown_inputs(cx.id), expr).ty()
 }
 
 /// Whether `place.ancestors[depth]` is all of an argument that a provider converts.
@@ -73,9 +73,9 @@ fn converts_back(cx: &Context<'_>, expr: &Expr) -> bool {
 }
 
 fn all_branches(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
-    match &expr.bare().kind {
+    match &expr.without_parentheses().kind {
         ExprKind::Conditional { then, otherwise, .. } => all_branches(then, test) && all_branches(otherwise, test),
-        _ => test(expr.bare()),
+        _ => test(expr.without_parentheses()),
     }
 }
 

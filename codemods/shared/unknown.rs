@@ -14,7 +14,7 @@ pub fn refusal_for(cx: &Context<'_>, module_instance: &Instance, what: &str, cau
     if let Some(deployment) = deployment
         && !deployment.is_stand_in()
         && !cx.run.selection.modules.contains_key(&deployment.root)
-        && !cause.is_late()
+        && !cause.is_known_after_apply()
     {
         next_step = format!("add {} to the paths, then {next_step}", cx.show_module(deployment.root));
     }

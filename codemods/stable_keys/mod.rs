@@ -33,7 +33,7 @@ enum Keys<'a> {
 fn recognise<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>) -> Option<Decided<Iteration<'a>>> {
     let (switches, inner) = peel_switches(cx.module, block.attribute.value());
     let whole = cx.module.resolve(inner);
-    let keys = if let Some(parent) = Name::block_of(inner.bare()) {
+    let keys = if let Some(parent) = Name::block_of(inner.without_parentheses()) {
         Keys::Positions(Source::Block(parent), Numbering::Inherited)
     } else if let ExprKind::For(body) = &whole.kind
         && !body.grouped
@@ -55,14 +55,14 @@ fn recognise<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>) -> Option<Decided<
 
 fn keys_of_loop<'a>(cx: &Context<'a>, whole: &'a Expr, body: &'a For) -> Keys<'a> {
     let Some(key) = &body.key else { return Keys::Stable };
-    let is_variable = |expr: &Expr, name: &str| expr.bare().keyword() == Some(name);
+    let is_variable = |expr: &Expr, name: &str| expr.without_parentheses().keyword() == Some(name);
     let is_the_key = |name: &str| is_variable(key.argument_of("tostring").unwrap_or(key), name);
 
     // `{ for i in range(length(list)) : i => list[i] }`
     if let Some(list) = positions_of(cx, &body.collection)
         && holds_variable(key, &body.value_var)
     {
-        let lookup = body.value.bare().lookup();
+        let lookup = body.value.without_parentheses().lookup();
         let reads_item =
             lookup.is_some_and(|(found, index)| cx.module.same(found, list) && is_variable(index, &body.value_var));
         let is_plain = is_the_key(&body.value_var) && reads_item && body.filter.is_none();
@@ -77,7 +77,7 @@ fn keys_of_loop<'a>(cx: &Context<'a>, whole: &'a Expr, body: &'a For) -> Keys<'a
         body.value.mentions(position) || body.filter.as_ref().is_some_and(|filter| filter.mentions(position));
     if is_the_key(position)
         && !uses_position
-        && let Some(parent) = Name::block_of(body.collection.bare())
+        && let Some(parent) = Name::block_of(body.collection.without_parentheses())
     {
         return Keys::Positions(Source::Block(parent), Numbering::Inherited);
     }

@@ -65,7 +65,7 @@ fn position_searches<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>) -> Vec<Pos
         let wanted = each.last_step();
         let call = wanted.up().filter(|call| !call.file.dialect.is_json)?;
         let [keys, item] = call.node.call("index")? else { return None };
-        let list = match &keys.bare().kind {
+        let list = match &keys.without_parentheses().kind {
             ExprKind::Splat { source, .. } => source,
             ExprKind::For(body) => &body.collection,
             _ => keys.argument_of("keys").or(keys.argument_of("tolist")).unwrap_or(keys),

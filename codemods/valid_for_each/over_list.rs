@@ -88,7 +88,7 @@ fn choose_key(cx: &Context<'_>, block: &BlockAddr, list: &Expr) -> Decided<Keyin
         if value.is_secret() {
             return Err(sensitive_refusal("the list in its `for_each`"));
         }
-        if let Some(cause) = value.cause().filter(|cause| cause.is_late()) {
+        if let Some(cause) = value.cause().filter(|cause| cause.is_known_after_apply()) {
             return Err(refusal_for(cx, module_instance, "`for_each` is given a list, and its items depend", cause));
         }
         samples.extend(value.as_items().map(|items| KeySample { module_instance, items, need: Need::NotDeployed }));
@@ -115,10 +115,10 @@ fn ensure_not_read_by_position(cx: &Context<'_>, block: &BlockAddr) -> Decided<(
 
 fn edits<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, list: &Expr, keying: &Keying) -> Vec<Edit> {
     let for_each = if *keying == Keying::Item {
-        Hcl::call("toset", [list.bare().into()])
+        Hcl::call("toset", [list.without_parentheses().into()])
     } else {
         let item = item_name(list, &[]);
-        Loop::new(&item, list.bare()).map(keying.of(item.as_str()), item.as_str())
+        Loop::new(&item, list.without_parentheses()).map(keying.of(item.as_str()), item.as_str())
     };
     let mut edits = vec![block.with_value(for_each)];
     let reads_the_list =
@@ -129,7 +129,9 @@ fn edits<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, list: &Expr, keying: &
         if let Some(lookup) = key.up().filter(reads_the_list) {
             edits.extend(replace(cx, &lookup, "each.value".into()));
         } else if is_meant_as_position(cx, key) {
-            edits.push(Hcl::call("index", [list.bare().into(), "each.value".into()]).replacing(key.node.span));
+            edits.push(
+                Hcl::call("index", [list.without_parentheses().into(), "each.value".into()]).replacing(key.node.span),
+            );
         }
     }
     edits

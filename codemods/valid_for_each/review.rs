@@ -19,7 +19,8 @@ pub fn flaw(cx: &Context<'_>, secrets: &mut SecretSearch, for_each: &Attribute) 
     let inner = cx.module.resolve(inner);
     let keeps_keys = match &inner.kind {
         ExprKind::For(body) => {
-            body.key_var.is_some() && body.key.as_ref().and_then(|key| key.bare().keyword()) == body.key_var.as_deref()
+            body.key_var.is_some()
+                && body.key.as_ref().and_then(|key| key.without_parentheses().keyword()) == body.key_var.as_deref()
         }
         _ => inner.argument_of("toset").is_none(),
     };
@@ -31,7 +32,7 @@ pub fn flaw(cx: &Context<'_>, secrets: &mut SecretSearch, for_each: &Attribute) 
         cx.module_instances().iter().filter(|own| !is_off(cx, own, &switches)).cloned().collect();
     // A root shows all that the module would show with its inputs unknown. Without one, that view is added.
     if live.iter().all(|own| own.called_by.is_some()) {
-        live.extend(Some(cx.eval.open(cx.id)).filter(|open| !is_off(cx, open, &switches)));
+        live.extend(Some(cx.eval.with_unknown_inputs(cx.id)).filter(|open| !is_off(cx, open, &switches)));
     }
     live.iter().find_map(|module_instance| flaw_in(cx, module_instance, inner))
 }
@@ -78,7 +79,7 @@ fn has_secret_keys(cx: &Context<'_>, module_instance: &Rc<Instance>, for_each: &
     } else {
         for_each.argument_of("toset").unwrap_or(for_each)
     };
-    let is_secret_variable = matches!(Name::of(walked.bare()), Some(Name::Variable(_)))
+    let is_secret_variable = matches!(Name::of(walked.without_parentheses()), Some(Name::Variable(_)))
         && cx.eval.value(module_instance, walked).is_secret();
     // A loop gives its result the marks of its keys, which are checked themselves.
     let whole =

@@ -30,7 +30,7 @@ impl<'s> Interpreter<'s> {
     }
 
     /// Starts as if within `try`, or not. It is for the expressions in a file that another expression reads.
-    pub fn catching(self, is_catching: bool) -> Self {
+    pub fn within_try(self, is_catching: bool) -> Self {
         Self { is_catching, ..self }
     }
 
@@ -395,7 +395,7 @@ impl<'s> Interpreter<'s> {
             _ => {}
         }
         let render = |template: &Expr, variables: &Entries| {
-            Interpreter::new(&TemplateScope(variables), self.work).catching(self.is_catching).eval(template)
+            Interpreter::new(&TemplateScope(variables), self.work).within_try(self.is_catching).eval(template)
         };
         let caller = Caller { scope: self.scope, work: self.work, render_template: &render };
         let result = self.scope.function(name, &args).unwrap_or_else(|| functions::call(name, &args, &caller));
@@ -422,7 +422,7 @@ impl<'s> Interpreter<'s> {
 
     /// `ceil(a / b)` is exact for whole numbers even where the quotient is not.
     fn rounded_quotient(&mut self, quotient: &'s Expr, divide: fn(usize, usize) -> usize) -> Option<Value> {
-        let ExprKind::Binary(left, Operator::Div, right) = &quotient.bare().kind else { return None };
+        let ExprKind::Binary(left, Operator::Div, right) = &quotient.without_parentheses().kind else { return None };
         let (left, right) = (self.eval(left).ok()?, self.eval(right).ok()?);
         let (dividend, divisor) = (left.to_index().ok()?, right.to_index().ok().filter(|divisor| *divisor > 0)?);
         Some(Value::from(Number::from(divide(dividend, divisor))).marked(left.marks | right.marks))

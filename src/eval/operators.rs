@@ -71,7 +71,7 @@ pub(super) fn binary(left: &Value, operator: Operator, right: &Value) -> Evaluat
 
 /// The result, if one side settles it although the other is not wholly known.
 fn decided_early(known: &Value, operator: Operator, other: &Value) -> Option<bool> {
-    let is_late = other.deep_cause()?.is_late();
+    let is_late = other.deep_cause()?.is_known_after_apply();
     match (operator, &known.data) {
         // Older engines leave the result unknown until both sides are known.
         (Operator::And, Data::Bool(false)) if !is_late => Some(false),

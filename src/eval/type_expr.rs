@@ -6,7 +6,7 @@ use crate::syntax::{Expr, ExprKind};
 
 /// Reads a type such as `list(string)`. Returns `None` if the expression is no valid type.
 pub fn type_constraint(expr: &Expr) -> Option<Type> {
-    let expr = expr.bare();
+    let expr = expr.without_parentheses();
     if let Some(keyword) = expr.keyword().or(expr.string()) {
         return match keyword {
             "any" => Some(Type::Any),

@@ -139,7 +139,9 @@ impl Evaluator<'_> {
 
     /// In a new environment, a data source that depends on a resource is not read until apply.
     fn is_read_at_apply(&self, instance: &Rc<Instance>, repetition: &Repetition, decl: Decl<'_>) -> bool {
-        let is_late = |expr: &Expr| self.value_in(instance, repetition, expr).deep_cause().is_some_and(Cause::is_late);
+        let is_late = |expr: &Expr| {
+            self.value_in(instance, repetition, expr).deep_cause().is_some_and(Cause::is_known_after_apply)
+        };
         let call_waits = |call: &CalledBy| {
             let caller = self.workspace.module(call.parent.module);
             let depends_on = caller.block(&call.block).and_then(|decl| decl.value("depends_on"));

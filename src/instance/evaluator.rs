@@ -58,7 +58,7 @@ impl<'w> Evaluator<'w> {
 
     /// A second evaluator for the same workspace, with its own caches and a budget of `steps`. It is for optional
     /// work, such as remarks in the report, which must not use up this one's budget.
-    pub fn aside(&self, steps: usize) -> Self {
+    pub fn with_own_budget(&self, steps: usize) -> Self {
         Self::new(self.workspace, self.files, Work::new(steps))
     }
 
@@ -71,7 +71,7 @@ impl<'w> Evaluator<'w> {
 
     /// An instance of the module in which all variables are unknown. A value that is known in it is the same for every
     /// caller.
-    pub fn open(&self, module: ModuleId) -> Rc<Instance> {
+    pub fn with_unknown_inputs(&self, module: ModuleId) -> Rc<Instance> {
         self.intern(Origin::UnknownInputs(module), || self.new_instance(module, None))
     }
 

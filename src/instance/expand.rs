@@ -122,7 +122,7 @@ impl Evaluator<'_> {
 
     /// One instance of the module at the end of `calls`, even if a call on the way has none. The engine still validates
     /// such a module, with the arguments that do not depend on an instance key.
-    pub fn descend_idle(&self, top: Rc<Instance>, calls: &[Call]) -> Option<Rc<Instance>> {
+    pub fn instance_for_validation(&self, top: Rc<Instance>, calls: &[Call]) -> Option<Rc<Instance>> {
         let idle = Repetition::Unknown(Value::unsupported("an instance of a call that has none"));
         calls.iter().try_fold(top, |parent, call| {
             self.children(&parent, &call.block).into_iter().next().or_else(|| self.child(&parent, &call.block, &idle))

@@ -14,16 +14,16 @@ use std::rc::Rc;
 
 impl Evaluator<'_> {
     /// Finds in this evaluator the instance that corresponds to one from another evaluator.
-    pub fn mirror(&self, instance: &Instance) -> Option<Rc<Instance>> {
+    pub fn same_instance_as(&self, instance: &Instance) -> Option<Rc<Instance>> {
         match (&instance.called_by, instance.deployment) {
-            (Some(call), _) => self.child(&self.mirror(&call.parent)?, &call.block, &call.repetition),
+            (Some(call), _) => self.child(&self.same_instance_as(&call.parent)?, &call.block, &call.repetition),
             (None, Some(deployment)) => Some(self.root(deployment)),
-            (None, None) => Some(self.open(instance.module)),
+            (None, None) => Some(self.with_unknown_inputs(instance.module)),
         }
     }
 
     /// A copy of the instance, as it would be after an item is removed from one of its lists.
-    pub fn after(&self, instance: &Instance, removal: Removal) -> Rc<Instance> {
+    pub fn after_removal(&self, instance: &Instance, removal: Removal) -> Rc<Instance> {
         Rc::new(Instance {
             called_by: instance.called_by.clone(),
             path: instance.path.clone(),

@@ -103,7 +103,7 @@ impl Planner<'_> {
         let eval = Evaluator::new(self.workspace, self.files, Work::new(steps));
         let run = Run {
             job: self.job,
-            eval_for_reports: eval.aside(steps),
+            eval_for_reports: eval.with_own_budget(steps),
             eval,
             selection: self.selection,
             vetoes: &group.vetoes,

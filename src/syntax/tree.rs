@@ -83,9 +83,9 @@ pub struct For {
 
 impl Expr {
     /// The expression without redundant parentheses or quotes.
-    pub fn bare(&self) -> &Self {
+    pub fn without_parentheses(&self) -> &Self {
         match &self.kind {
-            ExprKind::Wrapped(inner) => inner.bare(),
+            ExprKind::Wrapped(inner) => inner.without_parentheses(),
             _ => self,
         }
     }
@@ -105,7 +105,7 @@ impl Expr {
 
     /// The text, if the expression is a literal string.
     pub fn string(&self) -> Option<&str> {
-        match &self.bare().kind {
+        match &self.without_parentheses().kind {
             ExprKind::String(text) => Some(text),
             _ => None,
         }
@@ -113,14 +113,14 @@ impl Expr {
 
     /// A literal whole number, quoted or not.
     pub fn whole_number(&self) -> Option<usize> {
-        match &self.bare().kind {
+        match &self.without_parentheses().kind {
             ExprKind::Number(digits) | ExprKind::String(digits) => digits.parse().ok(),
             _ => None,
         }
     }
 
     pub fn is_empty_collection(&self) -> bool {
-        match &self.bare().kind {
+        match &self.without_parentheses().kind {
             ExprKind::Tuple(items) => items.is_empty(),
             ExprKind::Object(items) => items.is_empty(),
             ExprKind::Call { name, args, .. } if matches!(name.as_str(), "toset" | "tolist" | "tomap") => {
@@ -137,7 +137,7 @@ impl Expr {
 
     /// The arguments, if this is a plain call of `function`.
     pub fn call(&self, function: &str) -> Option<&[Self]> {
-        match &self.bare().kind {
+        match &self.without_parentheses().kind {
             ExprKind::Call { name, args, expand: false } if name == function => Some(args),
             _ => None,
         }

@@ -50,7 +50,7 @@ pub fn ensure_serves(cx: &Context<'_>, keying: &Keying, samples: &[KeySample<'_>
         let name = keying.describe();
         return Err(match (flaw, need) {
             (KeyFlaw::Secret, _) => sensitive_refusal(&format!("the key ({name})")),
-            (KeyFlaw::Unknown(cause), _) if cause.is_late() || need == Need::Required => {
+            (KeyFlaw::Unknown(cause), _) if cause.is_known_after_apply() || need == Need::Required => {
                 refusal_for(cx, module_instance, "the keys depend", &cause)
             }
             (KeyFlaw::Unknown(_), _) | (_, Need::SwitchedOff) => continue,

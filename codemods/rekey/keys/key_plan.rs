@@ -96,7 +96,7 @@ impl KeyPlan {
 
 fn choose_key<'a>(cx: &Context<'a>, family: &Family<'a>, shape: ListShape, samples: &[Sample]) -> Decided<Keying> {
     // What the module shows with its inputs unknown holds for any caller.
-    let for_any_caller = cx.eval.open(cx.id);
+    let for_any_caller = cx.eval.with_unknown_inputs(cx.id);
     let own = cx.eval.value(&for_any_caller, family.collection);
     let own_items = items_of(&own).unwrap_or_default();
     let mut known = Vec::new();
@@ -118,7 +118,7 @@ fn choose_key<'a>(cx: &Context<'a>, family: &Family<'a>, shape: ListShape, sampl
     if keying != Keying::Item {
         return Ok(keying);
     }
-    let is_named_for_ids = family.collection.bare().member().is_some_and(|(_, name)| names_ids(name));
+    let is_named_for_ids = family.collection.without_parentheses().member().is_some_and(|(_, name)| names_ids(name));
     if is_named_for_ids && known.iter().all(|sample| sample.items.is_empty()) {
         let why =
             "no deployment shows an item, and by its name the list holds ids, which are often not known until apply";

@@ -82,8 +82,8 @@ impl Sample {
             Err(missing) => !matches!(missing, MissingItems::NoCollection),
         };
         // A state cannot help a new environment to plan, and a secret must not become a key.
-        let may_ask_state =
-            !value.deep_cause().is_some_and(Cause::is_late) && !value.deep_marks().intersects(Marks::SECRET);
+        let may_ask_state = !value.deep_cause().is_some_and(Cause::is_known_after_apply)
+            && !value.deep_marks().intersects(Marks::SECRET);
         let recorded = if is_incomplete && may_ask_state {
             items_in_state(cx, family, shape, module_instance, &value)
         } else {

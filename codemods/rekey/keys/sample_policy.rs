@@ -44,7 +44,11 @@ pub fn accept_sample(
         }
         Err(MissingItems::Unknown(cause)) => {
             let refusal = refusal_for(cx, module_instance, "the list depends", cause);
-            if cause.is_late() { Err(refusal) } else { skip_or_refuse(cx, module_instance, refusal, assumptions) }
+            if cause.is_known_after_apply() {
+                Err(refusal)
+            } else {
+                skip_or_refuse(cx, module_instance, refusal, assumptions)
+            }
         }
     }
 }

@@ -32,7 +32,7 @@ pub fn state_arguments<'a>(
     }
     let items = if shape.is_map { Base::Keys } else { Base::Items };
     let is_item = |expr: &'a Expr| match expr.lookup() {
-        Some((collection, position)) if member.is_position(position.bare()) => {
+        Some((collection, position)) if member.is_position(position.without_parentheses()) => {
             resolve_lookup(cx, family, shape, member, collection)
                 .is_some_and(|found| found.steps.is_empty() && found.base == items)
         }
@@ -40,8 +40,8 @@ pub fn state_arguments<'a>(
     };
     let field_of = |mut expr: &'a Expr| {
         let mut field = Vec::new();
-        while !is_item(expr.bare()) {
-            let (object, name) = expr.bare().member()?;
+        while !is_item(expr.without_parentheses()) {
+            let (object, name) = expr.without_parentheses().member()?;
             field.insert(0, name);
             expr = object;
         }
@@ -61,7 +61,7 @@ pub fn state_arguments<'a>(
 /// The expression with its path. For an object, or a `merge` that ends in one, it is the same for each entry.
 fn leaves<'a>(path: Vec<&'a str>, expr: &'a Expr) -> Vec<(Vec<&'a str>, &'a Expr)> {
     let merged_last = expr.call("merge").and_then(<[Expr]>::last).unwrap_or(expr);
-    let ExprKind::Object(entries) = &merged_last.bare().kind else { return vec![(path, expr)] };
+    let ExprKind::Object(entries) = &merged_last.without_parentheses().kind else { return vec![(path, expr)] };
     let mut found = Vec::new();
     for (position, (key, value)) in entries.iter().enumerate() {
         let may_be_overridden =

@@ -215,7 +215,7 @@ impl Placer<'_, '_> {
 fn owning_modules(cx: &Context<'_>, route: &Route) -> Vec<OwningModule> {
     let at_depth = |depth: usize| {
         let id = route.calls.get(depth).map_or(cx.id, |call| call.caller);
-        OwningModule { id, module_instances: cx.eval.descend(cx.eval.open(id), &route.calls[depth..]) }
+        OwningModule { id, module_instances: cx.eval.descend(cx.eval.with_unknown_inputs(id), &route.calls[depth..]) }
     };
     (0..=route.calls.len()).rev().map(at_depth).collect()
 }

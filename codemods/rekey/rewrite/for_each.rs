@@ -34,8 +34,11 @@ impl<'a> ForEachWriter<'_, 'a> {
                 return NewForEach { edits: Vec::new(), each_value: EachValue::Other };
             }
             (Numbering::Custom(whole, body), _) => {
-                let each_value =
-                    if body.value.bare().keyword() == Some(&body.value_var) { item } else { EachValue::Other };
+                let each_value = if body.value.without_parentheses().keyword() == Some(&body.value_var) {
+                    item
+                } else {
+                    EachValue::Other
+                };
                 if attribute.span.contains(whole.span) {
                     replaced = whole.span;
                     (self.rekeyed_loop(whole, body), each_value)

@@ -39,7 +39,7 @@ impl Pins {
             module_instance.called_by.is_none()
                 && cx.is_in_deployment(module_instance, |deployment| !deployment.is_stand_in())
         });
-        let own = cx.eval.value(&cx.eval.open(cx.id), list);
+        let own = cx.eval.value(&cx.eval.with_unknown_inputs(cx.id), list);
         let depends_on_inputs = own.as_unknown().is_some()
             || own.as_items().is_some_and(|items| items.iter().any(|item| item.as_unknown().is_some()));
         if !is_a_root && depends_on_inputs {

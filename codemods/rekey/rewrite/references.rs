@@ -38,9 +38,9 @@ impl<'a> ForEachWriter<'_, 'a> {
         {
             return false;
         }
-        let for_each = peel_switches(self.cx.module, dependent.block.attribute.value()).1.bare();
+        let for_each = peel_switches(self.cx.module, dependent.block.attribute.value()).1.without_parentheses();
         match &for_each.kind {
-            ExprKind::For(body) => body.collection.bare().is(reference.node),
+            ExprKind::For(body) => body.collection.without_parentheses().is(reference.node),
             _ => for_each.is(reference.node),
         }
     }
@@ -84,7 +84,7 @@ impl<'a> ForEachWriter<'_, 'a> {
     fn all_instances(&self, member: &Member<'a>, place: &Use<'a>, steps: Option<&Expr>) -> Decided<Vec<Edit>> {
         let cx = self.cx;
         let has_items_for_any_caller = || {
-            let list = cx.eval.value(&cx.eval.open(cx.id), self.family.collection);
+            let list = cx.eval.value(&cx.eval.with_unknown_inputs(cx.id), self.family.collection);
             items_of(&list).is_some_and(|items| !items.is_empty())
         };
         let all = AllInstances {

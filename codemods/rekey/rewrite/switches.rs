@@ -21,9 +21,9 @@ pub fn under_switches(cx: &Context<'_>, switches: &[Switch<'_>], inner: Hcl, not
 pub fn filter_test(cx: &Context<'_>, switches: &[Switch<'_>]) -> Option<Hcl> {
     let (last, outer) = switches.split_last()?;
     let test = if last.on_when {
-        Hcl::from(last.condition.bare())
-    } else if let ExprKind::Not(inner) = &last.condition.bare().kind {
-        Hcl::from(inner.bare())
+        Hcl::from(last.condition.without_parentheses())
+    } else if let ExprKind::Not(inner) = &last.condition.without_parentheses().kind {
+        Hcl::from(inner.without_parentheses())
     } else {
         Hcl::from(last.condition).negated()
     };

@@ -44,7 +44,7 @@ impl<'a> ForEachWriter<'_, 'a> {
     }
 
     pub(super) fn collection(&self) -> &'a Expr {
-        self.family.collection.bare()
+        self.family.collection.without_parentheses()
     }
 
     /// A name for the item in a loop that holds the member's switches and the expressions `inside`.

@@ -26,7 +26,7 @@ fn shows(cx: &Context<'_>, place: &Use<'_>, mut ty: Option<&Type>, fuel: &Fuel) 
     if !fuel.take_step() {
         return true;
     }
-    let is_null = |expr: &Expr| expr.bare().kind == ExprKind::Null;
+    let is_null = |expr: &Expr| expr.without_parentheses().kind == ExprKind::Null;
     let mut inner = place.node;
     for (depth, &outer) in place.ancestors.iter().enumerate().rev() {
         let keeps_value = |own: &Expr| {

@@ -185,7 +185,11 @@ pub fn lookup(args: &[Value]) -> Evaluated {
     let found = entries(map)?.get(&key.to_word()?).cloned();
     let found = found.or(default).ok_or(Failure::Error("there is no such key"))?;
     // Until every value of the map is known, the engine gives none of them.
-    Ok(if map.deep_cause().is_some_and(|cause| cause.is_late()) { Value::unknown_from([map, &found]) } else { found })
+    Ok(if map.deep_cause().is_some_and(|cause| cause.is_known_after_apply()) {
+        Value::unknown_from([map, &found])
+    } else {
+        found
+    })
 }
 
 pub fn match_keys(args: &[Value]) -> Evaluated {

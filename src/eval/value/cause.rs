@@ -31,7 +31,7 @@ pub enum Cause {
 
 impl Cause {
     /// Whether the engine may not know the value either, when it plans a new environment.
-    pub fn is_late(&self) -> bool {
+    pub fn is_known_after_apply(&self) -> bool {
         matches!(self, Self::RemoteModule(_) | Self::Resource(_) | Self::Apply(_))
     }
 }

@@ -325,7 +325,7 @@ impl EvaluatedFile for Config<'_> {
     }
 
     fn value(&self, expr: &Expr) -> Value {
-        Interpreter::new(self, &self.reading.work).catching(self.reading.is_in_a_call.get()).value(expr)
+        Interpreter::new(self, &self.reading.work).within_try(self.reading.is_in_a_call.get()).value(expr)
     }
 
     fn template(&self, path: &str) -> Option<String> {

@@ -32,7 +32,7 @@ pub fn file_with_holes(scope: &dyn EvaluatedFile, expr: &Expr) -> String {
 /// The sketches of a list of strings. Returns `None` if even its length is unknown.
 pub fn list_with_holes(scope: &dyn EvaluatedFile, expr: &Expr) -> Option<Vec<String>> {
     let behind_locals = std::iter::successors(Some(expr), |expr| definition(scope, expr)).take(MAX_DEPTH).last()?;
-    if let ExprKind::Tuple(items) = &behind_locals.bare().kind {
+    if let ExprKind::Tuple(items) = &behind_locals.without_parentheses().kind {
         return Some(items.iter().map(|item| with_holes(scope, item)).collect());
     }
     let value = scope.value(expr);
@@ -48,7 +48,7 @@ fn text_or_hole(value: &Value) -> String {
 
 /// The expression behind `local.name`.
 fn definition<'s>(scope: &'s dyn EvaluatedFile, expr: &Expr) -> Option<&'s Expr> {
-    match meta_reference(expr.bare())? {
+    match meta_reference(expr.without_parentheses())? {
         ("local", name) => scope.file().local(name),
         _ => None,
     }
@@ -68,7 +68,7 @@ impl Sketcher<'_> {
             return HOLE.to_owned();
         }
         let deeper = Self { depth: self.depth + 1, ..*self };
-        let text = self.scope.value(expr).to_text().ok().or_else(|| deeper.piece_together(expr.bare()));
+        let text = self.scope.value(expr).to_text().ok().or_else(|| deeper.piece_together(expr.without_parentheses()));
         match text {
             Some(text) if work.spend(text.len() / BYTES_IN_A_PART).is_ok() => text,
             _ => HOLE.to_owned(),

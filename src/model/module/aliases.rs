@@ -11,19 +11,22 @@ pub const MAX_ALIASES: usize = 32;
 impl Module {
     /// The definition of the local that `expr` names, if it has just one and we may copy it.
     pub fn definition(&self, expr: &Expr) -> Option<&Expr> {
-        let name @ Name::Local(_) = Name::of(expr.bare())? else { return None };
+        let name @ Name::Local(_) = Name::of(expr.without_parentheses())? else { return None };
         let decl = self.get(&name).filter(|decl| !decl.is_ambiguous() && decl.is_editable())?;
         decl.local_value()
     }
 
     /// The expression, then the definition of the local that it names, and so on, each without its parentheses.
-    pub fn behind<'a>(&'a self, expr: &'a Expr) -> impl Iterator<Item = &'a Expr> {
-        std::iter::successors(Some(expr.bare()), |expr| self.definition(expr).map(Expr::bare)).take(MAX_ALIASES)
+    pub fn definition_chain<'a>(&'a self, expr: &'a Expr) -> impl Iterator<Item = &'a Expr> {
+        std::iter::successors(Some(expr.without_parentheses()), |expr| {
+            self.definition(expr).map(Expr::without_parentheses)
+        })
+        .take(MAX_ALIASES)
     }
 
     /// Follows locals as far as they lead.
     pub fn resolve<'a>(&'a self, expr: &'a Expr) -> &'a Expr {
-        self.behind(expr).last().unwrap_or(expr)
+        self.definition_chain(expr).last().unwrap_or(expr)
     }
 
     /// The list that the expression sorts or reverses.
@@ -35,7 +38,7 @@ impl Module {
     /// Follows locals only while they are aliases, that is, defined as another reference.
     pub fn canonical<'a>(&'a self, expr: &'a Expr) -> &'a Expr {
         let is_reference = |expr: &&Expr| matches!(expr.origin().kind, ExprKind::Root(_));
-        self.behind(expr).skip(1).take_while(is_reference).last().unwrap_or(expr.bare())
+        self.definition_chain(expr).skip(1).take_while(is_reference).last().unwrap_or(expr.without_parentheses())
     }
 
     /// Whether both expressions name the same thing. Two locals that merely have equal definitions do not.

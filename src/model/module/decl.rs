@@ -60,7 +60,8 @@ impl<'a> Decl<'a> {
 
     /// A boolean argument, such as `sensitive`. Anything but a literal `false` counts as true.
     pub fn flag(self, name: &str) -> Option<bool> {
-        self.value(name).map(|value| value.bare().kind != ExprKind::Bool(false) && value.string() != Some("false"))
+        self.value(name)
+            .map(|value| value.without_parentheses().kind != ExprKind::Bool(false) && value.string() != Some("false"))
     }
 
     pub fn is_repeated(self) -> bool {

@@ -38,7 +38,7 @@ pub struct Lifter<'s, 'a> {
 
 impl<'s, 'a> Lifter<'s, 'a> {
     pub fn new(cx: &'s Context<'a>, calls: &'s [Call]) -> Self {
-        let mut open = vec![vec![cx.eval.open(calls.first().map_or(cx.id, |call| call.caller))]];
+        let mut open = vec![vec![cx.eval.with_unknown_inputs(calls.first().map_or(cx.id, |call| call.caller))]];
         for call in calls {
             let parents = open.last().into_iter().flatten();
             open.push(parents.flat_map(|parent| cx.eval.children(parent, &call.block)).collect());
@@ -125,7 +125,7 @@ impl<'s, 'a> Lifter<'s, 'a> {
                 _ => {}
             }
         }
-        let whole = self.exact(expr.bare(), depth, &[], fuel)?;
+        let whole = self.exact(expr.without_parentheses(), depth, &[], fuel)?;
         Some(if path.is_empty() { whole.bracketed_if_conditional() } else { whole.followed_by(access(path)) })
     }
 
@@ -243,12 +243,12 @@ impl<'s, 'a> Lifter<'s, 'a> {
 
     /// The inlined text, in a form that can take the place of a name.
     fn operand(&self, expr: &Expr, depth: usize, fuel: &Fuel) -> Option<String> {
-        let text = self.inlined(expr.bare(), depth, &[], fuel)?;
+        let text = self.inlined(expr.without_parentheses(), depth, &[], fuel)?;
         // A heredoc needs the end of its line.
         if text.starts_with("<<") {
             return None;
         }
-        let needs_brackets = Precedence::of(expr.bare()) < Precedence::Operand || text.contains('\n');
+        let needs_brackets = Precedence::of(expr.without_parentheses()) < Precedence::Operand || text.contains('\n');
         Some(if needs_brackets { format!("({text})") } else { text })
     }
 
@@ -294,7 +294,7 @@ impl<'s, 'a> Lifter<'s, 'a> {
         if let Some(name @ Name::Variable(_)) = Name::of(module.resolve(argument)) {
             return module.get(&name).and_then(variable_type).as_ref() == Some(ty);
         }
-        let caller = eval.open(self.calls[depth].caller);
+        let caller = eval.with_unknown_inputs(self.calls[depth].caller);
         let collection = self.call(depth).and_then(|call| call.value("for_each")).map(|each| eval.value(&caller, each));
         let any_instance = Repetition::Unknown(
             collection

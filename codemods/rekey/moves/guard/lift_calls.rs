@@ -41,7 +41,7 @@ impl<'a> Lifter<'_, 'a> {
             let header = if call.has("count") {
                 Loop::new(&key, Hcl::call("range", [self.as_it_stands(module.resolve(inner), depth)?]))
             } else {
-                Loop::new(&format!("{key}, {value}"), self.as_it_stands(inner.bare(), depth)?)
+                Loop::new(&format!("{key}, {value}"), self.as_it_stands(inner.without_parentheses(), depth)?)
             };
             wrappers.push(Wrapper::Call(CallLoop { depth, header, key }));
         }
@@ -58,7 +58,7 @@ impl<'a> Lifter<'_, 'a> {
             if switch.on_when && depth > 0 {
                 conjuncts(self.module(depth), switch.condition, &Fuel::new(), &mut parts);
             } else {
-                parts.push(switch.condition.bare());
+                parts.push(switch.condition.without_parentheses());
             }
             let is_always_on =
                 |part: &Expr| self.constant(part, depth).is_some_and(|value| value.to_bool() == Ok(switch.on_when));
