@@ -1,4 +1,4 @@
-//! What a codemod is. `docs/architecture.md` walks through writing one.
+//! What a codemod is. `docs/adding-a-codemod.md` walks through writing one.
 //!
 //! A codemod only says what could change. Ignore comments, `--target`, exclusions and `--unsafe` are applied to what it
 //! proposes, so it need not check them.

@@ -9,7 +9,10 @@ use crate::syntax::ExprKind;
 
 pub fn run(cx: &Context<'_>, codemods: &[&'static Codemod]) -> Outcome {
     let mut outcome = Outcome::default();
-    rekey::convert(cx, recognise(cx, codemods), &mut outcome);
+    let is_first_round = cx.run.vetoes.only_within.is_none();
+    if is_first_round {
+        rekey::convert(cx, recognise(cx, codemods), &mut outcome);
+    }
     for codemod in codemods {
         for pass in codemod.passes {
             let mut proposals = Proposals::new(cx, codemod.author(), &mut outcome);
@@ -54,10 +57,11 @@ fn rewrite_expressions<'a>(
             return;
         }
         let Some(decision) = rewrite(cx, place) else { return };
-        let subject = proposals.subject(Declaration::around(place), place.node.span);
+        let subject = proposals.expression_subject(Declaration::around(place), place);
         let as_change = |rewrite: Rewrite| {
             let finding = Finding::fixed(&subject, Code::Rewritten, rewrite.message);
-            Change::new(finding, replace(cx, place, rewrite.new)).assuming(rewrite.assumptions)
+            let change = Change::new(finding, replace(cx, place, rewrite.new)).assuming(rewrite.assumptions);
+            Change { may_match_again: true, ..change }
         };
         proposals.propose(&subject, decision.map(as_change));
     };

@@ -130,7 +130,7 @@ impl<'a> Lengths<'a> {
 
 /// The collections that the block indexes with `count.index`.
 fn indexed<'c, 'a>(cx: &'c Context<'a>, block: &BlockAddr) -> impl Iterator<Item = &'a Expr> + use<'c, 'a> {
-    cx.uses.repetition_in(block).iter().filter_map(|place| Some(place.unwrapped().parent()?.lookup()?.0))
+    cx.uses.repetition_in(block).iter().filter_map(|place| Some(place.unwrapped().parent()?.as_index()?.0))
 }
 
 /// A block that counts `list` but reads only `sort(list)` walks the sorted one.

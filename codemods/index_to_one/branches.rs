@@ -34,7 +34,7 @@ const TAKE_NULL: [&str; 19] = [
 ];
 
 /// Refuses where a null in place of this reference's error could change what a branch beside it gives.
-pub fn ensure_other_branches_stay(cx: &Context<'_>, block: &BlockAddr, whole: &Use<'_>) -> Decided<()> {
+pub fn ensure_other_branches_stay<'a>(cx: &Context<'a>, block: &BlockAddr, whole: &Use<'a>) -> Decided<()> {
     // This walks outwards with the switch off. `inner` failed until now, and so had neither a type nor marks.
     let (mut inner, mut is_null) = (whole.node, true);
     // An expression with the type that `inner` gains, and one with the marks that it gains.

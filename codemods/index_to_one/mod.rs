@@ -42,7 +42,7 @@ fn run<'a>(cx: &Context<'a>, proposals: &mut Proposals<'_, 'a>) {
     for (block, reference) in one::switch_references(cx) {
         let Some(indexed) = reference.next_step().filter(is_index_zero) else { continue };
         let whole = indexed.last_step();
-        let subject = proposals.reference_subject(block, &whole);
+        let subject = proposals.expression_subject(block, &whole);
         // `try` and `can` rely on the very error that `one()` removes.
         if indexed.in_try() || !proposals.is_wanted(&subject) || removed.holds(indexed.node.span) {
             continue;
@@ -55,7 +55,12 @@ fn run<'a>(cx: &Context<'a>, proposals: &mut Proposals<'_, 'a>) {
     }
 }
 
-fn change(cx: &Context<'_>, checks: &one::Checks, subject: &Subject, found: &FirstInstance<'_, '_>) -> Decided<Change> {
+fn change<'a>(
+    cx: &Context<'a>,
+    checks: &one::Checks,
+    subject: &Subject,
+    found: &FirstInstance<'_, 'a>,
+) -> Decided<Change> {
     let FirstInstance { block, reference, indexed, whole, is_guarded } = found;
     let version_note = checks.check(cx, block, &one::steps_between(indexed.node, whole.node))?;
     if cx.would_close_cycle(block, indexed) {

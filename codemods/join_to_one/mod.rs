@@ -36,7 +36,7 @@ fn run<'a>(cx: &Context<'a>, proposals: &mut Proposals<'_, 'a>) {
     let (removed, checks) = (proposals.removed_text(), one::Checks::default());
     for (block, reference) in one::switch_references(cx) {
         let Some(idiom) = recognise(reference) else { continue };
-        let subject = proposals.reference_subject(block, &idiom.whole);
+        let subject = proposals.expression_subject(block, &idiom.whole);
         if proposals.is_wanted(&subject) && !removed.holds(subject.span) {
             proposals.propose(&subject, change(cx, &checks, &subject, block, &idiom));
         }
@@ -57,7 +57,7 @@ fn recognise<'a>(reference: &Use<'a>) -> Option<Idiom<'a>> {
     let padding =
         if let ExprKind::Tuple(items) = &padding.without_parentheses().kind { items } else { padding.call("list")? };
     let pads_with_nothing = matches!(padding, [only] if only.string() == Some(""));
-    let takes_first = whole.node.lookup()?.1.whole_number() == Some(0);
+    let takes_first = whole.node.as_index()?.1.whole_number() == Some(0);
     if !(list.without_parentheses().is(splat.node) && pads_with_nothing && takes_first) {
         return None;
     }

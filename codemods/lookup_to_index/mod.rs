@@ -26,10 +26,10 @@ pub const CODEMOD: Codemod = Codemod {
 
 fn rewrite<'a>(cx: &Context<'a>, place: &Use<'a>) -> Option<Decided<Rewrite>> {
     let [map, key] = place.node.call("lookup")? else { return None };
-    Some(as_index(cx, place, map.without_parentheses(), key))
+    Some(decide(cx, place, map.without_parentheses(), key))
 }
 
-fn as_index(cx: &Context<'_>, place: &Use<'_>, map: &Expr, key: &Expr) -> Decided<Rewrite> {
+fn decide<'a>(cx: &Context<'a>, place: &Use<'a>, map: &Expr, key: &'a Expr) -> Decided<Rewrite> {
     cx.require_engine("an index on any expression", &Version::new(0, 12, 0))?;
     let mut rewrite = Rewrite::to(index_into(cx, place, map, key), "`lookup()` without a default becomes an index");
     // A sensitive key makes the result of `lookup` sensitive. An index does the same on a map, but not on an object.
@@ -43,11 +43,13 @@ fn as_index(cx: &Context<'_>, place: &Use<'_>, map: &Expr, key: &Expr) -> Decide
         let refusal = Refusal::new(Code::RevealsSecret, why, "pass `--unsafe` if none does");
         rewrite.assume("no caller passes a sensitive value for this key", refusal);
     }
-    // `lookup` fails on a list, where an index may not, and `try` or `can` would show that.
+    // `lookup` fails on a list, where an index may not. `try` shows that, and so does the type of a conditional.
     let may_be_a_position = key.string().is_none_or(|text| text.parse::<f64>().is_ok());
-    if place.in_try() && may_be_a_position && !evaluated_type(cx, map).is_keyed() {
+    let shows_in_try = || place.in_try() && !evaluated_type(cx, map).is_keyed();
+    let shows_in_a_branch = || place.in_conditional() && evaluated_type(cx, map).is_ordered();
+    if may_be_a_position && (shows_in_try() || shows_in_a_branch()) {
         let why =
-            "if the collection is a list, `lookup()` fails here and an index may not, which `try` or `can` would show";
+            "if the collection is a list, `lookup()` fails here and an index may not, which would change the result";
         let refusal = Refusal::new(Code::ValueWouldChange, why, "pass `--unsafe` if it is never a list");
         rewrite.assume("the collection is never a list", refusal);
     }

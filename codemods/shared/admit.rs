@@ -4,7 +4,6 @@ use super::context::Context;
 use super::run::Job;
 use crate::base::source::Span;
 use crate::change::{Change, Code, Decided, Refusal, Subject};
-use crate::model::module::Name;
 use crate::model::settings::Target;
 use crate::model::workspace::ModuleId;
 
@@ -19,12 +18,7 @@ pub fn is_wanted(cx: &Context<'_>, subject: &Subject) -> bool {
         && !cx.run.selection.excluded.contains(&subject.span.file)
         && !cx.guard_files.contains(&subject.span.file)
         && !cx.run.vetoes.declined.contains(&subject.span)
-        && cx
-            .run
-            .vetoes
-            .all_but
-            .as_ref()
-            .is_none_or(|open| open.contains(&(subject.module, subject.declaration.clone())))
+        && is_in_this_round(cx, subject)
         && is_targeted(cx, subject)
 }
 
@@ -55,8 +49,14 @@ pub fn admit(cx: &Context<'_>, subject: &Subject, mut change: Change) -> Decided
     Ok(change)
 }
 
+fn is_in_this_round(cx: &Context<'_>, subject: &Subject) -> bool {
+    let Some(open) = &cx.run.vetoes.only_within else { return true };
+    subject.written_in.as_ref().is_some_and(|declaration| open.contains(&(subject.module, declaration.clone())))
+}
+
 fn is_targeted(cx: &Context<'_>, subject: &Subject) -> bool {
-    let blocks = || subject.declaration.name().and_then(Name::as_block).into_iter().chain(&subject.written_in);
+    let declarations = || [&subject.declaration].into_iter().chain(&subject.written_in);
+    let blocks = || declarations().filter_map(|declaration| declaration.name()?.as_block());
     let covers =
         |target: &Target| target.covers_module(cx.routes) || blocks().any(|block| target.names(cx.routes, block));
     cx.settings.targets.is_empty() || cx.settings.targets.iter().any(covers)

@@ -26,9 +26,9 @@ impl<'p, 'a> Proposals<'p, 'a> {
         Subject { codemod: self.author, module: self.cx.id, declaration: declaration.into(), span, written_in: None }
     }
 
-    /// The same for a reference to `block`, which is written elsewhere.
-    pub fn reference_subject(&self, block: &BlockAddr, reference: &Use<'_>) -> Subject {
-        Subject { written_in: reference.owner(), ..self.subject(block, reference.node.span) }
+    /// The same for an expression, which may be written in another declaration than the one that it is about.
+    pub fn expression_subject(&self, declaration: impl Into<Declaration>, place: &Use<'_>) -> Subject {
+        Subject { written_in: Some(Declaration::around(place)), ..self.subject(declaration, place.node.span) }
     }
 
     /// The wanted blocks that have this argument, and of which no earlier pass has said anything.

@@ -27,8 +27,8 @@ pub struct Vetoes {
     pub declined: HashSet<Span>,
     /// These conflict with another change, or with another module that links their file.
     pub refused: HashMap<SubjectId, Refusal>,
-    /// Set when the codemods run again on edited text, where only these declarations may change.
-    pub all_but: Option<HashSet<(ModuleId, Declaration)>>,
+    /// Set when the codemods run again on edited text, where only the expressions in these declarations may change.
+    pub only_within: Option<HashSet<(ModuleId, Declaration)>>,
 }
 
 /// Something that a list is made from, in the module instance with this serial.

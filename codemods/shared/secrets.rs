@@ -1,89 +1,102 @@
-//! Whether an expression may be sensitive or ephemeral, in any instance of its block and in any deployment.
+//! Whether an expression may be sensitive or ephemeral.
+//!
+//! Another deployment may take other branches, and give the block other instances. So an expression is judged by all
+//! the references that it is made from, and not by the value that it has today.
 
 use super::context::Context;
 use crate::base::address::BlockAddr;
-use crate::eval::value::{Marks, Value};
+use crate::eval::value::{Cause, Marks, Value};
 use crate::instance::{Instance, Repetition};
 use crate::model::module::{Name, meta_reference};
 use crate::model::references::Use;
 use crate::model::workspace::Deployment;
 use crate::syntax::{Expr, ExprKind};
+use foldhash::HashSet;
 use std::rc::Rc;
 
 /// Whether `expr`, which stands at or around `place`, reads or makes a secret. What it reads of `except` is left out.
-pub fn may_be_secret(cx: &Context<'_>, place: &Use<'_>, expr: &Expr, except: Option<&BlockAddr>) -> bool {
-    let is_secret = |_: &Instance, value: &Value| value.deep_marks().intersects(Marks::SECRET);
-    expr.any(&|node| node.call("sensitive").is_some())
-        || any_value(cx, place, &references_in(place, expr, except), &is_secret)
+pub fn may_be_secret<'a>(cx: &Context<'a>, place: &Use<'a>, expr: &'a Expr, except: Option<&BlockAddr>) -> bool {
+    let sources = sources_of(cx, place, expr, except);
+    let is_secret = |value: &Value| value.deep_marks().intersects(Marks::SECRET);
+    !sources.is_empty() && cx.module_instances().iter().any(|own| any_value(cx, own, &sources, is_secret))
 }
 
 /// Whether `expr` reads something that callers which we cannot see may set to a secret.
-pub fn may_be_secret_for_unseen_callers(cx: &Context<'_>, place: &Use<'_>, expr: &Expr) -> bool {
-    let is_up_to_them = |module_instance: &Instance, value: &Value| {
-        cx.is_in_deployment(module_instance, Deployment::is_stand_in) && !value.is_wholly_known()
+pub fn may_be_secret_for_unseen_callers<'a>(cx: &Context<'a>, place: &Use<'a>, expr: &'a Expr) -> bool {
+    let sources = sources_of(cx, place, expr, None);
+    let is_up_to_them = |own: &Rc<Instance>| {
+        cx.is_in_deployment(own, Deployment::is_stand_in)
+            && any_value(cx, own, &sources, |value| !value.is_wholly_known())
     };
-    any_value(cx, place, &references_in(place, expr, None), &is_up_to_them)
+    !sources.is_empty() && cx.module_instances().iter().any(is_up_to_them)
 }
 
-/// The references that `expr` is made from. They are judged one by one, since an expression that fails shows no marks.
-fn references_in<'e>(place: &Use<'e>, expr: &'e Expr, except: Option<&BlockAddr>) -> Vec<&'e Expr> {
-    let is_excepted = |node: &Expr| except.is_some() && node.any(&|part| Name::block_of(part).as_ref() == except);
-    let mut references = Vec::new();
-    expr.walk(&mut |_, node| {
-        let is_a_reference = matches!(node.origin().kind, ExprKind::Root(_));
-        // The engine allows no secret in the keys of instances.
-        let is_an_instance_key = matches!(meta_reference(node), Some(("count", "index") | ("each", "key")));
-        if is_a_reference && !is_an_instance_key && !is_excepted(node) {
-            references.push(node);
-        }
-        !is_a_reference
-    });
-    // A loop variable is as secret as what the loop walks.
-    if expr.any(&|node| matches!(node.kind, ExprKind::Bound(_))) {
+/// The references in `expr`, and in what its loop variables, `each.value` and `self` stand for.
+fn sources_of<'a>(cx: &Context<'a>, place: &Use<'a>, expr: &'a Expr, except: Option<&BlockAddr>) -> Vec<&'a Expr> {
+    let owner = || cx.module.block(&place.owner()?);
+    let mut all = vec![expr];
+    let any_has = |all: &[&Expr], test: fn(&Expr) -> bool| all.iter().any(|expr| expr.any(&test));
+    if any_has(&all, |node| matches!(node.kind, ExprKind::Bound(_))) {
         for outer in &place.ancestors {
             if let ExprKind::For(body) = &outer.kind {
-                references.push(&body.collection);
+                all.push(&body.collection);
             }
         }
-        references.extend(place.nested.iter().filter_map(|dynamic| dynamic.body.value("for_each")));
+        all.extend(place.nested.iter().filter_map(|dynamic| dynamic.body.value("for_each")));
     }
+    if any_has(&all, |node| node.keyword() == Some("self")) {
+        all.extend(owner().iter().flat_map(|decl| decl.arguments()).map(|(_, value)| value));
+    }
+    // The engine allows no secret in `each.key` or `count.index`.
+    if any_has(&all, |node| meta_reference(node) == Some(("each", "value"))) {
+        all.extend(owner().and_then(|decl| decl.value("for_each")).or(place.top.body.value("for_each")));
+    }
+    let is_excepted = |node: &Expr| except.is_some() && node.any(&|part| Name::block_of(part).as_ref() == except);
+    all.into_iter().flat_map(references_in).filter(|reference| !is_excepted(reference)).collect()
+}
+
+/// Each whole reference, such as `var.a.b[0]`, and each call of `sensitive`.
+fn references_in(expr: &Expr) -> Vec<&Expr> {
+    let mut references = Vec::new();
+    expr.walk(&mut |_, node| {
+        let is_a_reference =
+            matches!(&node.origin().kind, ExprKind::Root(root) if !matches!(root.as_str(), "count" | "each" | "self"));
+        let is_a_source = is_a_reference || node.call("sensitive").is_some();
+        if is_a_source {
+            references.push(node);
+        }
+        !is_a_source
+    });
     references
 }
 
-type Test<'t> = &'t dyn Fn(&Instance, &Value) -> bool;
-
-fn any_value(cx: &Context<'_>, place: &Use<'_>, references: &[&Expr], test: Test<'_>) -> bool {
-    if references.is_empty() {
-        return false;
-    }
-    let varies = references.iter().any(|reference| reference.mentions("each") || reference.mentions("count"));
-    let repeated_block = if varies { place.owner() } else { None };
-    cx.module_instances().iter().any(|module_instance| {
-        let repetitions = match &repeated_block {
-            Some(block) => cx.eval.expand(module_instance, block).instances,
-            None => [Repetition::Single].into(),
-        };
-        repetitions.iter().any(|repetition| {
-            references.iter().any(|reference| passes(cx, module_instance, repetition, reference, test))
-        })
-    })
-}
-
-/// A reference that cannot be evaluated, such as one with a loop variable for its index, is judged by its parts.
-fn passes(
-    cx: &Context<'_>,
+/// A value that fails shows no marks, so a reference that fails is judged by its parts, and a local by its definition.
+fn any_value<'a>(
+    cx: &Context<'a>,
     module_instance: &Rc<Instance>,
-    repetition: &Repetition,
-    reference: &Expr,
-    test: Test<'_>,
+    sources: &[&'a Expr],
+    test: impl Fn(&Value) -> bool,
 ) -> bool {
-    let mut found = false;
-    reference.walk(&mut |_, node| match cx.eval.eval(module_instance, repetition, node) {
-        Ok(value) => {
-            found |= test(module_instance, &value);
-            false
+    let (mut open, mut followed, mut found) = (sources.to_vec(), HashSet::default(), false);
+    while !found && let Some(source) = open.pop() {
+        let mut has_failed = false;
+        source.walk(&mut |_, node| match cx.eval.eval(module_instance, &Repetition::Single, node) {
+            Ok(value) => {
+                found |= test(&value);
+                has_failed |= matches!(value.deep_cause(), Some(Cause::Unsupported(_)));
+                false
+            }
+            Err(_) => {
+                found |= node.call("sensitive").is_some();
+                has_failed = true;
+                true
+            }
+        });
+        if has_failed {
+            let mut steps = std::iter::successors(Some(source), |node| node.traversed());
+            let definition = steps.find_map(|node| cx.module.definition(node)).filter(|own| followed.insert(own.span));
+            open.extend(definition.into_iter().flat_map(references_in));
         }
-        Err(_) => true,
-    });
+    }
     found
 }

@@ -47,7 +47,7 @@ pub fn type_of(cx: &Context<'_>, expr: &Expr) -> Type {
 /// The declared type of the `a` in `module.x[0].a`.
 fn output_type(cx: &Context<'_>, expr: &Expr) -> Option<Type> {
     let (instance, name) = expr.member()?;
-    let callee = cx.workspace.callee(cx.id, &Name::block_of(instance.lookup()?.0)?)?;
+    let callee = cx.workspace.callee(cx.id, &Name::block_of(instance.as_index()?.0)?)?;
     let output = cx.workspace.module(callee).get(&Name::Output(name.into()))?;
     variable_type(output).filter(Type::is_exact).map(|ty| ty.without_defaults())
 }
@@ -82,7 +82,7 @@ fn all_branches(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
 /// The `a` of `x.a` or `x[key].a`, where a schema gives it a type.
 fn provider_attribute<'e>(cx: &Context<'_>, expr: &'e Expr) -> Option<&'e str> {
     let (object, name) = expr.member()?;
-    let block = Name::block_of(object).or_else(|| Name::block_of(object.lookup()?.0))?;
+    let block = Name::block_of(object).or_else(|| Name::block_of(object.as_index()?.0))?;
     let BlockAddr::Resource { kind, .. } = &block else { return None };
     let is_one_instance = cx.module.block(&block)?.is_repeated() == Name::block_of(object).is_none();
     if is_one_instance && (TEXT_ATTRIBUTES.contains(&name) || is_typed(kind)) { Some(name) } else { None }

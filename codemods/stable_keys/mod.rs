@@ -62,7 +62,7 @@ fn keys_of_loop<'a>(cx: &Context<'a>, whole: &'a Expr, body: &'a For) -> Keys<'a
     if let Some(list) = positions_of(cx, &body.collection)
         && holds_variable(key, &body.value_var)
     {
-        let lookup = body.value.without_parentheses().lookup();
+        let lookup = body.value.without_parentheses().as_index();
         let reads_item =
             lookup.is_some_and(|(found, index)| cx.module.same(found, list) && is_variable(index, &body.value_var));
         let is_plain = is_the_key(&body.value_var) && reads_item && body.filter.is_none();
@@ -128,7 +128,7 @@ fn holds_variable(key: &Expr, variable: &str) -> bool {
     let mut found = false;
     key.walk(&mut |_, node| {
         found |= node.keyword() == Some(variable);
-        node.traversed().is_none() && node.lookup().is_none()
+        node.traversed().is_none() && node.as_index().is_none()
     });
     found
 }

@@ -107,7 +107,7 @@ fn pin<'a>(
         let why = "the block looks up its position in more than one way";
         return Err(Refusal::new(Code::CannotPin, why, "write the table of numbers by hand"));
     }
-    let mut edits: Vec<Edit> = all.iter().map(|search| pins.lookup().replacing(search.call.node.span)).collect();
+    let mut edits: Vec<Edit> = all.iter().map(|search| pins.number().replacing(search.call.node.span)).collect();
     edits.push(pins.table(cx, first.call.top));
     let finding =
         Finding::fixed(&block.subject, Code::Converted, format!("its positions are pinned in `local.{}`", pins.name));

@@ -58,6 +58,12 @@ fn of_two_edits_of_one_span_the_second_is_made_on_the_result_of_the_first() {
 }
 
 #[test]
+fn a_result_that_matches_again_is_rewritten_in_the_same_run() {
+    let results = only(&["sample-functions"]).on(".", &[("main.tf", &locals("ancient(1)"))]);
+    assert_eq!(changed_files(&results), [("main.tf".to_owned(), locals("current(1)").as_str())]);
+}
+
+#[test]
 fn a_change_that_had_to_wait_is_not_made_behind_a_reviewers_back() {
     let run = Run { answer: Some(Answer::Yes), ..only(&["sample-functions", "sample-arguments"]) };
     let results = run.on(".", &[("main.tf", &locals("outdated(\"old\")"))]);

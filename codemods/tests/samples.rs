@@ -13,7 +13,7 @@ use crate::syntax::{Expr, ExprKind, Operator};
 const SAMPLE: Codemod =
     Codemod { name: "", summary: "", page: "", is_default: false, labels: Labels::PLAIN, triggers: &[], passes: &[] };
 
-/// `either(a, b)` becomes `a || b`, `outdated(…)` becomes `current(…)`, and `ping` and `pong` become each other.
+/// `either(a, b)` becomes `a || b`, `ancient` becomes `outdated` and that `current`, and `ping` and `pong` become each other.
 pub const FUNCTIONS: Codemod = Codemod {
     name: "sample-functions",
     triggers: &[Trigger::Text("(")],
@@ -38,6 +38,7 @@ fn replace_function(_: &Context<'_>, place: &Use<'_>) -> Option<Decided<Rewrite>
     let call = |function| Hcl::call(function, args.iter().map(Hcl::from));
     let new = match (name.as_str(), &args[..]) {
         ("either", [left, right]) => Hcl::from(left).binary(Operator::Or, right),
+        ("ancient", _) => call("outdated"),
         ("outdated", _) => call("current"),
         ("ping", _) => call("pong"),
         ("pong", _) => call("ping"),

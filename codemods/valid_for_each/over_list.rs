@@ -102,7 +102,7 @@ fn ensure_not_read_by_position(cx: &Context<'_>, block: &BlockAddr) -> Decided<(
         matches!(&step.node.kind, ExprKind::Splat { .. })
             || step
                 .node
-                .lookup()
+                .as_index()
                 .is_some_and(|(_, index)| matches!(index.kind, ExprKind::Number(_)) || index.mentions("count"))
     };
     let Some(step) = cx.uses.of_block(block).iter().filter_map(Use::next_step).find(is_by_position) else {
@@ -122,7 +122,7 @@ fn edits<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, list: &Expr, keying: &
     };
     let mut edits = vec![block.with_value(for_each)];
     let reads_the_list =
-        |outer: &Use<'_>| outer.node.lookup().is_some_and(|(collection, _)| cx.module.same(collection, list));
+        |outer: &Use<'_>| outer.node.as_index().is_some_and(|(collection, _)| cx.module.same(collection, list));
     for key in
         cx.uses.repetition_in(block.address).iter().filter(|key| meta_reference(key.node) == Some(("each", "key")))
     {
@@ -143,7 +143,7 @@ fn is_meant_as_position(cx: &Context<'_>, key: &Use<'_>) -> bool {
         return false;
     }
     let Some(parent) = key.parent() else { return false };
-    if let Some((list, index)) = parent.lookup() {
+    if let Some((list, index)) = parent.as_index() {
         return index.is(key.node)
             && cx.module_instances().iter().all(|own| cx.eval.value(own, list).ty().is_ordered());
     }

@@ -16,6 +16,8 @@ pub struct Change {
     pub moves: Vec<BlockMoves>,
     pub assumptions: Assumptions,
     pub findings: Vec<Finding>,
+    /// Whether the codemods should look at the result again, since it may match one of them.
+    pub may_match_again: bool,
 }
 
 /// A configuration file to add to a module. If the name is taken, it gets a number: `STEM_2.tf`.
@@ -65,6 +67,7 @@ impl Change {
         self.moves.extend(other.moves);
         self.assumptions.append(other.assumptions);
         self.findings.extend(other.findings);
+        self.may_match_again |= other.may_match_again;
     }
 
     /// The spans by which the change is known when its modules are planned again.

@@ -100,8 +100,9 @@ pub struct Subject {
     pub declaration: Declaration,
     /// The text that reports point to.
     pub span: Span,
-    /// For a reference to the declaration, the block in which it is written. `--target` may name either.
-    pub written_in: Option<BlockAddr>,
+    /// Set if the text is an expression: the declaration in which it is written. For a reference that is not the one
+    /// above, and `--target` may name either.
+    pub written_in: Option<Declaration>,
 }
 
 impl Subject {

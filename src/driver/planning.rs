@@ -5,7 +5,7 @@ use crate::base::paths::relative;
 use crate::base::source::{Problem, Span};
 use crate::change::Change;
 use crate::load::{Batch, Progress, TrackedFiles};
-use crate::planner::{Group, Job, Output, Planner, Writes, make_deferred_changes};
+use crate::planner::{Group, Job, Output, Planner, Writes, run_until_settled};
 use crate::report::Places;
 use rayon::prelude::*;
 use std::path::Path;
@@ -62,9 +62,9 @@ impl Planning<'_> {
         groups.par_iter().with_max_len(GROUPS_PER_TASK).map(|group| self.assemble_group(group)).collect()
     }
 
-    /// Adds the changes that had to wait because their edits overlapped others.
-    pub fn make_deferred_changes(&self, groups: &mut [Group], writes: &mut [Result<Writes, Problem>]) {
-        make_deferred_changes(self.planner, groups, writes);
+    /// Adds the changes that had to wait for others, or that others have made possible.
+    pub fn run_until_settled(&self, groups: &mut [Group], writes: &mut [Result<Writes, Problem>]) {
+        run_until_settled(self.planner, groups, writes);
     }
 
     fn assemble_group(&self, group: &Group) -> Result<Writes, Problem> {

@@ -80,9 +80,9 @@ impl Driver<'_> {
             review(planning, &mut groups, reviewer)?;
         }
         let mut writes = planning.assemble_groups(&groups);
-        // A reviewer has not seen those, so they stay in the report for the next run.
+        // A reviewer has not seen what later rounds would change, so that is left for the next run.
         if self.reviewer.is_none() {
-            planning.make_deferred_changes(&mut groups, &mut writes);
+            planning.run_until_settled(&mut groups, &mut writes);
         }
         let write_problems =
             if self.request.is_writing { save(&batch.workspace, files, &groups, &mut writes) } else { Vec::new() };

@@ -122,7 +122,12 @@ impl Hcl {
                 self.text.0.push(Piece::New("\n".to_owned()));
             }
         }
-        if has_line_end_outside_brackets(&self.plain(sources)) { self.in_brackets() } else { self }
+        let text = self.plain(sources);
+        // A loop variable may be called `for`, and would start a loop of its own after `[` or `{`.
+        let starts_with_for = text
+            .strip_prefix("for")
+            .is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || "_-".contains(c)));
+        if starts_with_for || has_line_end_outside_brackets(&text) { self.in_brackets() } else { self }
     }
 
     /// The edit that puts this in place of the expression at `span`. It adds no brackets.

@@ -200,6 +200,7 @@ fn space_between(text: &str, previous: Option<Token>, left: Token, right: Token)
         ((_, "-"), _) => !previous.is_none_or(starts_operand),
         ((Open(b'{'), _), (Close(b'}'), _)) => false,
         ((Open(b'{'), _), _) | (_, (Close(b'}'), _)) => true,
+        ((SequenceOpen, _), (Open(b'{'), _)) | ((Close(b'}'), _), (SequenceClose, _)) => true,
         ((SequenceClose, _), (SequenceOpen, _)) => false,
         _ => bracket_change(&left) <= 0 && bracket_change(&right) >= 0,
     }

@@ -116,12 +116,12 @@ impl<'a> EditSet<'a> {
             let replaced = edit.span.start - offset..edit.span.end - offset;
             let mut result = Rendered { replaced: edit.span, text: String::new(), comments: HashSet::default() };
             self.render(edit, &mut result, 0)?;
-            let mut text = result.text.replace("\r\n", "\n").replace('\n', line_end);
+            let mut text = String::new();
             let is_lost = |comment: &Token| !result.comments.contains(&(offset + comment.start));
             for comment in comments::within(&tokens, replaced.clone()).filter(is_lost) {
                 let words = comment.text(old);
                 if comment.kind == TokenKind::BlockComment {
-                    text = format!("{words} {text}");
+                    text += &format!("{words} ");
                     continue;
                 }
                 let (mut start, mut indent) = layout::line_start(&tokens, old, replaced.start);
@@ -134,6 +134,7 @@ impl<'a> EditSet<'a> {
                 }
                 comments_above.push((start..start, format!("{indent}{words}{line_end}")));
             }
+            text += &result.text.replace("\r\n", "\n").replace('\n', line_end);
             replacements.push((replaced, text));
         }
         replacements.append(&mut comments_above);

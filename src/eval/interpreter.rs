@@ -344,7 +344,6 @@ impl<'s> Interpreter<'s> {
     }
 
     fn call(&mut self, name: &str, args: &'s [Expr], expand: bool) -> Evaluated {
-        let name = name.strip_prefix("core::").unwrap_or(name);
         // These functions need their arguments as expressions.
         match (name, args) {
             ("try" | "can", _) if expand => return Err(Failure::Unsure("`try` with `...`")),

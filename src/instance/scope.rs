@@ -155,7 +155,7 @@ impl InstanceScope<'_, '_> {
     /// Reads `module.name.output` or `module.name[0].output` alone, since the other outputs may depend on the reader.
     fn single_output(&self, expr: &Expr) -> Option<Value> {
         let (call, output) = expr.member()?;
-        let (block, key) = match call.lookup() {
+        let (block, key) = match call.as_index() {
             Some((block, key)) => (block, Some(literal_key(key)?)),
             None => (call, None),
         };

@@ -57,7 +57,7 @@ pub fn in_linked_files(
     conflicts
 }
 
-/// Of two changes whose edits cannot both be applied, the later one waits. One with moves never does.
+/// Of two changes whose edits cannot both be applied, the later one waits, as long as it only rewrites expressions.
 pub fn overlapping(sources: &Sources, changes: &[Change]) -> Conflicts {
     if changes.len() < 2 {
         return Conflicts::new();
@@ -75,14 +75,18 @@ pub fn overlapping(sources: &Sources, changes: &[Change]) -> Conflicts {
         let mut pair = pair.map(|edit| owners[&std::ptr::from_ref(edit)]);
         pair.sort_unstable();
         if pair[0] != pair[1] {
-            waiting.extend(pair.into_iter().rfind(|position| changes[*position].moves.is_empty()));
+            waiting.extend(pair.into_iter().rfind(|position| can_wait(&changes[*position])));
         }
     }
     waiting.into_iter().flat_map(|position| refusing(&changes[position], must_wait())).collect()
 }
 
+fn can_wait(change: &Change) -> bool {
+    change.moves.is_empty() && change.findings.iter().all(|finding| finding.subject.written_in.is_some())
+}
+
 /// Moves are worked out from the files and states as they are, so they cannot be made on edited text.
-pub fn with_moves(changes: &[Change]) -> Conflicts {
+pub fn needing_moves(changes: &[Change]) -> Conflicts {
     changes.iter().filter(|change| !change.moves.is_empty()).flat_map(|change| refusing(change, must_wait())).collect()
 }
 

@@ -12,5 +12,5 @@ pub use crate::codemods::Job;
 pub use assemble::Output;
 pub use file_change::{FileChange, Writes};
 pub use guard_file::GuardSummary;
-pub use rounds::make_deferred_changes;
+pub use rounds::run_until_settled;
 pub use run::{Group, Planner};

@@ -1,15 +1,16 @@
-//! Making the changes that had to wait because their edits overlapped others.
+//! Running the codemods again on edited text, until nothing changes.
 //!
-//! The codemods run again on the edited text, in the declarations where that happened, until nothing changes.
+//! A change may have had to wait because its edits overlapped others, and a rewritten expression may match another
+//! codemod. Later rounds look only at expressions, and only in the declarations where one of those happened.
 
 use super::assemble::{Output, authors};
 use super::file_change::{Writes, our_fault};
 use super::run::{Group, Planner};
 use crate::base::source::{Problem, Span};
-use crate::change::{Change, Code, Declaration, Finding};
+use crate::change::{Change, Code, Declaration, Finding, Subject};
 use crate::codemods::Vetoes;
 use crate::model::workspace::ModuleId;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -17,17 +18,20 @@ use std::path::PathBuf;
 /// Two codemods that undo each other would otherwise go on for ever.
 const MAX_ROUNDS: usize = 10;
 
+/// The declaration in which an expression is written.
+type Home = (ModuleId, Declaration);
+
 /// A group that needs another round.
 struct Unsettled<'g> {
     group: &'g mut Group,
     writes: &'g mut Result<Writes, Problem>,
-    /// Each declaration in which edits overlapped, with the first place of that in the text that the user has.
-    /// The findings of later rounds point there, since their own spans are in a text that nobody sees.
-    places: HashMap<(ModuleId, Declaration), Span>,
+    /// Each declaration to look at again, with a place in the text that the user has. The findings of later rounds
+    /// point there, since their own spans are in a text that nobody sees.
+    places: HashMap<Home, Span>,
 }
 
 /// `writes` has one item for each group. Both gain what the later rounds change and find.
-pub fn make_deferred_changes(planner: &Planner<'_>, groups: &mut [Group], writes: &mut [Result<Writes, Problem>]) {
+pub fn run_until_settled(planner: &Planner<'_>, groups: &mut [Group], writes: &mut [Result<Writes, Problem>]) {
     let mut open: Vec<Unsettled<'_>> = groups.iter_mut().zip(writes).filter_map(Unsettled::new).collect();
     for round in 1..=MAX_ROUNDS {
         if open.is_empty() {
@@ -58,28 +62,33 @@ pub fn make_deferred_changes(planner: &Planner<'_>, groups: &mut [Group], writes
     }
 }
 
+fn home_of(subject: &Subject) -> Option<Home> {
+    Some((subject.module, subject.written_in.clone()?))
+}
+
 impl<'g> Unsettled<'g> {
     fn new((group, writes): (&'g mut Group, &'g mut Result<Writes, Problem>)) -> Option<Self> {
-        let is_deferred = |finding: &Finding| finding.code == Code::OverlappingEdit;
-        if writes.is_err() || !group.outcome.refusals.iter().any(is_deferred) {
-            return None;
-        }
+        let waiting = group.outcome.refusals.iter().filter(|finding| finding.code == Code::OverlappingEdit);
+        let rewritten =
+            group.outcome.changes.iter().filter(|change| change.may_match_again).flat_map(|change| &change.findings);
         let mut places = HashMap::default();
-        for Finding { subject, .. } in group.outcome.refusals.extract_if(.., |finding| is_deferred(finding)) {
-            places.entry((subject.module, subject.declaration)).or_insert(subject.span);
+        for Finding { subject, .. } in waiting.chain(rewritten) {
+            if let Some(home) = home_of(subject) {
+                places.entry(home).or_insert(subject.span);
+            }
         }
-        Some(Self { group, writes, places })
+        if writes.is_ok() && !places.is_empty() { Some(Self { group, writes, places }) } else { None }
     }
 
     /// Returns whether anything changed.
     fn run_again(&mut self, planner: &Planner<'_>, output: &Output<'_>, round: usize) -> Result<bool, Problem> {
-        let vetoes = Vetoes { all_but: Some(self.places.keys().cloned().collect()), ..Vetoes::default() };
+        let vetoes = Vetoes { only_within: Some(self.places.keys().cloned().collect()), ..Vetoes::default() };
         let next = planner.plan_with(self.group.modules.clone(), vetoes);
         if let Some(problem) = planner.late_problem(&next) {
             return Err(problem);
         }
         if next.outcome.changes.is_empty() {
-            self.add_new_refusals(next.outcome.refusals);
+            self.update_refusals(next.outcome.refusals);
             return Ok(false);
         }
         let changes: Vec<&Change> = next.outcome.changes.iter().collect();
@@ -98,22 +107,22 @@ impl<'g> Unsettled<'g> {
         Ok(true)
     }
 
-    /// Those that the first round made too are reported already.
-    fn add_new_refusals(&mut self, refusals: Vec<Finding>) {
-        for refusal in refusals {
-            let is_the_same = |known: &Finding| {
-                (known.subject.module, &known.subject.declaration, &known.message)
-                    == (refusal.subject.module, &refusal.subject.declaration, &refusal.message)
-            };
-            if !self.group.outcome.refusals.iter().any(is_the_same) {
-                let refusal = self.in_original_text(refusal);
-                self.group.outcome.refusals.extend(refusal);
-            }
-        }
+    /// The last round says what is left alone in the end. Where the first said the same, its exact place is kept.
+    fn update_refusals(&mut self, last: Vec<Finding>) {
+        let gist =
+            |finding: &Finding| (home_of(&finding.subject), finding.subject.codemod.name, finding.message.clone());
+        let still_true: HashSet<_> = last.iter().map(gist).collect();
+        let was_looked_at =
+            |finding: &Finding| home_of(&finding.subject).is_some_and(|home| self.places.contains_key(&home));
+        self.group.outcome.refusals.retain(|first| !was_looked_at(first) || still_true.contains(&gist(first)));
+        let known: HashSet<_> = self.group.outcome.refusals.iter().map(gist).collect();
+        let new = last.into_iter().filter(|finding| !known.contains(&gist(finding)));
+        let new: Vec<Finding> = new.filter_map(|finding| self.in_original_text(finding)).collect();
+        self.group.outcome.refusals.extend(new);
     }
 
     fn in_original_text(&self, mut finding: Finding) -> Option<Finding> {
-        finding.subject.span = *self.places.get(&(finding.subject.module, finding.subject.declaration.clone()))?;
+        finding.subject.span = *self.places.get(&home_of(&finding.subject)?)?;
         finding.obstacle = None;
         Some(finding)
     }

@@ -87,8 +87,8 @@ impl Planner<'_> {
             let changes = &group.outcome.changes;
             let mut conflicts = conflicts::in_linked_files(self.workspace, self.selection, self.show, changes);
             conflicts.extend(conflicts::overlapping(&self.workspace.sources, changes));
-            if group.vetoes.all_but.is_some() {
-                conflicts.extend(conflicts::with_moves(changes));
+            if group.vetoes.only_within.is_some() {
+                conflicts.extend(conflicts::needing_moves(changes));
             }
             conflicts.retain(|(subject, _)| !group.vetoes.refused.contains_key(subject));
             if conflicts.is_empty() {

@@ -161,7 +161,7 @@ impl Expr {
     }
 
     /// The collection and the position in `collection[position]` or `element(collection, position)`.
-    pub fn lookup(&self) -> Option<(&Self, &Self)> {
+    pub fn as_index(&self) -> Option<(&Self, &Self)> {
         match (&self.kind, self.call("element")) {
             (ExprKind::Index(collection, position), _) => Some((collection, position)),
             (ExprKind::Call { .. }, Some([collection, position])) => Some((collection, position)),

@@ -33,8 +33,8 @@ impl Rewrite {
 
         let ran = run(case.command.name());
         let after = project.tree();
-        run(case.command.name());
-        assert!(project.tree() == after, "a second run changed files again");
+        let second = run(case.command.name());
+        assert!(project.tree() == after, "a second run changed files again:\n{}", second.all());
 
         for name in case.link_names() {
             assert!(project.root.join(name).is_symlink(), "{name} is no longer a link");

@@ -134,7 +134,7 @@ fn choose_key<'a>(cx: &Context<'a>, family: &Family<'a>, shape: ListShape, sampl
 /// Whether dropping a repeated item from a list that we have not seen would change a value, with no guard to stop it.
 fn would_hide_a_repeat<'a>(cx: &Context<'a>, family: &Family<'a>) -> bool {
     let reads_its_item = |place: &Use<'a>| {
-        let lookup = place.unwrapped().parent().and_then(Expr::lookup);
+        let lookup = place.unwrapped().parent().and_then(Expr::as_index);
         lookup.is_some_and(|(list, _)| cx.module.same(list, family.collection))
     };
     let counts_it = |place: &Use<'a>| place.last_step().passed_to("length").is_some();

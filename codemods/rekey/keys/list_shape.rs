@@ -49,6 +49,6 @@ fn is_indexed<'a>(cx: &Context<'a>, family: &Family<'a>) -> bool {
     let mut positions = family.members().iter().flat_map(|member| cx.uses.repetition_in(member.address()));
     positions.any(|place| {
         !place.in_try()
-            && place.parent().and_then(Expr::lookup).is_some_and(|(list, _)| cx.module.same(list, family.collection))
+            && place.parent().and_then(Expr::as_index).is_some_and(|(list, _)| cx.module.same(list, family.collection))
     })
 }

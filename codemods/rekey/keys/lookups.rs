@@ -16,20 +16,20 @@ pub enum Base {
 }
 
 /// A collection that holds, in the list's order, the same part of each item or instance.
-pub struct Lookup<'a> {
+pub struct IndexedList<'a> {
     pub base: Base,
     /// The traversals that lead to that part, in the order in which they apply.
     pub steps: Vec<&'a Expr>,
 }
 
 /// What `reader` gets by indexing `collection` with its position. Returns `None` if the key cannot find the same.
-pub fn resolve_lookup<'a>(
+pub fn resolve_indexed_list<'a>(
     cx: &Context<'a>,
     family: &Family<'a>,
     shape: ListShape,
     reader: &Member<'a>,
     mut collection: &'a Expr,
-) -> Option<Lookup<'a>> {
+) -> Option<IndexedList<'a>> {
     let is_own = |expr: &Expr| cx.module.same(expr, family.collection);
     let mut steps = Vec::new();
     // Whether it is the first list in a `concat`, where more items follow.
@@ -39,7 +39,7 @@ pub fn resolve_lookup<'a>(
         if let Some(base) = own_base(cx, family, shape, collection) {
             // `concat` may convert items to the type of what follows them, unless they are strings.
             let may_convert = is_padded && base == Base::Items && !(shape.all_strings && steps.is_empty());
-            return if may_convert { None } else { Some(Lookup { base, steps }) };
+            return if may_convert { None } else { Some(IndexedList { base, steps }) };
         }
         if let Some(sibling) = Name::block_of(inner).and_then(|block| family.member(&block)) {
             // The padding is what the reader gets while the sibling is switched off.
@@ -47,7 +47,7 @@ pub fn resolve_lookup<'a>(
             // Keys that are positions sort as text, so only a direct index finds such a sibling.
             let is_in_order = sibling.has_count() || (steps.is_empty() && !is_padded);
             let base = Base::Sibling(sibling.address().clone());
-            return if is_in_order && !may_read_padding { Some(Lookup { base, steps }) } else { None };
+            return if is_in_order && !may_read_padding { Some(IndexedList { base, steps }) } else { None };
         }
 
         if let Some((source, each)) = projected(inner) {

@@ -23,7 +23,7 @@ pub use conventions::names_a_secret;
 pub use distrust::find_contradictions;
 pub use key_plan::KeyPlan;
 pub use keying::{Keying, access};
-pub use lookups::{Base, Lookup, resolve_lookup};
+pub use lookups::{Base, IndexedList, resolve_indexed_list};
 pub use member_check::check_member;
 pub use sample::{Need, items_of};
 pub use state_arguments::configured_arguments;

@@ -1,7 +1,7 @@
 //! The arguments of a block by which its instances in a state can be told apart.
 
 use super::list_shape::ListShape;
-use super::lookups::{Base, resolve_lookup};
+use super::lookups::{Base, resolve_indexed_list};
 use crate::base::address::{BlockAddr, Key, position_in};
 use crate::codemods::rekey::recognise::{Family, Member, Numbering};
 use crate::codemods::shared::Context;
@@ -31,9 +31,9 @@ pub fn state_arguments<'a>(
         return Vec::new();
     }
     let items = if shape.is_map { Base::Keys } else { Base::Items };
-    let is_item = |expr: &'a Expr| match expr.lookup() {
+    let is_item = |expr: &'a Expr| match expr.as_index() {
         Some((collection, position)) if member.is_position(position.without_parentheses()) => {
-            resolve_lookup(cx, family, shape, member, collection)
+            resolve_indexed_list(cx, family, shape, member, collection)
                 .is_some_and(|found| found.steps.is_empty() && found.base == items)
         }
         _ => matches!(member.iteration.numbering, Numbering::Plain) && meta_reference(expr) == Some(("each", "value")),

@@ -52,5 +52,5 @@ pub fn steps_text(steps: &[&Expr]) -> Text {
 
 /// Whether a traversal goes past an instance's own attributes, to parts that some instances may lack.
 pub fn goes_within(steps: &Expr) -> bool {
-    steps.traversed().is_some_and(|inner| inner.traversed().is_some() || steps.lookup().is_some())
+    steps.traversed().is_some_and(|inner| inner.traversed().is_some() || steps.as_index().is_some())
 }

@@ -29,7 +29,7 @@ impl<'a> ForEachWriter<'_, 'a> {
             let blocks: Vec<&BlockAddr> = calls.iter().map(|call| &call.block).chain([member.address()]).collect();
             for (file, target) in &imports[&calls[0].caller] {
                 let mut steps = std::iter::successors(Some(target.value()), |node| node.traversed());
-                let Some(instance) = steps.find(|node| node.lookup().is_some() && names_blocks(node, &blocks)) else {
+                let Some(instance) = steps.find(|node| node.as_index().is_some() && names_blocks(node, &blocks)) else {
                     continue;
                 };
                 match self.with_new_key(calls, instance) {
@@ -43,7 +43,7 @@ impl<'a> ForEachWriter<'_, 'a> {
 
     /// The edit to the address of one instance, if all deployments have the same key there.
     fn with_new_key(&self, calls: &[Call], instance: &Expr) -> Option<Edit> {
-        let (block, position) = instance.lookup()?;
+        let (block, position) = instance.as_index()?;
         let mut path = address_of(instance)?;
         path.0.pop();
         let is_meant = |module_instance: &Instance| {

@@ -3,7 +3,7 @@
 use super::pins::{Pins, stays_live};
 use super::writer::{EachValue, ForEachWriter};
 use crate::change::{Code, Decided, Refusal};
-use crate::codemods::rekey::keys::{Base, Keying, Lookup, resolve_lookup};
+use crate::codemods::rekey::keys::{Base, IndexedList, Keying, resolve_indexed_list};
 use crate::codemods::rekey::recognise::{Member, goes_within, steps_text};
 use crate::codemods::shared::replace;
 use crate::codemods::shared::switch::is_off;
@@ -16,7 +16,7 @@ use crate::syntax::{Expr, ExprKind, Operator};
 pub struct IndexUse<'a> {
     /// The whole `list[count.index]` if `lookup` is set, and otherwise the position itself.
     pub place: Use<'a>,
-    pub lookup: Option<Lookup<'a>>,
+    pub lookup: Option<IndexedList<'a>>,
     /// Whether the old value was a number, and not a key's string.
     is_number: bool,
 }
@@ -55,10 +55,10 @@ impl<'a> ForEachWriter<'_, 'a> {
         }
     }
 
-    fn lookup_around(&self, member: &Member<'a>, position: &Use<'a>) -> Option<(Use<'a>, Lookup<'a>)> {
+    fn lookup_around(&self, member: &Member<'a>, position: &Use<'a>) -> Option<(Use<'a>, IndexedList<'a>)> {
         let place = position.up()?;
-        let (collection, _) = place.node.lookup().filter(|(_, index)| index.is(position.node))?;
-        let lookup = resolve_lookup(self.cx, self.family, self.plan.shape, member, collection)?;
+        let (collection, _) = place.node.as_index().filter(|(_, index)| index.is(position.node))?;
+        let lookup = resolve_indexed_list(self.cx, self.family, self.plan.shape, member, collection)?;
         // A splat fails if any element lacks the part, and the rewritten look-up only if this one does.
         let may_stop_failing =
             lookup.steps.len() > 1 || lookup.steps.iter().any(|step| lookup.base == Base::Items || goes_within(step));
@@ -104,7 +104,7 @@ impl<'a> ForEachWriter<'_, 'a> {
             let number = match pins {
                 Some(pins) if self.is_pinnable(found) => {
                     rewrite.pinned.push(place.argument());
-                    pins.lookup()
+                    pins.number()
                 }
                 _ => {
                     rewrite.shifting.push(place.argument());
@@ -112,7 +112,7 @@ impl<'a> ForEachWriter<'_, 'a> {
                 }
             };
             let edit = if found.lookup.is_some()
-                && let Some((_, index)) = place.node.lookup()
+                && let Some((_, index)) = place.node.as_index()
             {
                 number.replacing(index.span)
             } else if found.is_number || converts_its_operand(place) {
@@ -131,7 +131,7 @@ impl<'a> ForEachWriter<'_, 'a> {
         &self,
         member: &Member<'a>,
         place: &Use<'a>,
-        lookup: &Lookup<'a>,
+        lookup: &IndexedList<'a>,
         each_value: EachValue,
     ) -> Option<(Use<'a>, Hcl)> {
         let has_item = each_value == EachValue::Item;
@@ -186,6 +186,6 @@ fn converts_its_operand(place: &Use<'_>) -> bool {
     place.parent().is_some_and(|parent| match &parent.kind {
         ExprKind::Binary(_, operator, _) => !matches!(operator, Operator::Eq | Operator::NotEq),
         ExprKind::Template(_) => true,
-        _ => parent.lookup().is_some_and(|(_, position)| position.is(place.node)),
+        _ => parent.as_index().is_some_and(|(_, position)| position.is(place.node)),
     })
 }

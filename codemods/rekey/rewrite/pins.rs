@@ -78,7 +78,7 @@ impl Pins {
     }
 
     /// The number of the instance in which this stands.
-    pub fn lookup(&self) -> Hcl {
+    pub fn number(&self) -> Hcl {
         Hcl::name(format!("local.{}", self.name)).index("each.key")
     }
 
@@ -121,7 +121,7 @@ pub fn stays_live<'a>(cx: &Context<'a>, place: &Use<'a>, list: &Expr) -> bool {
     }
     // What the position is looked up in, or what it is compared or combined with.
     let partner = |outer: &&'a Expr| {
-        if let Some((collection, index)) = outer.lookup() {
+        if let Some((collection, index)) = outer.as_index() {
             return if holds_the_position(index) { Some(collection) } else { None };
         }
         let ExprKind::Binary(left, _, right) = &outer.kind else { return None };

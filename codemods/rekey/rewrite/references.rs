@@ -47,7 +47,8 @@ impl<'a> ForEachWriter<'_, 'a> {
 
     fn rewrite_reference(&self, member: &Member<'a>, reference: &Use<'a>) -> Decided<Vec<Edit>> {
         let step = reference.next_step();
-        let is_whole_address = reference.is_address() && step.as_ref().is_none_or(|step| step.node.lookup().is_none());
+        let is_whole_address =
+            reference.is_address() && step.as_ref().is_none_or(|step| step.node.as_index().is_none());
         if is_whole_address || reference.passed_to("length").is_some() {
             return Ok(Vec::new());
         }

@@ -20,7 +20,7 @@ pub fn ensure_no_test_refers_to(cx: &Context<'_>, block: &BlockAddr) -> Decided<
     };
     // A caller's test can name an instance in an address, such as the target of an override.
     let is_from_above = |attribute: &Attribute, _: &[&Expr], node: &Expr| {
-        holds_addresses(attribute) && node.lookup().is_some_and(|(indexed, _)| ends_in(indexed, block))
+        holds_addresses(attribute) && node.as_index().is_some_and(|(indexed, _)| ends_in(indexed, block))
     };
     let mut own = cx.module.tests.iter().filter_map(|test| find(test, &address, &is_own));
     let mut above = cx.callers_tests().iter().filter_map(|test| find(test, &format!(".{address}["), &is_from_above));

@@ -71,12 +71,12 @@ impl<'a> ForEachWriter<'_, 'a> {
 
     pub(super) fn switch_style(&self, member: &Member<'a>) -> Decided<SwitchStyle> {
         let (cx, samples) = (self.cx, &self.plan.samples);
-        let may_be_secret = |condition: &Expr, module_instance: &Rc<Instance>| {
+        let is_secret_in = |condition: &Expr, module_instance: &Rc<Instance>| {
             let value = cx.eval.value(module_instance, condition);
             value.is_secret() || (cx.has_too_many_routes() && !value.is_wholly_known())
         };
         for switch in &member.switches {
-            if samples.iter().any(|sample| may_be_secret(switch.condition, &sample.module_instance)) {
+            if samples.iter().any(|sample| is_secret_in(switch.condition, &sample.module_instance)) {
                 return Err(sensitive_refusal("the condition in its count"));
             }
         }
@@ -84,7 +84,7 @@ impl<'a> ForEachWriter<'_, 'a> {
             return Ok(SwitchStyle::Conditional);
         }
         let reads_an_instance =
-            self.collection().any(&|node| node.lookup().is_some_and(|(block, _)| Name::block_of(block).is_some()));
+            self.collection().any(&|node| node.as_index().is_some_and(|(block, _)| Name::block_of(block).is_some()));
         let is_always_there = samples.iter().all(|sample| {
             cx.eval
                 .eval(&sample.module_instance, &Repetition::Single, self.collection())

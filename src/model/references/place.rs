@@ -3,7 +3,7 @@
 use crate::base::address::BlockAddr;
 use crate::base::source::Span;
 use crate::model::module::{ConfigFile, Name, argument_path};
-use crate::syntax::{Attribute, Block, Expr, ExprKind};
+use crate::syntax::{Attribute, Block, Expr, ExprKind, Operator};
 
 /// A reference or any other expression, and where it stands.
 #[derive(Clone)]
@@ -96,7 +96,17 @@ impl<'a> Use<'a> {
 
     /// Whether `try` or `can` would catch an error here.
     pub fn in_try(&self) -> bool {
-        self.ancestors.iter().any(|node| matches!(&node.kind, ExprKind::Call { name, .. } if matches!(name.trim_start_matches("core::"), "try" | "can")))
+        let catches =
+            |node: &&Expr| matches!(&node.kind, ExprKind::Call { name, .. } if name == "try" || name == "can");
+        self.ancestors.iter().any(catches)
+    }
+
+    /// Whether this is part of a conditional, `&&` or `||`, which may ignore an error here.
+    pub fn in_conditional(&self) -> bool {
+        let chooses = |node: &&Expr| {
+            matches!(node.kind, ExprKind::Conditional { .. } | ExprKind::Binary(_, Operator::And | Operator::Or, _))
+        };
+        self.ancestors.iter().any(chooses)
     }
 
     /// Whether this may be evaluated on destroy, when only `self`, `count.index` and `each.key` exist.

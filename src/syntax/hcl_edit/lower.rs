@@ -133,11 +133,12 @@ impl<'a> Lowering<'a> {
 
     fn function_name(&self, function: &hcl::FuncName) -> Word {
         let name = self.last_word(&function.name);
-        if function.namespace.is_empty() {
-            return name.into();
-        }
         let namespace: Vec<&str> = function.namespace.iter().map(|part| self.last_word(part)).collect();
-        format!("{}::{name}", namespace.join("::")).into()
+        match namespace[..] {
+            // `core::length` is another name for `length`.
+            [] | ["core"] => name.into(),
+            _ => format!("{}::{name}", namespace.join("::")).into(),
+        }
     }
 
     /// Lowers the items of a list or the arguments of a call, including those that the mask has cut out.

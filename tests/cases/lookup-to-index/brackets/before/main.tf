@@ -18,6 +18,10 @@ resource "terraform_data" "db" {
     template = "size-${lookup(local.small, "db")}"
     literal  = lookup({ a = 1, b = 2 }, "b") + 1
     by_size  = local.by_size
+    object   = "${lookup({ a = 1 }, "a")}-x"
+    flag     = lookup({ true = 1 }, true)
+    keyword  = [for for in [local.small] : [lookup(for, "db")]]
+    comments = lookup(/* one */ local.small /* two */, /* three */ "db")
   }
 }
 

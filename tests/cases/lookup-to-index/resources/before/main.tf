@@ -24,5 +24,9 @@ output "all" {
     lookup(terraform_data.one, local.attribute),
     try(lookup(terraform_data.one, "missing"), "none"),
     lookup(module.child, "name"),
+    lookup(lookup(terraform_data.many, "a"), "id"),
+    lookup(terraform_data.many, "a")["id"],
+    try(lookup(terraform_data.many, "a").missing, "none"),
+    false ? lookup(terraform_data.one, "missing") : "none",
   ]
 }

@@ -13,5 +13,6 @@ output "all" {
     try(lookup(var.anything, local.key), "none"),
     try(lookup(var.anything, "name"), "none"),
     try(lookup(local.sizes, local.key), "none"),
+    true ? 1 : lookup(["a"], 0),
   ]
 }

@@ -36,3 +36,31 @@ resource "terraform_data" "keyed" {
 resource "terraform_data" "looped" {
   input = [for tenant in [var.tenant] : lookup(local.plans, tenant)]
 }
+
+variable "on" {
+  default = false
+}
+
+locals {
+  chosen = var.on ? { tenant = var.tenant } : {}
+}
+
+resource "terraform_data" "off_and_keyed" {
+  for_each = var.on ? { a = { tenant = var.tenant } } : {}
+  input    = lookup(local.plans, each.value.tenant)
+}
+
+resource "terraform_data" "off_and_counted" {
+  count            = var.on ? 1 : 0
+  input            = lookup(local.plans, var.tenants[count.index + 1])
+  triggers_replace = lookup(local.plans, local.chosen.tenant)
+}
+
+resource "terraform_data" "itself" {
+  input            = var.tenant
+  triggers_replace = lookup(local.plans, core::sensitive("acme"))
+
+  provisioner "local-exec" {
+    command = "true ${lookup(local.plans, self.input)}"
+  }
+}

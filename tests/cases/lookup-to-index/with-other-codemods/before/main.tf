@@ -24,5 +24,6 @@ output "all" {
     terraform_data.user[*].output,
     lookup(terraform_data.user[0], "output"),
     lookup(terraform_data.switched[0].output, "db"),
+    lookup(terraform_data.switched[0], "id"),
   ]
 }
