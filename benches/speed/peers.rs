@@ -17,7 +17,6 @@ pub fn compare(folder: &Path, runs: usize, out: &mut impl Write) -> Result<()> {
     let mut all = vec![
         ("`tfcodemod diff`", vec![TOOL, "diff"]),
         ("`tfcodemod diff -j1`", vec![TOOL, "diff", "-j1"]),
-        ("`tfcodemod diff -j2`", vec![TOOL, "diff", "-j2"]),
         ("`grep -r`", vec!["grep", "-rE", "--include=*.tf", r"^\s*count\s*=", "."]),
         ("`ast-grep run`", [&["ast-grep", "run", "-c", &config][..], &pattern].concat()),
         ("`terraform fmt -check`", vec!["terraform", "fmt", "-check", "-recursive"]),
@@ -34,5 +33,5 @@ pub fn compare(folder: &Path, runs: usize, out: &mut impl Write) -> Result<()> {
             (cost.seconds / costs[0].seconds, cost.status.map_or("killed".to_owned(), |code| code.to_string()));
         writeln!(out, "| {name} | {:.2} s | {ratio:.2} | {:.0} MB | {status} |", cost.seconds, cost.megabytes)?;
     }
-    Ok(writeln!(out, "\nTwo threads are {:.2} times as fast as one.", costs[1].seconds / costs[2].seconds)?)
+    Ok(())
 }
