@@ -2,7 +2,8 @@
 
 use super::api::{Codemod, Pass, Trigger};
 use super::rekey::recognise::{AssumedCount, Iteration, Numbering, Source};
-use super::shared::switch::{Fact, Switch, facts, is_switch, peel_switches};
+use super::shared::conditions::{Fact, facts};
+use super::shared::switch::{Switch, is_switch, peel_switches};
 use super::shared::{Context, RepeatedBlock};
 use crate::base::address::BlockAddr;
 use crate::base::limits::Fuel;

@@ -3,13 +3,13 @@
 mod branches;
 
 use super::api::{Codemod, Pass, Trigger};
-use super::shared::switch::is_guarded;
-use super::shared::{Context, Proposals, one};
+use super::shared::conditions::{is_guarded, is_the_switch};
+use super::shared::{Context, Proposals, may_be_secret, one};
 use crate::base::address::BlockAddr;
 use crate::change::{Change, Code, Decided, Finding, Refusal, Subject};
 use crate::edit::Hcl;
 use crate::model::references::Use;
-use crate::syntax::ExprKind;
+use crate::syntax::{Expr, ExprKind};
 use branches::{LEAVE_IT, ensure_other_branches_stay};
 
 pub const CODEMOD: Codemod = Codemod {
@@ -47,6 +47,10 @@ fn run<'a>(cx: &Context<'a>, proposals: &mut Proposals<'_, 'a>) {
         if indexed.in_try() || !proposals.is_wanted(&subject) || removed.holds(indexed.node.span) {
             continue;
         }
+        // `x[0].*.a` makes a list of one instance on purpose, and `one()` has nothing to add to that.
+        if indexed.next_step().is_some_and(|step| matches!(step.node.kind, ExprKind::Splat { .. })) {
+            continue;
+        }
         let is_guarded = is_guarded(cx.module, block, &indexed);
         if !(is_guarded && cx.settings.keep_guarded) {
             let found = FirstInstance { block, reference, indexed, whole, is_guarded };
@@ -80,6 +84,26 @@ fn change<'a>(
         finding.next_step = Some("check that null is acceptable there, or put both under one condition".to_owned());
     }
     finding.notes.extend(version_note);
+    let conditional = repeated_switch(cx, block, whole);
+    if conditional.is_some() {
+        finding.message = "`[0]` and the conditional that repeats its switch become `one()`".to_owned();
+    }
+    finding.is_behind_its_switch = *is_guarded;
     let splat = Hcl::from(reference.node).splat(whole.node.span.after(indexed.node.span));
-    Ok(Change::new(finding, vec![Hcl::call("one", [splat]).replacing(whole.node.span)]))
+    let replaced = conditional.unwrap_or(whole.node);
+    Ok(Change::new(finding, vec![Hcl::call("one", [splat]).replacing(replaced.span)]))
+}
+
+/// The conditional in `on ? x[0].a : null`, if it says no more than `one()` does.
+fn repeated_switch<'a>(cx: &Context<'a>, block: &BlockAddr, whole: &Use<'a>) -> Option<&'a Expr> {
+    let branch = whole.unwrapped();
+    let outer = branch.up()?;
+    let ExprKind::Conditional { condition, then, otherwise } = &outer.node.kind else { return None };
+    let (other, truth) = if then.is(branch.node) { (otherwise, true) } else { (then, false) };
+    let is_needless = !condition.is(branch.node)
+        && other.without_parentheses().kind == ExprKind::Null
+        && is_the_switch(cx.module, block, condition, truth)
+        // A secret condition makes the result secret.
+        && !may_be_secret(cx, &outer, condition, Some(block));
+    if is_needless { Some(outer.node) } else { None }
 }

@@ -1,7 +1,7 @@
 //! `join("", x.*.id)` and `element(concat(x.*.id, [""]), 0)` on a switched block become `one(x[*].id)`.
 
 use super::api::{Codemod, Pass, Trigger};
-use super::shared::switch::is_guarded;
+use super::shared::conditions::is_guarded;
 use super::shared::types::evaluated_type;
 use super::shared::{Context, Proposals, one};
 use crate::base::address::BlockAddr;

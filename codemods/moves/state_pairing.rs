@@ -10,7 +10,7 @@ use crate::codemods::shared::switch::peel_switches;
 use crate::codemods::shared::unknown::refusal_for;
 use crate::eval::value::{Marks, Value};
 use crate::instance::{Instance, Repetition};
-use crate::model::module::{MAX_ALIASES, Name};
+use crate::model::module::{MAX_ALIASES, Module, Name};
 use crate::syntax::ExprKind;
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
@@ -29,7 +29,7 @@ pub fn written_order(cx: &Context<'_>, module_instance: &Rc<Instance>, block: &B
 struct Pairing<'p, 'a> {
     cx: &'p Context<'a>,
     module_instance: &'p Rc<Instance>,
-    /// How many `for_each`s over other blocks led here. They might form a circle.
+    /// How many other blocks led here. They might form a circle.
     blocks_followed: usize,
 }
 
@@ -53,7 +53,12 @@ struct OldInstance {
 
 impl<'p> Pairing<'p, '_> {
     fn pairs(self, block: &BlockAddr) -> Decided<KeyPairs> {
-        let matches = self.matches(block)?;
+        let mut matches = self.matches(block);
+        // The keys or the arguments may read a resource that has to be paired first, as an id does.
+        while !matches.as_ref().is_ok_and(|own| own.by_arguments().is_some()) && self.pair_what_was_read() {
+            matches = self.matches(block);
+        }
+        let matches = matches?;
         if let Some(pairs) = matches.by_arguments() {
             return Ok(pairs);
         }
@@ -77,6 +82,28 @@ impl<'p> Pairing<'p, '_> {
         let why = "the order cannot be established: `for_each` walks no list, and no argument tells the instances in the state apart";
         let next = "write these `moved` blocks by hand, then check them with `tfcodemod verify`";
         Err(Refusal::new(Code::OrderUnknown, why, next))
+    }
+
+    /// Returns whether that has made any more values known.
+    fn pair_what_was_read(self) -> bool {
+        let (cx, mut has_paired) = (self.cx, false);
+        while self.blocks_followed < MAX_ALIASES
+            && let Some((module_instance, block)) = cx.eval.next_unpaired_resource()
+        {
+            let other = Pairing { cx, module_instance: &module_instance, blocks_followed: self.blocks_followed + 1 };
+            if other.module().block(&block).is_some_and(|decl| decl.has("for_each"))
+                && let Ok(pairs) = other.pairs(&block)
+                && !pairs.is_empty()
+            {
+                cx.eval.pair_resource(&module_instance, block, pairs);
+                has_paired = true;
+            }
+        }
+        has_paired
+    }
+
+    fn module(self) -> &'p Module {
+        self.cx.workspace.module(self.module_instance.module)
     }
 
     fn matches(self, block: &BlockAddr) -> Decided<Matches> {
@@ -117,13 +144,13 @@ impl<'p> Pairing<'p, '_> {
 
     /// The other blocks that have these keys.
     fn siblings(self, block: &BlockAddr, keys: &[Key]) -> impl Iterator<Item = &'p BlockAddr> {
-        let blocks = self.cx.module.blocks().map(|(other, _)| other);
+        let blocks = self.module().blocks().map(|(other, _)| other);
         blocks.filter(move |other| *other != block && self.cx.eval.expand(self.module_instance, other).keys() == keys)
     }
 
     fn written_order(self, block: &BlockAddr) -> Option<Vec<Key>> {
-        let cx = self.cx;
-        let for_each = cx.module.resolve(peel_switches(cx.module, cx.module.block(block)?.value("for_each")?).1);
+        let (cx, module) = (self.cx, self.module());
+        let for_each = module.resolve(peel_switches(module, module.block(block)?.value("for_each")?).1);
         let (collection, body) = match &for_each.kind {
             ExprKind::For(body) => (&body.collection, Some(body)),
             _ => (for_each.argument_of("toset").unwrap_or(for_each), None),

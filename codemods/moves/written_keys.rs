@@ -70,7 +70,7 @@ fn keeps_the_keys(body: &For) -> bool {
 }
 
 /// The item itself or one of its attributes, in a loop that takes every item.
-fn plain_key(body: &For) -> Option<Keying> {
+fn plain_key(body: &For) -> Option<Keying<'_>> {
     let (mut key, mut field) = (body.key.as_ref()?.without_parentheses(), Vec::new());
     while let Some((object, name)) = key.member() {
         field.insert(0, name.to_owned());

@@ -1,12 +1,17 @@
 //! Converting as much of each family as can be converted.
 
 use super::family_change::plan_family;
-use super::recognise::{Family, FamilyError, Recognised, Source, group};
-use super::removal_cost::RemovalCosts;
+use super::keys::key_lists;
+use super::positions::RemovalCosts;
+use super::recognise::{Family, FamilyError, Recognised, Source, families, group};
 use crate::base::address::BlockAddr;
-use crate::change::{Code, Finding, Outcome, Refusal};
+use crate::change::{Change, Code, Finding, Outcome, Refusal};
 use crate::codemods::shared::{Context, RepeatedBlock, is_wanted};
 use foldhash::{HashMap, HashSet};
+
+/// The refusals that the keys of another list may avoid.
+const ABOUT_THE_KEYS: [Code; 5] =
+    [Code::DeploymentsDisagree, Code::DuplicateKey, Code::NoKey, Code::UnknownUntilApply, Code::MoveConflict];
 
 pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &mut Outcome) {
     for (block, refusal) in refused_with_followers(&recognised) {
@@ -14,36 +19,70 @@ pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &
             outcome.refuse(&block.subject, refusal);
         }
     }
-    for mut family in group(cx, &recognised) {
-        family.retain(|member| {
+    let mut lists = group(cx, &recognised);
+    for list in &mut lists {
+        list.retain(|member| {
             let is_wanted = is_wanted(cx, &member.block.subject);
             if !is_wanted {
                 outcome.passed_over.push(member.address().clone());
             }
             is_wanted
         });
-        convert_family(cx, family, outcome);
+    }
+    // The first family is last, and what is left of one takes its place.
+    let mut open: Vec<Family<'a>> = families(cx, lists).into_iter().rev().collect();
+    while let Some(family) = open.pop() {
+        open.extend(convert_family(cx, family, outcome).into_iter().rev());
     }
 }
 
-/// Plans the family again and again, each time without the members that were refused.
-fn convert_family<'a>(cx: &Context<'a>, mut family: Family<'a>, outcome: &mut Outcome) {
-    while !family.members().is_empty() {
-        let costs = RemovalCosts::new(cx, &family);
-        let refused = match ensure_no_orphans(&family).and_then(|()| plan_family(cx, &family, &costs)) {
-            Ok(change) => return outcome.changes.push(change),
-            Err(FamilyError::Members(refused)) => refused,
-            Err(FamilyError::All(refusal)) => (0..family.members().len()).map(|at| (at, refusal.clone())).collect(),
-        };
-        let mut gone = HashSet::default();
-        for (position, refusal) in refused {
-            let member = &family.members()[position];
-            let finding = Finding::refused(&member.block.subject, refusal);
-            outcome.refusals.push(Finding { removal_cost: costs.today(member), ..finding });
-            gone.insert(member.address());
+/// Converts the family, or refuses some of it and returns the rest, which is to be planned again.
+fn convert_family<'a>(cx: &Context<'a>, mut family: Family<'a>, outcome: &mut Outcome) -> Vec<Family<'a>> {
+    let refused = match ensure_no_orphans(&family).and_then(|()| plan_with_each_key_list(cx, &family)) {
+        Ok(change) => {
+            outcome.changes.push(change);
+            return Vec::new();
         }
-        family.retain(|member| !gone.contains(member.address()));
+        Err(FamilyError(refused)) => refused,
+    };
+    // No key serves all of its lists, or one of them stops all. Each may still convert by itself.
+    let refuses_all = refused.len() == family.members().count();
+    if family.lists.len() > 1 && (refuses_all || refused.is_empty() || is_about_the_keys(&refused)) {
+        return family.lists.into_iter().map(|list| Family { lists: vec![list] }).collect();
     }
+    let costs = RemovalCosts::new(cx, &family, &[], HashMap::default());
+    let mut gone = HashSet::default();
+    for (block, refusal) in refused {
+        let Some((list, member)) = family.find(block) else { continue };
+        let finding = Finding::refused(&member.block.subject, refusal);
+        outcome.refusals.push(Finding { removal_cost: costs.today(list, member), ..finding });
+        gone.insert(block);
+    }
+    for list in &mut family.lists {
+        list.retain(|member| !gone.contains(member.address()));
+    }
+    families(cx, family.lists)
+}
+
+/// The first change that one of the lists gives. Without any, it is the refusal that leaves most members.
+fn plan_with_each_key_list<'a>(cx: &Context<'a>, family: &Family<'a>) -> Result<Change, FamilyError<'a>> {
+    let mut first = None;
+    for key_list in key_lists(cx, family) {
+        let refused = match plan_family(cx, family, key_list) {
+            Ok(change) => return Ok(change),
+            Err(FamilyError(refused)) => refused,
+        };
+        let leaves_some = refused.len() < family.members().count();
+        if !is_about_the_keys(&refused) && (leaves_some || (first.is_none() && family.lists.len() == 1)) {
+            return Err(FamilyError(refused));
+        }
+        first.get_or_insert(refused);
+    }
+    Err(FamilyError(first.unwrap_or_default()))
+}
+
+fn is_about_the_keys(refused: &[(&BlockAddr, Refusal)]) -> bool {
+    refused.iter().any(|(_, refusal)| ABOUT_THE_KEYS.contains(&refusal.code))
 }
 
 /// The blocks that their codemod has refused, and all that follow those.
@@ -67,23 +106,22 @@ fn refused_with_followers<'r, 'a>(recognised: &'r [Recognised<'a>]) -> Vec<(&'r 
 }
 
 /// Refuses the members whose parent has left the family, and at once all that follow those.
-fn ensure_no_orphans(family: &Family<'_>) -> Result<(), FamilyError> {
-    let mut followers: HashMap<&BlockAddr, Vec<usize>> = HashMap::default();
-    for (position, member) in family.members().iter().enumerate() {
+fn ensure_no_orphans<'a>(family: &Family<'a>) -> Result<(), FamilyError<'a>> {
+    let mut followers: HashMap<&BlockAddr, Vec<&'a BlockAddr>> = HashMap::default();
+    for (_, member) in family.members() {
         if let Some(parent) = member.parent() {
-            followers.entry(parent).or_default().push(position);
+            followers.entry(parent).or_default().push(member.address());
         }
     }
-    let mut gone: Vec<&BlockAddr> =
-        followers.keys().copied().filter(|parent| family.member(parent).is_none()).collect();
+    let mut gone: Vec<&BlockAddr> = followers.keys().copied().filter(|parent| family.find(parent).is_none()).collect();
     let mut refused = Vec::new();
     while let Some(parent) = gone.pop() {
-        for position in followers.remove(parent).unwrap_or_default() {
-            refused.push((position, orphaned(parent)));
-            gone.push(family.members()[position].address());
+        for follower in followers.remove(parent).unwrap_or_default() {
+            refused.push((follower, orphaned(parent)));
+            gone.push(follower);
         }
     }
-    if refused.is_empty() { Ok(()) } else { Err(FamilyError::Members(refused)) }
+    if refused.is_empty() { Ok(()) } else { Err(FamilyError(refused)) }
 }
 
 fn orphaned(parent: &BlockAddr) -> Refusal {

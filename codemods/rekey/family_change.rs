@@ -1,46 +1,55 @@
 //! One family's way through the stages: from its keys, through its edits, to its moves.
 
-use super::keys::{self, KeyPlan};
-use super::moves::{FamilyGuards, move_member};
+use super::cure;
+use super::keys::{check_member, plans_keyed_by};
+use super::moves::{SharedGuards, move_member};
 use super::recognise::{Family, FamilyError, Member};
-use super::removal_cost::RemovalCosts;
-use super::rewrite::{BlockRewrite, ForEachWriter, rewrite_blocks, unused_locals};
+use super::rewrite::{ForEachWriter, NewLocals, rewrite_blocks, unused_locals};
 use crate::base::limits::MAX_SWITCHES;
+use crate::base::wording::listed;
 use crate::change::{Change, Code, Decided, Finding, Refusal};
 use crate::codemods::shared::{Context, admit};
 use crate::edit::Removed;
-use foldhash::HashSet;
+use crate::model::settings::Positions;
+use crate::syntax::Expr;
 use semver::Version;
 
 const FOR_EACH_ON_RESOURCES: Version = Version::new(0, 12, 6);
 const FOR_EACH_ON_MODULES: Version = Version::new(0, 13, 0);
 
-pub fn plan_family<'a>(
-    cx: &Context<'a>,
-    family: &Family<'a>,
-    costs: &RemovalCosts<'_, 'a>,
-) -> Result<Change, FamilyError> {
+/// The items of `key_list` give the keys.
+pub fn plan_family<'a>(cx: &Context<'a>, family: &Family<'a>, key_list: &'a Expr) -> Result<Change, FamilyError<'a>> {
     family.try_each(|_, member| ensure_convertible(cx, member))?;
-    let plan = KeyPlan::make(cx, family).map_err(FamilyError::All)?;
+    let plans = plans_keyed_by(cx, family, key_list).map_err(|refusal| family.refusing_all(&refusal))?;
 
-    let writer = ForEachWriter { cx, family, plan: &plan };
-    let (mut rewrites, pins) = rewrite_blocks(&writer)?;
-    let removed = Removed::by(rewrites.iter().flat_map(|rewrite| &rewrite.edits));
+    let locals = NewLocals::default();
+    let writer = |(counted, plan)| ForEachWriter { cx, family, counted, plan, locals: &locals };
+    let writers: Vec<ForEachWriter<'_, 'a>> = family.lists.iter().zip(&plans).map(writer).collect();
+    let rewrites = rewrite_blocks(cx, family, &writers)?;
+    let findings = cure::findings(cx, family, &plans, &rewrites);
 
-    let guards = FamilyGuards::new(cx, family);
-    let converted = family.try_each(|position, member| {
-        let mut rewrite = std::mem::take(&mut rewrites[position]);
-        rewrite.edits.extend(writer.rewrite_references(member, &removed)?);
+    // What the new `for_each` leaves out needs no edit. It is written again below, once the references have their locals.
+    let drafts = family.try_each_with(rewrites.iter().zip(&findings), |list, member, (rewrite, finding)| {
+        ensure_positions_are_allowed(cx, finding)?;
+        writers[list].for_each(member, rewrite.each_value)
+    })?;
+    let removed = Removed::by(rewrites.iter().flat_map(|rewrite| &rewrite.edits).chain(drafts.iter().flatten()));
+    let references = family.try_each(|list, member| writers[list].rewrite_references(member, &removed))?;
+
+    let guards: Vec<SharedGuards> = family.lists.iter().map(|counted| SharedGuards::new(cx, counted)).collect();
+    let parts = rewrites.into_iter().zip(references).zip(findings);
+    let converted = family.try_each_with(parts, |list, member, ((rewrite, references), finding)| {
+        let (plan, mut edits) = (&plans[list], rewrite.edits);
+        edits.extend(writers[list].for_each(member, rewrite.each_value)?);
+        edits.extend(locals.edit_above(cx, &member.block).into_iter().chain(references));
         let mut assumptions = plan.assumptions.clone();
-        keys::check_member(cx, family, &plan, member, &mut assumptions)?;
-        let placed = move_member(cx, family, &plan, member, &rewrite, &guards, &mut assumptions)?;
+        check_member(cx, &family.lists[list], plan, member, &mut assumptions)?;
+        let placed = move_member(cx, plan, member, &rewrite.pinned, &guards[list], &mut assumptions)?;
 
-        let (finding, pinned) = (finding(member, &plan, &rewrite), rewrite.wholly_pinned());
-        let change = placed.added_to(Change::new(finding, rewrite.edits)).assuming(assumptions);
+        let change = placed.added_to(Change::new(finding, edits)).assuming(assumptions);
         let mut change = admit(cx, &member.block.subject, change)?;
         for finding in &mut change.findings {
             finding.notes.extend(plan.note_on_state());
-            finding.removal_cost = costs.before_and_after(member, &plan, &pinned);
         }
         Ok((change, placed))
     })?;
@@ -51,13 +60,21 @@ pub fn plan_family<'a>(
         whole.append(change);
         placed.record(cx);
     }
-    if let Some(pins) = pins {
-        pins.record(cx);
-    }
+    locals.record(cx);
     if let Some(first) = whole.findings.first_mut() {
         first.notes.extend(unused_locals(cx, &whole.edits));
     }
     Ok(whole)
+}
+
+fn ensure_positions_are_allowed(cx: &Context<'_>, finding: &Finding) -> Decided<()> {
+    if cx.settings.positions != Positions::Skip || finding.shifting.is_empty() {
+        return Ok(());
+    }
+    let arguments = listed(&finding.shifting, 6);
+    let why =
+        format!("it would still depend on position in {arguments}, and `--positions skip` leaves such blocks alone");
+    Err(Refusal::new(Code::PositionNeeded, why, "use `--positions pin` or `keep`, or put these values into the items"))
 }
 
 fn ensure_convertible(cx: &Context<'_>, member: &Member<'_>) -> Decided<()> {
@@ -69,21 +86,4 @@ fn ensure_convertible(cx: &Context<'_>, member: &Member<'_>) -> Decided<()> {
     let first_engine = if member.address().is_module() { FOR_EACH_ON_MODULES } else { FOR_EACH_ON_RESOURCES };
     cx.require_engine("`for_each`", &first_engine)?;
     Ok(())
-}
-
-fn finding(member: &Member<'_>, plan: &KeyPlan, rewrite: &BlockRewrite) -> Finding {
-    let what =
-        if member.has_count() { "`count` becomes `for_each`, keyed by" } else { "its position keys give way to" };
-    let mut finding =
-        Finding::fixed(&member.block.subject, Code::Converted, format!("{what} {}", plan.keying.describe()));
-    finding.deployments = plan.samples.iter().filter_map(|sample| sample.module_instance.deployment).collect();
-    let mut seen = HashSet::default();
-    let keys = plan.samples.iter().flat_map(|sample| sample.keys.iter().flatten());
-    finding.keys = keys.filter(|key| seen.insert(*key)).cloned().collect();
-    if !rewrite.shifting.is_empty() {
-        finding.code = Code::PositionRemains;
-        finding.shifting.clone_from(&rewrite.shifting);
-        finding.next_step = Some("to stop that, use `--positions pin`, or put these values into the items".to_owned());
-    }
-    finding
 }

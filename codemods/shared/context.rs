@@ -5,13 +5,14 @@ use super::run::Run;
 use crate::base::address::BlockAddr;
 use crate::base::source::{FileId, Span};
 use crate::change::Decided;
+use crate::eval::value::Value;
 use crate::instance::{Evaluator, Instance};
 use crate::model::module::{ConfigFile, Module, Test};
 use crate::model::references::{CycleMembers, Dependencies, Use, Uses};
 use crate::model::settings::Settings;
 use crate::model::workspace::{Deployment, ModuleId, Route, Workspace};
 use crate::moves::is_guard_file;
-use crate::syntax::Attribute;
+use crate::syntax::{Attribute, Expr};
 use foldhash::{HashMap, HashSet};
 use semver::Version;
 use std::cell::{OnceCell, RefCell};
@@ -75,6 +76,11 @@ impl<'a> Context<'a> {
     /// The source text at the span.
     pub fn text(&self, span: Span) -> &'a str {
         self.workspace.sources.slice(span)
+    }
+
+    /// What is known of the expression whatever the module's inputs are. The engine knows as much when it validates.
+    pub fn value_for_any_inputs(&self, expr: &Expr) -> Value {
+        self.eval.value(&self.eval.with_unknown_inputs(self.id), expr)
     }
 
     /// The path as it reads in a message.

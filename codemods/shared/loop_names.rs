@@ -1,6 +1,6 @@
-//! Names for the variables of the loops that we write.
+//! Names for the variables of the loops that we write, and for our locals.
 
-use crate::base::address::BlockAddr;
+use crate::base::address::{BlockAddr, is_identifier};
 use crate::base::names::first_free;
 use crate::syntax::Expr;
 
@@ -29,22 +29,41 @@ const RESERVED: [&str; 18] = [
 /// Words in the name of a list that say nothing about its items.
 const COLLECTION_WORDS: [&str; 5] = ["list", "set", "map", "flat", "all"];
 
+/// Names of blocks that say nothing about them.
+const SAY_NOTHING: [&str; 3] = ["this", "main", "default"];
+
 /// `subnet` for `var.private_subnets`, unless one of `taken` uses that name.
 pub fn item_name(list: &Expr, taken: &[&Expr]) -> String {
-    let mut list_name = None;
-    list.walk(&mut |_, node| {
-        list_name = list_name.or(node.member().map(|(_, name)| name));
-        list_name.is_none()
-    });
-    let list_name = list_name.unwrap_or_default().to_lowercase();
+    let list_name = name_in(list).unwrap_or_default().to_lowercase();
     let plural = list_name.rsplit(['_', '-']).find(|word| !COLLECTION_WORDS.contains(word)).unwrap_or_default();
     free_name(singular(plural).as_deref().unwrap_or("item"), taken)
+}
+
+/// `subnets` for `flatten(var.subnets)`.
+pub fn name_in(list: &Expr) -> Option<&str> {
+    let mut found = None;
+    list.walk(&mut |_, node| {
+        found = found.or(node.member().map(|(_, name)| name).filter(|name| is_identifier(name)));
+        found.is_none()
+    });
+    found
+}
+
+/// `web` for `aws_instance.web`, and `instance` for `aws_instance.this`.
+pub fn block_label(block: &BlockAddr) -> &str {
+    match block {
+        BlockAddr::Resource { kind, .. } if SAY_NOTHING.contains(&block.name()) => {
+            kind.rsplit('_').next().unwrap_or(kind)
+        }
+        _ => block.name(),
+    }
 }
 
 /// `server` for an instance of `aws_instance.server`.
 pub fn instance_name(block: &BlockAddr, taken: &[&Expr]) -> String {
     let word = block.name().rsplit(['_', '-']).next().unwrap_or_default();
-    free_name(if matches!(word, "this" | "main" | "default") { "item" } else { word }, taken)
+    let one = singular(word).unwrap_or_else(|| word.to_owned());
+    free_name(if SAY_NOTHING.contains(&word) { "item" } else { &one }, taken)
 }
 
 /// Returns `None` for a word that does not look like an English plural.

@@ -1,6 +1,7 @@
 //! What any codemod may use.
 
 mod admit;
+pub mod conditions;
 mod context;
 mod engine_version;
 mod index;
@@ -19,7 +20,7 @@ pub mod unknown;
 pub use admit::{admit, is_wanted};
 pub use context::Context;
 pub use index::index_into;
-pub use loop_names::{instance_name, item_name};
+pub use loop_names::{block_label, instance_name, item_name, name_in};
 pub use move_limits::ensure_few_items;
 pub use proposals::{Proposals, RepeatedBlock};
 pub use renamings::{KeyChange, MoveOrder};

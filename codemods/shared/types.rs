@@ -54,7 +54,7 @@ fn output_type(cx: &Context<'_>, expr: &Expr) -> Option<Type> {
 
 /// The type that the expression has whatever the module's inputs are. It is `Type::Any` where that is not known.
 pub fn evaluated_type(cx: &Context<'_>, expr: &Expr) -> Type {
-    cx.eval.value(&cx.eval.with_unknown_inputs(cx.id), expr).ty()
+    cx.value_for_any_inputs(expr).ty()
 }
 
 /// Whether `place.ancestors[depth]` is all of an argument that a provider converts.

@@ -1,9 +1,10 @@
 //! `for_each` keyed by position gets keys of its items' own.
 
+mod kept_positions;
 mod shifting;
 
 use super::api::{Codemod, Pass, Trigger};
-use super::rekey::recognise::{Iteration, Numbering, Source};
+use super::rekey::recognise::{Iteration, Numbering, Source, holds_variable};
 use super::shared::switch::{is_surely_keyed, peel_switches};
 use super::shared::{Context, RepeatedBlock};
 use crate::change::{Code, Decided, Labels, Refusal};
@@ -121,16 +122,6 @@ fn keys_of_call<'a>(cx: &Context<'a>, whole: &'a Expr) -> Keys<'a> {
     } else {
         Keys::Stable
     }
-}
-
-/// Whether the key holds the variable itself, and not just what is found under it.
-fn holds_variable(key: &Expr, variable: &str) -> bool {
-    let mut found = false;
-    key.walk(&mut |_, node| {
-        found |= node.keyword() == Some(variable);
-        node.traversed().is_none() && node.as_index().is_none()
-    });
-    found
 }
 
 /// The list in `range(length(list))`.

@@ -2,11 +2,13 @@
 
 use crate::base::address::{BlockAddr, Key};
 use crate::change::{Assumptions, Change, Code, Decided, Finding, Refusal};
-use crate::codemods::rekey::keys::{KeySample, Keying, Need, choose_keying, sensitive_refusal};
+use crate::codemods::rekey::keys::{
+    Choice, KeySample, Keying, ListInUse, LoopNames, Need, choose_key, sensitive_refusal,
+};
 use crate::codemods::rekey::moves::{Accepts, GuardedKeys, KeyOf, KeyPairs, KnownGuards, MoveRequest, place_guarded};
 use crate::codemods::shared::switch::is_surely_keyed;
 use crate::codemods::shared::unknown::refusal_for;
-use crate::codemods::shared::{Context, RepeatedBlock, item_name, replace};
+use crate::codemods::shared::{Context, RepeatedBlock, replace};
 use crate::edit::{Edit, Hcl, Loop};
 use crate::eval::value::{Marks, Type, Value};
 use crate::instance::Instance;
@@ -43,17 +45,18 @@ pub fn recognise<'a>(cx: &Context<'a>, for_each: &'a Expr) -> Option<&'a Expr> {
 
 pub fn change<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, list: &'a Expr) -> Decided<Change> {
     block.ensure_declared_once()?;
-    let keying = choose_key(cx, block.address, list)?;
+    let Choice { keying, reason, .. } = key_for(cx, block.address, list)?;
     if keying != Keying::ItemAsText {
         ensure_not_read_by_position(cx, block.address)?;
     }
     let edits = edits(cx, block, list, &keying);
 
     let keys_at = |module_instance: &Rc<Instance>| {
-        keying.keys(cx.eval.value(module_instance, list).as_items()?).ok().map(|(keys, _)| keys)
+        keying.keys(cx, module_instance, cx.eval.value(module_instance, list).as_items()?).ok().map(|(keys, _)| keys)
     };
     let message = format!("`for_each` takes only a map or a set of strings, so it is keyed by {}", keying.describe());
     let mut finding = Finding::fixed(&block.subject, Code::Converted, message);
+    finding.key_reason = Some(reason);
     finding.keys = cx.module_instances().iter().filter_map(keys_at).max_by_key(Vec::len).unwrap_or_default();
 
     // A state that still has indexes shows a conversion by hand that stopped halfway.
@@ -81,7 +84,7 @@ pub fn change<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, list: &'a Expr) -
     Ok(placed.added_to(Change::new(finding, edits)).assuming(assumptions))
 }
 
-fn choose_key(cx: &Context<'_>, block: &BlockAddr, list: &Expr) -> Decided<Keying> {
+fn key_for<'a>(cx: &Context<'a>, block: &'a BlockAddr, list: &'a Expr) -> Decided<Choice<'a>> {
     let values: Vec<Value> = cx.module_instances().iter().map(|own| cx.eval.value(own, list)).collect();
     let mut samples = Vec::new();
     for (module_instance, value) in cx.module_instances().iter().zip(&values) {
@@ -91,10 +94,15 @@ fn choose_key(cx: &Context<'_>, block: &BlockAddr, list: &Expr) -> Decided<Keyin
         if let Some(cause) = value.cause().filter(|cause| cause.is_known_after_apply()) {
             return Err(refusal_for(cx, module_instance, "`for_each` is given a list, and its items depend", cause));
         }
-        samples.extend(value.as_items().map(|items| KeySample { module_instance, items, need: Need::NotDeployed }));
+        samples.extend(value.as_items().map(|items| KeySample {
+            module_instance,
+            items,
+            need: Need::NotDeployed,
+            is_partial: false,
+        }));
     }
     let declared = values.iter().map(Value::item_type).find(|ty| *ty != Type::Any).unwrap_or(Type::Any);
-    choose_keying(cx, &[block], &samples, &declared)
+    choose_key(cx, &ListInUse::given_to_for_each(cx, list, block), &samples, &declared)
 }
 
 fn ensure_not_read_by_position(cx: &Context<'_>, block: &BlockAddr) -> Decided<()> {
@@ -113,12 +121,13 @@ fn ensure_not_read_by_position(cx: &Context<'_>, block: &BlockAddr) -> Decided<(
     Err(Refusal::new(Code::FixedReference, why, next).at(step.span()))
 }
 
-fn edits<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, list: &Expr, keying: &Keying) -> Vec<Edit> {
+fn edits<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, list: &Expr, keying: &Keying<'_>) -> Vec<Edit> {
     let for_each = if *keying == Keying::Item {
         Hcl::call("toset", [list.without_parentheses().into()])
     } else {
-        let item = item_name(list, &[]);
-        Loop::new(&item, list.without_parentheses()).map(keying.of(item.as_str()), item.as_str())
+        let LoopNames { item, position } = keying.loop_names(list, &[]);
+        let variables = if keying.reads_the_position() { format!("{position}, {item}") } else { item.clone() };
+        Loop::new(&variables, list.without_parentheses()).map(keying.of(item.as_str(), &position), item.as_str())
     };
     let mut edits = vec![block.with_value(for_each)];
     let reads_the_list =

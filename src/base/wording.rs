@@ -13,3 +13,11 @@ pub fn listed<S: AsRef<str>>(items: &[S], most: usize) -> String {
         more => format!("{} and {more} more", shown.join(", ")),
     }
 }
+
+/// `a, b and c`.
+pub fn joined_with_and(items: &[String]) -> String {
+    match items {
+        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}

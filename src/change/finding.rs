@@ -20,23 +20,39 @@ pub struct Finding {
     pub notes: Vec<String>,
     pub assumptions: Vec<String>,
     pub keys: Vec<String>,
+    /// Why this key was chosen.
+    pub key_reason: Option<String>,
     /// Those of the change that belong to this subject.
     pub moves: Arc<[PlacedMove]>,
+    /// Whether `moved_guard.tf` protects the moves.
     pub is_guarded: bool,
+    /// It is a reference that its block's own switch guards, so that `--keep-guarded` would leave it.
+    pub is_behind_its_switch: bool,
     /// The arguments that still depend on the item's position.
     pub shifting: Vec<String>,
+    /// The lists that must gain and lose items at the same places, if there are several.
+    pub lists_in_step: Vec<String>,
     pub removal_cost: Option<RemovalCost>,
     /// The deployments whose inputs were taken as given.
     pub deployments: Vec<DeploymentId>,
 }
 
-/// How many of the other instances change when one item is removed from a list. JSON calls it the blast radius.
+/// How many objects of other items change or go when one item is removed from a list. JSON calls it the blast radius.
 #[derive(Clone, Debug)]
 pub struct RemovalCost {
     /// The item, in words.
     pub removed: String,
-    pub changed_today: usize,
-    pub changed_after_fix: Option<usize>,
+    pub today: Changed,
+    pub after_fix: Option<Changed>,
+    /// No argument changes today, and yet the last item's object is destroyed in place of the removed one's.
+    pub only_destroys_the_last: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Changed {
+    pub count: usize,
+    /// Some of them only read an instance that changes, and only its provider knows whether that reaches them.
+    pub is_at_most: bool,
 }
 
 impl Finding {
@@ -51,9 +67,12 @@ impl Finding {
             notes: Vec::new(),
             assumptions: Vec::new(),
             keys: Vec::new(),
+            key_reason: None,
             moves: Arc::default(),
             is_guarded: false,
+            is_behind_its_switch: false,
             shifting: Vec::new(),
+            lists_in_step: Vec::new(),
             removal_cost: None,
             deployments: Vec::new(),
         }

@@ -10,7 +10,7 @@ mod subject;
 
 pub use assumptions::Assumptions;
 pub use code::Code;
-pub use finding::{Finding, RemovalCost};
+pub use finding::{Changed, Finding, RemovalCost};
 pub use outcome::Outcome;
 pub use proposal::{Change, NewFile};
 pub use refusal::{Decided, Refusal};

@@ -118,8 +118,12 @@ pub struct RewriteOptions {
     pub exclude: Vec<String>,
 
     /// Key a block by these attributes of its items
-    #[arg(long, value_name = "ADDRESS=ATTR[,ATTR]", help_heading = "Choices")]
+    #[arg(long, value_name = "ADDRESS=ATTR[,ATTR]", value_parser = KeyChoice::by_attributes, help_heading = "Choices")]
     pub key: Vec<KeyChoice>,
+
+    /// Key a block by an expression that is valid in it today, such as var.zones[count.index]
+    #[arg(long, value_name = "ADDRESS=EXPR", value_parser = KeyChoice::by_expression, help_heading = "Choices")]
+    pub key_expr: Vec<KeyChoice>,
 
     /// What to do where count.index is also a number [default: keep]
     #[arg(long, value_name = "HOW", help_heading = "Choices")]

@@ -8,8 +8,13 @@ use std::path::PathBuf;
 
 /// For `check`, `diff` and `fix`.
 pub fn for_paths(options: RewriteOptions, matches: &ArgMatches) -> Result<Request> {
-    let RewriteOptions { paths, only, skip, exclude, key, positions, keep_guarded, shared } = options;
-    Ok(Request { paths, only, skip, exclude, keys: key, positions, keep_guarded, ..from_shared(shared, matches)? })
+    let RewriteOptions { paths, only, skip, exclude, key, key_expr, positions, keep_guarded, shared } = options;
+    // The last choice for a block wins, whichever flag makes it.
+    let mut keys: Vec<_> =
+        positions_of(matches, "key").zip(key).chain(positions_of(matches, "key_expr").zip(key_expr)).collect();
+    keys.sort_by_key(|(position, _)| *position);
+    let keys = keys.into_iter().map(|(_, key)| key).collect();
+    Ok(Request { paths, only, skip, exclude, keys, positions, keep_guarded, ..from_shared(shared, matches)? })
 }
 
 /// For `moves`.
@@ -37,17 +42,21 @@ fn variables_in_order(
     files: Vec<PathBuf>,
     matches: &ArgMatches,
 ) -> Result<Vec<VariableArgument>> {
-    let positions_of = |flag: &str| matches.indices_of(flag).into_iter().flatten();
     let mut variables = Vec::new();
-    for (position, assignment) in positions_of("var").zip(assignments) {
+    for (position, assignment) in positions_of(matches, "var").zip(assignments) {
         // The message leaves the text out, since it may be a secret.
         let (name, value) =
             assignment.split_once('=').context("`--var` takes NAME=VALUE, as in --var 'users=[\"kim\"]'")?;
         variables.push((position, VariableArgument::Value(name.to_owned(), value.to_owned())));
     }
-    for (position, file) in positions_of("var_file").zip(files) {
+    for (position, file) in positions_of(matches, "var_file").zip(files) {
         variables.push((position, VariableArgument::File(file)));
     }
     variables.sort_by_key(|(position, _)| *position);
     Ok(variables.into_iter().map(|(_, argument)| argument).collect())
+}
+
+/// Where on the command line each use of the flag stands.
+fn positions_of<'m>(matches: &'m ArgMatches, flag: &str) -> impl Iterator<Item = usize> + use<'m> {
+    matches.indices_of(flag).into_iter().flatten()
 }

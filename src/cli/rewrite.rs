@@ -50,7 +50,7 @@ impl Rewrite {
     }
 
     fn report(&self, results: Results, cwd: &Path) -> Result<Status> {
-        let Results { entries, deployments, files, guards, passed_over, problems, modules } = results;
+        let Results { entries, deployments, files, guards, passed_over, problems, warnings, modules } = results;
         let show = |path: &Path| relative(&cwd.join(path), cwd);
         let report = Report {
             mode: self.mode,
@@ -65,6 +65,9 @@ impl Rewrite {
             modules,
         };
         self.print(&report)?;
+        for warning in &warnings {
+            self.terminal.tell(&format!("warning: {}\n", report::printable(&describe(warning, cwd))));
+        }
         for problem in &problems {
             self.terminal.error(&describe(problem, cwd));
         }

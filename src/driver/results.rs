@@ -15,6 +15,8 @@ pub struct Results {
     pub guards: Vec<GuardSummary>,
     pub passed_over: Vec<String>,
     pub problems: Vec<Problem>,
+    /// What the user should mend, though it changes no exit status.
+    pub warnings: Vec<Problem>,
     /// How many modules lie within the paths.
     pub modules: usize,
 }

@@ -34,14 +34,14 @@ impl Driver<'_> {
         let loader = Loader::new(self.request, &files, self.environment, self.progress, stdin)?;
         let scan = self.scan_and_recover(&loader)?;
         let search_problems = scan.problems.clone();
-        let batches = loader.map_batches(scan, |batch| {
+        let (batches, warnings) = loader.map_batches(scan, |batch| {
             let results = self.process(&batch, &files);
             if batch.is_the_only_one {
                 free_later(batch);
             }
             results
         })?;
-        Ok(Results::joined(batches, search_problems))
+        Ok(Results { warnings, ..Results::joined(batches, search_problems) })
     }
 
     /// A run that writes first undoes what an interrupted one has left half made. Only then does it scan twice.

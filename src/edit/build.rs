@@ -47,6 +47,13 @@ impl Hcl {
         Self::operand(text.then(")"))
     }
 
+    /// `{ a = x, b = y }`, where each name is an identifier.
+    pub fn object(entries: impl IntoIterator<Item = (String, Self)>) -> Self {
+        let entries = entries.into_iter().map(|(name, value)| Text::from(format!("{name} = ")).then(value));
+        let entries = entries.reduce(|all, entry| all.then(", ").then(entry)).unwrap_or_default();
+        Self::operand(Text::from("{ ").then(entries).then(" }"))
+    }
+
     /// `"${a}.${b}"`, where the dot is the separator.
     pub fn joined_in_a_string(values: impl IntoIterator<Item = Self>, separator: &str) -> Self {
         let mut text = Text::from("\"");
@@ -184,11 +191,6 @@ impl Loop {
     /// `[for … : value]`
     pub fn list(self, value: impl Into<Hcl>) -> Hcl {
         Hcl::operand(Text::from("[").then(self.header).then(" : ").then(value.into()).then(self.filter).then("]"))
-    }
-
-    /// The same, with the header and the value on lines of their own.
-    pub fn list_over_lines(self, value: Hcl) -> Hcl {
-        Hcl::operand(Text::from("[\n").then(self.header).then(" :\n").then(value).then(self.filter).then("\n]"))
     }
 
     /// `{ for … : key => value }`

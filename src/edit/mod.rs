@@ -11,6 +11,7 @@ mod splice;
 #[cfg(test)]
 mod tests;
 mod text;
+mod wrap;
 
 pub use build::{Hcl, Loop};
 pub use layout::formatted;
@@ -19,3 +20,4 @@ pub use precedence::Precedence;
 pub use removed::Removed;
 pub use splice::{EditSet, OverlapError};
 pub use text::{Edit, Text};
+pub use wrap::formatted_and_wrapped;

@@ -2,6 +2,7 @@
 
 use super::realign::{Splice, realign};
 use super::text::{Edit, Piece, Text};
+use super::wrap::wrap_long_lines;
 use super::{comments, layout};
 use crate::base::source::{FileId, SourceFile, Sources, Span};
 use crate::syntax::{self, Token, TokenKind};
@@ -147,6 +148,7 @@ impl<'a> EditSet<'a> {
             new.push_str(&text);
         }
         new.push_str(old.get(done..).ok_or(OverlapError)?);
+        wrap_long_lines(&mut new, &mut splices, line_end);
         Ok(realign(old, &tokens, new, &splices))
     }
 

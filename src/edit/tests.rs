@@ -78,3 +78,14 @@ fn a_copy_repeats_no_comment() {
     });
     assert_eq!(result.unwrap(), format!("a  =  f({list}, {bare})\n\nb  =  {bare}\n"));
 }
+
+#[test]
+fn a_long_index_gets_no_comma_whatever_stands_before_it() {
+    let index = format!("[{}]", "k".repeat(120));
+    for (before, expected) in [
+        ("a = x /* why */ [0]\n", format!("a = x /* why */ {index}\n")),
+        ("a = (x\n  [0])\n", format!("a = (x\n  [\n    {}\n  ])\n", "k".repeat(120))),
+    ] {
+        assert_eq!(edited(before, |at| vec![Edit::new(at("[0]"), index.as_str())]).unwrap(), expected);
+    }
+}

@@ -3,7 +3,7 @@
 use super::evaluator::Evaluator;
 use super::module_instance::{CalledBy, Instance};
 use super::repetition::Repetition;
-use crate::base::address::{BlockAddr, Key, ResourceMode};
+use crate::base::address::{BlockAddr, Key, ResourceMode, position_in};
 use crate::base::limits::Fuel;
 use crate::base::source::Word;
 use crate::eval::value::{Cause, Marks, Type, Value, marks_by_name};
@@ -31,22 +31,27 @@ impl Evaluator<'_> {
         arguments: &[&Attribute],
     ) -> Value {
         let expansion = self.expand(instance, block);
-        let deployed = if block.has_mode(ResourceMode::Data) { self.deployed(instance, block) } else { None };
+        let deployed = if block.has_mode(ResourceMode::Data) {
+            self.deployed(instance, block)
+        } else {
+            self.resource_in_state(instance, block, &expansion)
+        };
 
         let one = |repetition: &Repetition| {
             if let Err(limit) = self.work.spend(STEPS_FOR_AN_INSTANCE) {
                 return Value::failed(&limit);
             }
             let BlockAddr::Resource { mode, .. } = block else { return self.outputs(instance, block, repetition) };
+            let in_state = deployed.as_ref().and_then(|deployed| deployed.get(&identity(instance, block, repetition)));
             let value = match mode {
-                ResourceMode::Managed => Value::unknown(Cause::Resource(block.to_string().into())),
+                ResourceMode::Managed => match in_state {
+                    Some(attributes) => with_secrets_marked(block, attributes).marked(Marks::FROM_STATE),
+                    None => Value::unknown(Cause::Resource(block.to_string().into())),
+                },
                 ResourceMode::Ephemeral => {
                     Value::unknown(Cause::Apply(block.to_string().into())).marked(Marks::EPHEMERAL)
                 }
-                ResourceMode::Data => {
-                    let in_state = deployed.as_ref().and_then(|deployed| deployed.get(&repetition.key()));
-                    self.data_source(instance, repetition, block, decl, in_state)
-                }
+                ResourceMode::Data => self.data_source(instance, repetition, block, decl, in_state),
             };
             value
                 .identified_by(identity(instance, block, repetition))
@@ -88,7 +93,8 @@ impl Evaluator<'_> {
         decl: Decl<'_>,
         in_state: Option<&Value>,
     ) -> Value {
-        if self.is_read_at_apply(instance, repetition, decl) {
+        let is_read_already = self.resources_in_state.is_some() && in_state.is_some();
+        if !is_read_already && self.is_read_at_apply(instance, repetition, decl) {
             return Value::unknown(Cause::Apply(format!("{block}, which waits for other resources").into()));
         }
         match in_state {
@@ -198,12 +204,18 @@ fn may_depend_on_a_resource(module: &Module, expr: &Expr, depth: usize, fuel: &F
 
 /// What tells an instance from its siblings. After a removal, that is the index that its item had before.
 fn identity(instance: &Instance, block: &BlockAddr, repetition: &Repetition) -> Option<Key> {
-    match (repetition, &instance.removal) {
-        (Repetition::Index(index), Some(removal)) if *index >= removal.position && removal.family.contains(block) => {
-            Some(Key::Index(index + 1))
-        }
-        _ => repetition.key(),
-    }
+    let key = repetition.key()?;
+    let Some(removal) = instance.removal.as_ref().filter(|removal| removal.family.contains(block)) else {
+        return Some(key);
+    };
+    Some(match key {
+        Key::Index(index) if index >= removal.position => Key::Index(index + 1),
+        Key::Name(ref name) => match position_in(name) {
+            Some(index) if index >= removal.position => Key::Name((index + 1).to_string()),
+            _ => key,
+        },
+        Key::Index(_) => key,
+    })
 }
 
 /// Marks the attributes that are secret judging by their names.

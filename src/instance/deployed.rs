@@ -2,11 +2,12 @@
 
 use super::evaluator::Evaluator;
 use super::module_instance::Instance;
-use super::repetition::Repetition;
-use crate::base::address::{Address, BlockAddr, Key, Move, Step};
+use super::repetition::{Expansion, Repetition};
+use crate::base::address::{Address, BlockAddr, Key, Move, ResourceMode, Step};
 use crate::base::limits::MAX_DECODED_TOKENS;
 use crate::eval::value::Value;
 use crate::model::workspace::ModuleId;
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -78,6 +79,48 @@ impl Evaluator<'_> {
         }
         found.extend(module_contents.into_iter().map(|(key, resources)| (key, Value::object(resources))));
         Some(found)
+    }
+
+    /// The attributes of a resource's instances under the keys that it has now, if this evaluator reads those.
+    pub(super) fn resource_in_state(
+        &self,
+        instance: &Rc<Instance>,
+        block: &BlockAddr,
+        expansion: &Expansion,
+    ) -> Option<BTreeMap<Option<Key>, Value>> {
+        let old_keys = self.resources_in_state.as_ref().filter(|_| block.has_mode(ResourceMode::Managed))?;
+        let mut deployed = self.deployed(instance, block)?;
+        let mut old_keys = old_keys.borrow_mut();
+        if let Some(pairs) = old_keys.known.get(&(instance.serial, block.clone())) {
+            let moved =
+                pairs.iter().filter_map(|(new, old)| Some((Some(new.clone()), deployed.remove(&Some(old.clone()))?)));
+            let moved: Vec<_> = moved.collect();
+            deployed.extend(moved);
+        } else if deployed.keys().any(|key| expansion.find(key.as_ref()).is_none()) {
+            old_keys.wanted.push((Rc::clone(instance), block.clone()));
+        }
+        Some(deployed)
+    }
+
+    /// A resource that was read, but whose instances the state holds under other keys. Each is given only once.
+    pub fn next_unpaired_resource(&self) -> Option<(Rc<Instance>, BlockAddr)> {
+        let mut old_keys = self.resources_in_state.as_ref()?.borrow_mut();
+        while let Some((instance, block)) = old_keys.wanted.pop() {
+            if let Entry::Vacant(free) = old_keys.known.entry((instance.serial, block.clone())) {
+                free.insert(Default::default());
+                return Some((instance, block));
+            }
+        }
+        None
+    }
+
+    /// From now on, reads each of the resource's instances from the state under its old key. A pair is old, then new.
+    pub fn pair_resource(&self, instance: &Instance, block: BlockAddr, pairs: Vec<(Key, Key)>) {
+        if let Some(old_keys) = &self.resources_in_state {
+            let pairs = pairs.into_iter().map(|(old, new)| (new, old)).collect();
+            old_keys.borrow_mut().known.insert((instance.serial, block), pairs);
+            self.forget_values();
+        }
     }
 
     /// The keys of the block's instances in the state. Without a state there are none.

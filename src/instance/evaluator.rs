@@ -1,6 +1,6 @@
 //! The evaluator's caches, and the instances at which evaluation starts.
 
-use super::module_instance::{Cache, Instance};
+use super::module_instance::{Cache, Instance, OldKeys};
 use crate::base::address::{Address, BlockAddr, Key};
 use crate::eval::value::{Marks, Type, Value};
 use crate::eval::{Files, Work};
@@ -29,6 +29,8 @@ pub struct Evaluator<'w> {
     /// The attributes that have been decoded from those states, by their position in `State::recorded`.
     pub(super) attributes: RefCell<HashMap<(Option<DeploymentId>, usize), Value>>,
     pub(super) decoded_tokens: Cell<usize>,
+    /// Set if resources are read from the state too. That is only right for a configuration that plans already.
+    pub(super) resources_in_state: Option<RefCell<OldKeys>>,
 }
 
 /// What identifies an instance, so that it is made only once.
@@ -53,6 +55,19 @@ impl<'w> Evaluator<'w> {
             states: RefCell::default(),
             attributes: RefCell::default(),
             decoded_tokens: Cell::default(),
+            resources_in_state: None,
+        }
+    }
+
+    /// The same, but a resource has the attributes that the deployment's state shows for it.
+    pub fn reading_resources_from_state(self) -> Self {
+        Self { resources_in_state: Some(RefCell::default()), ..self }
+    }
+
+    /// Makes every instance compute its values again.
+    pub(super) fn forget_values(&self) {
+        for instance in self.instances.borrow().values() {
+            instance.cache.clear();
         }
     }
 

@@ -1,7 +1,7 @@
 //! One instance of a module, and the values that have been computed in it.
 
 use super::repetition::{Expansion, Repetition};
-use crate::base::address::{Address, BlockAddr};
+use crate::base::address::{Address, BlockAddr, Key};
 use crate::base::source::{Span, Word};
 use crate::eval::value::{Cause, Marks, Value};
 use crate::model::workspace::{DeploymentId, ModuleId};
@@ -49,15 +49,23 @@ pub struct ProbeInputs {
     pub workspace: Option<String>,
 }
 
-/// A list with one item taken out.
+/// Lists with the item at one position taken out.
 pub struct Removal {
-    /// Wherever this expression stands, it evaluates to `shorter`.
-    pub list: Expr,
-    pub shorter: Value,
+    /// Wherever one of these expressions stands, it evaluates to the shorter list beside it.
+    pub lists: Vec<(Expr, Value)>,
     /// The position that the removed item had.
     pub position: usize,
-    /// The blocks whose instances follow the list's items.
-    pub family: Rc<HashSet<BlockAddr>>,
+    /// The blocks whose instances stay with their items, as they do under keys.
+    pub family: HashSet<BlockAddr>,
+}
+
+/// Where a state holds the instances of resources whose keys have changed since.
+#[derive(Default)]
+pub(super) struct OldKeys {
+    /// The old key for each new one, by the serial of the module instance and the block.
+    pub known: HashMap<(usize, BlockAddr), HashMap<Key, Key>>,
+    /// The resources that were read, and of which the state has other keys that are not paired yet.
+    pub wanted: Vec<(Rc<Instance>, BlockAddr)>,
 }
 
 /// What has been computed in one instance. A `usize` key is the number of a declaration.
@@ -69,6 +77,15 @@ pub(super) struct Cache {
     pub expansions: RefCell<HashMap<usize, Expansion>>,
     /// Expressions by their place. Several codemods ask for the same ones.
     pub expressions: RefCell<HashMap<Span, Value>>,
+}
+
+impl Cache {
+    pub fn clear(&self) {
+        self.declarations.take();
+        self.unmarked_resources.take();
+        self.expansions.take();
+        self.expressions.take();
+    }
 }
 
 pub(super) enum Progress {

@@ -46,21 +46,36 @@ impl Evaluator<'_> {
 
     /// Evaluates an expression as if the module had a local of this name and value, as code that we plan to write may.
     pub fn eval_with_local(&self, instance: &Rc<Instance>, expr: &Expr, name: &str, value: &Value) -> Evaluated {
-        let inner = InstanceScope { evaluator: self, instance, repetition: &Repetition::Single };
-        Interpreter::new(&WithLocal { inner, name: Name::Local(name.into()), value }, &self.work).eval(expr)
+        let local = Some(Name::Local(name.into()));
+        let given = |node: &Expr| if Name::of(node) == local { Some(value.clone()) } else { None };
+        self.eval_with(instance, &Repetition::Single, expr, &given)
+    }
+
+    /// Evaluates an expression in which some nodes have the values that `given` returns for them.
+    pub fn eval_with(
+        &self,
+        instance: &Rc<Instance>,
+        repetition: &Repetition,
+        expr: &Expr,
+        given: &dyn Fn(&Expr) -> Option<Value>,
+    ) -> Evaluated {
+        let inner = InstanceScope { evaluator: self, instance, repetition };
+        Interpreter::new(&WithGivenValues { inner, given }, &self.work).eval(expr)
     }
 }
 
-/// An instance's scope with one more local.
-struct WithLocal<'a, 'w> {
+struct WithGivenValues<'a, 'w> {
     inner: InstanceScope<'a, 'w>,
-    name: Name,
-    value: &'a Value,
+    given: &'a dyn Fn(&Expr) -> Option<Value>,
 }
 
-impl Scope for WithLocal<'_, '_> {
+impl Scope for WithGivenValues<'_, '_> {
     fn named(&self, expr: &Expr) -> Option<Evaluated> {
-        if Name::of(expr).as_ref() == Some(&self.name) { Some(Ok(self.value.clone())) } else { self.inner.named(expr) }
+        (self.given)(expr).map(Ok).or_else(|| self.inner.named(expr))
+    }
+
+    fn named_for(&self, expr: &Expr, attribute: &str) -> Option<Value> {
+        self.inner.named_for(expr, attribute)
     }
 
     fn files(&self) -> Option<(&dyn Files, &Path)> {
@@ -69,6 +84,10 @@ impl Scope for WithLocal<'_, '_> {
 
     fn laid_over(&self, path: &Path) -> LaidOver<'_> {
         self.inner.laid_over(path)
+    }
+
+    fn stands_for_every_checkout(&self) -> bool {
+        self.inner.stands_for_every_checkout()
     }
 
     fn working_dir(&self) -> Option<&Path> {

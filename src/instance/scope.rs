@@ -118,7 +118,7 @@ impl InstanceScope<'_, '_> {
     /// The list without its removed item, if the instance has such a list and `expr` is it.
     fn shortened_list(&self, expr: &Expr) -> Option<&Value> {
         let removal = self.instance.removal.as_ref()?;
-        if removal.list == *expr { Some(&removal.shorter) } else { None }
+        removal.lists.iter().find(|(list, _)| list == expr).map(|(_, shorter)| shorter)
     }
 
     /// The value of `count.index`, `each.key`, `path.module` and the like.

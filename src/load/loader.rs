@@ -1,7 +1,7 @@
 //! The steps of loading, in order.
 
 use super::batch::Batch;
-use super::config::{Configs, Declared, read_configs};
+use super::config::{Configs, Declared, UnusedKeys, read_configs};
 use super::deployments::{Given, LoadInputs, Overrides, RepoIndex, StateFile, add_deployments};
 use super::discover::{
     Callers, Dirs, Folder, Folders, PathArgument, Scan, drop_link_pools, needed_modules, partition, read_folder,
@@ -81,8 +81,12 @@ impl<'a> Loader<'a> {
         with_leftovers.map(|folder| folder.dir.clone()).filter(is_ours).collect()
     }
 
-    /// Loads each batch and hands it to `process`, so that few are in memory at once.
-    pub fn map_batches<T: Send>(&self, scan: Scan, process: impl Fn(Batch) -> Result<T> + Sync) -> Result<Vec<T>> {
+    /// Loads each batch and hands it to `process`, so that few are in memory at once. It also gives the warnings.
+    pub fn map_batches<T: Send>(
+        &self,
+        scan: Scan,
+        process: impl Fn(Batch) -> Result<T> + Sync,
+    ) -> Result<(Vec<T>, Vec<Problem>)> {
         let Self { request, files, progress, .. } = *self;
         let fatal = |problem: Problem| anyhow!(describe(&problem, &files.cwd));
         let Scan { mut folders, closed, .. } = scan;
@@ -123,6 +127,12 @@ impl<'a> Loader<'a> {
             progress,
         };
         let is_the_only_one = batches.len() == 1;
+        let sees_all_of = |dir: &Path| {
+            !request.is_one_root
+                && self.arguments.iter().any(|argument| argument.selects_all_below(dir))
+                && selector.triggers_in(dir).find_all_repeated_blocks()
+        };
+        let unused_keys = UnusedKeys::new(&configs, sees_all_of);
         let load = |batch: Vec<&Folder>| {
             let mut workspace = parser.workspace_of(&batch);
             if let Some(root) = self.only_root().and_then(|dir| workspace.at(dir)) {
@@ -131,6 +141,7 @@ impl<'a> Loader<'a> {
             let mut problems = add_deployments(&index, &mut workspace).map_err(fatal)?;
             let selection = selector.selection(&workspace, &selected);
             check_names(request, &workspace, &selection)?;
+            unused_keys.look_in(&workspace);
             for id in workspace.ids().filter(|id| selection.modules.contains_key(id)) {
                 problems.extend_from_slice(&workspace.module(id).problems);
             }
@@ -139,7 +150,7 @@ impl<'a> Loader<'a> {
         let results = heaviest_first(batches, |batch| batch.iter().map(|folder| folder.bytes()).sum(), load);
         drop((index, parser));
         free_later((folders, var_files, callers));
-        results.into_iter().collect()
+        Ok((results.into_iter().collect::<Result<_>>()?, unused_keys.warnings()))
     }
 
     /// The root that `moves` is run on.

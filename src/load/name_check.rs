@@ -1,11 +1,12 @@
-//! Checks that `--target`, `--key` and `--var` name something.
+//! Checks that `--target`, `--key`, `--key-expr` and `--var` name something.
 //!
 //! A misspelt name would otherwise lead to a conversion that the user did not ask for.
 
 use super::config::suggestion;
 use super::request::{Request, VariableArgument};
+use crate::base::address::BlockAddr;
 use crate::model::settings::{Selection, Target};
-use crate::model::workspace::{ModuleId, Workspace};
+use crate::model::workspace::{ModuleId, Route, Workspace};
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
 
@@ -16,10 +17,10 @@ pub fn check_names(request: &Request, workspace: &Workspace, selection: &Selecti
         return Ok(());
     }
     for target in &request.targets {
-        check_block("--target", target, workspace, &selected)?;
+        check_block("--target", target, Target::covers, workspace, &selected)?;
     }
     for key in &request.keys {
-        check_block("--key", &key.target, workspace, &selected)?;
+        check_block(key.flag(), &key.target, Target::names, workspace, &selected)?;
     }
     for argument in &request.variables {
         if let VariableArgument::Value(name, _) = argument {
@@ -29,10 +30,16 @@ pub fn check_names(request: &Request, workspace: &Workspace, selection: &Selecti
     Ok(())
 }
 
-fn check_block(flag: &str, target: &Target, workspace: &Workspace, selected: &[ModuleId]) -> Result<()> {
+fn check_block(
+    flag: &str,
+    target: &Target,
+    is_meant: fn(&Target, &[Route], &BlockAddr) -> bool,
+    workspace: &Workspace,
+    selected: &[ModuleId],
+) -> Result<()> {
     let has_the_block = |id: &ModuleId| {
         let routes = workspace.routes(*id);
-        workspace.module(*id).blocks().any(|(block, _)| target.covers(&routes, block))
+        workspace.module(*id).blocks().any(|(block, _)| is_meant(target, &routes, block))
     };
     if selected.iter().any(has_the_block) {
         return Ok(());

@@ -4,6 +4,7 @@ use crate::base::address::BlockAddr;
 use crate::base::source::FileId;
 use crate::model::state::parse_address;
 use crate::model::workspace::{ModuleId, Route};
+use crate::syntax::{Token, TokenKind, parse_expr, tokens};
 use foldhash::{HashMap, HashSet};
 use semver::Version;
 use std::fmt::{self, Display, Formatter};
@@ -13,7 +14,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Positions {
-    /// Keep each value by looking up the item's position
+    /// Keep each value, by carrying the item's position in the for_each
     #[default]
     Keep,
     /// Write a table of today's numbers, so that they stop shifting
@@ -53,6 +54,11 @@ impl Target {
         })
     }
 
+    /// Whether this may be the block, depending on the calls that lead to it.
+    pub fn ends_in(&self, block: &BlockAddr) -> bool {
+        self.0.last() == Some(block)
+    }
+
     /// Whether this is the block, or a module call that holds it.
     pub fn covers(&self, routes: &[Route], block: &BlockAddr) -> bool {
         self.names(routes, block) || self.covers_module(routes)
@@ -68,23 +74,51 @@ fn calls_of(route: &Route) -> Vec<BlockAddr> {
     route.calls.iter().map(|call| call.block.clone()).collect()
 }
 
+/// The key that the user has chosen for a block and its family.
 #[derive(Clone, Debug)]
 pub struct KeyChoice {
     pub target: Target,
-    pub attributes: Vec<String>,
+    pub key: ChosenKey,
 }
 
-impl FromStr for KeyChoice {
-    type Err = String;
+#[derive(Clone, Debug, PartialEq)]
+pub enum ChosenKey {
+    /// Attributes of the item, each perhaps a path such as `meta.name`.
+    Attributes(Vec<String>),
+    /// The text of an expression that is valid in the block as it stands.
+    Expression(String),
+}
 
-    fn from_str(text: &str) -> Result<Self, String> {
+impl KeyChoice {
+    /// Reads the value of `--key`.
+    pub fn by_attributes(text: &str) -> Result<Self, String> {
         let malformed = || format!("`{text}` is not of the form ADDRESS=ATTR[,ATTR]");
         let (address, list) = text.split_once('=').ok_or_else(malformed)?;
         let attributes: Vec<String> = list.split(',').map(|attribute| attribute.trim().to_owned()).collect();
         if attributes.iter().any(String::is_empty) {
-            Err(malformed())
-        } else {
-            Ok(Self { target: address.trim().parse()?, attributes })
+            return Err(malformed());
+        }
+        Ok(Self { target: address.trim().parse()?, key: ChosenKey::Attributes(attributes) })
+    }
+
+    /// Reads the value of `--key-expr`.
+    pub fn by_expression(text: &str) -> Result<Self, String> {
+        let (address, expression) =
+            text.split_once('=').ok_or_else(|| format!("`{text}` is not of the form ADDRESS=EXPR"))?;
+        let (target, expression): (Target, _) = (address.trim().parse()?, expression.trim());
+        parse_expr(expression).map_err(|error| format!("the key of {target} is no expression: {}", error.message))?;
+        // The expression is written into the middle of a loop.
+        let needs_a_line_end = |token: &Token| token.is_comment() || token.kind == TokenKind::HeredocOpen;
+        if tokens(expression).unwrap_or_default().iter().any(needs_a_line_end) {
+            return Err(format!("the key of {target} holds a comment or a heredoc; write it without"));
+        }
+        Ok(Self { target, key: ChosenKey::Expression(expression.to_owned()) })
+    }
+
+    pub fn flag(&self) -> &'static str {
+        match self.key {
+            ChosenKey::Attributes(_) => "--key",
+            ChosenKey::Expression(_) => "--key-expr",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The text of `moved_guard.tf`, whose outputs stop the plan of a deployment that the moves do not fit.
 
-use crate::base::address::{Address, quote};
+use crate::base::address::Address;
 use crate::base::source::Span;
 use crate::edit::Text;
 use crate::eval::value::Value;
@@ -64,6 +64,8 @@ impl Protects {
 /// A later run finds the blocks of a guard between the start of its message and this.
 const AFTER_BLOCKS: &str = " were written for another list.";
 
+const LONGEST_MESSAGE_LINE: usize = 100;
+
 /// One output of the guard file.
 pub struct GuardOutput<'a> {
     pub name: &'a str,
@@ -75,19 +77,27 @@ pub struct GuardOutput<'a> {
 }
 
 impl GuardOutput<'_> {
-    /// The whole `output` block, without indentation.
+    /// The whole `output` block, with only its message indented.
     pub fn text(&self, file_name: &str) -> String {
-        let message = format!(
-            "{}{}{AFTER_BLOCKS} If they are applied everywhere, delete {file_name}; if not, run `tfcodemod explain moved-guard`.",
-            self.protects.message_start(),
-            self.blocks.join(", ")
-        );
+        let mut lines = vec![self.protects.message_start().trim_end().to_owned()];
+        for (position, block) in self.blocks.iter().enumerate() {
+            let word = format!("{block}{}", if position + 1 == self.blocks.len() { AFTER_BLOCKS } else { "," });
+            match lines.last_mut() {
+                Some(line) if position == 0 || line.len() + word.len() < LONGEST_MESSAGE_LINE => {
+                    *line += &format!(" {word}")
+                }
+                _ => lines.push(word),
+            }
+        }
+        lines.push(format!(
+            "If they are applied everywhere, delete {file_name}; if not, run `tfcodemod explain moved-guard`."
+        ));
+        let message: String = lines.iter().map(|line| format!("      {line}\n")).collect();
         format!(
-            "output \"{}\" {{\n{}value = null\n\nprecondition {{\ncondition = {}\nerror_message = {}\n}}\n}}\n",
+            "output \"{}\" {{\n{}value = null\n\nprecondition {{\ncondition = {}\nerror_message = <<-EOT\n{message}    EOT\n}}\n}}\n",
             self.name,
             if self.is_typed { "type = string\n" } else { "" },
             self.condition,
-            quote(&message)
         )
     }
 }
@@ -113,15 +123,16 @@ pub fn written_guards(file: &Body) -> impl Iterator<Item = WrittenGuard<'_>> {
 
 fn written_guard(output: &Block) -> Option<WrittenGuard<'_>> {
     let precondition = output.body.blocks_of("precondition").next()?;
-    let (start, _) = precondition.body.value("error_message")?.string()?.split_once(AFTER_BLOCKS)?;
+    // The message is a heredoc, or a quoted string in the files of older releases.
+    let (start, _) = precondition.body.attribute("error_message")?.text()?.split_once(AFTER_BLOCKS)?;
     let (protects, blocks) = [Protects::Moves, Protects::PinnedPositions]
         .into_iter()
-        .find_map(|protects| Some((protects, start.strip_prefix(protects.message_start())?)))?;
+        .find_map(|protects| Some((protects, start.split_once(protects.message_start())?.1)))?;
     Some(WrittenGuard {
         name: output.label(),
         span: output.span,
         protects,
-        blocks: blocks.split(", ").collect(),
+        blocks: blocks.split(',').map(str::trim).collect(),
         condition: precondition.body.value("condition")?,
     })
 }

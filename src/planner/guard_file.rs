@@ -3,7 +3,7 @@
 use crate::base::names::numbered;
 use crate::base::source::{BYTE_ORDER_MARK, FileId};
 use crate::codemods::Job;
-use crate::edit::{EditSet, OverlapError, formatted, literal};
+use crate::edit::{EditSet, OverlapError, formatted_and_wrapped, literal};
 use crate::eval::value::Value;
 use crate::model::module::{Module, Name};
 use crate::moves::{
@@ -151,7 +151,7 @@ impl GuardFile<'_> {
     }
 
     fn laid_out(&self, text: &str) -> String {
-        formatted(&text.replace("\r\n", "\n")).replace('\n', self.newline)
+        formatted_and_wrapped(&text.replace("\r\n", "\n")).replace('\n', self.newline)
     }
 }
 

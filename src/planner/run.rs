@@ -100,7 +100,10 @@ impl Planner<'_> {
 
     fn run_codemods(&self, group: &Group) -> Outcome {
         let steps = self.steps_allowed(group);
-        let eval = Evaluator::new(self.workspace, self.files, Work::new(steps));
+        let mut eval = Evaluator::new(self.workspace, self.files, Work::new(steps));
+        if self.job == Job::Moves {
+            eval = eval.reading_resources_from_state();
+        }
         let run = Run {
             job: self.job,
             eval_for_reports: eval.with_own_budget(steps),

@@ -3,7 +3,7 @@
 use crate::base::address::quote;
 use crate::base::source::Position;
 use crate::base::wording::{counted, listed};
-use crate::change::{Code, Finding, RemovalCost};
+use crate::change::{Changed, Code, Finding, RemovalCost};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -62,6 +62,7 @@ impl Entry {
         if !finding.keys.is_empty() {
             details.push(("keys", listed(&finding.keys.iter().map(|key| quote(key)).collect::<Vec<_>>(), 8)));
         }
+        details.extend(finding.key_reason.iter().map(|reason| ("why", reason.clone())));
         let per_file: Vec<String> =
             self.move_files.chunk_by(|a, b| a == b).map(|batch| format!("{} in {}", batch.len(), batch[0])).collect();
         if !per_file.is_empty() {
@@ -72,6 +73,13 @@ impl Entry {
             details.push((
                 "note",
                 format!("it still depends on position, so these will shift: {}", listed(&finding.shifting, 12)),
+            ));
+        }
+        if !finding.lists_in_step.is_empty() {
+            let lists = listed(&finding.lists_in_step, 8);
+            details.push((
+                "note",
+                format!("these lists are read in step, so add or remove at the same place in each: {lists}"),
             ));
         }
         details.extend(finding.notes.iter().map(|note| ("note", note.clone())));
@@ -89,16 +97,18 @@ impl Entry {
 }
 
 fn cost_text(cost: &RemovalCost) -> String {
-    let today = match cost.changed_today {
+    let up_to = |changed: Changed| if changed.is_at_most { "up to " } else { "" };
+    let today = match cost.today.count {
         0 => "no other instance".to_owned(),
-        count => counted(count, "other instance"),
+        count => format!("{}{}", up_to(cost.today), counted(count, "other instance")),
     };
-    let after = match cost.changed_after_fix {
+    let how = if cost.only_destroys_the_last { ", since the last one is destroyed in its place" } else { "" };
+    let after = match cost.after_fix {
         None => String::new(),
-        Some(0) => "; after the fix, none".to_owned(),
-        Some(count) => format!("; after the fix, {count}"),
+        Some(Changed { count: 0, .. }) => "; after the fix, none".to_owned(),
+        Some(changed) => format!("; after the fix, {}{}", up_to(changed), changed.count),
     };
-    format!("removing {} changes {today}{after}", cost.removed)
+    format!("removing {} changes {today}{how}{after}", cost.removed)
 }
 
 /// How many of the entries lie in each module.

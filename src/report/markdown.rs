@@ -10,6 +10,9 @@ const MOST_MOVES: usize = 20;
 
 pub fn render(report: &Report<'_>) -> String {
     let mut out = format!("## tfcodemod\n\n{}\n", prose(&report.summary()));
+    if let Some(remark) = report.remark_on_guarded_references() {
+        let _ = writeln!(out, "{}", prose(&remark));
+    }
     let mut section = |title: &str, items: Vec<String>| {
         if !items.is_empty() {
             let _ = write!(out, "\n### {title}\n\n{}", items.concat());

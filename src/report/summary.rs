@@ -35,6 +35,8 @@ pub struct Totals {
     pub moves: usize,
     /// The rewritten expressions of every kind.
     pub expressions: usize,
+    /// Those of them that their own switch guards already.
+    pub guarded_references: usize,
     pub left_alone: usize,
 }
 
@@ -45,6 +47,7 @@ impl Report<'_> {
             blocks: count(|entry| entry.finding.is_fixable && !entry.is_an_expression()),
             moves: self.entries.iter().map(|entry| entry.finding.moves.len()).sum(),
             expressions: count(|entry| entry.is_an_expression()),
+            guarded_references: count(|entry| entry.finding.is_behind_its_switch),
             left_alone: count(|entry| !entry.finding.is_fixable),
         }
     }
@@ -60,7 +63,7 @@ impl Report<'_> {
                 format!("Nothing to do in {}.", counted(self.modules, "module"))
             };
         }
-        let Totals { blocks, moves, expressions, left_alone } = self.totals();
+        let Totals { blocks, moves, expressions, left_alone, .. } = self.totals();
         if blocks + expressions == 0 {
             return format!("Nothing can be changed yet; {left_alone} left alone.");
         }
@@ -79,6 +82,17 @@ impl Report<'_> {
             RunKind::Moves => format!("Wrote {} for {}{rest}", counted(moves, "move"), counted(blocks, "block")),
             RunKind::Fix => format!("{}{}{rest}", deeds[..1].to_uppercase(), &deeds[1..]),
             RunKind::Check | RunKind::Diff => format!("Would {deeds}{rest}"),
+        }
+    }
+
+    /// The rewrites that are only a matter of style, with the flag that leaves them out.
+    pub fn remark_on_guarded_references(&self) -> Option<String> {
+        match self.totals().guarded_references {
+            0 => None,
+            1 => Some("1 reference is guarded by its own switch already; `--keep-guarded` leaves it alone.".to_owned()),
+            count => Some(format!(
+                "{count} references are guarded by their own switch already; `--keep-guarded` leaves them alone."
+            )),
         }
     }
 

@@ -120,6 +120,9 @@ pub fn finding_text(entry: &Entry, mode: RunKind) -> String {
 
 fn closing(out: &mut String, report: &Report<'_>) {
     let _ = writeln!(out, "{BOLD}{}{BOLD:#}", report.summary());
+    if let Some(remark) = report.remark_on_guarded_references() {
+        let _ = writeln!(out, "{remark}");
+    }
     if !report.problems.is_empty() {
         let _ = writeln!(out, "{} kept some modules from being changed.", counted(report.problems.len(), "error"));
     }
@@ -194,5 +197,7 @@ pub fn statistics(report: &Report<'_>) -> String {
             code.name()
         )
     });
-    format!("{}{}{}\n", rows.collect::<String>(), if counts.is_empty() { "" } else { "\n" }, report.summary())
+    let gap = if counts.is_empty() { "" } else { "\n" };
+    let remark = report.remark_on_guarded_references().map(|remark| remark + "\n").unwrap_or_default();
+    format!("{}{gap}{}\n{remark}", rows.collect::<String>(), report.summary())
 }

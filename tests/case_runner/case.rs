@@ -28,6 +28,8 @@ pub struct Case {
     #[serde(rename = "deployment")]
     pub deployments: Vec<DeploymentSpec>,
     pub drill: Option<Drill>,
+    #[serde(rename = "edit")]
+    pub edits: Vec<LaterEdit>,
     pub apply_first: Vec<String>,
     pub never_planned: bool,
     pub needs: Option<String>,
@@ -84,6 +86,15 @@ pub struct Drill {
     pub file: String,
     pub remove: Vec<String>,
     pub destroys: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LaterEdit {
+    pub file: String,
+    pub from: String,
+    pub to: String,
+    pub plans: Vec<String>,
 }
 
 /// The name of each folder two levels below `tests/cases`.

@@ -1,6 +1,6 @@
 //! The engine test of a case: apply, rewrite, and require that the next plan holds moves only.
 
-use crate::case::{Case, DeploymentSpec, Drill};
+use crate::case::{Case, DeploymentSpec, Drill, LaterEdit};
 use crate::deployment::Deployment;
 use crate::rewrite::Rewrite;
 use crate::support::{Plan, Project, Ran, engine_is, engine_name, isolated};
@@ -62,6 +62,12 @@ fn check_plans(case: &Case, rewritten: &Project, old: &[Deployment]) {
         let old_plans: Vec<Plan> = old.iter().map(|deployment| deployment.root.plan()).collect();
         instance_keys::check_kept(case, &old_plans, &plans);
     }
+    if case.drill.is_some() || !case.edits.is_empty() {
+        finish_the_migration(&migrated[0]);
+    }
+    for edit in &case.edits {
+        run_edit(edit, &migrated[0]);
+    }
     if let Some(drill) = &case.drill {
         run_drill(drill, &migrated[0]);
     }
@@ -81,14 +87,28 @@ fn migrate(case: &Case, rewritten: &Project, spec: &DeploymentSpec, old: &Deploy
     new
 }
 
-/// Finishes the migration and removes an item, which must destroy its own instances and touch no others.
-fn run_drill(drill: &Drill, deployment: &Deployment) {
+fn finish_the_migration(deployment: &Deployment) {
     deployment.root.apply();
     for name in deployment.copy.tree().keys() {
         if name.ends_with("moved_guard.tf") {
             deployment.copy.remove(name);
         }
     }
+}
+
+/// The file is as it was afterwards.
+fn run_edit(edit: &LaterEdit, deployment: &Deployment) {
+    let old = deployment.copy.read(&edit.file);
+    deployment.copy.replace(&edit.file, &edit.from, &edit.to);
+    let mut changes = deployment.root.plan().changes();
+    changes.retain(|line| !line.contains(" output."));
+    let actions: Vec<&str> = changes.iter().filter_map(|line| line.split(' ').next()).collect();
+    assert_eq!(actions, edit.plans, "{changes:?}");
+    deployment.copy.write(&edit.file, old);
+}
+
+/// Removing an item must destroy its own instances and touch no others.
+fn run_drill(drill: &Drill, deployment: &Deployment) {
     for item in &drill.remove {
         deployment.copy.replace(&drill.file, item, "");
     }

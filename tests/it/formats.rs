@@ -7,6 +7,8 @@ fn project() -> Project {
     let switch = "resource \"a\" \"b\" {\n  count = var.on ? 1 : 0\n}\n\noutput \"id\" {\n  value = a.b[0].id\n}\n";
     Project::new(&[
         ("my app,1/main.tf", &awkward),
+        // Only a user would choose a key of several lines.
+        ("my app,1/.tfcodemod.toml", "[key-exprs]\n\"terraform_data.user\" = \"local.users[count.index]\"\n"),
         ("other/main.tf", USERS_FROM_INPUT),
         ("other/switch.tf", switch),
         ("broken/main.tf", "a = = 1\n"),

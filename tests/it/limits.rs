@@ -331,7 +331,10 @@ fn moves_on_which_deployments_agree_count_once() {
 #[test]
 fn moves_with_very_long_keys_are_refused() {
     let main = counting("l0 = [for i in range(1000) : \"${i}${file(\"long\")}\"]");
-    assert_refused(&Project::new(&[("main.tf", &main), ("long", &"a".repeat(40_000))]), 0, PAST_LIMIT);
+    // Only a user would choose such keys.
+    let config = "[key-exprs]\n\"terraform_data.user\" = \"local.l0[count.index]\"\n";
+    let project = Project::new(&[("main.tf", &main), ("long", &"a".repeat(40_000)), (".tfcodemod.toml", config)]);
+    assert_refused(&project, 0, PAST_LIMIT);
 }
 
 #[test]

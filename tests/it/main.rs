@@ -4,6 +4,7 @@
 
 mod bad_input;
 mod config;
+mod cured;
 mod deployments;
 mod encodings;
 mod engine;
@@ -11,6 +12,7 @@ mod engine_versions;
 mod formats;
 mod generated;
 mod guard;
+mod keys;
 mod limits;
 #[cfg(unix)]
 mod links;

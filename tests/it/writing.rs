@@ -215,5 +215,5 @@ fn a_position_in_a_sibling_over_the_sorted_list_is_never_pinned() {
     let blocks = block("a", "") + &block("b", ", element(terraform_data.a[*].id, count.index + 1)");
     let project = Project::new(&[("main.tf", &format!("locals {{\n  users = [\"kim\", \"ada\"]\n}}\n{blocks}"))]);
     project.run(&["fix", "--positions", "pin"]).exits(0);
-    assert!(project.read("main.tf").contains("index(sort(local.users), each.value) + 1"));
+    assert!(project.read("main.tf").contains("each.value + 1"));
 }

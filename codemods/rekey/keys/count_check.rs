@@ -12,7 +12,7 @@ use crate::syntax::Expr;
 /// Refuses unless the member's count is the list's length in every deployment. That it stays so is an assumption.
 pub fn check_count(
     cx: &Context<'_>,
-    plan: &KeyPlan,
+    plan: &KeyPlan<'_>,
     member: &Member<'_>,
     assumptions: &mut Assumptions,
 ) -> Decided<()> {

@@ -6,7 +6,7 @@ use super::key_plan::KeyPlan;
 use super::state_check::check_against_state;
 use crate::base::address::BlockAddr;
 use crate::change::{Code, Decided, Refusal};
-use crate::codemods::rekey::recognise::{Family, Recognised, group};
+use crate::codemods::rekey::recognise::{Recognised, group};
 use crate::codemods::shared::{Context, ListOrigin};
 use crate::instance::{CalledBy, Instance};
 use crate::model::module::{Name, meta_reference};
@@ -16,33 +16,28 @@ use std::rc::Rc;
 
 /// Checks every list of the module against the states, whether or not its blocks are to be converted.
 pub fn find_contradictions<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>) {
-    for family in group(cx, &recognised) {
-        let Ok(plan) = KeyPlan::make(cx, &family) else { continue };
+    for counted in group(cx, &recognised) {
+        let Ok(plan) = KeyPlan::make(cx, &counted, None) else { continue };
         for sample in &plan.samples {
-            let contradiction = family.members().iter().find_map(|member| {
-                let refusal = check_against_state(cx, &family, &plan, member, sample).err()?;
+            let contradiction = counted.members().iter().find_map(|member| {
+                let refusal = check_against_state(cx, &counted, &plan, member, sample).err()?;
                 Some((member.address().clone(), refusal))
             });
             let Some(contradiction) = contradiction else { continue };
             let mut contradicted = cx.run.memory.contradicted.borrow_mut();
-            for origin in origins(cx, &sample.module_instance, family.collection) {
+            for origin in origins(cx, &sample.module_instance, counted.collection) {
                 contradicted.entry(origin).or_insert_with(|| contradiction.clone());
             }
         }
     }
 }
 
-pub fn ensure_trusted(
-    cx: &Context<'_>,
-    family: &Family<'_>,
-    block: &BlockAddr,
-    module_instance: &Rc<Instance>,
-) -> Decided<()> {
+pub fn ensure_trusted(cx: &Context<'_>, list: &Expr, block: &BlockAddr, module_instance: &Rc<Instance>) -> Decided<()> {
     let contradicted = cx.run.memory.contradicted.borrow();
     if contradicted.is_empty() || !block.needs_moves() {
         return Ok(());
     }
-    let origins = origins(cx, module_instance, family.collection);
+    let origins = origins(cx, module_instance, list);
     let Some((other, refusal)) = origins.iter().find_map(|origin| contradicted.get(origin)) else { return Ok(()) };
     let why = format!("it shares the source of its list with {other}, for which {}", refusal.why);
     Err(Refusal::new(Code::StateContradicts, why, &refusal.next_step))

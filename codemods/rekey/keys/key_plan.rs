@@ -1,75 +1,91 @@
-//! A family's key, with the keys that it gives in each deployment. The later stages read nothing else of the list.
+//! A list's key, with the keys that it gives in each deployment. The later stages read nothing else of the list.
 
-use super::choice::{KeySample, choose_keying, ensure_serves, sensitive_refusal};
+use super::choice::{KeySample, choose_key, ensure_serves, sensitive_refusal};
 use super::conventions::names_ids;
-use super::keying::{KeyFlaw, Keying};
+use super::given_key::key_given_for;
+use super::item_reads::ListInUse;
+use super::keying::{Choice, KeyFlaw, Keying};
 use super::list_shape::ListShape;
 use super::sample::{Need, Sample, items_of};
 use super::sample_policy::{accept_sample, ensure_some_list_is_seen};
 use crate::change::{Assumptions, Code, Decided, Refusal};
-use crate::codemods::rekey::recognise::{Family, Member};
+use crate::codemods::rekey::recognise::{CountedList, Member, sources_of};
 use crate::codemods::shared::unknown::{assume_defaults_are_deployed, refusal_for, skip_or_refuse};
 use crate::codemods::shared::{Context, ensure_few_items};
 use crate::eval::part_at;
 use crate::eval::value::{Marks, Type, Value};
 use crate::instance::Instance;
 use crate::model::references::Use;
-use crate::syntax::Expr;
+use crate::model::settings::ChosenKey;
+use crate::syntax::{Expr, ExprKind};
 use foldhash::HashMap;
 use std::rc::Rc;
 
-pub struct KeyPlan {
+pub struct KeyPlan<'a> {
     pub shape: ListShape,
     /// One for each module instance.
     pub samples: Vec<Sample>,
-    pub keying: Keying,
+    pub choice: Choice<'a>,
     /// Whether the key's own type is string, so that it equals `each.key`.
     pub key_is_text: bool,
     pub assumptions: Assumptions,
+    /// The list whose items decide the moves, and how it gives the keys. For a list that is as long as the one whose
+    /// keys it takes, that is the other one. Its own items then need no guard.
+    pub keys_rest_on: (&'a Expr, Keying<'a>),
     /// The position in `samples` of each module instance.
     by_serial: HashMap<usize, usize>,
 }
 
-impl KeyPlan {
-    pub fn make<'a>(cx: &Context<'a>, family: &Family<'a>) -> Decided<Self> {
+impl<'a> KeyPlan<'a> {
+    /// `shared` is the key of another list of the family. Without it, this list gets a key of its own.
+    pub fn make(cx: &Context<'a>, counted: &CountedList<'a>, shared: Option<&Choice<'a>>) -> Decided<Self> {
         let values: Vec<Value> =
-            cx.module_instances().iter().map(|own| cx.eval.value(own, family.collection)).collect();
+            cx.module_instances().iter().map(|own| cx.eval.value(own, counted.collection)).collect();
         ensure_few_items(values.iter().map(Value::width))?;
         if values.iter().any(Value::is_secret) {
             return Err(sensitive_refusal("the list"));
         }
-        let shape = ListShape::of(cx, family, &values);
+        let shape = ListShape::of(cx, counted, &values);
 
         let (mut samples, mut assumptions) = (Vec::new(), Assumptions::default());
         for (module_instance, value) in cx.module_instances().iter().zip(values) {
-            let sample = Sample::take(cx, family, shape, module_instance, value);
+            let sample = Sample::take(cx, counted, shape, module_instance, value);
             accept_sample(cx, shape, &sample, &mut assumptions)?;
             samples.push(sample);
         }
         ensure_few_items(samples.iter().map(|sample| sample.items().map_or(0, <[Value]>::len)))?;
         ensure_some_list_is_seen(cx, &samples, &mut assumptions)?;
 
-        let keying = choose_key(cx, family, shape, &samples)?;
+        let choice = choose(cx, counted, shape, &samples, shared)?;
         for sample in &mut samples {
-            sample.keys = keys_of(cx, &keying, sample, &mut assumptions)?;
+            sample.keys = keys_of(cx, &choice.keying, sample, &mut assumptions)?;
         }
-        let key_is_text = key_is_text(&keying, &samples);
-        let by_serial = samples.iter().map(|sample| sample.module_instance.serial).zip(0..).collect();
-        Ok(Self { shape, samples, keying, key_is_text, assumptions, by_serial })
+        if choice.is_a_judgement {
+            assume_unique_for_unseen_callers(cx, &choice.keying, &samples, &mut assumptions);
+        }
+        Ok(Self {
+            key_is_text: key_is_text(&choice.keying, &samples),
+            keys_rest_on: keys_rest_on(cx, counted.collection, &choice.keying, &samples),
+            by_serial: samples.iter().map(|sample| sample.module_instance.serial).zip(0..).collect(),
+            shape,
+            samples,
+            choice,
+            assumptions,
+        })
+    }
+
+    pub fn keying(&self) -> &Keying<'a> {
+        &self.choice.keying
     }
 
     /// The keys in a deployment, or those that a module determines for all its callers.
-    pub fn keys_at(
-        &self,
-        cx: &Context<'_>,
-        family: &Family<'_>,
-        module_instance: &Rc<Instance>,
-    ) -> Option<Vec<String>> {
+    pub fn keys_at(&self, cx: &Context<'_>, module_instance: &Rc<Instance>) -> Option<Vec<String>> {
         if let Some(position) = self.by_serial.get(&module_instance.serial) {
             return self.samples[*position].keys.clone();
         }
-        let items = items_of(&cx.eval.value(module_instance, family.collection))?;
-        self.keying.keys(&items).ok().map(|(keys, _)| keys)
+        let (list, keying) = &self.keys_rest_on;
+        let items = items_of(&cx.eval.value(module_instance, list))?;
+        keying.keys(cx, module_instance, &items).ok().map(|(keys, _)| keys)
     }
 
     /// The key at a position, if all module instances that pass `filter` agree on it.
@@ -94,31 +110,55 @@ impl KeyPlan {
     }
 }
 
-fn choose_key<'a>(cx: &Context<'a>, family: &Family<'a>, shape: ListShape, samples: &[Sample]) -> Decided<Keying> {
+fn choose<'a>(
+    cx: &Context<'a>,
+    counted: &CountedList<'a>,
+    shape: ListShape,
+    samples: &[Sample],
+    shared: Option<&Choice<'a>>,
+) -> Decided<Choice<'a>> {
     // What the module shows with its inputs unknown holds for any caller.
     let for_any_caller = cx.eval.with_unknown_inputs(cx.id);
-    let own = cx.eval.value(&for_any_caller, family.collection);
+    let own = cx.eval.value(&for_any_caller, counted.collection);
     let own_items = items_of(&own).unwrap_or_default();
     let mut known = Vec::new();
     for sample in samples {
-        if let Some(items) = sample.items() {
-            known.push(KeySample { module_instance: &sample.module_instance, items, need: sample.need });
-        }
+        let Sample { module_instance, need, is_from_state, .. } = sample;
+        known.extend(sample.items().map(|items| KeySample {
+            module_instance,
+            items,
+            need: *need,
+            is_partial: *is_from_state,
+        }));
     }
-    known.push(KeySample { module_instance: &for_any_caller, items: &own_items, need: Need::SwitchedOff });
+    known.push(KeySample {
+        module_instance: &for_any_caller,
+        items: &own_items,
+        need: Need::SwitchedOff,
+        is_partial: false,
+    });
+
+    let list = ListInUse::counted(cx, counted, shape);
     if shape.is_map {
+        if shared.is_some() || matches!(key_given_for(cx, &list.blocks), Some((_, ChosenKey::Expression(_)))) {
+            let why = "it counts a map, which has keys of its own and can take no others";
+            return Err(Refusal::new(Code::NoKey, why, "leave out its `--key-expr`, and run again"));
+        }
         ensure_serves(cx, &Keying::MapKey, &known)?;
-        return Ok(Keying::MapKey);
+        return Ok(Choice::by_name(Keying::MapKey, "the map names its entries"));
+    }
+    if let Some(shared) = shared {
+        ensure_serves(cx, &shared.keying, &known)?;
+        return Ok(shared.clone());
     }
 
     let values = samples.iter().map(|sample| &sample.value).chain([&own]);
     let declared = values.map(Value::item_type).find(|ty| *ty != Type::Any).unwrap_or(Type::Any);
-    let blocks: Vec<_> = family.members().iter().map(Member::address).collect();
-    let keying = choose_keying(cx, &blocks, &known, &declared)?;
-    if keying != Keying::Item {
-        return Ok(keying);
+    let choice = choose_key(cx, &list, &known, &declared)?;
+    if choice.keying != Keying::Item {
+        return Ok(choice);
     }
-    let is_named_for_ids = family.collection.without_parentheses().member().is_some_and(|(_, name)| names_ids(name));
+    let is_named_for_ids = counted.collection.without_parentheses().member().is_some_and(|(_, name)| names_ids(name));
     if is_named_for_ids && known.iter().all(|sample| sample.items.is_empty()) {
         let why =
             "no deployment shows an item, and by its name the list holds ids, which are often not known until apply";
@@ -127,22 +167,69 @@ fn choose_key<'a>(cx: &Context<'a>, family: &Family<'a>, shape: ListShape, sampl
     // A provider may have stored a number as a string.
     let may_be_numbers = samples.iter().any(|sample| sample.is_from_state) && !shape.all_strings;
     // `toset` would drop a repeated item in silence, where a loop stops the plan.
-    let must_not_repeat = own.deep_cause().is_some() && would_hide_a_repeat(cx, family);
-    Ok(if may_be_numbers || must_not_repeat { Keying::ItemAsText } else { Keying::Item })
+    let must_not_repeat = own.deep_cause().is_some() && would_hide_a_repeat(cx, counted);
+    let needs_a_map = may_be_numbers || must_not_repeat || is_picked_from_mixed_items(cx, counted, samples);
+    Ok(if needs_a_map { Choice { keying: Keying::ItemAsText, ..choice } } else { choice })
+}
+
+/// Whether the strings are picked from among numbers or bools, one of which the next edit may bring in.
+fn is_picked_from_mixed_items<'a>(cx: &Context<'a>, counted: &CountedList<'a>, samples: &[Sample]) -> bool {
+    let is_mixed = |source: &Expr, sample: &Sample| {
+        let ty = cx.eval.value(&sample.module_instance, source).ty();
+        let parts = ty.parts();
+        parts.contains(&&Type::String) && parts.iter().any(|part| matches!(part, Type::Number | Type::Bool))
+    };
+    let mut untyped = samples.iter().filter(|sample| matches!(sample.value.ty(), Type::Tuple(_)));
+    let sources = sources_of(cx.module, counted.collection);
+    untyped.any(|sample| sources.iter().skip(1).any(|source| is_mixed(source, sample)))
+}
+
+fn assume_unique_for_unseen_callers(
+    cx: &Context<'_>,
+    keying: &Keying<'_>,
+    samples: &[Sample],
+    assumptions: &mut Assumptions,
+) {
+    let is_up_to_them = |sample: &Sample| {
+        sample.keys.is_none() && cx.is_in_deployment(&sample.module_instance, |deployment| deployment.is_stand_in())
+    };
+    if samples.iter().any(is_up_to_them) {
+        let key = keying.describe();
+        let why = format!("no attribute names the items, and callers elsewhere may pass two with the same {key}");
+        let refusal = Refusal::new(Code::NoKey, why, "choose a key with `--key`, or pass `--unsafe` if they never do");
+        assumptions.add(refusal, format!("no caller passes two items with the same {key}"));
+    }
+}
+
+fn keys_rest_on<'a>(
+    cx: &Context<'a>,
+    own: &'a Expr,
+    keying: &Keying<'a>,
+    samples: &[Sample],
+) -> (&'a Expr, Keying<'a>) {
+    let is_as_long_as = |list: &Expr| {
+        let length = |sample: &Sample| items_of(&cx.eval.value(&sample.module_instance, list)).map(|items| items.len());
+        samples.iter().all(|sample| sample.keys.as_ref().is_some_and(|keys| Some(keys.len()) == length(sample)))
+    };
+    match keying {
+        Keying::InStep(list, theirs) if is_as_long_as(list) => (list, Keying::clone(theirs)),
+        _ => (own, keying.clone()),
+    }
 }
 
 /// Whether dropping a repeated item from a list that we have not seen would change a value, with no guard to stop it.
-fn would_hide_a_repeat<'a>(cx: &Context<'a>, family: &Family<'a>) -> bool {
+fn would_hide_a_repeat<'a>(cx: &Context<'a>, counted: &CountedList<'a>) -> bool {
     let reads_its_item = |place: &Use<'a>| {
         let lookup = place.unwrapped().parent().and_then(Expr::as_index);
-        lookup.is_some_and(|(list, _)| cx.module.same(list, family.collection))
+        lookup.is_some_and(|(list, _)| cx.module.same(list, counted.collection))
     };
     let counts_it = |place: &Use<'a>| place.last_step().passed_to("length").is_some();
     let shows_repeats = |member: &Member<'a>| {
         !cx.uses.repetition_in(member.address()).iter().all(reads_its_item)
             || cx.uses.of_block(member.address()).iter().any(counts_it)
     };
-    let (moved, unmoved): (Vec<_>, Vec<_>) = family.members().iter().partition(|member| member.address().needs_moves());
+    let (moved, unmoved): (Vec<_>, Vec<_>) =
+        counted.members().iter().partition(|member| member.address().needs_moves());
     let is_always_guarded = moved.iter().any(|member| member.switches.is_empty());
     !is_always_guarded && unmoved.into_iter().any(shows_repeats)
 }
@@ -150,13 +237,13 @@ fn would_hide_a_repeat<'a>(cx: &Context<'a>, family: &Family<'a>) -> bool {
 /// Returns `None` for a sample that may do without keys.
 fn keys_of(
     cx: &Context<'_>,
-    keying: &Keying,
+    keying: &Keying<'_>,
     sample: &Sample,
     assumptions: &mut Assumptions,
 ) -> Decided<Option<Vec<String>>> {
     let Some(items) = sample.items() else { return Ok(None) };
     let module_instance = &sample.module_instance;
-    match keying.keys(items) {
+    match keying.keys(cx, module_instance, items) {
         Ok((keys, marks)) => {
             if (marks | sample.value.marks).contains(Marks::UNCONFIRMED) && !sample.is_from_state {
                 assume_defaults_are_deployed(cx, module_instance, assumptions);
@@ -176,9 +263,13 @@ fn keys_of(
     }
 }
 
-fn key_is_text(keying: &Keying, samples: &[Sample]) -> bool {
+fn key_is_text(keying: &Keying<'_>, samples: &[Sample]) -> bool {
     let field = match keying {
         Keying::Fields(fields) if fields.len() == 1 => &fields[0],
+        Keying::Expression(key) => {
+            return key.expr.call("join").is_some() || matches!(key.expr.kind, ExprKind::Template(_));
+        }
+        Keying::InStep(_, theirs) => return **theirs == Keying::Item,
         other => return *other != Keying::ItemAsText,
     };
     let is_text = |item: Value| part_at(&item, field).is_ok_and(|key| key.ty() == Type::String);

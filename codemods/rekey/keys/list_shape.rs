@@ -1,6 +1,6 @@
 //! What the type of a family's list allows, over all deployments.
 
-use crate::codemods::rekey::recognise::Family;
+use crate::codemods::rekey::recognise::CountedList;
 use crate::codemods::shared::Context;
 use crate::eval::value::{Marks, Type, Value};
 use crate::syntax::Expr;
@@ -21,7 +21,7 @@ pub struct ListShape {
 
 impl ListShape {
     /// `values` are the family's list in each module instance.
-    pub fn of<'a>(cx: &Context<'a>, family: &Family<'a>, values: &[Value]) -> Self {
+    pub fn of<'a>(cx: &Context<'a>, counted: &CountedList<'a>, values: &[Value]) -> Self {
         let present = || values.iter().filter(|value| !value.is_null());
         let types: Vec<Type> = present().map(Value::ty).collect();
         let is_set = |ty: &Type| matches!(ty, Type::Set(_));
@@ -34,10 +34,10 @@ impl ListShape {
             *ty != Type::Any && parts.iter().all(|part| part.is_exact() && *part == parts[0])
         };
         Self {
-            is_map: family.is_walked_as_a_map || types.iter().any(Type::is_keyed),
+            is_map: counted.is_walked_as_a_map || types.iter().any(Type::is_keyed),
             may_be_list: values.iter().any(|value| value.as_items().is_some()),
             is_set: !types.is_empty() && types.iter().all(is_set),
-            may_be_set: present().any(may_be_set) && !is_indexed(cx, family),
+            may_be_set: present().any(may_be_set) && !is_indexed(cx, counted),
             all_strings: types.iter().all(holds_strings),
             has_one_type: types.iter().all(|ty| has_one_type(ty) || is_set(ty)),
         }
@@ -45,10 +45,10 @@ impl ListShape {
 }
 
 /// Whether some member indexes the list as it is, which a set would not allow.
-fn is_indexed<'a>(cx: &Context<'a>, family: &Family<'a>) -> bool {
-    let mut positions = family.members().iter().flat_map(|member| cx.uses.repetition_in(member.address()));
+fn is_indexed<'a>(cx: &Context<'a>, counted: &CountedList<'a>) -> bool {
+    let mut positions = counted.members().iter().flat_map(|member| cx.uses.repetition_in(member.address()));
     positions.any(|place| {
         !place.in_try()
-            && place.parent().and_then(Expr::as_index).is_some_and(|(list, _)| cx.module.same(list, family.collection))
+            && place.parent().and_then(Expr::as_index).is_some_and(|(list, _)| cx.module.same(list, counted.collection))
     })
 }

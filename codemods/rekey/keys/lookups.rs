@@ -2,15 +2,16 @@
 
 use super::list_shape::ListShape;
 use crate::base::address::BlockAddr;
-use crate::codemods::rekey::recognise::{Family, Member, projected};
+use crate::codemods::rekey::recognise::{CountedList, Member, projected};
 use crate::codemods::shared::Context;
-use crate::codemods::shared::switch::{Fact, facts};
+use crate::codemods::shared::conditions::{Fact, facts};
 use crate::model::module::{MAX_ALIASES, Name};
 use crate::syntax::Expr;
 
 #[derive(PartialEq)]
 pub enum Base {
     Items,
+    /// The keys of the map, or the items of the list in step that are the family's keys.
     Keys,
     Sibling(BlockAddr),
 }
@@ -25,23 +26,23 @@ pub struct IndexedList<'a> {
 /// What `reader` gets by indexing `collection` with its position. Returns `None` if the key cannot find the same.
 pub fn resolve_indexed_list<'a>(
     cx: &Context<'a>,
-    family: &Family<'a>,
+    counted: &CountedList<'a>,
     shape: ListShape,
     reader: &Member<'a>,
     mut collection: &'a Expr,
 ) -> Option<IndexedList<'a>> {
-    let is_own = |expr: &Expr| cx.module.same(expr, family.collection);
+    let is_own = |expr: &Expr| cx.module.same(expr, counted.collection);
     let mut steps = Vec::new();
     // Whether it is the first list in a `concat`, where more items follow.
     let mut is_padded = false;
     for _ in 0..MAX_ALIASES {
         let inner = cx.module.resolve(collection);
-        if let Some(base) = own_base(cx, family, shape, collection) {
+        if let Some(base) = own_base(cx, counted, shape, collection) {
             // `concat` may convert items to the type of what follows them, unless they are strings.
             let may_convert = is_padded && base == Base::Items && !(shape.all_strings && steps.is_empty());
             return if may_convert { None } else { Some(IndexedList { base, steps }) };
         }
-        if let Some(sibling) = Name::block_of(inner).and_then(|block| family.member(&block)) {
+        if let Some(sibling) = Name::block_of(inner).and_then(|block| counted.member(&block)) {
             // The padding is what the reader gets while the sibling is switched off.
             let may_read_padding = is_padded && !is_on_whenever(cx, sibling, reader);
             // Keys that are positions sort as text, so only a direct index finds such a sibling.
@@ -80,10 +81,14 @@ pub fn resolve_indexed_list<'a>(
 }
 
 /// Whether this is the family's own list, or the keys or values of its map.
-fn own_base<'a>(cx: &Context<'a>, family: &Family<'a>, shape: ListShape, collection: &Expr) -> Option<Base> {
-    let is_own = |expr: &Expr| cx.module.same(expr, family.collection);
+fn own_base<'a>(cx: &Context<'a>, counted: &CountedList<'a>, shape: ListShape, collection: &Expr) -> Option<Base> {
+    let is_own = |expr: &Expr| cx.module.same(expr, counted.collection);
     if !shape.is_map {
-        return if is_own(collection) || is_before_fallback(cx, family, collection) { Some(Base::Items) } else { None };
+        return if is_own(collection) || is_before_fallback(cx, counted, collection) {
+            Some(Base::Items)
+        } else {
+            None
+        };
     }
     let inner = cx.module.resolve(collection);
     let unsorted = inner.argument_of("sort").map_or(inner, |sorted| cx.module.resolve(sorted));
@@ -97,13 +102,13 @@ fn own_base<'a>(cx: &Context<'a>, family: &Family<'a>, shape: ListShape, collect
 }
 
 /// Whether the family walks `list` with a fallback, which has not converted its items.
-fn is_before_fallback<'a>(cx: &Context<'a>, family: &Family<'a>, list: &Expr) -> bool {
-    let with_fallback = cx.module.resolve(family.collection);
+fn is_before_fallback<'a>(cx: &Context<'a>, counted: &CountedList<'a>, list: &Expr) -> bool {
+    let with_fallback = cx.module.resolve(counted.collection);
     let is_unchanged = |module_instance| {
         let (plain, walked) = (cx.eval.value(module_instance, list), cx.eval.value(module_instance, with_fallback));
         walked.as_items().is_some_and(|items| items.is_empty() || plain.as_items() == Some(items))
     };
-    family.before_fallback(cx).is_some_and(|inner| cx.module.same(inner, list))
+    counted.before_fallback(cx).is_some_and(|inner| cx.module.same(inner, list))
         && cx.module_instances().iter().all(is_unchanged)
 }
 

@@ -2,7 +2,7 @@
 
 use super::list_shape::ListShape;
 use super::state_items::items_in_state;
-use crate::codemods::rekey::recognise::Family;
+use crate::codemods::rekey::recognise::CountedList;
 use crate::codemods::shared::Context;
 use crate::codemods::shared::switch::is_off_by_itself;
 use crate::eval::value::{Cause, Marks, Value};
@@ -47,9 +47,9 @@ impl Need {
         matches!(self, Self::CallSwitchedOff | Self::SwitchedOff)
     }
 
-    fn of(cx: &Context<'_>, family: &Family<'_>, module_instance: &Rc<Instance>) -> Self {
+    fn of(cx: &Context<'_>, counted: &CountedList<'_>, module_instance: &Rc<Instance>) -> Self {
         let kind = cx.eval.deployment_of(module_instance).map(|deployment| &deployment.kind);
-        if family.members().iter().all(|member| is_off_by_itself(cx, module_instance, &member.switches)) {
+        if counted.members().iter().all(|member| is_off_by_itself(cx, module_instance, &member.switches)) {
             Self::SwitchedOff
         } else if module_instance.is_switched_off {
             Self::CallSwitchedOff
@@ -64,7 +64,7 @@ impl Need {
 impl Sample {
     pub fn take<'a>(
         cx: &Context<'a>,
-        family: &Family<'a>,
+        counted: &CountedList<'a>,
         shape: ListShape,
         module_instance: &Rc<Instance>,
         value: Value,
@@ -85,13 +85,13 @@ impl Sample {
         let may_ask_state = !value.deep_cause().is_some_and(Cause::is_known_after_apply)
             && !value.deep_marks().intersects(Marks::SECRET);
         let recorded = if is_incomplete && may_ask_state {
-            items_in_state(cx, family, shape, module_instance, &value)
+            items_in_state(cx, counted, shape, module_instance, &value)
         } else {
             None
         };
         Self {
             module_instance: Rc::clone(module_instance),
-            need: Need::of(cx, family, module_instance),
+            need: Need::of(cx, counted, module_instance),
             is_from_state: recorded.is_some(),
             items: recorded.map_or(evaluated, Ok),
             keys: None,

@@ -3,7 +3,7 @@
 use super::list_shape::ListShape;
 use super::lookups::{Base, resolve_indexed_list};
 use crate::base::address::{BlockAddr, Key, position_in};
-use crate::codemods::rekey::recognise::{Family, Member, Numbering};
+use crate::codemods::rekey::recognise::{CountedList, Member, Numbering};
 use crate::codemods::shared::Context;
 use crate::eval::value::Value;
 use crate::instance::{Instance, Repetition};
@@ -22,7 +22,7 @@ pub struct StateArgument<'a> {
 
 pub fn state_arguments<'a>(
     cx: &Context<'a>,
-    family: &Family<'a>,
+    counted: &CountedList<'a>,
     shape: ListShape,
     member: &Member<'a>,
 ) -> Vec<StateArgument<'a>> {
@@ -33,7 +33,7 @@ pub fn state_arguments<'a>(
     let items = if shape.is_map { Base::Keys } else { Base::Items };
     let is_item = |expr: &'a Expr| match expr.as_index() {
         Some((collection, position)) if member.is_position(position.without_parentheses()) => {
-            resolve_indexed_list(cx, family, shape, member, collection)
+            resolve_indexed_list(cx, counted, shape, member, collection)
                 .is_some_and(|found| found.steps.is_empty() && found.base == items)
         }
         _ => matches!(member.iteration.numbering, Numbering::Plain) && meta_reference(expr) == Some(("each", "value")),

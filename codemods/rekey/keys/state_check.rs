@@ -5,9 +5,9 @@ use super::key_plan::KeyPlan;
 use super::sample::Sample;
 use super::state_arguments::{StateArgument, configured_arguments, deployed_by_position, state_arguments};
 use crate::base::source::Word;
-use crate::base::wording::counted;
+use crate::base::wording;
 use crate::change::{Code, Decided, Refusal};
-use crate::codemods::rekey::recognise::{Family, Member};
+use crate::codemods::rekey::recognise::{CountedList, Member};
 use crate::codemods::shared::Context;
 use crate::codemods::shared::switch::is_off;
 use crate::eval::part_at;
@@ -19,8 +19,8 @@ use std::rc::Rc;
 
 pub fn check_against_state<'a>(
     cx: &Context<'a>,
-    family: &Family<'a>,
-    plan: &KeyPlan,
+    counted: &CountedList<'a>,
+    plan: &KeyPlan<'_>,
     member: &Member<'a>,
     sample: &Sample,
 ) -> Decided<()> {
@@ -47,11 +47,11 @@ pub fn check_against_state<'a>(
         items.len()
     };
     if deployed.len() != expected || deployed.keys().any(|position| *position >= items.len()) {
-        let held = counted(deployed.len(), "instance");
+        let held = wording::counted(deployed.len(), "instance");
         return Err(contradiction(format!("it holds {held}, and the source gives {expected}")));
     }
 
-    let arguments = state_arguments(cx, family, plan.shape, member);
+    let arguments = state_arguments(cx, counted, plan.shape, member);
     for (position, attributes) in &deployed {
         let differs = |own: &&StateArgument<'_>| match (
             part_at(&items[*position], &own.field),

@@ -2,7 +2,7 @@
 
 use super::list_shape::ListShape;
 use super::state_arguments::{StateArgument, deployed_by_position, state_arguments};
-use crate::codemods::rekey::recognise::Family;
+use crate::codemods::rekey::recognise::CountedList;
 use crate::codemods::shared::Context;
 use crate::eval::part_at;
 use crate::eval::value::{Marks, Value};
@@ -12,14 +12,14 @@ use std::collections::BTreeMap;
 /// As much of each item as the instances show. `list` is what evaluation gives, and the result must fit it.
 pub fn items_in_state<'a>(
     cx: &Context<'a>,
-    family: &Family<'a>,
+    counted: &CountedList<'a>,
     shape: ListShape,
     module_instance: &Instance,
     list: &Value,
 ) -> Option<Vec<Value>> {
     let mut items: BTreeMap<usize, Value> = BTreeMap::new();
-    for member in family.members() {
-        let arguments = state_arguments(cx, family, shape, member);
+    for member in counted.members() {
+        let arguments = state_arguments(cx, counted, shape, member);
         for (position, attributes) in deployed_by_position(cx, module_instance, member) {
             for StateArgument { argument, field } in &arguments {
                 if let Ok(recorded) = part_at(&attributes, argument)
@@ -31,8 +31,8 @@ pub fn items_in_state<'a>(
             }
         }
     }
-    let is_complete =
-        items.keys().copied().eq(0..items.len()) && (!items.is_empty() || is_surely_empty(cx, family, module_instance));
+    let is_complete = items.keys().copied().eq(0..items.len())
+        && (!items.is_empty() || is_surely_empty(cx, counted, module_instance));
     let has_the_length = list.as_items().is_none_or(|known| known.len() == items.len());
     // A map is walked in the order of its keys.
     let is_in_order = !shape.is_map || items.values().map(Value::as_str).is_sorted();
@@ -43,9 +43,9 @@ pub fn items_in_state<'a>(
 }
 
 /// No instance at all may mean the wrong state, unless the same state has some under another module instance.
-fn is_surely_empty(cx: &Context<'_>, family: &Family<'_>, module_instance: &Instance) -> bool {
+fn is_surely_empty(cx: &Context<'_>, counted: &CountedList<'_>, module_instance: &Instance) -> bool {
     let has_instances =
-        |own: &Instance| family.members().iter().any(|member| !deployed_by_position(cx, own, member).is_empty());
+        |own: &Instance| counted.members().iter().any(|member| !deployed_by_position(cx, own, member).is_empty());
     !has_instances(module_instance)
         && module_instance.unknown_path.is_none()
         && cx

@@ -3,28 +3,27 @@
 use super::guard::{Accepts, GuardedKeys, KeyOf, KnownGuards, SpelledSwitches, guard_pins, place_guarded, spelled};
 use super::placed::Placed;
 use super::placement::MoveRequest;
-use crate::base::address::Key;
+use crate::base::address::{BlockAddr, Key};
 use crate::change::{Assumptions, Decided};
-use crate::codemods::rekey::keys::KeyPlan;
-use crate::codemods::rekey::recognise::{Family, Member};
-use crate::codemods::rekey::rewrite::BlockRewrite;
+use crate::codemods::rekey::keys::{KeyPlan, Keying, items_of};
+use crate::codemods::rekey::positions::PinnedNumber;
+use crate::codemods::rekey::recognise::{CountedList, Member};
 use crate::codemods::shared::Context;
 use crate::codemods::shared::switch::Switch;
 use crate::instance::Instance;
-use crate::moves::Protects;
+use crate::moves::{MovedGuard, Protects};
 use foldhash::HashSet;
 use std::rc::Rc;
 
 pub fn move_member<'a>(
     cx: &Context<'a>,
-    family: &Family<'a>,
-    plan: &KeyPlan,
+    plan: &KeyPlan<'a>,
     member: &Member<'a>,
-    rewrite: &BlockRewrite,
-    guards: &FamilyGuards,
+    pinned: &[PinnedNumber<'a>],
+    guards: &SharedGuards,
     assumptions: &mut Assumptions,
 ) -> Decided<Placed> {
-    let keys_at = |module_instance: &Rc<Instance>| plan.keys_at(cx, family, module_instance);
+    let keys_at = |module_instance: &Rc<Instance>| plan.keys_at(cx, module_instance);
     let pairs_at = |module_instance: &Rc<Instance>| {
         let keys = keys_at(module_instance)?.into_iter().enumerate();
         Some(keys.map(|(position, key)| (member.old_key(position), Key::Name(key))).collect())
@@ -33,31 +32,61 @@ pub fn move_member<'a>(
     let keys = GuardedKeys {
         protects: Protects::Moves,
         switches: &member.switches,
-        list: Some(family.collection),
-        key: KeyOf::Item(plan.keying.clone()),
+        list: Some(plan.keys_rest_on.0),
+        key: KeyOf::Item(plan.keys_rest_on.1.clone()),
         accepts: Accepts::of_moves(cx),
         keys_at: &keys_at,
     };
     let keys_for = |placed: &Placed| GuardedKeys { switches: guards.switches_for(cx, member, placed), ..keys.clone() };
     let mut placed = place_guarded(cx, &request, &keys_for, &guards.known, assumptions)?;
     // A data source has no moves whose guard would also protect its pinned numbers.
-    if !rewrite.pinned.is_empty() && !member.address().needs_moves() {
-        let pinned = GuardedKeys { protects: Protects::PinnedPositions, accepts: Accepts::SeenLists, ..keys.clone() };
-        placed.guards = guard_pins(cx, member.address(), &pinned)?;
+    if !pinned.is_empty() && !member.address().needs_moves() {
+        let keys = GuardedKeys { protects: Protects::PinnedPositions, accepts: Accepts::SeenLists, ..keys.clone() };
+        placed.guards = guard_pins(cx, member.address(), &keys)?;
     }
+    placed.guards.extend(guard_whole_numbers(cx, member.address(), &member.switches, pinned)?);
     Ok(placed)
 }
 
-/// Lets the members of a family share one guard where they can.
-pub struct FamilyGuards {
+/// A number such as `count.index + length(list)` is another one in a deployment with a shorter list, though its keys agree.
+pub fn guard_whole_numbers<'a>(
+    cx: &Context<'a>,
+    block: &BlockAddr,
+    switches: &[Switch<'a>],
+    pinned: &[PinnedNumber<'a>],
+) -> Decided<Vec<MovedGuard>> {
+    let mut guards = Vec::new();
+    for number in pinned {
+        let Some(formula) = &number.formula else { continue };
+        let keying = Keying::Expression(Rc::clone(formula));
+        let keys_at = |module_instance: &Rc<Instance>| {
+            let items = items_of(&cx.eval.value(module_instance, number.list))?;
+            keying.keys(cx, module_instance, &items).ok().map(|(numbers, _)| numbers)
+        };
+        let (list, key) = (Some(number.list), KeyOf::Item(keying.clone()));
+        let keys = GuardedKeys {
+            protects: Protects::PinnedPositions,
+            switches,
+            list,
+            key,
+            accepts: Accepts::SeenLists,
+            keys_at: &keys_at,
+        };
+        guards.extend(guard_pins(cx, block, &keys)?);
+    }
+    Ok(guards)
+}
+
+/// Lets the members over one list share one guard where they can.
+pub struct SharedGuards {
     known: KnownGuards,
     /// The switches of each member that needs moves.
     switches: HashSet<SpelledSwitches>,
 }
 
-impl FamilyGuards {
-    pub fn new(cx: &Context<'_>, family: &Family<'_>) -> Self {
-        let moved = family.members().iter().filter(|member| member.address().needs_moves());
+impl SharedGuards {
+    pub fn new(cx: &Context<'_>, counted: &CountedList<'_>) -> Self {
+        let moved = counted.members().iter().filter(|member| member.address().needs_moves());
         Self { known: KnownGuards::default(), switches: moved.map(|member| spelled(cx, &member.switches)).collect() }
     }
 

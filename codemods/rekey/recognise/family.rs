@@ -1,106 +1,124 @@
-//! The blocks that share a list, and that are converted together.
+//! The blocks that get one key, and are converted together: those over one list, or over lists that they read in step.
 
-use super::iteration::{Iteration, Numbering, Source};
-use crate::base::address::{BlockAddr, Key};
+use super::counted_list::{CountedList, Member};
+use super::in_step::{may_wrap_around, relation};
+use super::projection::projection_of_block;
+use crate::base::address::BlockAddr;
 use crate::change::{Decided, Refusal};
-use crate::codemods::shared::switch::{Switch, peel_switches};
-use crate::codemods::shared::{Context, RepeatedBlock};
-use crate::model::module::meta_reference;
-use crate::syntax::Expr;
+use crate::codemods::shared::Context;
+use crate::model::references::Use;
+use crate::syntax::{Expr, ExprKind};
 use foldhash::HashMap;
+use petgraph::unionfind::UnionFind;
 
 pub struct Family<'a> {
-    pub collection: &'a Expr,
-    /// Some member walks it through `keys()` or `values()`. That a plain `length(x)` counts a map shows only in its value.
-    pub is_walked_as_a_map: bool,
-    members: Vec<Member<'a>>,
-    /// The position of each block in `members`.
-    positions: HashMap<&'a BlockAddr, usize>,
+    /// Most families have one.
+    pub lists: Vec<CountedList<'a>>,
 }
 
-pub struct Member<'a> {
-    pub block: RepeatedBlock<'a>,
-    pub iteration: Iteration<'a>,
-    /// Its own, and then those of the blocks that it follows.
-    pub switches: Vec<Switch<'a>>,
-    /// Whether some items have no instance.
-    pub is_filtered: bool,
-}
-
-/// Why a family cannot be converted as it stands.
-pub enum FamilyError {
-    All(Refusal),
-    /// Each with its position in the family. The others may still convert without them.
-    Members(Vec<(usize, Refusal)>),
-}
-
-impl<'a> Member<'a> {
-    pub fn address(&self) -> &'a BlockAddr {
-        self.block.address
-    }
-
-    /// The block whose instances it follows.
-    pub fn parent(&self) -> Option<&BlockAddr> {
-        if let Source::Block(parent) = &self.iteration.source { Some(parent) } else { None }
-    }
-
-    /// If not, it has a `for_each` whose keys are positions.
-    pub fn has_count(&self) -> bool {
-        matches!(self.iteration.numbering, Numbering::Count)
-    }
-
-    /// Whether the expression is `count.index`, or the `each.key` that stands for it.
-    pub fn is_position(&self, expr: &Expr) -> bool {
-        meta_reference(expr) == Some(if self.has_count() { ("count", "index") } else { ("each", "key") })
-    }
-
-    pub fn old_key(&self, position: usize) -> Key {
-        if self.has_count() { Key::Index(position) } else { Key::Name(position.to_string()) }
-    }
-}
+/// The members that cannot be converted as the family stands. The others may still convert without them.
+pub struct FamilyError<'a>(pub Vec<(&'a BlockAddr, Refusal)>);
 
 impl<'a> Family<'a> {
-    pub fn over(collection: &'a Expr) -> Self {
-        Self { collection, is_walked_as_a_map: false, members: Vec::new(), positions: HashMap::default() }
+    /// Each member, with the position of its list in `lists`.
+    pub fn members(&self) -> impl Iterator<Item = (usize, &Member<'a>)> {
+        self.lists.iter().enumerate().flat_map(|(list, own)| own.members().iter().map(move |member| (list, member)))
     }
 
-    pub fn add(&mut self, member: Member<'a>) {
-        self.positions.insert(member.address(), self.members.len());
-        self.members.push(member);
+    pub fn find(&self, block: &BlockAddr) -> Option<(&CountedList<'a>, &Member<'a>)> {
+        self.lists.iter().find_map(|list| Some((list, list.member(block)?)))
     }
 
-    pub fn retain(&mut self, keep: impl FnMut(&Member<'a>) -> bool) {
-        self.members.retain(keep);
-        self.positions = self.members.iter().map(Member::address).zip(0..).collect();
+    pub fn refusing_all(&self, refusal: &Refusal) -> FamilyError<'a> {
+        FamilyError(self.members().map(|(_, member)| (member.address(), refusal.clone())).collect())
     }
 
-    pub fn member(&self, block: &BlockAddr) -> Option<&Member<'a>> {
-        self.members.get(*self.positions.get(block)?)
+    /// Runs `step` for each member with the position of its list, and fails with all that it refuses.
+    pub fn try_each<T>(
+        &self,
+        mut step: impl FnMut(usize, &Member<'a>) -> Decided<T>,
+    ) -> Result<Vec<T>, FamilyError<'a>> {
+        self.try_each_with(std::iter::repeat(()), |list, member, ()| step(list, member))
     }
 
-    pub fn members(&self) -> &[Member<'a>] {
-        &self.members
-    }
-
-    /// Runs `step` for each member with its position, and fails with all that it refuses.
-    pub fn try_each<T>(&self, mut step: impl FnMut(usize, &Member<'a>) -> Decided<T>) -> Result<Vec<T>, FamilyError> {
+    /// The same, where each member also gets the next of `extras`.
+    pub fn try_each_with<E, T>(
+        &self,
+        extras: impl IntoIterator<Item = E>,
+        mut step: impl FnMut(usize, &Member<'a>, E) -> Decided<T>,
+    ) -> Result<Vec<T>, FamilyError<'a>> {
         let (mut passed, mut refused) = (Vec::new(), Vec::new());
-        for (position, member) in self.members.iter().enumerate() {
-            match step(position, member) {
+        for ((list, member), extra) in self.members().zip(extras) {
+            match step(list, member, extra) {
                 Ok(result) => passed.push(result),
-                Err(refusal) => refused.push((position, refusal)),
+                Err(refusal) => refused.push((member.address(), refusal)),
             }
         }
-        if refused.is_empty() { Ok(passed) } else { Err(FamilyError::Members(refused)) }
+        if refused.is_empty() { Ok(passed) } else { Err(FamilyError(refused)) }
     }
+}
 
-    /// What the family's list is unless it is empty, as `list` is in `coalesce(list, [])`.
-    pub fn before_fallback(&self, cx: &Context<'a>) -> Option<&'a Expr> {
-        let whole = cx.module.resolve(self.collection);
-        let inner = match whole.call("coalesce").or(whole.call("try")) {
-            Some([inner, fallback]) if fallback.is_empty_collection() => inner,
-            _ => peel_switches(cx.module, whole).1,
-        };
-        if inner.is(whole) { None } else { Some(inner) }
+/// Joins two lists where a block over one finds the instances over the other by its position.
+pub fn families<'a>(cx: &Context<'a>, mut lists: Vec<CountedList<'a>>) -> Vec<Family<'a>> {
+    lists.retain(|list| !list.members().is_empty());
+    let mut list_of: HashMap<&BlockAddr, usize> = HashMap::default();
+    for (position, list) in lists.iter().enumerate() {
+        list_of.extend(list.members().iter().map(|member| (member.address(), position)));
     }
+    let mut joined = UnionFind::<usize>::new(lists.len());
+    for (own, list) in lists.iter().enumerate() {
+        for member in list.members() {
+            for lookup in cx.uses.repetition_in(member.address()).iter().filter_map(|place| place.unwrapped().up()) {
+                let block = lookup.node.as_index().and_then(|(collection, _)| projection_of_block(cx, collection));
+                if let Some((block, _)) = block
+                    && let Some(&other) = list_of.get(&block)
+                    && !joined.equiv(own, other)
+                    && reads_instance_in_step(cx, (list, member), &lookup, (&lists[other], &block))
+                {
+                    joined.union(own, other);
+                }
+            }
+        }
+    }
+    let (mut families, mut positions) = (Vec::<Family<'a>>::new(), HashMap::default());
+    for (list, label) in lists.into_iter().zip(joined.into_labeling()) {
+        let position = *positions.entry(label).or_insert(families.len());
+        if position == families.len() {
+            families.push(Family { lists: Vec::new() });
+        }
+        families[position].lists.push(list);
+    }
+    families
+}
+
+/// The block and the traversals in `other[count.index]` or `element(other[*].id, count.index)`, if `other` counts another
+/// list of the family, and has an instance at each position of the reader.
+pub fn instance_read_in_step<'a>(
+    cx: &Context<'a>,
+    family: &Family<'a>,
+    reader: &Member<'a>,
+    lookup: &Use<'a>,
+) -> Option<(BlockAddr, Vec<&'a Expr>)> {
+    let (block, steps) = projection_of_block(cx, lookup.node.as_index()?.0)?;
+    let (own, other) = (family.find(reader.address())?, family.find(&block)?.0);
+    if reads_instance_in_step(cx, own, lookup, (other, &block)) { Some((block, steps)) } else { None }
+}
+
+fn reads_instance_in_step<'a>(
+    cx: &Context<'a>,
+    (own_list, reader): (&CountedList<'a>, &Member<'a>),
+    lookup: &Use<'a>,
+    (other_list, block): (&CountedList<'a>, &BlockAddr),
+) -> bool {
+    let is_plain = |member: &Member<'a>| member.has_count() && member.iteration.assumed_count.is_none();
+    let wraps = matches!(lookup.node.kind, ExprKind::Call { .. });
+    lookup.node.as_index().is_some_and(|(_, index)| reader.is_position(index.without_parentheses()))
+        && is_plain(reader)
+        && other_list.member(block).is_some_and(is_plain)
+        && !own_list.is_walked_as_a_map
+        && !other_list.is_walked_as_a_map
+        && !(wraps && may_wrap_around(cx, own_list.collection, other_list.collection))
+        // A `try` that no switch explains expects a shorter list. It would also hide a key that fails to wrap around.
+        && !(lookup.in_try() && (wraps || other_list.member(block).is_some_and(|other| other.switches.is_empty())))
+        && relation(cx, own_list.collection, &reader.switches, other_list.collection, wraps).keeps_pairs()
 }

@@ -1,6 +1,6 @@
-//! Sorting the blocks of a module into families.
+//! Sorting the blocks of a module by the list that they count.
 
-use super::family::{Family, Member};
+use super::counted_list::{CountedList, Member};
 use super::iteration::{Iteration, Numbering, Recognised, Source};
 use super::projection::projected;
 use crate::base::address::BlockAddr;
@@ -18,8 +18,8 @@ type Traced<'r, 'a> = (Member<'a>, &'r Iteration<'a>);
 /// The lists that blocks walk, by their fingerprints.
 type Lists<'a> = HashMap<u64, Vec<&'a Expr>>;
 
-/// A block that is refused belongs to no family, nor does one that follows a block which walks no list.
-pub fn group<'a>(cx: &Context<'a>, recognised: &[Recognised<'a>]) -> Vec<Family<'a>> {
+/// A block that is refused belongs to no list, nor does one that follows a block which walks no list.
+pub fn group<'a>(cx: &Context<'a>, recognised: &[Recognised<'a>]) -> Vec<CountedList<'a>> {
     let blocks: Vec<Iterating<'_, 'a>> =
         recognised.iter().filter_map(|own| Some((&own.block, own.iteration.as_ref().ok()?))).collect();
     let mut lists = Lists::default();
@@ -29,7 +29,7 @@ pub fn group<'a>(cx: &Context<'a>, recognised: &[Recognised<'a>]) -> Vec<Family<
         }
     }
 
-    let mut families: Vec<Family<'a>> = Vec::new();
+    let mut counted: Vec<CountedList<'a>> = Vec::new();
     let mut by_fingerprint: HashMap<u64, Vec<usize>> = HashMap::default();
     for (member, first) in trace_members(cx, &blocks).into_iter().flatten() {
         let collection = match (&first.source, first.numbering) {
@@ -38,16 +38,16 @@ pub fn group<'a>(cx: &Context<'a>, recognised: &[Recognised<'a>]) -> Vec<Family<
             (Source::Block(_), _) => continue,
         };
         let alike = by_fingerprint.entry(cx.module.fingerprint(collection)).or_default();
-        let known = alike.iter().copied().find(|known| cx.module.same(families[*known].collection, collection));
-        let position = known.unwrap_or(families.len());
+        let known = alike.iter().copied().find(|known| cx.module.same(counted[*known].collection, collection));
+        let position = known.unwrap_or(counted.len());
         if known.is_none() {
             alike.push(position);
-            families.push(Family::over(collection));
+            counted.push(CountedList::over(collection));
         }
-        families[position].is_walked_as_a_map |= matches!(first.source, Source::Map(_));
-        families[position].add(member);
+        counted[position].is_walked_as_a_map |= matches!(first.source, Source::Map(_));
+        counted[position].add(member);
     }
-    families
+    counted
 }
 
 /// One entry for each block. It is `None` for those from which no line of parents leads to a list.

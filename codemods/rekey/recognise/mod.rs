@@ -1,11 +1,21 @@
 //! The first stage: how each block walks its list, and which blocks form a family.
 
+mod counted_list;
 mod family;
 mod grouping;
+mod in_step;
 mod iteration;
+mod list_sources;
+mod nested_loops;
+mod numbered_items;
 mod projection;
 
-pub use family::{Family, FamilyError, Member};
+pub use counted_list::{CountedList, Member};
+pub use family::{Family, FamilyError, families, instance_read_in_step};
 pub use grouping::group;
+pub use in_step::{Relation, may_wrap_around, relation};
 pub use iteration::{AssumedCount, Iteration, Numbering, Recognised, Source};
+pub use list_sources::{ListReaders, item_for_item_source, sources_of};
+pub use nested_loops::inner_loop;
+pub use numbered_items::{holds_variable, numbered_parts, walks_positions};
 pub use projection::{goes_within, projected, projection_of_block, steps_text};

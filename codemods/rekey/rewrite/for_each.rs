@@ -1,69 +1,136 @@
 //! The new `for_each` of a converted block.
 
 use super::switches::{filter_test, under_switches};
-use super::writer::{EachValue, ForEachWriter, SwitchStyle};
+use super::writer::{ForEachWriter, SwitchStyle};
 use crate::base::address::BlockAddr;
 use crate::base::source::Span;
-use crate::codemods::rekey::keys::Keying;
+use crate::change::Decided;
+use crate::codemods::rekey::keys::{Keying, LoopNames};
 use crate::codemods::rekey::recognise::{Member, Numbering, projection_of_block, steps_text};
-use crate::codemods::shared::{Context, instance_name};
+use crate::codemods::shared::{Context, block_label, instance_name, name_in};
 use crate::edit::{Edit, Hcl, Loop, Text};
 use crate::syntax::{Attribute, Expr, For};
 
-pub struct NewForEach {
-    pub edits: Vec<Edit>,
-    pub each_value: EachValue,
+const POSITION_FIELD: &str = "position";
+
+/// What a converted block needs of its item besides the key.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    pub item: bool,
+    pub position: bool,
 }
 
-/// Whether the block reads its item, as in `list[count.index]`.
-#[derive(Clone, Copy, PartialEq)]
-pub enum ItemUse {
-    Read,
-    Unread,
+/// What `each.value` is in a converted block.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum EachValue {
+    #[default]
+    Item,
+    Position,
+    /// An object that holds the item and its position.
+    Both,
+    /// The instance of the block that it follows.
+    Parent,
+    /// Whatever the user's own `for_each` gives.
+    Unchanged,
 }
 
 impl<'a> ForEachWriter<'_, 'a> {
-    pub(super) fn for_each(&self, member: &Member<'a>, style: SwitchStyle, item_use: ItemUse) -> NewForEach {
-        let (cx, attribute) = (self.cx, member.block.attribute);
-        // The old conditional unified the types of mixed items, so the new one must too, and `each.value` is not quite the item.
-        let item =
-            if member.switches.is_empty() || self.plan.shape.has_one_type { EachValue::Item } else { EachValue::Other };
+    pub(super) fn each_value(&self, member: &Member<'a>, needs: Needs) -> EachValue {
+        // An item that is its own key is at hand as `each.key`.
+        let needs_item = needs.item && *self.keying() != Keying::Item;
+        match member.iteration.numbering {
+            Numbering::Custom(..) if member.has_item_as_each_value() => EachValue::Item,
+            Numbering::Custom(..) | Numbering::Projected(_) | Numbering::Inherited => EachValue::Unchanged,
+            Numbering::Count | Numbering::Plain if needs.position && needs_item => EachValue::Both,
+            Numbering::Count | Numbering::Plain if needs.position => EachValue::Position,
+            Numbering::Count if member.parent().is_some() && !needs_item => EachValue::Parent,
+            Numbering::Count | Numbering::Plain => EachValue::Item,
+        }
+    }
+
+    /// What takes the place of the `each.value` that was the item, or of `list[count.index]`.
+    pub(super) fn item_in(&self, member: &Member<'a>, each_value: EachValue) -> Option<Hcl> {
+        match each_value {
+            EachValue::Item => Some("each.value".into()),
+            EachValue::Both => Some(Hcl::name(format!("each.value.{}", self.item_field(member)))),
+            _ if *self.keying() == Keying::Item => Some("each.key".into()),
+            _ => None,
+        }
+    }
+
+    /// The item exactly as the list holds it.
+    pub(super) fn exact_item(&self, member: &Member<'a>, each_value: EachValue) -> Decided<Hcl> {
+        // A `for_each` behind a conditional has always unified the types of mixed items.
+        let may_be_converted = !member.has_count() && !member.switches.is_empty() && !self.plan.shape.has_one_type;
+        match self.item_in(member, each_value) {
+            Some(item) if !may_be_converted || *self.keying() == Keying::Item => Ok(item),
+            _ => self.read_from_a_local(
+                member,
+                EachValue::Item,
+                &format!("{}_by_key", name_in(self.collection()).unwrap_or("items")),
+            ),
+        }
+    }
+
+    pub(super) fn position(&self, member: &Member<'a>, each_value: EachValue) -> Decided<Hcl> {
+        match each_value {
+            EachValue::Position => Ok("each.value".into()),
+            EachValue::Both => Ok(Hcl::name(format!("each.value.{POSITION_FIELD}"))),
+            _ => self.read_from_a_local(
+                member,
+                EachValue::Position,
+                &format!("{}_positions", block_label(member.address())),
+            ),
+        }
+    }
+
+    /// For a block whose `for_each` has no room for it.
+    fn read_from_a_local(&self, member: &Member<'a>, value: EachValue, name: &str) -> Decided<Hcl> {
+        let by_key = self.loop_over_items(member, self.switch_style(member)?, value, None);
+        Ok(self.locals.add(self.cx, member.address(), &[name.to_owned()], by_key, None).index("each.key"))
+    }
+
+    fn item_field(&self, member: &Member<'a>) -> String {
+        Some(self.loop_names(member, &[]).item)
+            .filter(|name| name != POSITION_FIELD)
+            .unwrap_or_else(|| "item".to_owned())
+    }
+
+    /// It reads the list from a local if a reference has put it there, so the references come first.
+    pub fn for_each(&self, member: &Member<'a>, each_value: EachValue) -> Decided<Vec<Edit>> {
+        let (cx, attribute, style) = (self.cx, member.block.attribute, self.switch_style(member)?);
         let mut replaced = attribute.value().span;
-        let (value, each_value) = match (member.iteration.numbering, member.parent()) {
-            (Numbering::Inherited, _) | (Numbering::Projected(_), None) => {
-                return NewForEach { edits: Vec::new(), each_value: EachValue::Other };
+        let value = match (member.iteration.numbering, member.parent()) {
+            (Numbering::Inherited, _) | (Numbering::Projected(_), None) => return Ok(Vec::new()),
+            (Numbering::Custom(whole, body), _) if attribute.span.contains(whole.span) => {
+                replaced = whole.span;
+                self.rekeyed_loop(whole, body)
             }
+            // The loop stands in a local, which others may read too, so the block gets a copy.
             (Numbering::Custom(whole, body), _) => {
-                let each_value = if body.value.without_parentheses().keyword() == Some(&body.value_var) {
-                    item
-                } else {
-                    EachValue::Other
-                };
-                if attribute.span.contains(whole.span) {
-                    replaced = whole.span;
-                    (self.rekeyed_loop(whole, body), each_value)
-                } else {
-                    // The loop stands in a local, which others may read too, so the block gets a copy.
-                    (under_switches(cx, &member.iteration.switches, self.rekeyed_loop(whole, body), "{}"), each_value)
-                }
+                under_switches(cx, &member.iteration.switches, self.rekeyed_loop(whole, body), "{}")
             }
             (Numbering::Projected(collection), Some(parent)) => {
                 let steps = projection_of_block(cx, collection).map(|(_, steps)| steps).unwrap_or_default();
-                (self.over_parent(member, parent, steps_text(&steps)), EachValue::Other)
+                self.over_parent(member, parent, steps_text(&steps))
             }
-            // An item that is its own key is at hand as `each.key`.
-            (Numbering::Count, Some(parent)) if item_use == ItemUse::Unread || *self.keying() == Keying::Item => {
-                (self.over_parent(member, parent, Text::default()), EachValue::Parent)
+            (Numbering::Count, Some(parent)) if each_value == EachValue::Parent => {
+                self.over_parent(member, parent, Text::default())
             }
-            (Numbering::Count, _) => (self.over_collection(member, style), EachValue::Item),
-            (Numbering::Plain, _) => (self.over_collection(member, SwitchStyle::Conditional), item),
+            (Numbering::Count, _) => self.over_collection(member, style, each_value, self.items_in_a_local(member)),
+            (Numbering::Plain, _) => {
+                let local = self
+                    .items_in_a_local(member)
+                    .filter(|_| member.switches.is_empty() || self.plan.shape.has_one_type);
+                self.over_collection(member, SwitchStyle::Conditional, each_value, local)
+            }
         };
         let mut edits = Vec::new();
         if member.has_count() {
             edits.push(rename_count(cx, attribute));
         }
         edits.push(value.replacing(replaced));
-        NewForEach { edits, each_value }
+        Ok(edits)
     }
 
     /// Each instance of the parent, followed by `steps`, under its own key.
@@ -79,49 +146,88 @@ impl<'a> ForEachWriter<'_, 'a> {
             .map(key, Hcl::name(&instance).followed_by(steps))
     }
 
-    fn over_collection(&self, member: &Member<'a>, style: SwitchStyle) -> Hcl {
-        let (cx, switches, collection) = (self.cx, &member.switches[..], self.collection());
-        let as_it_is = || Hcl::standalone(collection, &cx.workspace.sources);
-        let as_a_loop = |variables: &str, key: Hcl, value: &str| {
-            let over = Loop::new(variables, collection);
-            match style {
-                SwitchStyle::Filter => over.filtered(filter_test(cx, switches)).map(key, value),
-                SwitchStyle::Conditional => under_switches(cx, switches, over.map(key, value), "{}"),
+    /// `local` holds the items already, under the member's switches.
+    fn over_collection(
+        &self,
+        member: &Member<'a>,
+        style: SwitchStyle,
+        each_value: EachValue,
+        local: Option<Hcl>,
+    ) -> Hcl {
+        let (cx, shape) = (self.cx, self.plan.shape);
+        let as_it_is = || Hcl::standalone(self.collection(), &cx.workspace.sources);
+        match self.keying() {
+            _ if each_value != EachValue::Item => self.loop_over_items(member, style, each_value, local),
+            Keying::Item if member.switches.is_empty() && shape.is_set => local.unwrap_or_else(as_it_is),
+            Keying::Item => Hcl::call(
+                "toset",
+                [local.unwrap_or_else(|| under_switches(cx, &member.switches, self.collection().into(), "[]"))],
+            ),
+            Keying::MapKey if (style == SwitchStyle::Conditional || local.is_some()) && !shape.may_be_list => {
+                local.unwrap_or_else(|| under_switches(cx, &member.switches, as_it_is(), "{}"))
+            }
+            _ => self.loop_over_items(member, style, each_value, local),
+        }
+    }
+
+    /// `{ for … : key => value }`, under the member's switches.
+    fn loop_over_items(
+        &self,
+        member: &Member<'a>,
+        style: SwitchStyle,
+        each_value: EachValue,
+        local: Option<Hcl>,
+    ) -> Hcl {
+        let switches = if local.is_some() { &[][..] } else { &member.switches[..] };
+        let list = local.unwrap_or_else(|| self.collection().into());
+        let LoopNames { item, position } = self.loop_names(member, &[]);
+        let has_position = each_value != EachValue::Item || self.keying().reads_the_position();
+        let (over, key, item) = match (self.keying(), has_position) {
+            (Keying::MapKey, false) => (Loop::new("key, value", list), "key".into(), "value".into()),
+            (Keying::MapKey, true) => {
+                let over = Loop::new(&format!("{position}, key"), self.with_positions(list.clone()));
+                (over, "key".into(), list.index("key"))
+            }
+            (keying, false) => (Loop::new(&item, list), keying.of(item.as_str(), &position), Hcl::name(&item)),
+            (keying, true) => {
+                let over = Loop::new(&format!("{position}, {item}"), self.with_positions(list));
+                (over, keying.of(item.as_str(), &position), Hcl::name(&item))
             }
         };
-        match self.keying() {
-            Keying::Item if switches.is_empty() && self.plan.shape.is_set => as_it_is(),
-            Keying::Item => Hcl::call("toset", [under_switches(cx, switches, collection.into(), "[]")]),
-            Keying::MapKey if style == SwitchStyle::Filter || self.plan.shape.may_be_list => {
-                as_a_loop("key, value", "key".into(), "value")
+        let value = match each_value {
+            EachValue::Position => Hcl::name(&position),
+            EachValue::Both => {
+                Hcl::object([(self.item_field(member), item), (POSITION_FIELD.to_owned(), Hcl::name(&position))])
             }
-            Keying::MapKey => under_switches(cx, switches, as_it_is(), "{}"),
-            Keying::ItemAsText | Keying::Fields(_) => {
-                let item = self.loop_variable(member, &[]);
-                as_a_loop(&item, self.keying().of(item.as_str()), &item)
-            }
+            _ => item,
+        };
+        match style {
+            SwitchStyle::Filter => over.filtered(filter_test(self.cx, switches)).map(key, value),
+            SwitchStyle::Conditional => under_switches(self.cx, switches, over.map(key, value), "{}"),
         }
     }
 
     /// The user's loop with its key replaced, and without its position variable if nothing else reads that.
     fn rekeyed_loop(&self, whole: &Expr, body: &For) -> Hcl {
         let (Some(key), Some(position)) = (&body.key, body.key_var.as_deref()) else { return whole.into() };
-        let header = whole.span.before(body.collection.span);
-        let is_read =
-            body.value.mentions(position) || body.filter.as_ref().is_some_and(|filter| filter.mentions(position));
-        let declaration = format!(" {position},");
-        let dropped = match self.cx.text(header).find(&format!("{declaration} ")) {
-            Some(offset) if !is_read => {
-                Span::new(header.file, header.start + offset..header.start + offset + declaration.len())
-            }
-            _ => header.at_end(),
-        };
+        let is_read = self.keying().reads_the_position()
+            || body.value.mentions(position)
+            || body.filter.as_ref().is_some_and(|filter| filter.mentions(position));
+        let unread = position_declaration(self.cx, whole, body).filter(|_| !is_read);
+        let dropped = unread.unwrap_or(body.collection.span.at_start());
         let text = Text::from(whole.span.before(dropped))
             .then(whole.span.after(dropped).before(key.span))
-            .then(self.keying().of(body.value_var.as_str()))
+            .then(self.keying().of(body.value_var.as_str(), position))
             .then(whole.span.after(key.span));
         Hcl::respelled(whole, text)
     }
+}
+
+/// The ` i,` in `for i, item in list`, unless it is laid out in some other way.
+pub fn position_declaration(cx: &Context<'_>, whole: &Expr, body: &For) -> Option<Span> {
+    let (header, declaration) = (whole.span.before(body.collection.span), format!(" {},", body.key_var.as_ref()?));
+    let start = header.start + cx.text(header).find(&format!("{declaration} "))?;
+    Some(Span::new(header.file, start..start + declaration.len()))
 }
 
 /// Takes the room for the longer name from the padding, so that columns aligned by hand stay so.

@@ -1,15 +1,19 @@
 //! Rewriting `count.index`, or an `each.key` that is a position, within a converted block.
 
-use super::pins::{Pins, stays_live};
-use super::writer::{EachValue, ForEachWriter};
+use super::for_each::{EachValue, Needs};
+use super::numbers::Numbers;
+use super::writer::ForEachWriter;
 use crate::change::{Code, Decided, Refusal};
 use crate::codemods::rekey::keys::{Base, IndexedList, Keying, resolve_indexed_list};
-use crate::codemods::rekey::recognise::{Member, goes_within, steps_text};
+use crate::codemods::rekey::positions::{JudgedNodes, PinnedNumber, PositionUse, Shift, ShiftCause, WalkedList};
+use crate::codemods::rekey::recognise::{ListReaders, Member, goes_within, instance_read_in_step, steps_text};
 use crate::codemods::shared::replace;
 use crate::codemods::shared::switch::is_off;
 use crate::edit::{Edit, Hcl};
 use crate::instance::Repetition;
+use crate::model::module::meta_reference;
 use crate::model::references::Use;
+use crate::model::settings::Positions;
 use crate::syntax::{Expr, ExprKind, Operator};
 
 /// One use of the position.
@@ -21,21 +25,17 @@ pub struct IndexUse<'a> {
     is_number: bool,
 }
 
-/// The edits within one block.
+/// The edits within one block, without its `for_each`.
 #[derive(Default)]
-pub struct BlockRewrite {
+pub struct BlockRewrite<'a> {
     pub edits: Vec<Edit>,
+    pub each_value: EachValue,
     /// The arguments that still follow the item's position.
-    pub shifting: Vec<String>,
-    /// The arguments that read a number from the table of `--positions pin`.
-    pub pinned: Vec<String>,
-}
-
-impl BlockRewrite {
-    /// The pinned arguments that have no other use of the position.
-    pub fn wholly_pinned(&self) -> Vec<String> {
-        self.pinned.iter().filter(|argument| !self.shifting.contains(argument)).cloned().collect()
-    }
+    pub shifts: Vec<Shift>,
+    pub pinned: Vec<PinnedNumber<'a>>,
+    /// The other lists from which it reads the matching item.
+    pub paired_lists: Vec<&'a Expr>,
+    pub judged: JudgedNodes,
 }
 
 impl<'a> ForEachWriter<'_, 'a> {
@@ -58,7 +58,17 @@ impl<'a> ForEachWriter<'_, 'a> {
     fn lookup_around(&self, member: &Member<'a>, position: &Use<'a>) -> Option<(Use<'a>, IndexedList<'a>)> {
         let place = position.up()?;
         let (collection, _) = place.node.as_index().filter(|(_, index)| index.is(position.node))?;
-        let lookup = resolve_indexed_list(self.cx, self.family, self.plan.shape, member, collection)?;
+        let in_another_list = || match self.keying() {
+            Keying::InStep(list, theirs) if **theirs == Keying::Item && self.cx.module.same(list, collection) => {
+                Some(IndexedList { base: Base::Keys, steps: Vec::new() })
+            }
+            _ => {
+                let (block, steps) = instance_read_in_step(self.cx, self.family, member, &place)?;
+                Some(IndexedList { base: Base::Sibling(block), steps })
+            }
+        };
+        let lookup = resolve_indexed_list(self.cx, self.counted, self.plan.shape, member, collection)
+            .or_else(in_another_list)?;
         // A splat fails if any element lacks the part, and the rewritten look-up only if this one does.
         let may_stop_failing =
             lookup.steps.len() > 1 || lookup.steps.iter().any(|step| lookup.base == Base::Items || goes_within(step));
@@ -78,80 +88,93 @@ impl<'a> ForEachWriter<'_, 'a> {
             })
     }
 
-    /// Whether `--positions pin` may give this use a number that never changes.
-    pub(super) fn is_pinnable(&self, found: &IndexUse<'a>) -> bool {
-        found.lookup.is_none() && !stays_live(self.cx, &found.place, self.family.collection)
-    }
-
+    /// `readers` is for all the lists of the family.
     pub(super) fn rewrite_index_uses(
         &self,
         member: &Member<'a>,
         uses: &[IndexUse<'a>],
-        each_value: EachValue,
-        pins: Option<&Pins>,
-    ) -> Decided<BlockRewrite> {
-        let mut rewrite = BlockRewrite::default();
-        for found in uses {
-            let place = &found.place;
+        readers: &ListReaders<'a>,
+        numbers: &Numbers<'_, 'a>,
+    ) -> Decided<BlockRewrite<'a>> {
+        let cx = self.cx;
+        let key_lists = self.keying().other_lists();
+        let walked = WalkedList { list: self.counted.collection, switches: &member.switches, key_lists, readers };
+        let (mut rewrite, mut live) = (BlockRewrite::default(), Vec::new());
+        for found @ IndexUse { place, lookup, .. } in uses {
             self.ensure_nothing_hidden(member, place)?;
-            if let Some(lookup) = &found.lookup
-                && let Some((place, new)) = self.by_key(member, place, lookup, each_value)
-            {
-                rewrite.edits.extend(replace(self.cx, &place, new));
+            if lookup.is_some() {
+                rewrite.judged.by_key.insert(place.node.span);
                 continue;
             }
             ensure_may_compute_a_position(place)?;
-            let number = match pins {
-                Some(pins) if self.is_pinnable(found) => {
-                    rewrite.pinned.push(place.argument());
-                    pins.number()
-                }
-                _ => {
-                    rewrite.shifting.push(place.argument());
-                    self.position(member, each_value)
-                }
-            };
-            let edit = if found.lookup.is_some()
-                && let Some((_, index)) = place.node.as_index()
+            rewrite.judged.positions.insert(place.node.span);
+            let kind = walked.classify(cx, place);
+            let pin = numbers.pin_for(place, &kind);
+            if cx.settings.positions == Positions::Pin
+                && let Some(pin) = pin.clone()?
             {
-                number.replacing(index.span)
-            } else if found.is_number || converts_its_operand(place) {
-                number.replacing(place.node.span)
-            } else {
-                Hcl::call("tostring", [number]).replacing(place.node.span)
-            };
-            rewrite.edits.push(edit);
+                let number = numbers.table(self.locals, member.address(), &pin).index("each.key");
+                rewrite.edits.push(as_it_was(number, &pin.place, found.is_number || pin.number.formula.is_some()));
+                rewrite.judged.positions.insert(pin.place.node.span);
+                rewrite.pinned.push(pin.number);
+                continue;
+            }
+            match (kind, pin) {
+                _ if place.is_in_a_provisioner() => {}
+                (PositionUse::Paired(list), _) => rewrite.paired_lists.push(list),
+                (_, Ok(Some(_))) => {
+                    rewrite.shifts.push(Shift { argument: place.argument(), cause: ShiftCause::PinnablePosition })
+                }
+                _ => rewrite.shifts.push(Shift { argument: place.argument(), cause: ShiftCause::Position }),
+            }
+            live.push(found);
         }
-        rewrite.shifting.dedup();
-        Ok(rewrite)
+
+        let is_the_item =
+            |place: &&Use<'a>| member.has_item_as_each_value() && meta_reference(place.node) == Some(("each", "value"));
+        let old_items: Vec<&Use<'a>> = cx.uses.repetition_in(member.address()).iter().filter(is_the_item).collect();
+        let lookups = || uses.iter().filter_map(|found| Some((&found.place, found.lookup.as_ref()?)));
+        let reads_the_item = !old_items.is_empty() || lookups().any(|(_, lookup)| lookup.base == Base::Items);
+        let each_value = self.each_value(member, Needs { item: reads_the_item, position: !live.is_empty() });
+        for found in live {
+            rewrite.edits.push(as_it_was(self.position(member, each_value)?, &found.place, found.is_number));
+        }
+        for (place, lookup) in lookups() {
+            let (place, new) = self.by_key(member, place, lookup, each_value)?;
+            rewrite.edits.extend(replace(cx, &place, new));
+        }
+        if each_value != EachValue::Item
+            && let Some(item) = self.item_in(member, each_value)
+        {
+            rewrite.edits.extend(old_items.into_iter().map(|place| item.clone().replacing(place.node.span)));
+        }
+        Ok(BlockRewrite { each_value, ..rewrite })
     }
 
-    /// The look-up without a position, and where it goes. Returns `None` if the block no longer has its item at hand.
+    /// The look-up without a position, and where it goes.
     fn by_key(
         &self,
         member: &Member<'a>,
         place: &Use<'a>,
         lookup: &IndexedList<'a>,
         each_value: EachValue,
-    ) -> Option<(Use<'a>, Hcl)> {
-        let has_item = each_value == EachValue::Item;
+    ) -> Decided<(Use<'a>, Hcl)> {
         if lookup.base == Base::Keys
-            && has_item
+            && matches!(each_value, EachValue::Item | EachValue::Both)
             && let Some(outer) = self.map_lookup(place)
         {
-            return Some((outer, "each.value".into()));
+            return Ok((outer, self.exact_item(member, each_value)?));
         }
         let start: Hcl = match &lookup.base {
-            Base::Items if has_item => "each.value".into(),
-            Base::Items if self.plan.keying != Keying::Item => return None,
-            Base::Items | Base::Keys => "each.key".into(),
+            Base::Items => self.exact_item(member, each_value)?,
+            Base::Keys => "each.key".into(),
             Base::Sibling(block) => {
                 let is_each_value =
                     each_value == EachValue::Parent && member.parent() == Some(block) && !place.is_address();
                 if is_each_value { "each.value".into() } else { Hcl::name(block).index("each.key") }
             }
         };
-        Some((place.clone(), start.followed_by(steps_text(&lookup.steps))))
+        Ok((place.clone(), start.followed_by(steps_text(&lookup.steps))))
     }
 
     /// `map[key]` or `lookup(map, key)` around a look-up of the key.
@@ -162,8 +185,18 @@ impl<'a> ForEachWriter<'_, 'a> {
             (_, Some([map, wanted])) => (map, wanted),
             _ => return None,
         };
-        if wanted.is(key.node) && self.cx.module.same(map, self.family.collection) { Some(outer) } else { None }
+        if self.plan.shape.is_map && wanted.is(key.node) && self.cx.module.same(map, self.counted.collection) {
+            Some(outer)
+        } else {
+            None
+        }
     }
+}
+
+/// Puts the number in place of a position, which was a string unless `is_number`.
+fn as_it_was(number: Hcl, place: &Use<'_>, is_number: bool) -> Edit {
+    let new = if is_number || converts_its_operand(place) { number } else { Hcl::call("tostring", [number]) };
+    new.replacing(place.node.span)
 }
 
 fn ensure_may_compute_a_position(place: &Use<'_>) -> Decided<()> {

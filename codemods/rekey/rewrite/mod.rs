@@ -1,11 +1,14 @@
-//! The third stage: the edits to a family's blocks, and to everything that refers to them.
+//! The fourth stage: the edits to a family's blocks, and to everything that refers to them.
 
 mod blocks;
 mod for_each;
 mod imports;
 mod index_uses;
+mod missing_items;
 mod module_types;
-mod pins;
+mod new_locals;
+mod numbers;
+mod ordered;
 mod references;
 mod switches;
 mod test_references;
@@ -13,9 +16,11 @@ mod unused_locals;
 mod writer;
 
 pub use blocks::rewrite_blocks;
+pub use for_each::position_declaration;
 pub use index_uses::BlockRewrite;
 pub use module_types::{AllInstances, with_old_type};
-pub use pins::{Pins, stays_live};
+pub use new_locals::NewLocals;
+pub use numbers::{Numbers, Pin};
 pub use switches::filter_test;
 pub use test_references::ensure_no_test_refers_to;
 pub use unused_locals::unused_locals;

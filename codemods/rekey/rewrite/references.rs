@@ -1,14 +1,15 @@
 //! Rewriting the references to a converted block, so that each keeps its value and its order.
 
 use super::module_types::{AllInstances, with_old_type};
+use super::ordered::Picking;
 use super::test_references::ensure_no_test_refers_to;
 use super::writer::ForEachWriter;
 use crate::base::address::{position_in, quote};
 use crate::change::{Code, Decided, Refusal};
-use crate::codemods::rekey::keys::items_of;
+use crate::codemods::rekey::keys::{Keying, items_of};
 use crate::codemods::rekey::recognise::{Member, Numbering, goes_within};
 use crate::codemods::shared::switch::peel_switches;
-use crate::codemods::shared::{in_json_refusal, replace};
+use crate::codemods::shared::{in_json_refusal, may_be_secret, replace};
 use crate::edit::{Edit, Hcl, Removed, Text};
 use crate::model::module::meta_reference;
 use crate::model::references::Use;
@@ -32,7 +33,7 @@ impl<'a> ForEachWriter<'_, 'a> {
 
     /// Whether this is the `for_each` of another member that takes over this one's keys, whatever they are.
     fn passes_keys_on(&self, member: &Member<'a>, reference: &Use<'a>) -> bool {
-        let Some(dependent) = reference.owner().and_then(|owner| self.family.member(&owner)) else { return false };
+        let Some(dependent) = reference.owner().and_then(|owner| self.counted.member(&owner)) else { return false };
         if !matches!(dependent.iteration.numbering, Numbering::Inherited)
             || dependent.parent() != Some(member.address())
         {
@@ -68,24 +69,69 @@ impl<'a> ForEachWriter<'_, 'a> {
                 if is_only_counted {
                     return Ok(vec![Edit::new(step.node.span, reference.node)]);
                 }
-                self.all_instances(member, step, Some(each))
+                match self.picked_from_all(member, step, Some(each))? {
+                    Some(edits) => Ok(edits),
+                    None => self.all_instances(member, step, Some(each)),
+                }
             }
             Some(_) if member.has_count() => {
                 let why = "a reference reads it as if it had no `count`";
                 let next = "add the index or splat that the engine needs there, and run again";
                 Err(Refusal::new(Code::FixedReference, why, next).at(reference.span()))
             }
-            _ => match self.loop_over_list(member, reference) {
-                Some(edits) => Ok(edits),
-                None => self.all_instances(member, reference, None),
-            },
+            _ => {
+                match self.picked_from_all(member, reference, None)?.or_else(|| self.loop_over_list(member, reference))
+                {
+                    Some(edits) => Ok(edits),
+                    None => self.all_instances(member, reference, None),
+                }
+            }
+        }
+    }
+
+    /// `element(block[*].id, n)` needs only the key at that position. `all` is what the item is picked from.
+    fn picked_from_all(
+        &self,
+        member: &Member<'a>,
+        all: &Use<'a>,
+        steps: Option<&'a Expr>,
+    ) -> Decided<Option<Vec<Edit>>> {
+        let all = all.unwrapped();
+        let Some(lookup) = all.up().filter(|_| member.has_count()) else { return Ok(None) };
+        let Some((_, position)) = lookup.node.as_index().filter(|(list, _)| list.is(all.node)) else { return Ok(None) };
+        // A splat fails if any instance lacks the part, and passes on the marks of the index. A key does neither.
+        let may_stop_failing = steps.is_some_and(goes_within) && (lookup.in_try() || lookup.in_conditional());
+        if may_stop_failing || may_be_secret(self.cx, &lookup, position, None) {
+            return Ok(None);
+        }
+        let picking = if matches!(lookup.node.kind, ExprKind::Call { .. }) { Picking::Element } else { Picking::Index };
+        let instance = Hcl::name(member.address()).index(self.key_for(member, &lookup, position, picking)?);
+        Ok(Some(replace(self.cx, &lookup, instance.followed_by(steps.map_or(Text::default(), Text::from)))))
+    }
+
+    /// The key at a computed position. A search for a name in the list needs only that name.
+    fn key_for(&self, member: &Member<'a>, lookup: &Use<'a>, position: &'a Expr, picking: Picking) -> Decided<Hcl> {
+        match position.call("index") {
+            Some([list, name])
+                if *self.keying() == Keying::Item
+                    && self.cx.module.same(list, self.counted.collection)
+                    && !lookup.in_try()
+                    && !lookup.in_conditional()
+                    && !may_be_secret(self.cx, lookup, name, None) =>
+            {
+                Ok(name.into())
+            }
+            _ => {
+                let key = self.key_at(member, position.into(), picking)?;
+                Ok(self.valid_without_its_item(member, key, lookup, position, picking))
+            }
         }
     }
 
     fn all_instances(&self, member: &Member<'a>, place: &Use<'a>, steps: Option<&Expr>) -> Decided<Vec<Edit>> {
         let cx = self.cx;
         let has_items_for_any_caller = || {
-            let list = cx.eval.value(&cx.eval.with_unknown_inputs(cx.id), self.family.collection);
+            let list = cx.value_for_any_inputs(self.counted.collection);
             items_of(&list).is_some_and(|items| !items.is_empty())
         };
         let all = AllInstances {
@@ -109,6 +155,8 @@ impl<'a> ForEachWriter<'_, 'a> {
         let is_simple = body.key.is_none()
             && member.has_count()
             && member.switches.is_empty()
+            && self.keying().is_simple()
+            && self.list_is_a_name()
             && !shape.is_map
             && !shape.may_be_set;
         if !is_simple || !body.collection.is(reference.node) {
@@ -127,14 +175,20 @@ impl<'a> ForEachWriter<'_, 'a> {
         if has_an_inner_loop || mentions.len() > MOST_REPEATED_LOOKUPS {
             return None;
         }
-        let instance = Hcl::name(member.address()).index(self.keying().of(body.value_var.as_str()));
+        let instance = Hcl::name(member.address()).index(self.keying().of(body.value_var.as_str(), ""));
         let mut edits: Vec<Edit> = mentions.into_iter().map(|mention| instance.clone().replacing(mention)).collect();
         edits.push(Hcl::from(self.collection()).bracketed_if_conditional().replacing(reference.node.span));
         Some(edits)
     }
 
     /// For `block[position]`, where `step` is the whole of that.
-    fn one_instance(&self, member: &Member<'a>, reference: &Use<'a>, step: &Use<'a>, position: &Expr) -> Decided<Edit> {
+    fn one_instance(
+        &self,
+        member: &Member<'a>,
+        reference: &Use<'a>,
+        step: &Use<'a>,
+        position: &'a Expr,
+    ) -> Decided<Edit> {
         let with_key =
             |key: Hcl| Ok(Edit::new(step.node.span.after(reference.node.span), Text::from("[").then(key).then("]")));
         let refuse =
@@ -150,16 +204,17 @@ impl<'a> ForEachWriter<'_, 'a> {
                 // The engine orders whole blocks, whichever instance is named.
                 Ok(Edit::new(step.node.span, reference.node))
             } else if step.is_import_target() && self.imports_each_item(step, position) {
-                with_key(self.keying().of("each.value"))
+                with_key(self.keying().of("each.value", ""))
             } else {
                 let why = "an address names one of its instances, and no single key is right there in every deployment";
                 refuse(Code::FixedReference, why)
             };
         }
-        let Some(number) = number else { return with_key(self.key_at(position.into())) };
+        let Some(number) = number else { return with_key(self.key_for(member, step, position, Picking::Index)?) };
         // A literal index depends on one instance or output, and a computed key on the whole block.
         if !self.cx.would_close_cycle(member.address(), reference) {
-            return with_key(self.key_at(Hcl::name(number)));
+            let key = self.key_at(member, Hcl::name(number), Picking::Index)?;
+            return with_key(self.valid_without_its_item(member, key, step, position, Picking::Index));
         }
         let why = "a computed key would wait for the whole block and may close a cycle, and no literal key is right in every deployment";
         literal.map_or_else(|| refuse(Code::DependencyCycle, why), with_key)
@@ -168,9 +223,10 @@ impl<'a> ForEachWriter<'_, 'a> {
     /// Whether this `import` walks the family's list too. Its address may use `each`, but no variable or function.
     fn imports_each_item(&self, step: &Use<'a>, position: &Expr) -> bool {
         let for_each = step.top.body.value("for_each");
-        for_each.is_some_and(|list| self.cx.module.same(list, self.family.collection))
+        for_each.is_some_and(|list| self.cx.module.same(list, self.counted.collection))
             && meta_reference(position) == Some(("each", "key"))
             && self.plan.key_is_text
+            && matches!(self.keying(), Keying::Item | Keying::Fields(_))
             && !self.plan.shape.is_map
             && !self.plan.shape.may_be_set
     }

@@ -65,6 +65,7 @@ struct Written {
     guard: Option<bool>,
     terraform_version: Option<String>,
     keys: BTreeMap<String, Attributes>,
+    key_exprs: BTreeMap<String, String>,
     deployment: Vec<Declared>,
 }
 
@@ -121,7 +122,7 @@ impl Config {
             keep_guarded: written.keep_guarded,
             guard: written.guard,
             terraform_version: written.terraform_version.as_deref().map(engine_version).transpose()?,
-            keys: written.keys.into_iter().map(key_choice).collect::<Result<_, _>>()?,
+            keys: resolve_keys(written.keys, &written.key_exprs)?,
         })
     }
 }
@@ -144,13 +145,26 @@ fn resolve_deployments(fs: &dyn FileSystem, dir: &Path, written: Vec<Declared>) 
     Ok(deployments)
 }
 
-/// An entry of `[keys]` is checked as `--key` is.
-fn key_choice((address, attributes): (String, Attributes)) -> Result<KeyChoice, String> {
-    let attributes = match attributes {
-        Attributes::One(list) => list,
-        Attributes::Several(attributes) => attributes.join(","),
-    };
-    format!("{address}={attributes}").parse()
+/// An entry of `[keys]` is checked as `--key` is, and one of `[key-exprs]` as `--key-expr` is.
+fn resolve_keys(
+    keys: BTreeMap<String, Attributes>,
+    expressions: &BTreeMap<String, String>,
+) -> Result<Vec<KeyChoice>, String> {
+    let mut choices = Vec::new();
+    for (address, attributes) in keys {
+        if expressions.contains_key(&address) {
+            return Err(format!("`{address}` stands in both `[keys]` and `[key-exprs]`; keep one"));
+        }
+        let attributes = match attributes {
+            Attributes::One(list) => list,
+            Attributes::Several(attributes) => attributes.join(","),
+        };
+        choices.push(KeyChoice::by_attributes(&format!("{address}={attributes}"))?);
+    }
+    for (address, expression) in expressions {
+        choices.push(KeyChoice::by_expression(&format!("{address}={expression}"))?);
+    }
+    Ok(choices)
 }
 
 /// Turns a message of serde's into ours. It puts what it found in backticks, and then all that it expected.

@@ -5,9 +5,11 @@ mod exclude;
 mod file;
 mod find;
 mod names;
+mod unused_keys;
 
 pub use codemod_choice::CodemodChoice;
 pub use exclude::Exclude;
 pub use file::{Config, Declared};
 pub use find::{Configs, read_configs};
 pub use names::{codemod_name, engine_version, suggestion};
+pub use unused_keys::UnusedKeys;

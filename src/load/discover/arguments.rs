@@ -62,8 +62,11 @@ impl PathArgument {
     }
 
     pub fn selects(&self, dir: &Path) -> bool {
+        self.selects_all_below(dir) || self.folders.iter().any(|folder| folder.as_os_str() == dir.as_os_str())
+    }
+
+    pub fn selects_all_below(&self, dir: &Path) -> bool {
         self.trees.iter().any(|tree| is_within(dir, tree))
-            || self.folders.iter().any(|folder| folder.as_os_str() == dir.as_os_str())
     }
 
     pub fn selected_among<'f>(&self, folders: &'f Folders) -> Vec<&'f Folder> {

@@ -16,6 +16,11 @@ impl Triggers {
         Self(codemods::triggers(codemod_names).into_iter().map(with_finder).collect())
     }
 
+    /// Whether every folder with a `count` or a `for_each` is parsed.
+    pub fn find_all_repeated_blocks(&self) -> bool {
+        ["count", "for_each"].into_iter().all(|name| self.0.iter().any(|(own, _)| *own == Trigger::Argument(name)))
+    }
+
     pub fn occur_in(&self, text: &str) -> bool {
         self.0.iter().any(|(trigger, finder)| match trigger {
             Trigger::Argument(_) => sets_argument(finder, text),

@@ -75,6 +75,11 @@ impl<'a> Use<'a> {
         self.attribute.name == meta_argument && self.nested.is_empty()
     }
 
+    /// What stands there is in no plan, so its changes do nothing to an existing object.
+    pub fn is_in_a_provisioner(&self) -> bool {
+        self.nested.first().is_some_and(|block| matches!(block.kind.as_str(), "provisioner" | "connection"))
+    }
+
     pub fn in_lifecycle(&self, argument: &str) -> bool {
         self.attribute.name == argument && self.nested.last().is_some_and(|block| block.kind == "lifecycle")
     }

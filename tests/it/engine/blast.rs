@@ -22,6 +22,10 @@ resource "terraform_data" "first_two" {
   input = count.index < 2
 }
 
+resource "terraform_data" "all_alike" {
+  count = length(var.tiers)
+}
+
 resource "terraform_data" "with_fallback" {
   count = length(try(var.tiers, []))
   input = var.tiers[count.index]
@@ -47,18 +51,38 @@ fn predicts_how_many_other_instances_change() {
         project.remove("moved_guard.tf");
         let after = shorter.plan().changes();
 
-        assert_eq!(findings.len(), 5);
+        assert_eq!(findings.len(), 6);
         for finding in findings {
             let block = format!(" {}[", finding["address"].as_str().unwrap());
-            let others = |changes: &[String]| {
-                changes.iter().filter(|line| line.contains(&block) && !line.starts_with("delete ")).count()
+            // Today the removed item's object is the one at its index, whichever object the plan destroys.
+            let others = |changes: &[String], own: &str| {
+                changes.iter().filter(|line| line.contains(&block) && !line.ends_with(own)).count()
             };
-            let expected = serde_json::json!({
-                "removed": "\"app\"",
-                "changed_today": others(&today),
-                "changed_after_fix": others(&after),
-            });
-            assert_eq!(finding["blast_radius"], expected, "{block} with {positions}");
+            let cost = &finding["blast_radius"];
+            assert_eq!(cost["removed"], "\"app\"");
+            assert_eq!(cost["changed_today"], others(&today, "[1]"), "{block} with {positions}");
+            assert_eq!(cost["changed_after_fix"], others(&after, "[\"app\"]"), "{block} with {positions}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn counts_the_objects_of_other_items_in_a_product_of_lengths() {
+    let main = r#"variable "services" {
+  type    = list(string)
+  default = ["shop", "blog", "wiki", "docs"]
+}
+
+resource "terraform_data" "channel" {
+  count = length(var.services) * 2
+  input = [element(var.services, floor(count.index / 2)), count.index % 2]
+}
+"#;
+    let project = Project::new(&[("main.tf", main)]);
+    Root::at(&project, ".", &[]).apply();
+    let changes = Root::at(&project, ".", &[r#"-var=services=["shop","wiki","docs"]"#]).plan().changes();
+    let others = changes.iter().filter(|line| !line.ends_with("[2]") && !line.ends_with("[3]")).count();
+    assert_eq!(others, 4);
+    assert_eq!(project.findings(&[])[0]["blast_radius"]["changed_today"], others);
 }

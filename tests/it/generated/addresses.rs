@@ -15,7 +15,7 @@ type Move = (String, String);
 static LAST_KEY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"\[(\d+|"(?:[^"\\]|\\.)*")\]$"#).unwrap());
 
 /// The last key of an address. `hcl-edit` decodes it, so that the check does not rest on our own quoting.
-fn last_key(address: &str) -> String {
+pub fn last_key(address: &str) -> String {
     let spelling = &LAST_KEY.captures(address).unwrap_or_else(|| panic!("{address} has no key"))[1];
     let Ok(Expression::Traversal(traversal)) = format!("x[{spelling}]").parse() else {
         panic!("cannot parse {address}")

@@ -2,81 +2,9 @@
 
 use super::generator::{Deployment, Estate, UnseenDeployment};
 use super::require;
-use crate::support::{Project, Ran, engine_name, isolated};
+use super::sandbox::Sandbox;
+use crate::support::{Project, Ran};
 use serde_json::Value as Json;
-use std::process::Command;
-
-/// A private copy of the code, with one state.
-struct Sandbox {
-    project: Project,
-    inputs: Vec<String>,
-}
-
-impl Sandbox {
-    fn command(&self, program: &str) -> Command {
-        let mut command = isolated(program, &self.project.root);
-        // The engine's runs are short, and would spend much of their time collecting garbage.
-        command.env("TERRAFORM", engine_name()).env("GOGC", "400");
-        command
-    }
-
-    /// Runs `plan` or `apply`, and returns its messages or its first errors.
-    fn call(&self, args: &[&str]) -> Result<Vec<Json>, String> {
-        let ran =
-            Ran::of(self.command(&engine_name()).args(args).args(["-json", "-input=false"]).args(&self.inputs), b"");
-        let messages: Vec<Json> = ran.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
-        if ran.succeeded() {
-            return Ok(messages);
-        }
-        let errors = messages.iter().filter(|message| message["@level"] == "error");
-        Err(errors.take(3).map(|error| describe_diagnostic(&error["diagnostic"])).collect::<String>() + &ran.stderr)
-    }
-
-    fn deploy(&self) -> Result<(), String> {
-        let rejected = |errors: String| format!("GENERATOR FAULT: the engine rejects the tree before fix: {errors}");
-        if self.project.has("modules") || self.project.has("batch.tf") {
-            let ran = Ran::of(self.command(&engine_name()).args(["get", "-no-color"]), b"");
-            require(ran.succeeded(), || rejected(ran.all()))?;
-        }
-        self.call(&["apply", "-auto-approve"]).map(drop).map_err(rejected)
-    }
-
-    /// Everything but moves that the next plan holds.
-    fn changes(&self) -> Result<Vec<String>, String> {
-        let messages = self.call(&["plan"]).map_err(|errors| format!("the plan fails: {errors}"))?;
-        require(messages.iter().any(|message| message["type"] == "change_summary"), || "no plan was made".to_owned())?;
-        let mut changes = Vec::new();
-        let mut add = |name: &str, change: &Json| {
-            let action = change["action"].as_str().unwrap();
-            if action != "move" && action != "noop" {
-                changes.push(format!("{action} {name}"));
-            }
-        };
-        for message in &messages {
-            if message["type"] == "planned_change" {
-                add(message["change"]["resource"]["addr"].as_str().unwrap(), &message["change"]);
-            } else if message["type"] == "outputs" {
-                for (name, change) in message["outputs"].as_object().unwrap() {
-                    add(name, change);
-                }
-            }
-        }
-        Ok(changes)
-    }
-
-    /// The next plan must hold moves only, and a new environment must still plan.
-    fn check_plans(&self) -> Result<(), String> {
-        let changes = self.changes()?;
-        require(changes.is_empty(), || format!("the plan holds more than moves: {changes:?}"))?;
-        let fresh = self.call(&["plan", "-state=fresh.tfstate"]);
-        fresh.map(drop).map_err(|errors| format!("a new environment does not plan: {errors}"))
-    }
-}
-
-fn describe_diagnostic(diagnostic: &Json) -> String {
-    let (file, line) = (&diagnostic["range"]["filename"], &diagnostic["range"]["start"]["line"]);
-    format!("\n  {file}:{line}: {} {}", diagnostic["summary"], diagnostic["detail"])
-}
 
 /// What `fix` reported, and how each deployment that it was not shown fared.
 pub struct Judged {
@@ -93,13 +21,13 @@ pub enum UnseenPlan {
 }
 
 /// An estate after `fix`, which always sees it alone and as a root.
-struct Fixed {
-    project: Project,
-    report: Json,
+pub struct Fixed {
+    pub project: Project,
+    pub report: Json,
 }
 
 impl Fixed {
-    fn new(estate: &Estate, sandbox: &Sandbox) -> Result<Self, String> {
+    pub fn new(estate: &Estate, sandbox: &Sandbox) -> Result<Self, String> {
         let project = alone(estate);
         let mut command = project.command(&["fix", "-j1", "--format", "json"]);
         if estate.options.pins_positions {
@@ -124,13 +52,13 @@ impl Fixed {
         !self.report["files"].as_array().unwrap().is_empty()
     }
 
-    fn copy_to(&self, sandbox: &Sandbox, folder: &str) {
+    pub fn copy_to(&self, sandbox: &Sandbox, folder: &str) {
         for (name, bytes) in self.project.tree() {
             sandbox.project.write(&format!("{folder}{name}"), bytes);
         }
     }
 
-    fn run_script(&self, sandbox: &Sandbox, deployment: &Deployment) -> Result<(), String> {
+    pub fn run_script(&self, sandbox: &Sandbox, deployment: &Deployment) -> Result<(), String> {
         let script = format!("scripts/{}.sh", deployment.name);
         if !self.project.has(&script) {
             return Ok(());
@@ -200,7 +128,7 @@ fn as_root(estate: &Estate, deployment: &Deployment) -> Sandbox {
     Sandbox { project: alone(estate), inputs }
 }
 
-fn deploy_as_root(estate: &Estate, deployment: &Deployment) -> Result<Sandbox, String> {
+pub fn deploy_as_root(estate: &Estate, deployment: &Deployment) -> Result<Sandbox, String> {
     let sandbox = as_root(estate, deployment);
     sandbox.deploy()?;
     Ok(sandbox)

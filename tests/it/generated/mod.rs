@@ -1,10 +1,12 @@
 //! Tests on generated configurations. Each has a quick slice of seeds; `SEEDS=0..2000` or `SEEDS=17` chooses others.
 
 mod addresses;
+mod cure;
 mod differential;
 mod generator;
 mod judge;
 mod properties;
+mod sandbox;
 mod tally;
 
 use crate::support::Project;
@@ -14,12 +16,16 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 fn estates(quick_slice: Range<u64>) -> Vec<Estate> {
+    seeds(quick_slice).map(Estate::new).collect()
+}
+
+fn seeds(quick_slice: Range<u64>) -> Range<u64> {
     let seeds = match std::env::var("SEEDS") {
         Ok(text) => parse_seeds(&text),
         Err(_) => quick_slice,
     };
     assert!(!seeds.is_empty(), "SEEDS is an empty range");
-    seeds.map(Estate::new).collect()
+    seeds
 }
 
 fn parse_seeds(text: &str) -> Range<u64> {

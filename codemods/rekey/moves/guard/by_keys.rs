@@ -5,16 +5,12 @@ use super::lift::Lifter;
 use super::lift_calls::{CallLoop, Wrapper};
 use super::seen::{CallKeys, Lists, Seen};
 use crate::base::address::{Key, position_in};
-use crate::codemods::rekey::keys::Keying;
-use crate::codemods::shared::item_name;
+use crate::codemods::rekey::keys::{Keying, LoopNames};
 use crate::edit::{Hcl, Loop};
 use crate::eval::value::{Failure, Value};
 use crate::moves::TABLE_LOCAL;
 use crate::syntax::{Expr, Operator, parse_expr};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// A longer loop is broken over several lines.
-const LONGEST_LINE: usize = 73;
 
 /// How much the condition takes for granted. The plainest that is right for the deployments that we saw is written.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,11 +35,10 @@ pub fn check(seen: &Seen<'_, '_>) -> Option<Check> {
     } else {
         &[Spelling::Plain, Spelling::AsText, Spelling::AsTextInAList]
     };
-    spellings.iter().find_map(|&spelling| {
-        let writer = Writer { seen, lifter: &lifter, wrappers: &wrappers, spelling };
-        let condition = writer.condition()?;
+    let written = |spelling, wrappers: &[Wrapper]| {
+        let condition = Writer { seen, lifter: &lifter, wrappers, spelling }.condition()?;
         let parsed = parse_expr(&condition.plain(&seen.cx.workspace.sources)).ok()?;
-        let all_pass = seen.served.values().all(|served| {
+        let passes = seen.served.values().map(|served| {
             let own = table(&served.lists, &depths);
             let own = if seen.keys.accepts == Accepts::SeenLists { Value::tuple([own]) } else { own };
             match seen.cx.eval.eval_with_local(&served.holder, &parsed, TABLE_LOCAL, &own) {
@@ -53,11 +48,17 @@ pub fn check(seen: &Seen<'_, '_>) -> Option<Check> {
                 Err(Failure::Error(_)) => false,
             }
         });
-        if all_pass {
-            Some(Check { condition: condition.into(), table: Some(whole_table(seen, &depths)) })
-        } else {
-            None
-        }
+        Some((condition, passes.collect::<Vec<bool>>()))
+    };
+    // Any spelling passes a deployment that is switched off, and it must still pass once that is switched on.
+    let calls: Vec<Wrapper> = call_loops(&wrappers).cloned().map(Wrapper::Call).collect();
+    let passes_when_on = |spelling| written(spelling, &calls).map(|(_, passes)| passes);
+    let needs_text =
+        calls.len() < wrappers.len() && passes_when_on(Spelling::Plain) != passes_when_on(Spelling::AsText);
+    let mut careful_enough = spellings.iter().filter(|spelling| !needs_text || **spelling != Spelling::Plain);
+    careful_enough.find_map(|&spelling| {
+        let (condition, _) = written(spelling, &wrappers).filter(|(_, passes)| !passes.contains(&false))?;
+        Some(Check { condition: condition.into(), table: Some(whole_table(seen, &depths)) })
     })
 }
 
@@ -117,7 +118,7 @@ impl Writer<'_, '_, '_> {
             Accepts::SeenLists => {
                 let moved_keys = Hcl::call("try", [own_row("moved_keys".into()), "[]".into()]);
                 let is_equal = self.key_list()?.binary(Operator::Eq, moved_keys);
-                self.looped("anytrue", Loop::new("moved_keys", table), self.wrapped(is_equal))
+                looped("anytrue", Loop::new("moved_keys", table), self.wrapped(is_equal))
             }
         })
     }
@@ -125,32 +126,25 @@ impl Writer<'_, '_, '_> {
     /// The test within the loops of the calls, and under the switches.
     fn wrapped(&self, test: Hcl) -> Hcl {
         self.wrappers.iter().rev().fold(test, |inner, wrapper| match wrapper {
-            Wrapper::Call(call) => self.looped("alltrue", call.header.clone(), inner),
+            Wrapper::Call(call) => looped("alltrue", call.header.clone(), inner),
             Wrapper::Switch { condition, on_when: true } => Hcl::conditional(condition.clone(), inner, "true".into()),
             Wrapper::Switch { condition, on_when: false } => Hcl::conditional(condition.clone(), "true".into(), inner),
         })
     }
 
-    /// `function([for … : test])`
-    fn looped(&self, function: &str, header: Loop, test: Hcl) -> Hcl {
-        let on_one_line = header.clone().list(test.clone());
-        let text = on_one_line.plain(&self.seen.cx.workspace.sources).replace(TABLE_LOCAL, "");
-        let fits = text.len() <= LONGEST_LINE && !text.contains('\n');
-        Hcl::call(function, [if fits { on_one_line } else { header.list_over_lines(test) }])
-    }
-
     /// Whether each key is the one at the same index of the table.
     fn agrees_with(&self, table: Hcl) -> Option<Hcl> {
         let list = self.seen.keys.list?;
-        let (header, key) = match &self.seen.keys.key {
+        let (header, position, key) = match &self.seen.keys.key {
             KeyOf::Item(keying) if *keying != Keying::MapKey && self.spelling != Spelling::AsTextInAList => {
-                let item = item_name(list, &[]);
-                (Loop::new(&format!("i, {item}"), self.lifter.list(list)?), self.as_text(keying.of(item.as_str())))
+                let LoopNames { item, position } = keying.loop_names(list, &[]);
+                let key = self.as_text(self.key_of(keying, &item, &position)?);
+                (Loop::new(&format!("{position}, {item}"), self.lifter.list(list)?), position, key)
             }
-            _ => (Loop::new("i, key", self.key_list()?), "key".into()),
+            _ => (Loop::new("i, key", self.key_list()?), "i".to_owned(), "key".into()),
         };
-        let moved_key = Hcl::call("try", [table.index("i"), "null".into()]);
-        Some(self.looped("alltrue", header, key.binary(Operator::Eq, moved_key)))
+        let moved_key = Hcl::call("try", [table.index(position.as_str()), "null".into()]);
+        Some(looped("alltrue", header, key.binary(Operator::Eq, moved_key)))
     }
 
     /// Something with one item for each key.
@@ -168,8 +162,9 @@ impl Writer<'_, '_, '_> {
         Some(match &self.seen.keys.key {
             KeyOf::Item(Keying::MapKey) => Loop::new("key, _", self.lifter.map(list)?).list("key"),
             KeyOf::Item(keying) => {
-                let item = item_name(list, &[]);
-                Loop::new(&item, self.lifter.list(list)?).list(self.as_text(keying.of(item.as_str())))
+                let names = keying.loop_names(list, &[]);
+                let (header, _) = keying.loop_for_keys(self.lifter.list(list)?, &names);
+                header.list(self.as_text(self.key_of(keying, &names.item, &names.position)?))
             }
             KeyOf::Loop(body) => {
                 let names: Vec<&str> = body.key_var.iter().chain([&body.value_var]).map(|name| name.as_str()).collect();
@@ -184,8 +179,25 @@ impl Writer<'_, '_, '_> {
         })
     }
 
+    /// The key in the holder's terms.
+    fn key_of(&self, keying: &Keying<'_>, item: &str, position: &str) -> Option<Hcl> {
+        let (keying, item) = match keying {
+            Keying::InStep(list, theirs) => (&**theirs, self.lifter.list(list)?.index(position)),
+            own => (own, item.into()),
+        };
+        match keying {
+            Keying::Expression(key) if !key.names_nothing_else() && !self.seen.calls.is_empty() => None,
+            _ => Some(keying.of(item, position)),
+        }
+    }
+
     fn as_text(&self, key: Hcl) -> Hcl {
         let is_a_template = matches!(&self.seen.keys.key, KeyOf::Item(Keying::Fields(fields)) if fields.len() > 1);
         if self.spelling == Spelling::Plain || is_a_template { key } else { Hcl::call("tostring", [key]) }
     }
+}
+
+/// `function([for … : test])`
+fn looped(function: &str, header: Loop, test: Hcl) -> Hcl {
+    Hcl::call(function, [header.list(test)])
 }

@@ -27,7 +27,7 @@ pub struct GuardedKeys<'g, 'a> {
 /// How a list gives its keys.
 #[derive(Clone)]
 pub enum KeyOf<'a> {
-    Item(Keying),
+    Item(Keying<'a>),
     /// The list is the collection of this loop, which has a key and perhaps a filter.
     Loop(&'a For),
 }

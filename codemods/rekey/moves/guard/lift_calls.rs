@@ -14,6 +14,7 @@ pub enum Wrapper {
 }
 
 /// A loop over the instances of a repeated call.
+#[derive(Clone)]
 pub struct CallLoop {
     /// The number of calls above this one.
     pub depth: usize,

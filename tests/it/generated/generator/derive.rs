@@ -1,9 +1,10 @@
 //! Lists that are computed from other lists.
 
 use super::draft::Draft;
+use super::edits::{EditableList, Place};
 use super::hcl::{Block, literal};
 use super::items::{Extra, Shape, composed};
-use super::lists::List;
+use super::lists::{Lineage, List};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy)]
@@ -26,7 +27,7 @@ enum Step {
 
 impl Draft<'_> {
     pub fn derive(&mut self, level: usize, mut list: List) -> List {
-        let (old, shape, shortest) = (list.sequence.clone(), list.shape, list.shortest());
+        let (old, shape, shortest) = (list.sequence.clone(), list.shape, list.always_left());
         let mut steps = vec![Step::Reverse, Step::Slice];
         match shape {
             Shape::Strings | Shape::Map => {
@@ -85,6 +86,8 @@ impl Draft<'_> {
             Step::Set if shape == Shape::Numbers => Shape::Mixed,
             _ => list.shape,
         };
+        list.lineage.is_cut |= matches!(step, Step::Slice | Step::Split);
+        list.lineage.is_doubled |= matches!(step, Step::Product | Step::NestedLoops);
         list.is_marked |= self.has_secrets;
         list.collection = if self.random.percent(80) { self.local(level, "items", &value) } else { value };
         list.sequence = list.collection.clone();
@@ -100,6 +103,8 @@ impl Draft<'_> {
         let default = literal(&Shape::Strings.value(&names));
         let name = self.name("items");
         let set = self.variable(level, &name, Block::default().with("type", "set(string)").with("default", default));
+        let place = Place::Block(name);
+        self.editable_lists.push(EditableList { shape: Shape::Strings, names: names.clone(), place, in_step: None });
         let in_set_order: BTreeSet<String> = names.iter().map(|name| composed(name)).collect();
         let sequence = format!("{}({set})", self.random.pick(&["tolist", "sort"]));
         List {
@@ -109,6 +114,8 @@ impl Draft<'_> {
             variants: vec![Vec::from_iter(in_set_order)],
             is_marked: false,
             may_be_emptied: false,
+            source: self.editable_lists.len() - 1,
+            lineage: Lineage::default(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A configuration while it is being generated: a chain of modules, of which level 0 is the root.
 
+use super::edits::EditableList;
 use super::hcl::Block;
 use super::random::Random;
 use super::unseen::ChangeableList;
@@ -49,6 +50,7 @@ pub struct Draft<'a> {
     pub code: BTreeMap<String, Vec<Block>>,
     pub data_files: BTreeMap<String, String>,
     pub list_blocks: Vec<ListBlock>,
+    pub editable_lists: Vec<EditableList>,
     pub changeable_lists: Vec<ChangeableList>,
     /// The root's variables that are switches, each with the value that turns it on.
     pub input_switches: Vec<(String, String)>,
@@ -129,6 +131,10 @@ impl Draft<'_> {
         let body = vec![Block::named("variable", "input"), resource, result("id"), result("output")];
         self.code.insert("modules/echo/main.tf".to_owned(), body);
         Block::named("module", name).with("source", source(level, "echo"))
+    }
+
+    pub fn is_deployed_once(&self, level: usize) -> bool {
+        self.deployments.len() == 1 && self.modules[..=level].iter().all(|module| module.call == Call::Once)
     }
 
     pub fn is_always_deployed(&self, level: usize) -> bool {

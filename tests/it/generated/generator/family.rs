@@ -34,12 +34,16 @@ impl Draft<'_> {
 
     /// Notes a block that `fix` should convert. `count` is `None` for one that has `for_each` already.
     pub fn record(&mut self, level: usize, address: &str, list: &List, count: Option<&Count>) {
-        let has_known_keys = list.shape.is_keyed_by_name() && !list.may_be_emptied;
+        let has_a_line_end = list.variants.iter().flatten().any(|name| name.contains('\n'));
+        let has_known_keys = list.shape.is_keyed_by_name() && !list.may_be_emptied && !has_a_line_end;
         self.list_blocks.push(ListBlock {
             folder: folder(level),
             address: address.to_owned(),
             keys: if has_known_keys { Some(list.variants.clone()) } else { None },
             is_always_deployed: count.is_none_or(|count| count.is_always_on) && self.is_always_deployed(level),
+            is_deployed_once: self.is_deployed_once(level),
+            source: list.source,
+            lineage: list.lineage,
         });
     }
 
@@ -61,7 +65,7 @@ impl Draft<'_> {
             address: format!("terraform_data.{name}"),
             id: "id",
             value: "output",
-            shortest: if count.is_always_on { list.shortest() } else { 0 },
+            shortest: if count.is_always_on { list.always_left() } else { 0 },
         };
         let mut block = match random.below(14) {
             0 | 1 => {
@@ -136,7 +140,9 @@ impl Draft<'_> {
             "format(\"%02d\", count.index + 1)".to_owned(),
             "cidrsubnet(\"10.0.0.0/8\", 8, count.index)".to_owned(),
             "count.index == 0 ? \"first\" : \"later\"".to_owned(),
-            "element([\"even\", \"odd\"], count.index)".to_owned(),
+            "element([\"shared\"], count.index)".to_owned(),
+            "element(range(100, 113), count.index)".to_owned(),
+            format!("count.index + length({sequence})"),
             format!("element({sequence}, count.index + 1)"),
             format!("{sequence}[length({sequence}) - 1 - count.index]"),
         ])
@@ -174,8 +180,9 @@ impl Draft<'_> {
         self.record(level, &at, list, None);
         if random.percent(30) {
             let input = random.pick(&["each.value.id".to_owned(), format!("[each.key, {at}[each.key].id]")]);
-            let follower = Block::resource(&self.name("chained")).with("for_each", &at);
-            self.add(level, follower.with("input", input));
+            let follower = self.name("chained");
+            self.add(level, Block::resource(&follower).with("for_each", &at).with("input", input));
+            self.record(level, &format!("terraform_data.{follower}"), list, None);
         }
         let mut forms = vec![
             format!("values({at})[*].id"),
@@ -185,8 +192,8 @@ impl Draft<'_> {
             format!("try({at}[\"1\"].id, \"none\")"),
             format!("length({at})"),
         ];
-        if list.shortest() > 0 {
-            forms.extend([format!("{at}[\"0\"].id"), format!("{at}[{}].id", list.shortest() - 1)]);
+        if list.always_left() > 0 {
+            forms.extend([format!("{at}[\"0\"].id"), format!("{at}[{}].id", list.always_left() - 1)]);
         }
         for form in random.sample(&forms, 2) {
             self.observe(level, &form, Reads::Ids);

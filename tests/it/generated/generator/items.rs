@@ -120,7 +120,9 @@ impl Shape {
     fn item(self, name: &str) -> Json {
         match (self, name.split_once('/')) {
             (Self::Numbers | Self::Bools | Self::Mixed, _) => serde_json::from_str(name).unwrap_or(json!(name)),
-            (Self::Composite, Some((zone, port))) => json!({ "zone": zone, "port": Self::Numbers.item(port) }),
+            (Self::Composite, Some((zone, port))) => {
+                json!({ "zone": zone, "port": Self::Numbers.item(port), "description": name })
+            }
             (Self::Objects(identity, extra), _) => {
                 let size = composed(name).len();
                 let mut item = json!({ identity: name, "size": size });
@@ -151,7 +153,7 @@ impl Shape {
             Self::Numbers => random.pick(&["number", "number", "string"]).to_owned(),
             Self::Bools => "bool".to_owned(),
             Self::Mixed => "string".to_owned(),
-            Self::Composite => "object({ zone = string, port = number })".to_owned(),
+            Self::Composite => "object({ zone = string, port = number, description = string })".to_owned(),
             Self::Pairs | Self::Late => return None,
             Self::Objects(identity, extra) => {
                 let extra = match extra {

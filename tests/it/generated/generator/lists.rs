@@ -1,6 +1,7 @@
 //! Where a list is written down, and how it reaches the module that counts it.
 
 use super::draft::{Call, Draft, folder};
+use super::edits::{EditableList, Place, data_file_text};
 use super::hcl::{Block, literal};
 use super::items::{Extra, Shape, composed};
 use super::unseen::ChangeableList;
@@ -19,11 +20,28 @@ pub struct List {
     pub is_marked: bool,
     /// Whether a switch takes its items away somewhere, which `variants` does not show.
     pub may_be_emptied: bool,
+    /// The position among the editable lists of the one that it is made from.
+    pub source: usize,
+    pub lineage: Lineage,
+}
+
+/// What has happened to a list since it was written down.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Lineage {
+    /// It was cut to a length, or joined and split, so that one item's going may let another come.
+    pub is_cut: bool,
+    /// Each item has become two.
+    pub is_doubled: bool,
 }
 
 impl List {
     pub fn shortest(&self) -> usize {
         if self.may_be_emptied { 0 } else { self.variants.iter().map(Vec::len).min().unwrap() }
+    }
+
+    /// How many items there are at least, even once one has been removed from the list as it is written down.
+    pub fn always_left(&self) -> usize {
+        self.shortest().saturating_sub(if self.lineage.is_doubled { 2 } else { 1 })
     }
 }
 
@@ -113,6 +131,7 @@ impl Draft<'_> {
         }
         let texts: Vec<String> = variants.iter().map(|names| literal(&shape.value(names))).collect();
         let declaration = Block::default().with_some("type", shape.constraint(random));
+        let mut data_file = String::new();
         let collection = match origin {
             Origin::Inline => texts[0].clone(),
             Origin::Local => self.local(level, "items", &texts[0]),
@@ -129,7 +148,11 @@ impl Draft<'_> {
                 self.input("items", declaration, &texts)
             }
             Origin::Argument => self.argument(level, "items", declaration, [0, wanted - 1].map(|n| texts[n].clone())),
-            Origin::File => self.data_file(level, shape, &first),
+            Origin::File => {
+                let (list, path) = self.data_file(level, shape, &first);
+                data_file = path;
+                list
+            }
             Origin::DataSource => {
                 let name = self.name("upstream");
                 let block = self.data_source(level, &name).with("defaults", format!("{{ items = {} }}", texts[0]));
@@ -137,9 +160,19 @@ impl Draft<'_> {
                 format!("data.terraform_remote_state.{name}.outputs.items")
             }
         };
+        let is_from_data_source = origin == Origin::DataSource;
+        let name = collection.split('.').nth(if is_from_data_source { 2 } else { 1 }).unwrap_or_default().to_owned();
+        let place = match origin {
+            Origin::Inline => Place::Inline,
+            Origin::Local | Origin::Argument => Place::Argument { name: name.clone(), file: ".tf".to_owned() },
+            Origin::VariableFile => {
+                Place::Argument { name: name.clone(), file: self.deployments[0].variable_file.clone() }
+            }
+            Origin::Default | Origin::DataSource => Place::Block(name.clone()),
+            Origin::File => Place::File(data_file),
+        };
+        self.editable_lists.push(EditableList { shape, names: first, place, in_step: None });
         if level == 0 && matches!(origin, Origin::Default | Origin::VariableFile | Origin::DataSource) {
-            let is_from_data_source = origin == Origin::DataSource;
-            let name = collection.split('.').nth(if is_from_data_source { 2 } else { 1 }).unwrap().to_owned();
             self.changeable_lists.push(ChangeableList { name, is_from_data_source, shape, variants: variants.clone() });
         }
         for names in &mut variants {
@@ -149,24 +182,33 @@ impl Draft<'_> {
                 names.dedup();
             }
         }
-        List { sequence: collection.clone(), collection, shape, variants, is_marked: false, may_be_emptied: false }
+        let (source, lineage) = (self.editable_lists.len() - 1, Lineage::default());
+        List {
+            sequence: collection.clone(),
+            collection,
+            shape,
+            variants,
+            is_marked: false,
+            may_be_emptied: false,
+            source,
+            lineage,
+        }
     }
 
-    fn data_file(&mut self, level: usize, shape: Shape, names: &[String]) -> String {
+    /// The list, and the path of its file.
+    fn data_file(&mut self, level: usize, shape: Shape, names: &[String]) -> (String, String) {
         let value = shape.value(names);
-        let (format, text) = match (shape, &value) {
-            (Shape::Objects(identity, Extra::Text), _) => {
-                let row = |name: &String| format!("\"{}\",{},same\n", name.replace('"', "\"\""), name.len());
-                ("csv", format!("{identity},size,extra\n{}", names.iter().map(row).collect::<String>()))
-            }
-            (_, Json::Array(items)) if !items.is_empty() && self.random.percent(60) => {
-                ("yaml", items.iter().map(|item| format!("- {item}\n")).collect())
-            }
-            _ => ("json", format!("{value:#}\n")),
+        let (format, ending) = match (shape, &value) {
+            (Shape::Objects(identity, Extra::Text), _) => ("csv", format!("{identity}.csv")),
+            (_, Json::Array(items)) if !items.is_empty() && self.random.percent(60) => ("yaml", "yaml".to_owned()),
+            _ => ("json", "json".to_owned()),
         };
-        let name = format!("{}.{format}", self.name("items"));
-        self.data_files.insert(folder(level) + &name, text);
-        self.local(level, "items", &format!("{format}decode(file(\"${{path.module}}/{name}\"))"))
+        let name = format!("{}.{ending}", self.name("items"));
+        self.data_files.insert(folder(level) + &name, data_file_text(&name, &value));
+        (
+            self.local(level, "items", &format!("{format}decode(file(\"${{path.module}}/{name}\"))")),
+            folder(level) + &name,
+        )
     }
 
     fn add_secret(&mut self, level: usize, list: &mut List) {

@@ -5,8 +5,10 @@
 mod calls;
 mod derive;
 mod draft;
+mod edits;
 mod family;
 mod hcl;
+mod in_step;
 mod items;
 mod layout;
 mod lists;
@@ -17,9 +19,12 @@ mod unseen;
 
 use crate::support::Project;
 use draft::{Call, Draft, Module};
+pub use edits::{EditableList, ItemEdit};
 use hcl::Block;
+pub use items::composed;
 pub use layout::Source;
 use layout::Style;
+pub use lists::Lineage;
 use random::Random;
 use std::collections::BTreeMap;
 pub use unseen::UnseenDeployment;
@@ -36,6 +41,8 @@ pub struct Estate {
     /// The root's outputs.
     pub outputs: Vec<Output>,
     pub list_blocks: Vec<ListBlock>,
+    /// Each list as it is written down.
+    pub editable_lists: Vec<EditableList>,
 }
 
 /// How `fix` is to be run.
@@ -66,6 +73,11 @@ pub struct ListBlock {
     /// The keys by position for each deployment or module instance, where the manual leaves no choice of key.
     pub keys: Option<Vec<Vec<String>>>,
     pub is_always_deployed: bool,
+    /// Its module has exactly one instance.
+    pub is_deployed_once: bool,
+    /// The position of its list among the editable ones.
+    pub source: usize,
+    pub lineage: Lineage,
 }
 
 impl Output {
@@ -83,6 +95,15 @@ impl Deployment {
 
 impl Estate {
     pub fn new(seed: u64) -> Self {
+        Self::in_style(seed, None)
+    }
+
+    /// The same tree with no comments in its lists, so that they can be found and edited.
+    pub fn tidy(seed: u64) -> Self {
+        Self::in_style(seed, Some(Style::Tidy))
+    }
+
+    fn in_style(seed: u64, style: Option<Style>) -> Self {
         let random = Random::new(seed);
         let mut draft = empty_draft(&random);
         if draft.deployments.len() > 1 {
@@ -94,6 +115,9 @@ impl Estate {
         draft.family(depth);
         if random.percent(35) {
             draft.family(random.below(depth + 1));
+        }
+        if random.percent(20) {
+            draft.lists_in_step(random.below(depth + 1));
         }
         if random.percent(30) {
             draft.switched_block(random.below(depth + 1));
@@ -109,13 +133,13 @@ impl Estate {
             &draft.changeable_lists,
             &draft.input_switches,
         );
-        let Draft { options, code, mut data_files, deployments, mut modules, list_blocks, .. } = draft;
+        let Draft { options, code, mut data_files, deployments, mut modules, list_blocks, editable_lists, .. } = draft;
         for deployment in &deployments {
             if !deployment.inputs.is_empty() {
                 data_files.insert(deployment.variable_file.clone(), deployment.assignments());
             }
         }
-        let style = if random.percent(60) { Style::Noisy } else { Style::Tidy };
+        let style = style.unwrap_or(if random.percent(60) { Style::Noisy } else { Style::Tidy });
         let sources = code.into_iter().map(|(name, blocks)| (name, layout::print(&blocks, &random, style))).collect();
         Self {
             seed,
@@ -126,6 +150,7 @@ impl Estate {
             unseen,
             outputs: modules.swap_remove(0).outputs,
             list_blocks,
+            editable_lists,
         }
     }
 
@@ -174,6 +199,7 @@ fn empty_draft(random: &Random) -> Draft<'_> {
         code: BTreeMap::new(),
         data_files: BTreeMap::new(),
         list_blocks: Vec::new(),
+        editable_lists: Vec::new(),
         changeable_lists: Vec::new(),
         input_switches: Vec::new(),
         names_given: 0,

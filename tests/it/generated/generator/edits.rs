@@ -1,0 +1,140 @@
+//! The edits that people make to a list once it is converted.
+
+use super::hcl::literal;
+use super::items::{Shape, composed};
+use crate::support::Tree;
+use regex::Regex;
+use serde_json::{Value as Json, json};
+
+/// A list as it is written down, in the first deployment or module instance.
+pub struct EditableList {
+    pub shape: Shape,
+    pub names: Vec<String>,
+    pub place: Place,
+    /// A list of strings that is edited with it: where that stands, and what each name is prefixed with there.
+    pub in_step: Option<(Place, String)>,
+}
+
+#[derive(Clone)]
+pub enum Place {
+    /// In the first argument or local of this name, in a file whose name ends so.
+    Argument {
+        name: String,
+        file: String,
+    },
+    /// In the block with this label.
+    Block(String),
+    /// Wherever the list is used.
+    Inline,
+    File(String),
+}
+
+#[derive(Clone, Debug)]
+pub enum ItemEdit {
+    Remove(usize),
+    /// At the front, so that every other item gets another position.
+    Add,
+    /// Gives the item another value in an attribute that does not name it.
+    Change(usize),
+}
+
+impl EditableList {
+    /// The name of the item that the edit is about. Returns `None` if the list allows no such edit.
+    pub fn item_of(&self, edit: &ItemEdit) -> Option<String> {
+        let has_attributes = matches!(self.shape, Shape::Objects(..) | Shape::Composite | Shape::Map);
+        match edit {
+            ItemEdit::Remove(position) => self.names.get(*position).cloned(),
+            ItemEdit::Change(position) => self.names.get(*position).filter(|_| has_attributes).cloned(),
+            ItemEdit::Add => {
+                let fresh: &[&str] = match self.shape {
+                    Shape::Numbers => &["7002"],
+                    Shape::Bools => &["true", "false"],
+                    // Each of these repeats a part of some other item.
+                    Shape::Composite => &["a/22", "b/22"],
+                    _ => &["Added"],
+                };
+                let is_new = |name: &&&str| !self.names.iter().any(|known| known == *name);
+                let repeats_a_part = |name: &&&str| self.names.iter().any(|known| known.starts_with(&name[..1]));
+                let new = || fresh.iter().filter(is_new);
+                new().find(repeats_a_part).or(new().next()).map(|name| (*name).to_owned())
+            }
+        }
+    }
+
+    /// The files that the edit changes, with their new text. Returns `None` if the list is not found as it was written.
+    pub fn edited(&self, tree: &Tree, edit: &ItemEdit) -> Option<Tree> {
+        let (name, mut names) = (self.item_of(edit)?, self.names.clone());
+        match edit {
+            ItemEdit::Remove(position) => _ = names.remove(*position),
+            ItemEdit::Add => names.insert(0, name.clone()),
+            ItemEdit::Change(_) => {}
+        }
+        let mut new = self.shape.value(&names);
+        if let ItemEdit::Change(position) = edit {
+            let item = if self.shape == Shape::Map { &mut new[&name] } else { &mut new[position] };
+            match self.shape {
+                Shape::Composite => item["description"] = json!("edited"),
+                _ => item["size"] = json!(item["size"].as_u64().unwrap() + 100),
+            }
+        }
+        let mut tree = tree.clone();
+        self.place.replace(&mut tree, &self.shape.value(&self.names), &new)?;
+        if let Some((place, prefix)) = &self.in_step {
+            let prefixed = |names: &[String]| names.iter().map(|name| json!(format!("{prefix}{name}"))).collect();
+            place.replace(&mut tree, &prefixed(&self.names), &prefixed(&names))?;
+        }
+        Some(tree)
+    }
+
+    /// The position of the item whose key this is, if the key is just its name.
+    pub fn position_of(&self, key: &str) -> Option<usize> {
+        let prefix = self.in_step.as_ref().map_or("", |(_, prefix)| prefix);
+        let key = key.strip_prefix(prefix).unwrap_or(key);
+        let mut positions = (0..self.names.len()).filter(|position| composed(&self.names[*position]) == key);
+        positions.next().filter(|_| positions.next().is_none())
+    }
+}
+
+impl Place {
+    fn replace(&self, tree: &mut Tree, old: &Json, new: &Json) -> Option<()> {
+        let (old_text, new_text) = (literal(old), literal(new));
+        let (before, file) = match self {
+            Self::File(name) => return tree.insert(name.clone(), data_file_text(name, new).into_bytes()).map(drop),
+            Self::Argument { name, file } => (format!(r"(?m)^ *{name} += \[?"), file.as_str()),
+            Self::Block(label) => (format!(r#"(?s)"{label}" \{{.*?defaults? += (?:\{{ items = )?"#), ".tf"),
+            // A short list could be taken for an index, or for one of the generator's own.
+            Self::Inline if old_text.len() < 12 => return None,
+            Self::Inline => (String::new(), ".tf"),
+        };
+        let pattern = Regex::new(&format!("({before}){}", regex::escape(&old_text))).unwrap();
+        let limit = if matches!(self, Self::Inline) { 0 } else { 1 };
+        let mut is_found = false;
+        for (_, bytes) in tree.iter_mut().filter(|(name, _)| name.ends_with(file) && !name.ends_with("moved.tf")) {
+            let text = str::from_utf8(bytes).unwrap();
+            if pattern.is_match(text) && (limit == 0 || !is_found) {
+                is_found = true;
+                *bytes = pattern
+                    .replacen(text, limit, |found: &regex::Captures<'_>| format!("{}{new_text}", &found[1]))
+                    .into_owned()
+                    .into_bytes();
+            }
+        }
+        if is_found { Some(()) } else { None }
+    }
+}
+
+/// The list in the format that the file's name says.
+pub fn data_file_text(name: &str, list: &Json) -> String {
+    let items = list.as_array().map_or(&[][..], Vec::as_slice);
+    if name.ends_with(".csv") {
+        let identity = name.rsplit('.').nth(1).unwrap();
+        let row = |item: &Json| {
+            format!("\"{}\",{},same\n", item[identity].as_str().unwrap().replace('"', "\"\""), item["size"])
+        };
+        format!("{identity},size,extra\n{}", items.iter().map(row).collect::<String>())
+    } else if name.ends_with(".yaml") && !items.is_empty() {
+        items.iter().map(|item| format!("- {item}\n")).collect()
+    } else {
+        format!("{list:#}\n")
+    }
+}
