@@ -91,7 +91,10 @@ pub fn kept_positions<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>) -> Vec<Ke
 fn carried_positions<'a>(cx: &Context<'a>, for_each: &'a Expr) -> Vec<(Option<&'a str>, PositionSource<'a>)> {
     let whole = cx.module.resolve(peel_switches(cx.module, for_each).1);
     let ExprKind::For(body) = &whole.kind else { return Vec::new() };
-    let Some(position) = body.key_var.as_deref().filter(|_| !body.grouped) else { return Vec::new() };
+    let Some(position) = body.key_var.as_deref() else { return Vec::new() };
+    if body.grouped {
+        return Vec::new();
+    }
     let entries = match &body.value.kind {
         ExprKind::Object(entries) => {
             entries.iter().filter_map(|(name, value)| Some((Some(name.string()?), value))).collect()
@@ -99,10 +102,10 @@ fn carried_positions<'a>(cx: &Context<'a>, for_each: &'a Expr) -> Vec<(Option<&'
         _ => vec![(None, &body.value)],
     };
     let positions = entries.into_iter().filter(|(_, value)| value.keyword() == Some(position));
-    let mut found: Vec<_> =
+    let found: Vec<_> =
         positions.map(|(name, carried)| (name, PositionSource::Loop { whole, body, carried })).collect();
-    found.retain(|_| walks_positions(cx, cx.id, body));
-    found
+    // Most loops carry no position, which spares them an evaluation.
+    if found.is_empty() || walks_positions(cx, cx.id, body) { found } else { Vec::new() }
 }
 
 fn in_each_value<'a>(each: &Use<'a>, carried: &[(Option<&'a str>, PositionSource<'a>)]) -> Option<KeptPosition<'a>> {
@@ -120,7 +123,10 @@ fn in_each_value<'a>(each: &Use<'a>, carried: &[(Option<&'a str>, PositionSource
 
 /// `local.positions[each.key]`
 fn in_a_local<'a>(cx: &Context<'a>, each: &Use<'a>) -> Option<KeptPosition<'a>> {
-    let place = each.up().filter(|_| meta_reference(each.node) == Some(("each", "key")))?;
+    if meta_reference(each.node) != Some(("each", "key")) {
+        return None;
+    }
+    let place = each.up()?;
     let (table, _) = place.node.as_index().filter(|(table, _)| cx.module.definition(table).is_some())?;
     let [(None, source)] = carried_positions(cx, table)[..] else { return None };
     Some(KeptPosition { place, source })

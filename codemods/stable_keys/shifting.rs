@@ -32,13 +32,15 @@ pub fn review<'a>(cx: &Context<'a>, proposals: &mut Proposals<'_, 'a>) {
         proposals.blocks_with("for_each").into_iter().filter_map(with_positions).collect();
     // A block is cured only if those that it reads are too, so all are judged before any is changed.
     let mut harmless = HashMap::default();
-    for review in reviews.iter().filter(|_| cx.settings.positions == Positions::Pin) {
-        review.judge(|verdict, _| {
-            let is_pinned = |shift: &Shift| shift.cause == ShiftCause::PinnablePosition;
-            if verdict.shifts.iter().all(is_pinned) && proposals.is_wanted(&review.block.subject) {
-                harmless.insert(review.block.address, verdict.judged);
-            }
-        });
+    if cx.settings.positions == Positions::Pin {
+        for review in &reviews {
+            review.judge(|verdict, _| {
+                let is_pinned = |shift: &Shift| shift.cause == ShiftCause::PinnablePosition;
+                if verdict.shifts.iter().all(is_pinned) && proposals.is_wanted(&review.block.subject) {
+                    harmless.insert(review.block.address, verdict.judged);
+                }
+            });
+        }
     }
     let mut locals = NewLocals::default();
     for review in &reviews {
@@ -191,8 +193,10 @@ impl<'a> Review<'_, 'a> {
         block.ensure_declared_once()?;
         let table = |pin: &Pin<'a>| numbers.table(locals, block.address, pin);
         let are_all_positions = pins.len() == self.kept.len() && pins.iter().all(|pin| pin.number.formula.is_none());
-        let in_the_loop =
-            pins.first().filter(|_| are_all_positions).and_then(|pin| self.pinned_in_the_loop(table(pin)));
+        let in_the_loop = match pins.first() {
+            Some(pin) if are_all_positions => self.pinned_in_the_loop(table(pin)),
+            _ => None,
+        };
         let mut edits = in_the_loop.unwrap_or_else(|| {
             pins.iter().map(|pin| table(pin).index("each.key").replacing(pin.place.node.span)).collect()
         });

@@ -94,12 +94,9 @@ fn key_for<'a>(cx: &Context<'a>, block: &'a BlockAddr, list: &'a Expr) -> Decide
         if let Some(cause) = value.cause().filter(|cause| cause.is_known_after_apply()) {
             return Err(refusal_for(cx, module_instance, "`for_each` is given a list, and its items depend", cause));
         }
-        samples.extend(value.as_items().map(|items| KeySample {
-            module_instance,
-            items,
-            need: Need::NotDeployed,
-            is_partial: false,
-        }));
+        if let Some(items) = value.as_items() {
+            samples.push(KeySample { module_instance, items, need: Need::NotDeployed, is_partial: false });
+        }
     }
     let declared = values.iter().map(Value::item_type).find(|ty| *ty != Type::Any).unwrap_or(Type::Any);
     choose_key(cx, &ListInUse::given_to_for_each(cx, list, block), &samples, &declared)

@@ -88,7 +88,10 @@ impl Evaluator<'_> {
         block: &BlockAddr,
         expansion: &Expansion,
     ) -> Option<BTreeMap<Option<Key>, Value>> {
-        let old_keys = self.resources_in_state.as_ref().filter(|_| block.has_mode(ResourceMode::Managed))?;
+        if !block.has_mode(ResourceMode::Managed) {
+            return None;
+        }
+        let old_keys = self.resources_in_state.as_ref()?;
         let mut deployed = self.deployed(instance, block)?;
         let mut old_keys = old_keys.borrow_mut();
         if let Some(pairs) = old_keys.known.get(&(instance.serial, block.clone())) {

@@ -154,7 +154,10 @@ fn survey(field: Field, list: &ListInUse<'_>, items: &Items<'_>) -> Part {
     let own_reads: Vec<&ItemRead> = list.reads.iter().filter(|read| read.field == field).collect();
     let default = own_reads.iter().find_map(|read| read.default.clone());
     let declared = field.iter().fold(items.declared.clone(), |ty, name| ty.part(Some(name)));
-    let declared = default.as_ref().map(Value::ty).filter(|_| declared == Type::Any).unwrap_or(declared);
+    let declared = match (declared, &default) {
+        (Type::Any, Some(default)) => default.ty(),
+        (declared, _) => declared,
+    };
     let types: Vec<Type> =
         if values.is_empty() { vec![declared] } else { values.iter().map(|value| value.ty()).collect() };
     let is_a_list_of_texts = |ty: &Type| {

@@ -124,12 +124,9 @@ fn choose<'a>(
     let mut known = Vec::new();
     for sample in samples {
         let Sample { module_instance, need, is_from_state, .. } = sample;
-        known.extend(sample.items().map(|items| KeySample {
-            module_instance,
-            items,
-            need: *need,
-            is_partial: *is_from_state,
-        }));
+        if let Some(items) = sample.items() {
+            known.push(KeySample { module_instance, items, need: *need, is_partial: *is_from_state });
+        }
     }
     known.push(KeySample {
         module_instance: &for_any_caller,

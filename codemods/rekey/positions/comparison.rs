@@ -109,15 +109,19 @@ impl Scene {
             changed_under_its_key: Vec::new(),
         };
 
-        let Some(AfterFix { pinned, shifts }) = after_fix.filter(|_| instances == length) else {
-            return Some(comparison).filter(|_| after_fix.is_none() && !eval.work.is_exhausted());
+        let Some(AfterFix { pinned, shifts }) = after_fix else {
+            return if eval.work.is_exhausted() { None } else { Some(comparison) };
         };
+        if instances != length {
+            return None;
+        }
         for (index, old) in old.iter().enumerate() {
-            let (Some(old), Some(was)) =
-                (old.as_ref().filter(|_| index != self.position), repetition(&self.before, index))
-            else {
-                comparison.by_key.push(Effect::Absent);
-                continue;
+            let (old, was) = match (old, repetition(&self.before, index)) {
+                (Some(old), Some(was)) if index != self.position => (old, was),
+                _ => {
+                    comparison.by_key.push(Effect::Absent);
+                    continue;
+                }
             };
             let new_index = index - usize::from(index > self.position);
             let is = if member.has_count() {
@@ -148,7 +152,7 @@ impl Scene {
                 .any(|shift| shift.argument.starts_with("lifecycle.") && !matches!(shift.cause, ShiftCause::Block(_)));
             comparison.by_key.push(if is_triggered { worst.max(Effect::MayChange) } else { worst });
         }
-        Some(comparison).filter(|_| !eval.work.is_exhausted())
+        if eval.work.is_exhausted() { None } else { Some(comparison) }
     }
 }
 
@@ -171,8 +175,8 @@ fn within_budget(cx: &Context<'_>, length: usize, at: impl Fn(usize) -> Argument
 fn vanished(old: &[Arguments], new: &[Arguments]) -> Option<Vec<usize>> {
     let left: HashSet<&Arguments> = new.iter().filter(|arguments| arguments.is_some()).collect();
     let gone: Vec<usize> = (0..old.len()).filter(|index| !left.contains(&old[*index])).collect();
-    Some(gone)
-        .filter(|gone| !gone.is_empty() && gone.len() == new.iter().filter(|arguments| arguments.is_none()).count())
+    let fewer = new.iter().filter(|arguments| arguments.is_none()).count();
+    if fewer > 0 && gone.len() == fewer { Some(gone) } else { None }
 }
 
 fn difference(old: &Value, new: &Value) -> Effect {

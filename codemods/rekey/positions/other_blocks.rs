@@ -56,8 +56,11 @@ pub fn module_may_shift<'a>(cx: &Context<'a>, call: &BlockAddr, decl: Decl<'a>, 
     while let Some(callee) = open.pop() {
         // We cannot look into a module from a registry.
         let Some(id) = callee else { return true };
+        if !seen.insert(id) {
+            continue;
+        }
         let module = cx.workspace.module(id);
-        for (block, decl) in module.blocks().filter(|_| !seen.contains(&id)) {
+        for (block, decl) in module.blocks() {
             if decl.value("count").is_some_and(|count| !is_switch(module, count))
                 || numbering_loop(cx, id, decl).is_some()
             {
@@ -67,7 +70,6 @@ pub fn module_may_shift<'a>(cx: &Context<'a>, call: &BlockAddr, decl: Decl<'a>, 
                 open.push(cx.workspace.callee(id, block));
             }
         }
-        seen.insert(id);
     }
     false
 }

@@ -55,7 +55,7 @@ impl<'a> Pinner<'_, 'a> {
         let (cx, formula) = (self.cx, self.formula(whole.node, position.node)?);
         let number = |module_instance: &Rc<Instance>, position: usize| {
             let number = formula.value(cx, module_instance, &Value::null(), position).ok()?;
-            number.to_index().ok().filter(|_| !number.marks.intersects(Marks::SECRET | Marks::UNCONFIRMED))
+            if number.marks.intersects(Marks::SECRET | Marks::UNCONFIRMED) { None } else { number.to_index().ok() }
         };
         let is_its_own = self.keys_are_its_own && number(&cx.eval.with_unknown_inputs(cx.id), 0).is_some();
         if !is_its_own && !self.is_a_root() {
@@ -85,7 +85,10 @@ impl<'a> Pinner<'_, 'a> {
                 !matches!(node.keyword(), Some("count" | "each")) && (is_counted || Name::block_of(node).is_none());
             !node.is(position)
         });
-        let text = EditSet::new(&self.cx.workspace.sources, []).text_of(&whole.into()).ok().filter(|_| is_plain)?;
+        if !is_plain {
+            return None;
+        }
+        let text = EditSet::new(&self.cx.workspace.sources, []).text_of(&whole.into()).ok()?;
         KeyExpr::respelled(&text, |node| if node == position { Some(POSITION) } else { None })
     }
 

@@ -98,7 +98,10 @@ impl<'c, 'a> RemovalCosts<'c, 'a> {
         position: usize,
         depth: usize,
     ) -> Option<Rc<Comparison>> {
-        let (counted, member) = self.family.find(block).filter(|_| depth < MAX_ALIASES)?;
+        if depth >= MAX_ALIASES {
+            return None;
+        }
+        let (counted, member) = self.family.find(block)?;
         let id = ((module_instance.serial, position), member.address());
         if let Some(known) = self.comparisons.borrow().get(&id) {
             return known.clone();
@@ -143,7 +146,10 @@ impl<'c, 'a> RemovalCosts<'c, 'a> {
         if let Some(known) = self.scenes.borrow().get(&(module_instance.serial, position)) {
             return Some(Rc::clone(known));
         }
-        let before = eval.same_instance_as(module_instance).filter(|_| !eval.work.is_exhausted())?;
+        let before = eval.same_instance_as(module_instance)?;
+        if eval.work.is_exhausted() {
+            return None;
+        }
         let shorter =
             |list: &&Expr| Some(((*list).clone(), without(&self.cx.eval.value(module_instance, list), position)?));
         let after = |family| {

@@ -82,17 +82,22 @@ impl<'s, 'a> ShiftSearch<'s, 'a> {
         let picks_for_its_item =
             value.any(&|node| looked_up(node).is_some_and(|(_, key)| key.any(&|part| search.is_by_key(part))));
         blocks_read_by(self.cx, value).into_iter().find_map(|BlockRead { block, attribute }| {
-            let decl = self.cx.module.block(&block).filter(|_| block != *search.block)?;
+            if block == *search.block {
+                return None;
+            }
+            let decl = self.cx.module.block(&block)?;
             if decl.has("for_each") {
                 let shifts = self.readers.is_read_by(decl.value("for_each")?) && self.keyed_block_shifts(&block);
-                shifts.then_some(ShiftCause::Block(block))
+                if shifts { Some(ShiftCause::Block(block)) } else { None }
             } else if decl.has("count") {
                 None
             } else if block.is_module() {
                 let shifts = picks_for_its_item && module_may_shift(self.cx, &block, decl, self.readers);
-                shifts.then_some(ShiftCause::Block(block))
+                if shifts { Some(ShiftCause::Block(block)) } else { None }
+            } else if passes_the_list_on(decl, attribute, self.readers) {
+                Some(ShiftCause::WholeList)
             } else {
-                passes_the_list_on(decl, attribute, self.readers).then_some(ShiftCause::WholeList)
+                None
             }
         })
     }

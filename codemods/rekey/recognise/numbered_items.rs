@@ -37,7 +37,8 @@ fn position_variable<'a>(cx: &Context<'a>, id: ModuleId, body: &'a For) -> Optio
         // A plain number of copies has no item that could be removed from its middle.
         return module.resolve(end).argument_of("length").map(|_| body.value_var.as_str());
     }
-    body.key_var.as_deref().filter(|_| walks_positions(cx, id, body))
+    let position = body.key_var.as_deref()?;
+    if walks_positions(cx, id, body) { Some(position) } else { None }
 }
 
 /// Whether the first of the loop's two variables is a position. Where no type tells, its name does.

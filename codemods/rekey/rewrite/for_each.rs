@@ -91,9 +91,8 @@ impl<'a> ForEachWriter<'_, 'a> {
     }
 
     fn item_field(&self, member: &Member<'a>) -> String {
-        Some(self.loop_names(member, &[]).item)
-            .filter(|name| name != POSITION_FIELD)
-            .unwrap_or_else(|| "item".to_owned())
+        let name = self.loop_names(member, &[]).item;
+        if name == POSITION_FIELD { "item".to_owned() } else { name }
     }
 
     /// It reads the list from a local if a reference has put it there, so the references come first.
@@ -119,9 +118,8 @@ impl<'a> ForEachWriter<'_, 'a> {
             }
             (Numbering::Count, _) => self.over_collection(member, style, each_value, self.items_in_a_local(member)),
             (Numbering::Plain, _) => {
-                let local = self
-                    .items_in_a_local(member)
-                    .filter(|_| member.switches.is_empty() || self.plan.shape.has_one_type);
+                let keeps_its_types = member.switches.is_empty() || self.plan.shape.has_one_type;
+                let local = if keeps_its_types { self.items_in_a_local(member) } else { None };
                 self.over_collection(member, SwitchStyle::Conditional, each_value, local)
             }
         };
@@ -213,7 +211,7 @@ impl<'a> ForEachWriter<'_, 'a> {
         let is_read = self.keying().reads_the_position()
             || body.value.mentions(position)
             || body.filter.as_ref().is_some_and(|filter| filter.mentions(position));
-        let unread = position_declaration(self.cx, whole, body).filter(|_| !is_read);
+        let unread = if is_read { None } else { position_declaration(self.cx, whole, body) };
         let dropped = unread.unwrap_or(body.collection.span.at_start());
         let text = Text::from(whole.span.before(dropped))
             .then(whole.span.after(dropped).before(key.span))

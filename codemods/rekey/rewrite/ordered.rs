@@ -137,9 +137,12 @@ impl<'a> ForEachWriter<'_, 'a> {
             let key = first_free("key", "", |name| !steps.is_some_and(|steps| steps.mentions(name)));
             (key.clone(), self.named_keys(member)?, Hcl::name(key))
         };
-        let as_text = if self.plan.key_is_text { key.clone() } else { Hcl::call("tostring", [key.clone()]) };
-        let filter =
-            Some(Hcl::call("contains", [Hcl::call("keys", [block.clone()]), as_text])).filter(|_| member.is_filtered);
+        let filter = if member.is_filtered {
+            let as_text = if self.plan.key_is_text { key.clone() } else { Hcl::call("tostring", [key.clone()]) };
+            Some(Hcl::call("contains", [Hcl::call("keys", [block.clone()]), as_text]))
+        } else {
+            None
+        };
         let instance = block.index(key).followed_by(steps_text);
         Ok(if member.has_count() {
             Loop::new(&variable, list).filtered(filter).list(instance)

@@ -96,8 +96,11 @@ impl<'a> ForEachWriter<'_, 'a> {
         all: &Use<'a>,
         steps: Option<&'a Expr>,
     ) -> Decided<Option<Vec<Edit>>> {
+        if !member.has_count() {
+            return Ok(None);
+        }
         let all = all.unwrapped();
-        let Some(lookup) = all.up().filter(|_| member.has_count()) else { return Ok(None) };
+        let Some(lookup) = all.up() else { return Ok(None) };
         let Some((_, position)) = lookup.node.as_index().filter(|(list, _)| list.is(all.node)) else { return Ok(None) };
         // A splat fails if any instance lacks the part, and passes on the marks of the index. A key does neither.
         let may_stop_failing = steps.is_some_and(goes_within) && (lookup.in_try() || lookup.in_conditional());

@@ -44,7 +44,8 @@ impl EditableList {
         let has_attributes = matches!(self.shape, Shape::Objects(..) | Shape::Composite | Shape::Map);
         match edit {
             ItemEdit::Remove(position) => self.names.get(*position).cloned(),
-            ItemEdit::Change(position) => self.names.get(*position).filter(|_| has_attributes).cloned(),
+            ItemEdit::Change(position) if has_attributes => self.names.get(*position).cloned(),
+            ItemEdit::Change(_) => None,
             ItemEdit::Add => {
                 let fresh: &[&str] = match self.shape {
                     Shape::Numbers => &["7002"],
@@ -90,8 +91,9 @@ impl EditableList {
     pub fn position_of(&self, key: &str) -> Option<usize> {
         let prefix = self.in_step.as_ref().map_or("", |(_, prefix)| prefix);
         let key = key.strip_prefix(prefix).unwrap_or(key);
-        let mut positions = (0..self.names.len()).filter(|position| composed(&self.names[*position]) == key);
-        positions.next().filter(|_| positions.next().is_none())
+        let positions: Vec<usize> =
+            (0..self.names.len()).filter(|position| composed(&self.names[*position]) == key).collect();
+        if let [only] = positions[..] { Some(only) } else { None }
     }
 }
 
