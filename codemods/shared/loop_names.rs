@@ -80,6 +80,11 @@ fn singular(word: &str) -> Option<String> {
     }
 }
 
+/// `stem`, with a number if one of `taken` uses that name.
+pub fn unused_name(stem: &str, taken: &[&Expr]) -> String {
+    first_free(stem, "", |name| !taken.iter().any(|expr| expr.mentions(name)))
+}
+
 fn free_name(wanted: &str, taken: &[&Expr]) -> String {
     let is_free = |name: &str| {
         name.len() > 1

@@ -20,7 +20,7 @@ pub mod unknown;
 pub use admit::{admit, is_wanted};
 pub use context::Context;
 pub use index::index_into;
-pub use loop_names::{block_label, instance_name, item_name, name_in};
+pub use loop_names::{block_label, instance_name, item_name, name_in, unused_name};
 pub use move_limits::ensure_few_items;
 pub use proposals::{Proposals, RepeatedBlock};
 pub use renamings::{KeyChange, MoveOrder};

@@ -169,6 +169,11 @@ impl Expr {
         }
     }
 
+    /// Whether this is a call of `element`, which wraps around where an index would fail.
+    pub fn is_element(&self) -> bool {
+        self.call("element").is_some()
+    }
+
     /// What an attribute access, index or splat is applied to.
     pub fn traversed(&self) -> Option<&Self> {
         match &self.kind {

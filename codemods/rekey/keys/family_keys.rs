@@ -55,7 +55,7 @@ fn indexed_lists<'a>(cx: &Context<'a>, family: &Family<'a>) -> Vec<(&'a Expr, bo
         let positions = cx.uses.repetition_in(member.address()).iter().filter(|place| member.is_position(place.node));
         for lookup in positions.filter_map(|place| place.unwrapped().up()) {
             let Some((other, _)) = lookup.node.as_index() else { continue };
-            let wraps = matches!(lookup.node.kind, ExprKind::Call { .. });
+            let wraps = lookup.node.is_element();
             let relation = relation(cx, own, &member.switches, other, wraps);
             let is_spread = wraps && may_wrap_around(cx, own, other);
             indexed.push((other, matches!(relation, Relation::InStep | Relation::Longer) && !is_spread));

@@ -2,9 +2,8 @@
 
 use super::key_expr::KeyExpr;
 use crate::base::address::{is_identifier, position_in, quote};
-use crate::base::names::first_free;
 use crate::base::wording::joined_with_and;
-use crate::codemods::shared::{Context, item_name};
+use crate::codemods::shared::{Context, item_name, unused_name};
 use crate::edit::{Hcl, Loop};
 use crate::eval::part_at;
 use crate::eval::value::{Cause, Marks, Value};
@@ -181,11 +180,11 @@ impl<'a> Keying<'a> {
         if let Self::Expression(key) = own {
             taken.push(&key.expr);
         }
-        let position = first_free("i", "", |name| !taken.iter().any(|expr| expr.mentions(name)));
+        let position = unused_name("i", &taken);
         let mut item = item_name(list, &taken);
         // The objects in a list that is called `group_ids` are no ids.
         if matches!(self, Self::Fields(_) | Self::Expression(_)) && matches!(item.as_str(), "id" | "arn") {
-            item = first_free("item", "", |name| !taken.iter().any(|expr| expr.mentions(name)));
+            item = unused_name("item", &taken);
         }
         LoopNames { item, position }
     }

@@ -44,7 +44,7 @@ impl<'a> WalkedList<'_, 'a> {
             if let Some((list, index)) = outer.node.as_index()
                 && index.is(inner.node)
             {
-                let wraps = matches!(outer.node.kind, ExprKind::Call { .. }) || is_a_remainder(index);
+                let wraps = outer.node.is_element() || is_a_remainder(index);
                 match self.relation_to(cx, list, wraps) {
                     relation if relation.keeps_pairs() && is_bare => return PositionUse::Paired(list),
                     Relation::Fixed | Relation::Longer => break,

@@ -7,7 +7,7 @@ use crate::base::address::BlockAddr;
 use crate::change::{Decided, Refusal};
 use crate::codemods::shared::Context;
 use crate::model::references::Use;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::Expr;
 use foldhash::HashMap;
 use petgraph::unionfind::UnionFind;
 
@@ -111,7 +111,7 @@ fn reads_instance_in_step<'a>(
     (other_list, block): (&CountedList<'a>, &BlockAddr),
 ) -> bool {
     let is_plain = |member: &Member<'a>| member.has_count() && member.iteration.assumed_count.is_none();
-    let wraps = matches!(lookup.node.kind, ExprKind::Call { .. });
+    let wraps = lookup.node.is_element();
     lookup.node.as_index().is_some_and(|(_, index)| reader.is_position(index.without_parentheses()))
         && is_plain(reader)
         && other_list.member(block).is_some_and(is_plain)

@@ -4,11 +4,10 @@
 
 use super::switches::{filter_test, under_switches};
 use super::writer::{ForEachWriter, SwitchStyle};
-use crate::base::names::first_free;
 use crate::change::Decided;
 use crate::codemods::rekey::keys::Keying;
 use crate::codemods::rekey::recognise::Member;
-use crate::codemods::shared::{block_label, instance_name, item_name, name_in};
+use crate::codemods::shared::{block_label, instance_name, item_name, name_in, unused_name};
 use crate::edit::{Hcl, Loop, Precedence, Text};
 use crate::syntax::{Expr, ExprKind};
 
@@ -134,7 +133,7 @@ impl<'a> ForEachWriter<'_, 'a> {
         let (variable, list, key) = if self.keying().is_simple() {
             (names.item.clone(), self.named_items(member)?, self.keying().of(names.item.as_str(), ""))
         } else {
-            let key = first_free("key", "", |name| !steps.is_some_and(|steps| steps.mentions(name)));
+            let key = unused_name("key", steps.as_slice());
             (key.clone(), self.named_keys(member)?, Hcl::name(key))
         };
         let filter = if member.is_filtered {

@@ -107,7 +107,7 @@ impl<'a> ForEachWriter<'_, 'a> {
         if may_stop_failing || may_be_secret(self.cx, &lookup, position, None) {
             return Ok(None);
         }
-        let picking = if matches!(lookup.node.kind, ExprKind::Call { .. }) { Picking::Element } else { Picking::Index };
+        let picking = if lookup.node.is_element() { Picking::Element } else { Picking::Index };
         let instance = Hcl::name(member.address()).index(self.key_for(member, &lookup, position, picking)?);
         Ok(Some(replace(self.cx, &lookup, instance.followed_by(steps.map_or(Text::default(), Text::from)))))
     }
