@@ -5,10 +5,11 @@ use super::positions::{
     AfterFix, RemovalCosts, Shift, ShiftCause, ShiftSearch, advice_on, has_numbered_items, shifting_arguments,
     spread_shifts,
 };
-use super::recognise::{Family, ListReaders, Member, item_for_item_source};
+use super::recognise::{CountedList, Family, FirstItems, ListReaders, Member, item_for_item_source};
 use super::rewrite::BlockRewrite;
 use crate::change::{Code, Finding};
 use crate::codemods::shared::Context;
+use crate::codemods::shared::switch::is_off;
 use crate::syntax::Expr;
 use foldhash::HashSet;
 
@@ -29,6 +30,9 @@ pub fn findings<'a>(
         if has_numbered_items(cx, &family.lists[list], &plans[list], member) {
             own.push(Shift { argument: "for_each".to_owned(), cause: ShiftCause::NumberedItems });
         }
+        if serves_several_items(cx, &family.lists[list], member) {
+            own.push(Shift { argument: "for_each".to_owned(), cause: ShiftCause::FirstItem });
+        }
         add_new(&mut own, search.shifts_in(member.address(), &rewrite.judged));
         shifts.push(own);
     }
@@ -39,8 +43,12 @@ pub fn findings<'a>(
     });
     let costs = RemovalCosts::new(cx, family, &in_step, after_fix.collect());
     let mut findings = Vec::new();
-    for ((list, member), shifts) in family.members().zip(&mut shifts) {
+    for (((list, member), shifts), rewrite) in family.members().zip(&mut shifts).zip(rewrites) {
         let mut finding = converted(member, &plans[list]);
+        finding.follows.extend(rewrite.follows.iter().map(|block| (cx.id, block.clone())));
+        if FirstItems::of(family.lists[list].collection).is_some_and(|own| own.one_for_all(cx.module).is_some()) {
+            finding.notes.push("while one instance serves all items, it has the key of the first".to_owned());
+        }
         if let Some((cost, changed)) = costs.before_and_after(&family.lists[list], member, &plans[list]) {
             finding.removal_cost = Some(cost);
             // Evaluation also sees through module calls, which the search for reads does not.
@@ -62,6 +70,16 @@ pub fn findings<'a>(
         }
     }
     findings
+}
+
+/// Whether some deployment has one instance for all items, which would be replaced if the first item went.
+fn serves_several_items<'a>(cx: &Context<'a>, counted: &CountedList<'a>, member: &Member<'a>) -> bool {
+    let Some(first_items) = FirstItems::of(counted.collection) else { return false };
+    let Some((is_shared, _)) = first_items.one_for_all(cx.module) else { return false };
+    cx.module_instances().iter().filter(|own| !is_off(cx, own, &member.switches)).any(|module_instance| {
+        cx.eval.value(module_instance, is_shared.condition).to_bool() == Ok(is_shared.on_when)
+            && cx.eval.value(module_instance, first_items.list).width() > 1
+    })
 }
 
 /// One cause for an argument is enough.

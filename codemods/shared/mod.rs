@@ -1,6 +1,7 @@
 //! What any codemod may use.
 
 mod admit;
+mod built;
 pub mod conditions;
 mod context;
 mod engine_version;

@@ -9,9 +9,11 @@ use crate::instance::Evaluator;
 use crate::model::module::Name;
 use crate::model::settings::Selection;
 use crate::model::workspace::ModuleId;
+use crate::syntax::Expr;
 use foldhash::{HashMap, HashSet};
 use std::cell::{Cell, RefCell};
 use std::path::Path;
+use typed_arena::Arena;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Job {
@@ -63,6 +65,7 @@ pub struct Memory {
     /// The same, after the moves on which deployments agree are merged.
     pub moves_placed: Cell<usize>,
     pub(super) engine_bounds: EngineBounds,
+    pub(super) built: Arena<Expr>,
 }
 
 /// A value that was cut short may have lost its marks, so nothing that was decided after that is kept.

@@ -60,7 +60,7 @@ pub fn block_listed_by(list: &Expr) -> Option<BlockAddr> {
 }
 
 /// A condition around a `count` or `for_each`, whose other branch gives no instances.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Switch<'a> {
     pub condition: &'a Expr,
     /// The value of the condition for which there are instances.

@@ -85,7 +85,7 @@ impl<'a> Review<'_, 'a> {
         let keys = self.keys_in_each_deployment();
         let known = keys.iter().flatten().map(|(module_instance, keys)| (*module_instance, &keys[..])).collect();
         let keys_are_its_own = self.keys_at(&cx.eval.with_unknown_inputs(cx.id)).is_some();
-        let numbers = Numbers::new(Pinner { cx, keys: known, keys_are_its_own }, list, list);
+        let numbers = Numbers::new(Pinner { cx, keys: known, keys_are_its_own, has_unseen_keys: false }, list, list);
 
         let (mut shifts, mut pins, mut judged) = (Vec::new(), Ok(Vec::new()), JudgedNodes::default());
         for KeptPosition { place, .. } in &self.kept {

@@ -82,3 +82,6 @@ impl Fuel {
         self.0.replace(self.0.get().saturating_sub(1)) > 0
     }
 }
+
+/// The options that are tried for a list which an unknown condition or key picks.
+pub const MAX_ALTERNATIVES: usize = 64;

@@ -23,3 +23,45 @@ pub fn holds_a_secret(block: &str, attribute: &str) -> bool {
     let resource_type = block.trim_start_matches("data.").split('.').next().unwrap_or_default();
     SECRET_STORES.iter().any(|word| resource_type.contains(word)) && SECRET_ATTRIBUTES.contains(&attribute)
 }
+
+/// How much of an attribute is known before its resource is applied.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Known {
+    /// It is whatever the argument of that name is.
+    AsConfigured,
+    /// It is the argument of that name, if that is a string.
+    TextAsConfigured,
+    /// It is a set with one object for each domain of a certificate, of which `domain_name` is known.
+    ValidationOptions,
+}
+
+/// The parts of a validation option that are known only after apply.
+pub const VALIDATION_RECORD_PARTS: [&str; 3] =
+    ["resource_record_name", "resource_record_type", "resource_record_value"];
+
+/// A provider may change the spelling of any argument, so only these count. Each row is tested with the real provider.
+const KNOWN_BEFORE_APPLY: [(&str, &str, Known); 17] = [
+    ("terraform_data", "input", Known::AsConfigured),
+    ("aws_acm_certificate", "domain_validation_options", Known::ValidationOptions),
+    ("aws_cloudwatch_log_group", "name", Known::TextAsConfigured),
+    ("aws_dynamodb_table", "name", Known::TextAsConfigured),
+    ("aws_ecr_repository", "name", Known::TextAsConfigured),
+    ("aws_iam_group", "name", Known::TextAsConfigured),
+    ("aws_iam_policy", "name", Known::TextAsConfigured),
+    ("aws_iam_role", "name", Known::TextAsConfigured),
+    ("aws_iam_user", "name", Known::TextAsConfigured),
+    ("aws_s3_bucket", "bucket", Known::TextAsConfigured),
+    ("aws_security_group", "name", Known::TextAsConfigured),
+    ("aws_sns_topic", "name", Known::TextAsConfigured),
+    ("aws_sqs_queue", "name", Known::TextAsConfigured),
+    ("aws_ssm_parameter", "name", Known::TextAsConfigured),
+    ("aws_subnet", "availability_zone", Known::TextAsConfigured),
+    ("aws_subnet", "cidr_block", Known::TextAsConfigured),
+    ("aws_vpc", "cidr_block", Known::TextAsConfigured),
+];
+
+/// The attributes of this type of resource that a new environment knows when it plans.
+pub fn known_before_apply(resource_type: &str) -> impl Iterator<Item = (&'static str, Known)> {
+    let rows = KNOWN_BEFORE_APPLY.iter().filter(move |(own, ..)| *own == resource_type);
+    rows.map(|(_, attribute, known)| (*attribute, *known))
+}

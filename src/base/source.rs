@@ -20,6 +20,8 @@ pub struct FileId(pub u32);
 impl FileId {
     /// For text that is evaluated but never edited or shown.
     pub const DETACHED: Self = Self(u32::MAX);
+    /// For a call or a number that a codemod has made, and that no file holds yet.
+    pub const BUILT: Self = Self(u32::MAX - 1);
 }
 
 /// A range of bytes in one file.

@@ -36,6 +36,7 @@ codes! {
     PositionalKey = "positional-key",
     CountAssumed = "count-assumed",
     CountNotALength = "count-not-a-length",
+    NamedByOrdinal = "named-by-ordinal",
     MixedTypes = "mixed-types",
     FamilyRefused = "family-refused",
     DeploymentsDisagree = "deployments-disagree",

@@ -3,8 +3,9 @@
 use super::code::Code;
 use super::refusal::Refusal;
 use super::subject::Subject;
+use crate::base::address::BlockAddr;
 use crate::base::source::Span;
-use crate::model::workspace::DeploymentId;
+use crate::model::workspace::{DeploymentId, ModuleId};
 use crate::moves::PlacedMove;
 use std::sync::Arc;
 
@@ -32,6 +33,8 @@ pub struct Finding {
     pub shifting: Vec<String>,
     /// The lists that must gain and lose items at the same places, if there are several.
     pub lists_in_step: Vec<String>,
+    /// The blocks that its items come from, each with its module. It still shifts unless they are all cured.
+    pub follows: Vec<(ModuleId, BlockAddr)>,
     pub removal_cost: Option<RemovalCost>,
     /// The deployments whose inputs were taken as given.
     pub deployments: Vec<DeploymentId>,
@@ -73,6 +76,7 @@ impl Finding {
             is_behind_its_switch: false,
             shifting: Vec::new(),
             lists_in_step: Vec::new(),
+            follows: Vec::new(),
             removal_cost: None,
             deployments: Vec::new(),
         }

@@ -1,11 +1,13 @@
 //! All that the codemods have decided.
 
+use super::code::Code;
 use super::finding::Finding;
 use super::proposal::Change;
 use super::refusal::Refusal;
 use super::subject::Subject;
 use crate::base::address::BlockAddr;
 use crate::base::source::Span;
+use crate::base::wording::joined_with_and;
 use crate::edit::Removed;
 use foldhash::HashSet;
 
@@ -31,6 +33,38 @@ impl Outcome {
     /// The text that the changes so far remove.
     pub fn removed(&self) -> Removed {
         Removed::by(self.changes.iter().flat_map(|change| &change.edits))
+    }
+
+    /// Takes back the word `converted` from each block that follows one which is not cured. That is known only once
+    /// all modules are planned.
+    pub fn mark_followers_of_shifting_blocks(&mut self) {
+        let mut findings: Vec<&mut Finding> = self.changes.iter_mut().flat_map(|change| &mut change.findings).collect();
+        let block_of =
+            |finding: &Finding| Some((finding.subject.module, finding.subject.declaration.name()?.as_block()?.clone()));
+        findings.retain(|finding| finding.code == Code::Converted);
+        let mut cured: HashSet<_> = findings.iter().filter_map(|finding| block_of(finding)).collect();
+        findings.retain(|finding| !finding.follows.is_empty());
+        while let Some(position) =
+            findings.iter().position(|own| own.follows.iter().any(|block| !cured.contains(block)))
+        {
+            let finding = findings.swap_remove(position);
+            let shifting: Vec<String> = finding
+                .follows
+                .iter()
+                .filter(|block| !cured.contains(*block))
+                .map(|(_, block)| block.to_string())
+                .collect();
+            finding.code = Code::PositionRemains;
+            finding.shifting = vec!["for_each".to_owned()];
+            finding.next_step =
+                Some(format!("to stop that, cure {}, from which its items come", joined_with_and(&shifting)));
+            if let Some(cost) = &mut finding.removal_cost {
+                cost.after_fix = None;
+            }
+            if let Some(block) = block_of(finding) {
+                cured.remove(&block);
+            }
+        }
     }
 
     /// Turns every change into this refusal.

@@ -37,14 +37,7 @@ impl Hcl {
 
     /// `function(a, b)`
     pub fn call(function: &str, arguments: impl IntoIterator<Item = Self>) -> Self {
-        let mut text = Text::from(format!("{function}("));
-        for (position, argument) in arguments.into_iter().enumerate() {
-            if position > 0 {
-                text = text.then(", ");
-            }
-            text = text.then(argument);
-        }
-        Self::operand(text.then(")"))
+        Self::operand(Text::call(function, arguments.into_iter().map(Text::from)))
     }
 
     /// `{ a = x, b = y }`, where each name is an identifier.

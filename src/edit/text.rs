@@ -2,7 +2,7 @@
 
 use super::precedence::Precedence;
 use crate::base::source::{Sources, Span};
-use crate::syntax::Expr;
+use crate::syntax::{Expr, ExprKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Piece {
@@ -23,6 +23,12 @@ impl Text {
     pub fn then(mut self, more: impl Into<Self>) -> Self {
         self.0.extend(more.into().0);
         self
+    }
+
+    /// `function(a, b)`
+    pub fn call(function: &str, arguments: impl IntoIterator<Item = Self>) -> Self {
+        let arguments = arguments.into_iter().reduce(|all, argument| all.then(", ").then(argument));
+        Self::from(format!("{function}(")).then(arguments.unwrap_or_default()).then(")")
     }
 
     pub fn is_empty(&self) -> bool {
@@ -66,7 +72,11 @@ impl From<Span> for Text {
 
 impl From<&Expr> for Text {
     fn from(expr: &Expr) -> Self {
-        expr.span.into()
+        match &expr.kind {
+            ExprKind::Number(digits) if expr.is_built() => digits.as_str().into(),
+            ExprKind::Call { name, args, .. } if expr.is_built() => Self::call(name, args.iter().map(Self::from)),
+            _ => expr.span.into(),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The walk over an expression.
 
+use super::choices::Picker;
 use super::functions::{self, Caller};
 use super::operators::{attribute, binary, chosen_branch, index};
 use super::scope::Scope;
@@ -69,7 +70,7 @@ impl<'s> Interpreter<'s> {
             ExprKind::Bound(name) => self.binding(name),
             ExprKind::Element => self.binding(ELEMENT),
             ExprKind::Attr(object, name) => attribute(&self.object_for_attribute(object, name)?, name),
-            ExprKind::Index(collection, key) => index(&self.eval(collection)?, &self.eval(key)?),
+            ExprKind::Index(collection, key) => self.index(collection, key),
             ExprKind::Splat { source, each } => self.splat(source, each),
             ExprKind::Call { name, args, expand } => self.call(name, args, *expand),
             ExprKind::Not(operand) => self.unary(operand, Type::Bool, |value| Ok((!value.to_bool()?).into())),
@@ -80,6 +81,12 @@ impl<'s> Interpreter<'s> {
             ExprKind::Conditional { condition, then, otherwise } => self.conditional(condition, then, otherwise),
             ExprKind::For(body) => self.for_expr(body),
         }
+    }
+
+    fn index(&mut self, collection: &'s Expr, key: &'s Expr) -> Evaluated {
+        let collection = self.eval(collection)?;
+        let key = Picker::key(self.scope, key.span, &collection, self.eval(key)?, self.is_catching);
+        Ok(index(&collection, &key.value)?.picked_at(key.open_choice))
     }
 
     /// Evaluates `object` in `object.attribute`. The scope may save work if it knows which attribute will be read.
@@ -161,13 +168,14 @@ impl<'s> Interpreter<'s> {
     }
 
     fn conditional(&mut self, condition: &'s Expr, then: &'s Expr, otherwise: &'s Expr) -> Evaluated {
-        let condition = self.eval(condition)?;
+        let Picker { value: condition, open_choice } =
+            Picker::condition(self.scope, condition.span, self.eval(condition)?);
         if condition.as_unknown().is_some() {
             let results: Vec<Value> = [self.eval(then), self.eval(otherwise)].into_iter().flatten().collect();
             self.spend_on(&results)?;
             let types: Vec<Type> = results.iter().map(Value::ty).collect();
             let ty = if types.contains(&Type::Any) { Type::Any } else { unify(&types).unwrap_or(Type::Any) };
-            return Ok(Value::unknown_from(results.iter().chain([&condition])).typed(ty));
+            return Ok(Value::unknown_from(results.iter().chain([&condition])).typed(ty).picked_at(open_choice));
         }
         let (chosen, other) = if condition.to_bool()? { (then, otherwise) } else { (otherwise, then) };
         let chosen = self.eval(chosen)?.marked(condition.marks);
@@ -230,6 +238,7 @@ impl<'s> Interpreter<'s> {
         let source = self.eval(source)?;
         let mut apply = |element: Value| self.with_bindings([(ELEMENT, element)], |this| this.eval(each));
         let result = match &source.data {
+            Data::Seq(..) if source.has_unknown_size() => Value::unknown_from([&source]).typed(Type::list(Type::Any)),
             Data::Unknown(_) => {
                 let sample = apply(source.unknown_part(None))?;
                 let element = if source.ty().is_ordered() { sample.ty() } else { Type::Any };
@@ -372,6 +381,11 @@ impl<'s> Interpreter<'s> {
                 }
                 _ => return Err(Failure::Error("only a list can be expanded")),
             }
+        }
+        if let ("lookup", [map, key, default @ ..], [_, place, ..]) = (name, &mut values[..], args) {
+            let picker = Picker::key(self.scope, place.span, map, key.clone(), self.is_catching || !default.is_empty());
+            *key = picker.value;
+            return Ok(self.call_with_values(name, values)?.picked_at(picker.open_choice));
         }
         self.call_with_values(name, values)
     }

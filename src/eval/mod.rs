@@ -1,5 +1,6 @@
 //! Evaluation of expressions, as the engine does it. Whatever we are not sure of is unknown.
 
+mod choices;
 mod constant;
 mod functions;
 mod interpreter;

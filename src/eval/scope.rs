@@ -47,6 +47,16 @@ pub trait Scope {
         None
     }
 
+    /// What tells the choices here from those at the same place in another instance of the module.
+    fn instance_id(&self) -> u64 {
+        0
+    }
+
+    /// The option that is taken for granted at a [`Choice`](super::value::Choice), if any.
+    fn assumed_option(&self, _choice: u64) -> Option<usize> {
+        None
+    }
+
     /// A function that this scope adds to the built-in ones.
     fn function(&self, _name: &str, _args: &[Value]) -> Option<Evaluated> {
         None

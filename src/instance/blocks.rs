@@ -15,21 +15,29 @@ use std::rc::Rc;
 const MAX_DEPENDENCY_DEPTH: usize = 4;
 const STEPS_FOR_AN_INSTANCE: usize = 8;
 
+/// What will be read of a block's instances.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reading {
+    Anything,
+    OnlyIds,
+}
+
 impl Evaluator<'_> {
     /// The value of a reference to the whole block.
     pub(super) fn block(&self, instance: &Rc<Instance>, block: &BlockAddr, decl: Decl<'_>) -> Value {
-        let arguments = if block.is_module() { Vec::new() } else { arguments_that_may_be_secret(decl) };
-        self.block_with(instance, block, decl, &arguments)
+        self.block_with(instance, block, decl, Reading::Anything)
     }
 
-    /// Like [`block`](Self::block), but it looks for secrets only in these `arguments`.
+    /// Like [`block`](Self::block), but it may leave out what will not be read.
     pub(super) fn block_with(
         &self,
         instance: &Rc<Instance>,
         block: &BlockAddr,
         decl: Decl<'_>,
-        arguments: &[&Attribute],
+        reading: Reading,
     ) -> Value {
+        let needs_arguments = reading == Reading::Anything && !block.is_module();
+        let arguments = &if needs_arguments { arguments_that_may_be_secret(decl) } else { Vec::new() };
         let expansion = self.expand(instance, block);
         let deployed = if block.has_mode(ResourceMode::Data) {
             self.deployed(instance, block)
@@ -46,6 +54,8 @@ impl Evaluator<'_> {
             let value = match mode {
                 ResourceMode::Managed => match in_state {
                     Some(attributes) => with_secrets_marked(block, attributes).marked(Marks::FROM_STATE),
+                    None if needs_arguments => Value::unknown(Cause::Resource(block.to_string().into()))
+                        .with_known_attributes(self.known_attributes(instance, repetition, block, decl)),
                     None => Value::unknown(Cause::Resource(block.to_string().into())),
                 },
                 ResourceMode::Ephemeral => {

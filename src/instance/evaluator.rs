@@ -31,6 +31,8 @@ pub struct Evaluator<'w> {
     pub(super) decoded_tokens: Cell<usize>,
     /// Set if resources are read from the state too. That is only right for a configuration that plans already.
     pub(super) resources_in_state: Option<RefCell<OldKeys>>,
+    /// The option that is taken at each of these choices, whose conditions or keys are unknown.
+    pub(super) assumed_options: HashMap<u64, usize>,
 }
 
 /// What identifies an instance, so that it is made only once.
@@ -56,6 +58,7 @@ impl<'w> Evaluator<'w> {
             attributes: RefCell::default(),
             decoded_tokens: Cell::default(),
             resources_in_state: None,
+            assumed_options: HashMap::default(),
         }
     }
 

@@ -4,10 +4,12 @@
 //! references in the configuration do: an expression (`scope`) reads a name (`names`), which may be a block (`blocks`),
 //! whose instances (`expand`) come from another expression.
 
+mod alternatives;
 mod blocks;
 mod deployed;
 mod evaluator;
 mod expand;
+mod known_attributes;
 mod module_instance;
 mod names;
 mod overlay;

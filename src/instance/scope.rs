@@ -1,5 +1,6 @@
 //! Evaluating an expression within an instance, and what its references mean there.
 
+use super::blocks::Reading;
 use super::evaluator::Evaluator;
 use super::module_instance::Instance;
 use super::repetition::Repetition;
@@ -10,6 +11,7 @@ use crate::eval::value::{Cause, Evaluated, Marks, Type, Value};
 use crate::eval::{Files, Interpreter, LaidOver, Scope};
 use crate::model::module::{Module, Name, meta_reference};
 use crate::syntax::{Expr, For};
+use std::hash::BuildHasher;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -84,9 +86,17 @@ impl Scope for InstanceScope<'_, '_> {
         if let Some(known) = cache.borrow().get(&decl.number) {
             return Some(known.clone());
         }
-        let value = self.evaluator.block_with(self.instance, &block, decl, &[]);
+        let value = self.evaluator.block_with(self.instance, &block, decl, Reading::OnlyIds);
         cache.borrow_mut().insert(decl.number, value.clone());
         Some(value)
+    }
+
+    fn instance_id(&self) -> u64 {
+        foldhash::quality::FixedState::default().hash_one((&self.instance.path, self.repetition.key()))
+    }
+
+    fn assumed_option(&self, choice: u64) -> Option<usize> {
+        self.evaluator.assumed_options.get(&choice).copied()
     }
 
     fn files(&self) -> Option<(&dyn Files, &Path)> {

@@ -1,9 +1,9 @@
 //! Changes that cannot be made together. They are refused, and the group is planned again without them.
 
 use crate::base::source::{Sources, Span};
-use crate::change::{Change, Code, Refusal, SubjectId};
+use crate::change::{Change, Code, Finding, Refusal, SubjectId};
 use crate::edit::{Edit, EditSet};
-use crate::model::settings::Selection;
+use crate::model::settings::{Positions, Selection};
 use crate::model::workspace::{ModuleId, Workspace};
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeSet;
@@ -88,6 +88,19 @@ fn can_wait(change: &Change) -> bool {
 /// Moves are worked out from the files and states as they are, so they cannot be made on edited text.
 pub fn needing_moves(changes: &[Change]) -> Conflicts {
     changes.iter().filter(|change| !change.moves.is_empty()).flat_map(|change| refusing(change, must_wait())).collect()
+}
+
+/// `--positions skip` also leaves alone a block that turns out to follow one which still shifts.
+pub fn still_shifting(selection: &Selection, changes: &[Change]) -> Conflicts {
+    let is_skipped = |finding: &&Finding| {
+        let settings = selection.modules.get(&finding.subject.module);
+        finding.code == Code::PositionRemains && settings.is_some_and(|own| own.positions == Positions::Skip)
+    };
+    let why =
+        "its items come from a block that still depends on position, and `--positions skip` leaves such blocks alone";
+    let refusal = Refusal::new(Code::PositionNeeded, why, "cure that block, or use `--positions keep`");
+    let findings = changes.iter().flat_map(|change| &change.findings);
+    findings.filter(is_skipped).map(|finding| (finding.subject.id(), refusal.clone())).collect()
 }
 
 fn must_wait() -> Refusal {

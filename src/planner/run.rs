@@ -87,6 +87,7 @@ impl Planner<'_> {
             let changes = &group.outcome.changes;
             let mut conflicts = conflicts::in_linked_files(self.workspace, self.selection, self.show, changes);
             conflicts.extend(conflicts::overlapping(&self.workspace.sources, changes));
+            conflicts.extend(conflicts::still_shifting(self.selection, changes));
             if group.vetoes.only_within.is_some() {
                 conflicts.extend(conflicts::needing_moves(changes));
             }
@@ -121,6 +122,7 @@ impl Planner<'_> {
         for &id in &group.modules {
             all.append(self.run_in_module(&run, id));
         }
+        all.mark_followers_of_shifting_blocks();
         let has_no_targets = || self.selection.modules.values().all(|settings| settings.targets.is_empty());
         if self.job == Job::Moves && all.refusals.is_empty() && has_no_targets() {
             for guard in all.changes.iter_mut().flat_map(|change| &mut change.moves).flat_map(|block| &mut block.guards)

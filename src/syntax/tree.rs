@@ -1,6 +1,6 @@
 //! The expressions that the rest of the program reads. Two are equal if they say the same, wherever they stand.
 
-use crate::base::source::{Span, Word};
+use crate::base::source::{FileId, Span, Word};
 
 pub use hcl_edit::expr::BinaryOperator as Operator;
 
@@ -88,6 +88,11 @@ impl Expr {
             ExprKind::Wrapped(inner) => inner.without_parentheses(),
             _ => self,
         }
+    }
+
+    /// Whether a codemod has made this node. Its children may still be the user's own.
+    pub fn is_built(&self) -> bool {
+        self.span.file == FileId::BUILT
     }
 
     /// Whether both are the same node, and not merely equal.

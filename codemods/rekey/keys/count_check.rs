@@ -2,7 +2,7 @@
 
 use super::key_plan::KeyPlan;
 use crate::change::{Assumptions, Code, Decided, Refusal};
-use crate::codemods::rekey::recognise::{AssumedCount, Member};
+use crate::codemods::rekey::recognise::{AssumedCount, CountEvidence, FirstItems, Member};
 use crate::codemods::shared::Context;
 use crate::codemods::shared::switch::is_off;
 use crate::codemods::shared::unknown::{refusal_for, skip_or_refuse};
@@ -16,8 +16,15 @@ pub fn check_count(
     member: &Member<'_>,
     assumptions: &mut Assumptions,
 ) -> Decided<()> {
-    let Some(AssumedCount { count, list }) = member.iteration.assumed_count else { return Ok(()) };
-    let list = describe_list(cx, list);
+    let Some(AssumedCount { count, list, evidence }) = member.iteration.assumed_count else { return Ok(()) };
+    if let Some(first_items) = FirstItems::of(list) {
+        let list = describe_list(cx, first_items.list);
+        let why = format!("the count is within the length of {list} only for today's inputs");
+        let refusal = Refusal::new(Code::CountAssumed, why, "pass `--unsafe` if it always will be");
+        assumptions.add(refusal, format!("the count never exceeds the length of {list}"));
+        return Ok(());
+    }
+    let (list, is_passed) = (describe_list(cx, list), evidence == CountEvidence::PassedBeside);
     let mismatch = |why: String| {
         Refusal::new(
             Code::CountNotALength,
@@ -25,14 +32,14 @@ pub fn check_count(
             "build one list with an item for each instance, count that, and run again",
         )
     };
-    let mut is_shown = count.call("max").or(count.call("min")).is_some();
+    let mut is_shown = count.call("max").or(count.call("min")).is_some() || is_passed;
     for sample in plan.samples.iter().filter(|sample| !is_off(cx, &sample.module_instance, &member.switches)) {
         let (module_instance, Some(items)) = (&sample.module_instance, sample.items()) else { continue };
         let actual = cx.eval.value(module_instance, count);
         match (actual.to_index(), actual.cause()) {
             (Ok(number), _) if number == items.len() => is_shown |= number > 0,
             // That an empty default stays empty is just what is being assumed.
-            (_, Some(Cause::EmptyDefault(_) | Cause::ZeroCountDefault(_))) => {}
+            (_, Some(Cause::EmptyDefault(_) | Cause::ZeroCountDefault(_))) if !is_passed => {}
             (_, Some(_)) if sample.is_from_state && count.call("max").is_some() => {}
             (_, Some(cause)) => {
                 let refusal = refusal_for(cx, module_instance, "the count depends", cause);
@@ -46,6 +53,10 @@ pub fn check_count(
     }
     if !is_shown {
         return Err(mismatch(format!("nothing shows that the count is the length of {list}")));
+    }
+    // A block without moves has no guard either.
+    if is_passed && member.address().needs_moves() {
+        return Ok(());
     }
     let why = format!("the count equals the length of {list} only for today's inputs");
     let refusal = Refusal::new(Code::CountAssumed, why, "pass `--unsafe` if it always will");

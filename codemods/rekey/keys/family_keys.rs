@@ -8,7 +8,9 @@ use super::key_plan::KeyPlan;
 use super::keying::{Choice, Keying, list_name};
 use super::sample::{Need, items_of};
 use crate::change::Decided;
-use crate::codemods::rekey::recognise::{Family, ListReaders, Relation, may_wrap_around, relation};
+use crate::codemods::rekey::recognise::{
+    CountedList, Family, FirstItems, ListReaders, Relation, may_wrap_around, relation,
+};
 use crate::codemods::shared::{Context, name_in};
 use crate::eval::value::{Type, Value};
 use crate::model::module::Name;
@@ -107,10 +109,15 @@ pub fn plans_keyed_by<'a>(cx: &Context<'a>, family: &Family<'a>, key_list: &'a E
     } else {
         format!("its list is read in step with {}, which gives keys that serve every deployment", list_name(key_list))
     };
-    let shared =
-        Choice { keying: Keying::InStep(key_list.without_parentheses(), Box::new(theirs.keying)), reason, ..theirs };
+    let keying = Keying::InStep(key_list.without_parentheses(), Box::new(theirs.keying.clone()));
+    let shared = Choice { keying, reason, ..theirs };
     let others = family.lists.iter().filter(|counted| !counted.collection.is(key_list));
-    let mut plans = others.map(|counted| KeyPlan::make(cx, counted, Some(&shared))).collect::<Decided<Vec<_>>>()?;
+    let choice_for = |counted: &CountedList<'a>| {
+        let is_its_start = FirstItems::of(counted.collection).is_some_and(|own| cx.module.same(own.list, key_list));
+        if is_its_start { &theirs } else { &shared }
+    };
+    let mut plans =
+        others.map(|counted| KeyPlan::make(cx, counted, Some(choice_for(counted)))).collect::<Decided<Vec<_>>>()?;
     if let Some((position, own)) = position.zip(own) {
         plans.insert(position, own);
     }

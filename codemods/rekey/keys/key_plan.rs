@@ -1,25 +1,29 @@
 //! A list's key, with the keys that it gives in each deployment. The later stages read nothing else of the list.
 
+use super::alternatives::{agreed_keys, alternatives};
 use super::choice::{KeySample, choose_key, ensure_serves, sensitive_refusal};
 use super::conventions::names_ids;
 use super::given_key::key_given_for;
 use super::item_reads::ListInUse;
 use super::keying::{Choice, KeyFlaw, Keying};
-use super::list_shape::ListShape;
+use super::list_shape::{ListShape, is_indexed};
 use super::sample::{Need, Sample, items_of};
-use super::sample_policy::{accept_sample, ensure_some_list_is_seen};
+use super::sample_policy::{accept_sample, ensure_some_list_is_seen, would_hide_a_repeat};
 use crate::change::{Assumptions, Code, Decided, Refusal};
-use crate::codemods::rekey::recognise::{CountedList, Member, sources_of};
+use crate::codemods::rekey::recognise::{CountedList, sources_of};
 use crate::codemods::shared::unknown::{assume_defaults_are_deployed, refusal_for, skip_or_refuse};
 use crate::codemods::shared::{Context, ensure_few_items};
 use crate::eval::part_at;
 use crate::eval::value::{Marks, Type, Value};
 use crate::instance::Instance;
-use crate::model::references::Use;
 use crate::model::settings::ChosenKey;
 use crate::syntax::{Expr, ExprKind};
 use foldhash::HashMap;
 use std::rc::Rc;
+
+/// The refusals for a list that the engine knows when it plans, though we do not.
+const NOT_YET_KNOWN: [Code; 5] =
+    [Code::InputUnknown, Code::WorkspaceUnknown, Code::NeedsState, Code::NotEvaluated, Code::UnknownUntilApply];
 
 pub struct KeyPlan<'a> {
     pub shape: ListShape,
@@ -39,26 +43,38 @@ pub struct KeyPlan<'a> {
 impl<'a> KeyPlan<'a> {
     /// `shared` is the key of another list of the family. Without it, this list gets a key of its own.
     pub fn make(cx: &Context<'a>, counted: &CountedList<'a>, shared: Option<&Choice<'a>>) -> Decided<Self> {
-        let values: Vec<Value> =
-            cx.module_instances().iter().map(|own| cx.eval.value(own, counted.collection)).collect();
-        ensure_few_items(values.iter().map(Value::width))?;
-        if values.iter().any(Value::is_secret) {
-            return Err(sensitive_refusal("the list"));
+        let with_what_is_known = Self::make_with(cx, counted, shared, |_| Vec::new());
+        let Err(refusal) = &with_what_is_known else { return with_what_is_known };
+        let alternatives_at = |module_instance: &Rc<Instance>| alternatives(cx, module_instance, counted.collection);
+        if !NOT_YET_KNOWN.contains(&refusal.code)
+            || cx.module_instances().iter().all(|own| alternatives_at(own).is_empty())
+        {
+            return with_what_is_known;
         }
-        let shape = ListShape::of(cx, counted, &values);
+        // Naming the workspace or the input helps in any case, so that is what a refusal says.
+        Self::make_with(cx, counted, shared, alternatives_at).or(with_what_is_known)
+    }
 
-        let (mut samples, mut assumptions) = (Vec::new(), Assumptions::default());
-        for (module_instance, value) in cx.module_instances().iter().zip(values) {
-            let sample = Sample::take(cx, counted, shape, module_instance, value);
-            accept_sample(cx, shape, &sample, &mut assumptions)?;
-            samples.push(sample);
-        }
-        ensure_few_items(samples.iter().map(|sample| sample.items().map_or(0, <[Value]>::len)))?;
-        ensure_some_list_is_seen(cx, &samples, &mut assumptions)?;
-
+    fn make_with(
+        cx: &Context<'a>,
+        counted: &CountedList<'a>,
+        shared: Option<&Choice<'a>>,
+        alternatives_at: impl Fn(&Rc<Instance>) -> Vec<Value>,
+    ) -> Decided<Self> {
+        let mut assumptions = Assumptions::default();
+        let (shape, mut samples) = take_samples(cx, counted, alternatives_at, &mut assumptions)?;
         let choice = choose(cx, counted, shape, &samples, shared)?;
         for sample in &mut samples {
             sample.keys = keys_of(cx, &choice.keying, sample, &mut assumptions)?;
+            let Sample { module_instance, alternatives, .. } = sample;
+            if !alternatives.is_empty() && agreed_keys(cx, module_instance, &choice.keying, alternatives).is_none() {
+                let why = "the lists that may be picked differ at some index";
+                return Err(Refusal::new(
+                    Code::DeploymentsDisagree,
+                    why,
+                    "declare the deployments in `.tfcodemod.toml`",
+                ));
+            }
         }
         if choice.is_a_judgement {
             assume_unique_for_unseen_callers(cx, &choice.keying, &samples, &mut assumptions);
@@ -84,7 +100,11 @@ impl<'a> KeyPlan<'a> {
             return self.samples[*position].keys.clone();
         }
         let (list, keying) = &self.keys_rest_on;
-        let items = items_of(&cx.eval.value(module_instance, list))?;
+        let value = cx.eval.value(module_instance, list);
+        if value.as_unknown().is_some() && self.samples.iter().any(|sample| !sample.alternatives.is_empty()) {
+            return agreed_keys(cx, module_instance, keying, &alternatives(cx, module_instance, list));
+        }
+        let items = items_of(&value)?;
         keying.keys(cx, module_instance, &items).ok().map(|(keys, _)| keys)
     }
 
@@ -110,6 +130,44 @@ impl<'a> KeyPlan<'a> {
     }
 }
 
+/// What the list holds in each module instance.
+fn take_samples<'a>(
+    cx: &Context<'a>,
+    counted: &CountedList<'a>,
+    alternatives_at: impl Fn(&Rc<Instance>) -> Vec<Value>,
+    assumptions: &mut Assumptions,
+) -> Decided<(ListShape, Vec<Sample>)> {
+    let alternatives: Vec<Vec<Value>> = cx.module_instances().iter().map(alternatives_at).collect();
+    let value = |(own, lists): (_, &Vec<Value>)| {
+        lists.first().cloned().unwrap_or_else(|| cx.eval.value(own, counted.collection))
+    };
+    let values: Vec<Value> = cx.module_instances().iter().zip(&alternatives).map(value).collect();
+    ensure_few_items(values.iter().map(Value::width))?;
+    if values.iter().any(Value::is_secret) {
+        return Err(sensitive_refusal("the list"));
+    }
+    let shape = ListShape::of(cx, counted, &[values.clone(), alternatives.concat()].concat());
+    // Only an old provider gives as a list what we take for a set, and then in another order.
+    if shape.has_unknown_parts && is_indexed(cx, counted) {
+        let why = "it indexes what today's provider gives as a set, so it was written for one that knows the items only after apply";
+        return Err(Refusal::new(
+            Code::UnknownUntilApply,
+            why,
+            "upgrade the provider, index `tolist(…)`, and run again",
+        ));
+    }
+
+    let mut samples = Vec::new();
+    for ((module_instance, value), alternatives) in cx.module_instances().iter().zip(values).zip(alternatives) {
+        let sample = Sample::take(cx, counted, shape, module_instance, value, alternatives);
+        accept_sample(cx, counted, shape, &sample, assumptions)?;
+        samples.push(sample);
+    }
+    ensure_few_items(samples.iter().map(|sample| sample.items().map_or(0, <[Value]>::len)))?;
+    ensure_some_list_is_seen(cx, &samples, assumptions)?;
+    Ok((shape, samples))
+}
+
 fn choose<'a>(
     cx: &Context<'a>,
     counted: &CountedList<'a>,
@@ -121,7 +179,14 @@ fn choose<'a>(
     let for_any_caller = cx.eval.with_unknown_inputs(cx.id);
     let own = cx.eval.value(&for_any_caller, counted.collection);
     let own_items = items_of(&own).unwrap_or_default();
+    let others: Vec<(&Sample, Vec<Value>)> = samples
+        .iter()
+        .flat_map(|sample| sample.alternatives.iter().skip(1).filter_map(move |list| Some((sample, items_of(list)?))))
+        .collect();
     let mut known = Vec::new();
+    for (Sample { module_instance, need, .. }, items) in &others {
+        known.push(KeySample { module_instance, items, need: *need, is_partial: false });
+    }
     for sample in samples {
         let Sample { module_instance, need, is_from_state, .. } = sample;
         if let Some(items) = sample.items() {
@@ -156,7 +221,8 @@ fn choose<'a>(
         return Ok(choice);
     }
     let is_named_for_ids = counted.collection.without_parentheses().member().is_some_and(|(_, name)| names_ids(name));
-    if is_named_for_ids && known.iter().all(|sample| sample.items.is_empty()) {
+    let is_an_input = |sample: &Sample| sample.need == Need::Required && sample.items.is_err();
+    if is_named_for_ids && !samples.iter().all(is_an_input) && known.iter().all(|sample| sample.items.is_empty()) {
         let why =
             "no deployment shows an item, and by its name the list holds ids, which are often not known until apply";
         return Err(Refusal::new(Code::NoKey, why, "let callers pass a map from names to ids, and count that"));
@@ -212,23 +278,6 @@ fn keys_rest_on<'a>(
         Keying::InStep(list, theirs) if is_as_long_as(list) => (list, Keying::clone(theirs)),
         _ => (own, keying.clone()),
     }
-}
-
-/// Whether dropping a repeated item from a list that we have not seen would change a value, with no guard to stop it.
-fn would_hide_a_repeat<'a>(cx: &Context<'a>, counted: &CountedList<'a>) -> bool {
-    let reads_its_item = |place: &Use<'a>| {
-        let lookup = place.unwrapped().parent().and_then(Expr::as_index);
-        lookup.is_some_and(|(list, _)| cx.module.same(list, counted.collection))
-    };
-    let counts_it = |place: &Use<'a>| place.last_step().passed_to("length").is_some();
-    let shows_repeats = |member: &Member<'a>| {
-        !cx.uses.repetition_in(member.address()).iter().all(reads_its_item)
-            || cx.uses.of_block(member.address()).iter().any(counts_it)
-    };
-    let (moved, unmoved): (Vec<_>, Vec<_>) =
-        counted.members().iter().partition(|member| member.address().needs_moves());
-    let is_always_guarded = moved.iter().any(|member| member.switches.is_empty());
-    !is_always_guarded && unmoved.into_iter().any(shows_repeats)
 }
 
 /// Returns `None` for a sample that may do without keys.

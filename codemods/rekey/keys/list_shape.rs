@@ -17,6 +17,8 @@ pub struct ListShape {
     pub all_strings: bool,
     /// Its items are all of one type, so no conversion to a list can change one.
     pub has_one_type: bool,
+    /// It is a set whose items have unknown parts. A new environment can loop over it, but not list it.
+    pub has_unknown_parts: bool,
 }
 
 impl ListShape {
@@ -40,12 +42,13 @@ impl ListShape {
             may_be_set: present().any(may_be_set) && !is_indexed(cx, counted),
             all_strings: types.iter().all(holds_strings),
             has_one_type: types.iter().all(|ty| has_one_type(ty) || is_set(ty)),
+            has_unknown_parts: present().any(|value| value.is_set() && !value.is_wholly_known()),
         }
     }
 }
 
 /// Whether some member indexes the list as it is, which a set would not allow.
-fn is_indexed<'a>(cx: &Context<'a>, counted: &CountedList<'a>) -> bool {
+pub fn is_indexed<'a>(cx: &Context<'a>, counted: &CountedList<'a>) -> bool {
     let mut positions = counted.members().iter().flat_map(|member| cx.uses.repetition_in(member.address()));
     positions.any(|place| {
         !place.in_try()

@@ -2,23 +2,30 @@
 
 use super::list_shape::ListShape;
 use crate::base::address::BlockAddr;
-use crate::codemods::rekey::recognise::{CountedList, Member, projected};
+use crate::codemods::rekey::recognise::{CountedList, FirstItems, Member, projected};
 use crate::codemods::shared::Context;
 use crate::codemods::shared::conditions::{Fact, facts};
+use crate::codemods::shared::switch::Switch;
 use crate::model::module::{MAX_ALIASES, Name};
 use crate::syntax::Expr;
 
 #[derive(PartialEq)]
-pub enum Base {
+pub enum Base<'a> {
     Items,
     /// The keys of the map, or the items of the list in step that are the family's keys.
     Keys,
     Sibling(BlockAddr),
+    /// A sibling that has only the first item's instance while the switch is on.
+    SharedSibling(BlockAddr, Switch<'a>),
+    /// One of the two items in a pair.
+    Side(usize),
+    /// The position of that item in its own list, by which an instance of this block is found.
+    PositionOfSide(usize, BlockAddr),
 }
 
 /// A collection that holds, in the list's order, the same part of each item or instance.
 pub struct IndexedList<'a> {
-    pub base: Base,
+    pub base: Base<'a>,
     /// The traversals that lead to that part, in the order in which they apply.
     pub steps: Vec<&'a Expr>,
 }
@@ -62,7 +69,7 @@ pub fn resolve_indexed_list<'a>(
             }
             is_padded = true;
             collection = first;
-        } else if shape.has_one_type
+        } else if (shape.has_one_type || shape.is_set)
             && let Some(listed) = inner.argument_of("tolist")
             && is_own(listed)
         {
@@ -81,10 +88,12 @@ pub fn resolve_indexed_list<'a>(
 }
 
 /// Whether this is the family's own list, or the keys or values of its map.
-fn own_base<'a>(cx: &Context<'a>, counted: &CountedList<'a>, shape: ListShape, collection: &Expr) -> Option<Base> {
+fn own_base<'a>(cx: &Context<'a>, counted: &CountedList<'a>, shape: ListShape, collection: &Expr) -> Option<Base<'a>> {
     let is_own = |expr: &Expr| cx.module.same(expr, counted.collection);
     if !shape.is_map {
-        return if is_own(collection) || is_before_fallback(cx, counted, collection) {
+        let starts_with_own =
+            FirstItems::of(counted.collection).is_some_and(|own| cx.module.same(collection, own.list));
+        return if is_own(collection) || starts_with_own || is_before_fallback(cx, counted, collection) {
             Some(Base::Items)
         } else {
             None

@@ -1,5 +1,6 @@
 //! The second stage: what a family's lists hold in each deployment, and which key serves them all.
 
+mod alternatives;
 mod candidates;
 mod choice;
 mod compare;
@@ -25,9 +26,10 @@ mod state_items;
 
 pub use choice::{KeySample, choose_key, sensitive_refusal};
 pub use compare::contradicts;
-pub use conventions::names_a_secret;
+pub use conventions::{names_a_secret, words_of};
 pub use distrust::find_contradictions;
 pub use family_keys::{key_lists, plans_keyed_by};
+pub use given_key::key_given_for;
 pub use item_reads::ListInUse;
 pub use key_expr::{KeyExpr, POSITION};
 pub use key_plan::KeyPlan;

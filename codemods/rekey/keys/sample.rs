@@ -20,6 +20,8 @@ pub struct Sample {
     pub keys: Option<Vec<String>>,
     pub need: Need,
     pub is_from_state: bool,
+    /// If something unknown picks the list, all that it may pick. `value` is the longest of them.
+    pub alternatives: Vec<Value>,
 }
 
 pub enum MissingItems {
@@ -68,6 +70,7 @@ impl Sample {
         shape: ListShape,
         module_instance: &Rc<Instance>,
         value: Value,
+        alternatives: Vec<Value>,
     ) -> Self {
         let evaluated = match (items_of(&value), value.cause()) {
             (Some(items), _) if items.is_empty() && value.marks.contains(Marks::BLANK) => {
@@ -95,6 +98,7 @@ impl Sample {
             is_from_state: recorded.is_some(),
             items: recorded.map_or(evaluated, Ok),
             keys: None,
+            alternatives,
             value,
         }
     }

@@ -7,7 +7,7 @@ use crate::base::address::{BlockAddr, Key};
 use crate::change::{Assumptions, Decided};
 use crate::codemods::rekey::keys::{KeyPlan, Keying, items_of};
 use crate::codemods::rekey::positions::PinnedNumber;
-use crate::codemods::rekey::recognise::{CountedList, Member};
+use crate::codemods::rekey::recognise::{CountEvidence, CountedList, Member};
 use crate::codemods::shared::Context;
 use crate::codemods::shared::switch::Switch;
 use crate::instance::Instance;
@@ -23,7 +23,15 @@ pub fn move_member<'a>(
     guards: &SharedGuards,
     assumptions: &mut Assumptions,
 ) -> Decided<Placed> {
-    let keys_at = |module_instance: &Rc<Instance>| plan.keys_at(cx, module_instance);
+    // With a number beside the list, the moves are right only where it is the list's length, so the guard checks both.
+    let number = member.iteration.assumed_count.filter(|assumed| assumed.evidence == CountEvidence::PassedBeside);
+    let keys_at = |module_instance: &Rc<Instance>| {
+        let keys = plan.keys_at(cx, module_instance)?;
+        let agrees = number.is_none_or(|own| cx.eval.value(module_instance, own.count).to_index() == Ok(keys.len()));
+        if agrees { Some(keys) } else { None }
+    };
+    let unshared = KnownGuards::default();
+    let known = if number.is_some() { &unshared } else { &guards.known };
     let pairs_at = |module_instance: &Rc<Instance>| {
         let keys = keys_at(module_instance)?.into_iter().enumerate();
         Some(keys.map(|(position, key)| (member.old_key(position), Key::Name(key))).collect())
@@ -32,13 +40,13 @@ pub fn move_member<'a>(
     let keys = GuardedKeys {
         protects: Protects::Moves,
         switches: &member.switches,
-        list: Some(plan.keys_rest_on.0),
+        list: if number.is_some() { None } else { Some(plan.keys_rest_on.0) },
         key: KeyOf::Item(plan.keys_rest_on.1.clone()),
         accepts: Accepts::of_moves(cx),
         keys_at: &keys_at,
     };
     let keys_for = |placed: &Placed| GuardedKeys { switches: guards.switches_for(cx, member, placed), ..keys.clone() };
-    let mut placed = place_guarded(cx, &request, &keys_for, &guards.known, assumptions)?;
+    let mut placed = place_guarded(cx, &request, &keys_for, known, assumptions)?;
     // A data source has no moves whose guard would also protect its pinned numbers.
     if !pinned.is_empty() && !member.address().needs_moves() {
         let keys = GuardedKeys { protects: Protects::PinnedPositions, accepts: Accepts::SeenLists, ..keys.clone() };

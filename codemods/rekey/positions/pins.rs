@@ -35,6 +35,8 @@ pub struct Pinner<'p, 'a> {
     pub keys: Vec<KeysInOrder<'p>>,
     /// The module has these keys whatever its inputs are.
     pub keys_are_its_own: bool,
+    /// A deployment has keys that we do not know, which only a data source can do without.
+    pub has_unseen_keys: bool,
 }
 
 impl<'a> Pinner<'_, 'a> {
@@ -42,6 +44,10 @@ impl<'a> Pinner<'_, 'a> {
     pub fn table_of_positions(&self) -> Decided<String> {
         if !self.keys_are_its_own && !self.is_a_root() {
             let why = "its positions cannot be pinned: the list comes from callers, and a table in this module would not know their keys";
+            return Err(Refusal::new(Code::CannotPin, why, WAYS_OUT));
+        }
+        if self.has_unseen_keys {
+            let why = "its positions cannot be pinned, since its keys are not known";
             return Err(Refusal::new(Code::CannotPin, why, WAYS_OUT));
         }
         let rows =

@@ -23,6 +23,8 @@ pub enum ShiftCause {
     NumberInItem,
     /// It reads more of the list, or of the blocks over it, than its own item.
     WholeList,
+    /// Its one instance serves all items, and has the key of the first.
+    FirstItem,
     /// It reads a block that shifts.
     Block(BlockAddr),
 }
@@ -44,6 +46,7 @@ pub fn advice_on(shifts: &[Shift]) -> String {
             ShiftCause::WholeList => {
                 format!("let `{argument}` name the items that it means, unless it is to follow the whole list")
             }
+            ShiftCause::FirstItem => "keep the first item in its place while one instance serves all".to_owned(),
             ShiftCause::Block(block) => format!("cure {block}, which it reads"),
         };
         if !steps.contains(&step) && steps.len() < 4 {

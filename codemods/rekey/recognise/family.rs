@@ -1,11 +1,13 @@
 //! The blocks that get one key, and are converted together: those over one list, or over lists that they read in step.
 
 use super::counted_list::{CountedList, Member};
+use super::derived_lists::{FirstItems, zero_while};
 use super::in_step::{may_wrap_around, relation};
 use super::projection::projection_of_block;
 use crate::base::address::BlockAddr;
 use crate::change::{Decided, Refusal};
 use crate::codemods::shared::Context;
+use crate::codemods::shared::switch::Switch;
 use crate::model::references::Use;
 use crate::syntax::Expr;
 use foldhash::HashMap;
@@ -68,7 +70,13 @@ pub fn families<'a>(cx: &Context<'a>, mut lists: Vec<CountedList<'a>>) -> Vec<Fa
     let mut joined = UnionFind::<usize>::new(lists.len());
     for (own, list) in lists.iter().enumerate() {
         for member in list.members() {
-            for lookup in cx.uses.repetition_in(member.address()).iter().filter_map(|place| place.unwrapped().up()) {
+            for place in cx.uses.repetition_in(member.address()) {
+                for (other, theirs) in lists.iter().enumerate().filter(|(_, own)| own.collection.is_built()) {
+                    if reads_shared_instance(cx, (list, member), place, theirs).is_some() {
+                        joined.union(own, other);
+                    }
+                }
+                let Some(lookup) = place.unwrapped().up() else { continue };
                 let block = lookup.node.as_index().and_then(|(collection, _)| projection_of_block(cx, collection));
                 if let Some((block, _)) = block
                     && let Some(&other) = list_of.get(&block)
@@ -102,6 +110,51 @@ pub fn instance_read_in_step<'a>(
     let (block, steps) = projection_of_block(cx, lookup.node.as_index()?.0)?;
     let (own, other) = (family.find(reader.address())?, family.find(&block)?.0);
     if reads_instance_in_step(cx, own, lookup, (other, &block)) { Some((block, steps)) } else { None }
+}
+
+/// A look-up that finds the one instance which serves all items, or else the reader's own.
+pub struct SharedInstanceRead<'a> {
+    pub lookup: Use<'a>,
+    pub block: BlockAddr,
+    pub steps: Vec<&'a Expr>,
+    /// While it is on, there is only one instance.
+    pub is_shared: Switch<'a>,
+}
+
+/// For `element(other[*].id, count.index)` or `other[single ? 0 : count.index]`, where the reader counts a list, and
+/// `other` has the count `single ? 1 : length(list)`.
+pub fn shared_instance_read<'a>(
+    cx: &Context<'a>,
+    family: &Family<'a>,
+    reader: &Member<'a>,
+    position: &Use<'a>,
+) -> Option<SharedInstanceRead<'a>> {
+    let own = family.find(reader.address())?;
+    family.lists.iter().find_map(|theirs| reads_shared_instance(cx, own, position, theirs))
+}
+
+fn reads_shared_instance<'a>(
+    cx: &Context<'a>,
+    (own_list, reader): (&CountedList<'a>, &Member<'a>),
+    position: &Use<'a>,
+    other_list: &CountedList<'a>,
+) -> Option<SharedInstanceRead<'a>> {
+    let (is_shared, otherwise) = FirstItems::of(other_list.collection)?.one_for_all(cx.module)?;
+    let is_own_list = |list| cx.module.same(list, own_list.collection);
+    let is_one_for_each = is_own_list(FirstItems::of(other_list.collection)?.list)
+        && cx.module.resolve(otherwise).argument_of("length").is_some_and(is_own_list);
+    if !is_one_for_each || !reader.has_count() || !reader.is_position(position.node) {
+        return None;
+    }
+    let conditional = zero_while(cx.module, is_shared, position);
+    let index = conditional.clone().unwrap_or_else(|| position.unwrapped());
+    let lookup = index.up().filter(|lookup| {
+        !lookup.in_try() && !lookup.is_address() && (conditional.is_some() || lookup.node.is_element())
+    })?;
+    let (collection, _) = lookup.node.as_index().filter(|(_, own)| own.is(index.node))?;
+    let (block, steps) = projection_of_block(cx, collection)?;
+    other_list.member(&block)?;
+    Some(SharedInstanceRead { lookup, block, steps, is_shared })
 }
 
 fn reads_instance_in_step<'a>(

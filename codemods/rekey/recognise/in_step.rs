@@ -1,5 +1,6 @@
 //! How a second list, which a block indexes with its position, relates to the list that it counts.
 
+use super::derived_lists::FirstItems;
 use super::list_sources::{ListReaders, item_for_item_source};
 use crate::codemods::shared::switch::{Switch, is_off};
 use crate::codemods::shared::{Context, name_in};
@@ -35,6 +36,10 @@ impl Relation {
 
 /// `switches` are those of the block. `wraps` says that it reads `other` with `element`, which accepts a shorter list.
 pub fn relation(cx: &Context<'_>, own: &Expr, switches: &[Switch<'_>], other: &Expr, wraps: bool) -> Relation {
+    // Other inputs may make it shorter than it is today.
+    if FirstItems::of(other).is_some() && !cx.module.same(own, other) {
+        return Relation::Unclear;
+    }
     let (own_source, other_source) = (item_for_item_source(cx.module, own), item_for_item_source(cx.module, other));
     if cx.module.same(own_source, other_source) {
         return Relation::ItemForItem;

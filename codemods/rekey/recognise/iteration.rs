@@ -29,6 +29,16 @@ pub struct Iteration<'a> {
 pub struct AssumedCount<'a> {
     pub count: &'a Expr,
     pub list: &'a Expr,
+    pub evidence: CountEvidence,
+}
+
+/// Why we take a count for the length of a list.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CountEvidence {
+    /// It is computed from that length, in a way that gives another number for some inputs.
+    Computed,
+    /// It is passed beside the list to say how long that is. A guard stops the deployments in which it is not.
+    PassedBeside,
 }
 
 /// What the block has one instance for each item of.

@@ -1,5 +1,6 @@
 //! What a list is made from, and which expressions change when one of its items is removed.
 
+use super::derived_lists::FirstItems;
 use crate::base::address::ResourceMode;
 use crate::base::limits::Fuel;
 use crate::base::source::Span;
@@ -37,6 +38,10 @@ const PASS_ITEMS_ON: [&str; 18] = [
 pub fn item_for_item_source<'a>(module: &'a Module, mut list: &'a Expr) -> &'a Expr {
     for _ in 0..MAX_ALIASES {
         let whole = module.resolve(list);
+        if let Some(first_items) = FirstItems::of(whole) {
+            list = first_items.list;
+            continue;
+        }
         list = match &whole.kind {
             ExprKind::Splat { source, .. } => source,
             ExprKind::For(body) if body.key.is_none() && body.filter.is_none() && body.key_var.is_none() => {

@@ -5,7 +5,7 @@ use super::numbers::Numbers;
 use super::writer::ForEachWriter;
 use crate::base::address::position_in;
 use crate::change::{Code, Decided, Refusal};
-use crate::codemods::rekey::keys::{Base, KeyPlan, Keying};
+use crate::codemods::rekey::keys::{Base, KeyPlan, Keying, Need};
 use crate::codemods::rekey::positions::{KeysInOrder, Pinner};
 use crate::codemods::rekey::recognise::{Family, FamilyError, ListReaders};
 use crate::codemods::shared::Context;
@@ -35,7 +35,8 @@ fn numbers_for<'w, 'a>(writer: &ForEachWriter<'w, 'a>) -> Numbers<'w, 'a> {
         plan.samples.iter().filter_map(|sample| Some((&sample.module_instance, sample.keys.as_deref()?))).collect();
     let keys_are_its_own = plan.keys_at(cx, &cx.eval.with_unknown_inputs(cx.id)).is_some();
     let key_list = plan.keying().list_in_step().unwrap_or(counted.collection);
-    Numbers::new(Pinner { cx, keys, keys_are_its_own }, counted.collection, key_list)
+    let has_unseen_keys = plan.samples.iter().any(|sample| sample.need == Need::Required && sample.keys.is_none());
+    Numbers::new(Pinner { cx, keys, keys_are_its_own, has_unseen_keys }, counted.collection, key_list)
 }
 
 /// A count that only borrows a map's size pairs instances with its keys by chance.

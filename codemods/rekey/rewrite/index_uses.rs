@@ -2,13 +2,19 @@
 
 use super::for_each::{EachValue, Needs};
 use super::numbers::Numbers;
+use super::ordered::Picking;
+use super::switches::under_switches;
 use super::writer::ForEachWriter;
+use crate::base::address::BlockAddr;
 use crate::change::{Code, Decided, Refusal};
 use crate::codemods::rekey::keys::{Base, IndexedList, Keying, resolve_indexed_list};
 use crate::codemods::rekey::positions::{JudgedNodes, PinnedNumber, PositionUse, Shift, ShiftCause, WalkedList};
-use crate::codemods::rekey::recognise::{ListReaders, Member, goes_within, instance_read_in_step, steps_text};
+use crate::codemods::rekey::recognise::{
+    FirstItems, ListReaders, Member, Pairs, goes_within, instance_read_in_step, projection_of_block,
+    shared_instance_read, steps_text, zero_while,
+};
 use crate::codemods::shared::replace;
-use crate::codemods::shared::switch::is_off;
+use crate::codemods::shared::switch::{count_of, is_off, peel_switches};
 use crate::edit::{Edit, Hcl};
 use crate::instance::Repetition;
 use crate::model::module::meta_reference;
@@ -36,6 +42,8 @@ pub struct BlockRewrite<'a> {
     /// The other lists from which it reads the matching item.
     pub paired_lists: Vec<&'a Expr>,
     pub judged: JudgedNodes,
+    /// The blocks outside the family whose instances it finds by its item. It is cured only if they are.
+    pub follows: Vec<BlockAddr>,
 }
 
 impl<'a> ForEachWriter<'_, 'a> {
@@ -49,7 +57,7 @@ impl<'a> ForEachWriter<'_, 'a> {
         let converted = if member.has_count() { None } else { position.passed_to("tonumber") };
         let is_number = member.has_count() || converted.is_some();
         let position = converted.unwrap_or_else(|| position.clone());
-        match self.lookup_around(member, &position.unwrapped()) {
+        match self.lookup_around(member, &position.unwrapped()).or_else(|| self.disguised_lookup(member, &position)) {
             Some((place, lookup)) => IndexUse { place, lookup: Some(lookup), is_number },
             None => IndexUse { place: position, lookup: None, is_number },
         }
@@ -78,6 +86,30 @@ impl<'a> ForEachWriter<'_, 'a> {
         Some((place, lookup))
     }
 
+    /// A look-up that computes its index as the count was computed: with `single ? 0 : count.index`, or with `/` and `%`.
+    fn disguised_lookup(&self, member: &Member<'a>, position: &Use<'a>) -> Option<(Use<'a>, IndexedList<'a>)> {
+        let (cx, collection) = (self.cx, self.counted.collection);
+        if let Some(first_items) = FirstItems::of(collection) {
+            // While there is only one instance, its position is 0 anyway.
+            let (is_shared, _) = first_items.one_for_all(cx.module)?;
+            return self.lookup_around(member, &zero_while(cx.module, is_shared, position)?);
+        }
+        if let Some(pairs) = Pairs::of(collection) {
+            let (side, index) = pairs.side_at(cx.module, position)?;
+            let place = index.up()?;
+            let (list, _) = place.node.as_index().filter(|(_, own)| own.is(index.node))?;
+            if cx.module.same(list, pairs.0[side]) {
+                return Some((place, IndexedList { base: Base::Side(side), steps: Vec::new() }));
+            }
+            let (block, _) = projection_of_block(cx, list)?;
+            let count = cx.module.resolve(peel_switches(cx.module, count_of(cx.module, &block)?).1);
+            count.argument_of("length").filter(|list| cx.module.same(list, pairs.0[side]))?;
+            return Some((index, IndexedList { base: Base::PositionOfSide(side, block), steps: Vec::new() }));
+        }
+        let read = shared_instance_read(cx, self.family, member, position)?;
+        Some((read.lookup, IndexedList { base: Base::SharedSibling(read.block, read.is_shared), steps: read.steps }))
+    }
+
     /// A branch that fails lends the other no type, so it must go on failing.
     fn fails_in_a_branch(&self, member: &Member<'a>, place: &Use<'a>, collection: &Expr) -> bool {
         let cx = self.cx;
@@ -102,8 +134,12 @@ impl<'a> ForEachWriter<'_, 'a> {
         let (mut rewrite, mut live) = (BlockRewrite::default(), Vec::new());
         for found @ IndexUse { place, lookup, .. } in uses {
             self.ensure_nothing_hidden(member, place)?;
-            if lookup.is_some() {
+            if let Some(lookup) = lookup {
                 rewrite.judged.by_key.insert(place.node.span);
+                if let Base::PositionOfSide(_, block) = &lookup.base {
+                    rewrite.judged.by_key.extend(place.parent().map(|outer| outer.span));
+                    rewrite.follows.push(block.clone());
+                }
                 continue;
             }
             ensure_may_compute_a_position(place)?;
@@ -134,7 +170,9 @@ impl<'a> ForEachWriter<'_, 'a> {
             |place: &&Use<'a>| member.has_item_as_each_value() && meta_reference(place.node) == Some(("each", "value"));
         let old_items: Vec<&Use<'a>> = cx.uses.repetition_in(member.address()).iter().filter(is_the_item).collect();
         let lookups = || uses.iter().filter_map(|found| Some((&found.place, found.lookup.as_ref()?)));
-        let reads_the_item = !old_items.is_empty() || lookups().any(|(_, lookup)| lookup.base == Base::Items);
+        let reads_the_item = !old_items.is_empty()
+            || lookups()
+                .any(|(_, lookup)| matches!(lookup.base, Base::Items | Base::Side(_) | Base::PositionOfSide(..)));
         let each_value = self.each_value(member, Needs { item: reads_the_item, position: !live.is_empty() });
         for found in live {
             rewrite.edits.push(as_it_was(self.position(member, each_value)?, &found.place, found.is_number));
@@ -168,6 +206,16 @@ impl<'a> ForEachWriter<'_, 'a> {
         let start: Hcl = match &lookup.base {
             Base::Items => self.exact_item(member, each_value)?,
             Base::Keys => "each.key".into(),
+            Base::Side(side) => self.exact_item(member, each_value)?.index(Hcl::name(side)),
+            Base::PositionOfSide(side, _) => {
+                let list = Pairs::of(self.counted.collection).map(|pairs| pairs.0[*side].into());
+                let item = self.exact_item(member, each_value)?.index(Hcl::name(side));
+                Hcl::call("index", list.into_iter().chain([item]))
+            }
+            Base::SharedSibling(block, is_shared) => {
+                let first_key = self.key_at(member, "0".into(), Picking::Index)?;
+                Hcl::name(block).index(under_switches(self.cx, &[*is_shared], first_key, "each.key"))
+            }
             Base::Sibling(block) => {
                 let is_each_value =
                     each_value == EachValue::Parent && member.parent() == Some(block) && !place.is_address();

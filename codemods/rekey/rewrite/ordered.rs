@@ -76,10 +76,10 @@ impl<'a> ForEachWriter<'_, 'a> {
             Hcl::call("keys", [list])
         } else if !shape.may_be_set {
             list
-        } else if shape.has_one_type {
+        } else if shape.has_one_type && !shape.has_unknown_parts {
             Hcl::call("tolist", [list])
         } else {
-            // `tolist` would convert mixed items, or fail on them.
+            // `tolist` would convert mixed items, or fail on them. For items with unknown parts it gives an unknown.
             let item = item_name(self.collection(), &[]);
             Loop::new(&item, list).list(item.as_str())
         }

@@ -59,12 +59,14 @@ impl<'a> ForEachWriter<'_, 'a> {
         if member.switches.is_empty() || *self.keying() == Keying::Item {
             return Ok(SwitchStyle::Conditional);
         }
-        let reads_an_instance =
-            self.collection().any(&|node| node.as_index().is_some_and(|(block, _)| Name::block_of(block).is_some()));
+        // A list that we have built may fail while a switch is off, and so may one that `can` tests.
+        let may_fail_while_off = self.collection().is_built()
+            || member.switches.iter().any(|switch| switch.condition.is_built())
+            || self.collection().any(&|node| node.as_index().is_some_and(|(block, _)| Name::block_of(block).is_some()));
         if self.plan.shape.has_one_type {
             // Without a declared type, the next item may differ, and a conditional would then convert all the others.
             let is_untyped = samples.iter().all(|sample| is_an_untyped_collection(&sample.value));
-            let prefers_a_filter = is_untyped && member.has_count() && !reads_an_instance;
+            let prefers_a_filter = is_untyped && member.has_count() && !may_fail_while_off;
             return Ok(if prefers_a_filter { SwitchStyle::Filter } else { SwitchStyle::Conditional });
         }
         let is_always_there = samples.iter().all(|sample| {
@@ -72,7 +74,7 @@ impl<'a> ForEachWriter<'_, 'a> {
                 .eval(&sample.module_instance, &Repetition::Single, self.collection())
                 .is_ok_and(|list| !list.is_null())
         });
-        if is_always_there && !reads_an_instance {
+        if is_always_there && !may_fail_while_off {
             return Ok(SwitchStyle::Filter);
         }
         if samples.iter().all(|sample| sample.items.is_err() || has_items_of_one_type(&sample.value)) {

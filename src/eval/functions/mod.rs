@@ -19,7 +19,7 @@ pub(super) use args::Caller;
 pub(super) use cost::TEXT_BYTES_IN_A_STEP;
 pub(super) use signatures::result_type;
 
-use crate::eval::value::{Cause, Evaluated, Marks, Type, Value};
+use crate::eval::value::{Cause, Evaluated, Marks, Summarise, Type, Value};
 use crate::eval::work::{WIDEST_RECOMPUTED, Work};
 use signatures::{Reach, Returns, Run, signature};
 
@@ -47,7 +47,8 @@ fn call_pure(name: &str, (run, reach, returns): (Run, Reach, Returns), args: &[V
         // `lookup` may not need its default.
         Reach::Spreading | Reach::Shallow => arg.as_unknown().is_some() && (name, position) != ("lookup", 2),
     };
-    if args.iter().enumerate().any(is_needed_but_unknown) {
+    let cannot_be_counted = args.iter().any(|arg| arg.summary().has_set_of_unknown_size);
+    if cannot_be_counted || args.iter().enumerate().any(is_needed_but_unknown) {
         return Ok(Value::unknown_from(args).identified_by(name).typed(returns.ty(args.first())));
     }
     let compute = || {

@@ -71,7 +71,7 @@ pub fn signature(name: &str) -> Option<(Run, Reach, Returns)> {
         "tolist" => (|args| convert(only(args)?, &Type::list(Type::Any)), Spreading, Items),
         "tomap" => (|args| convert(only(args)?, &Type::map(Type::Any)), Spreading, Map),
         "tonumber" => (|args| convert(only(args)?, &Type::Number), Deep, Number),
-        "toset" => (|args| convert(only(args)?, &Type::set(Type::Any)), Deep, Set),
+        "toset" => (|args| convert(only(args)?, &Type::set(Type::Any)), Spreading, Set),
         "tostring" => (|args| convert(only(args)?, &Type::String), Deep, Text),
 
         "abs" => (|args| Ok(only(args)?.to_number()?.absolute().into()), Deep, Number),

@@ -2,7 +2,7 @@
 
 use super::data::{Data, Evaluated, MapKind, SeqKind, Type, Value};
 use super::failure::Failure;
-use super::order::into_set_order;
+use super::order::{into_set_order, into_set_order_by_known_parts};
 use super::summary::Summarise;
 use super::unify::unify;
 use crate::base::limits::{Fuel, MAX_PARTS};
@@ -48,6 +48,9 @@ fn convert_part(value: &Value, to: &Type, fuel: &Fuel) -> Evaluated {
             if actual == element.as_ref() && actual.is_exact() =>
         {
             return Ok(value.clone());
+        }
+        (Data::Seq(..), Type::List(_)) if value.has_unknown_size() => {
+            return Ok(Value::unknown_from([value]).typed(to.without_defaults()));
         }
         (Data::Seq(..), Type::List(element)) => {
             let (element, items) = convert_children(value, element, fuel)?;
@@ -149,10 +152,15 @@ pub fn has_bare_null(value: &Value, ty: &Type) -> bool {
 
 fn convert_to_set(value: &Value, element: &Type, fuel: &Fuel) -> Evaluated {
     let (element, items) = convert_children(value, element, fuel)?;
-    // An unknown item may equal any other, so neither the size nor the order is known.
-    if items.iter().any(|item| !item.is_wholly_known()) {
+    let ordered = if items.iter().all(Value::is_wholly_known) {
+        into_set_order(items.iter().map(Value::without_marks).collect())?
+    } else if element.is_exact()
+        && let Some(ordered) = into_set_order_by_known_parts(&items)
+    {
+        ordered
+    } else {
+        // An unknown item may equal any other, so neither the size nor the order is known.
         return Ok(Value::unknown_from(&items).typed(Type::set(element)));
-    }
-    let ordered = into_set_order(items.iter().map(Value::without_marks).collect())?;
+    };
     Ok(Value::from(Data::Seq(SeqKind::Set(element), ordered.into())).marked(value.deep_marks()))
 }

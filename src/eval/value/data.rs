@@ -59,6 +59,18 @@ pub struct Unknown {
     pub(super) secret_attributes: Vec<(Word, Marks)>,
     /// A hash that is equal for values that are computed in the same way from the same inputs.
     pub(super) identity: u64,
+    /// For a resource, the attributes that are known before it is applied.
+    pub(super) known_attributes: Option<Arc<Entries>>,
+    /// Set if the value is unknown because something unknown picks among known ones.
+    pub choice: Option<Choice>,
+}
+
+/// A place where an unknown condition or key picks one of several values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Choice {
+    /// It is the same each time that this place is evaluated with the same inputs.
+    pub id: u64,
+    pub options: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,6 @@
 //! The size of each kind of value and type, in parts and in bytes.
 
-use super::data::{Data, Entries, Field, Type, Unknown, Value};
+use super::data::{Data, Entries, Field, SeqKind, Type, Unknown, Value};
 use super::held::Weigh;
 use super::summary::{BYTES_IN_A_PART, Summarise, Summary};
 use crate::base::source::Word;
@@ -49,6 +49,9 @@ impl Summarise for BTreeMap<Word, Field> {
 impl Summarise for Value {
     fn summary(&self) -> Summary {
         let inside = match &self.data {
+            Data::Seq(SeqKind::Set(_), items) if items.len() > 1 && items.0.summary.has_unknown_or_optional => {
+                Summary { has_set_of_unknown_size: true, ..items.0.summary }
+            }
             Data::Seq(_, items) => items.0.summary,
             Data::Map(_, entries) => entries.0.summary,
             Data::String(text) => Summary { parts: 1 + text.len() / BYTES_IN_A_PART, ..Summary::LEAF },

@@ -22,7 +22,7 @@ mod unknown;
 
 pub use cause::Cause;
 pub use convert::{convert, has_bare_null};
-pub use data::{Data, Entries, Evaluated, Field, MapKind, SeqKind, Type, Value};
+pub use data::{Choice, Data, Entries, Evaluated, Field, MapKind, SeqKind, Type, Value};
 pub use failure::Failure;
 pub use held::held_bytes;
 pub use marks::{Marks, marks_by_name};

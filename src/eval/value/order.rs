@@ -3,6 +3,7 @@
 use super::data::{Data, Evaluated, MapKind, Value};
 use super::failure::Failure;
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 const UNSURE: Failure = Failure::Unsure("the order of a set of such objects");
 
@@ -22,6 +23,19 @@ pub(super) fn into_set_order(mut items: Vec<Value>) -> Evaluated<Vec<Value>> {
     }
     items.dedup_by(|left, right| left.equals(right));
     Ok(items)
+}
+
+/// The same for objects with unknown parts. Their first attributes decide the order, if those are known and distinct.
+pub(super) fn into_set_order_by_known_parts(items: &[Value]) -> Option<Vec<Value>> {
+    let mut ranked = BTreeMap::new();
+    for item in items {
+        let Data::Map(MapKind::Object, attributes) = &item.data else { return None };
+        let rank = if items.len() == 1 { String::new() } else { quoted(attributes.values().next()?.as_str()?).ok()? };
+        if ranked.insert(rank, item.without_marks()).is_some() {
+            return None;
+        }
+    }
+    Some(ranked.into_values().collect())
 }
 
 /// Structured items are ordered by a text form, in which `10` precedes `9` and `"a b"` precedes `"a"`.

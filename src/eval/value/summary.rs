@@ -15,10 +15,18 @@ pub struct Summary {
     pub marks: Marks,
     /// Whether a value has an unknown part, or a type has an `optional()` attribute.
     pub has_unknown_or_optional: bool,
+    /// Whether it holds a set of several items with unknown parts. The engine can loop over one, but not count it.
+    pub has_set_of_unknown_size: bool,
 }
 
 impl Summary {
-    pub(super) const LEAF: Self = Self { parts: 1, height: 0, marks: Marks::empty(), has_unknown_or_optional: false };
+    pub(super) const LEAF: Self = Self {
+        parts: 1,
+        height: 0,
+        marks: Marks::empty(),
+        has_unknown_or_optional: false,
+        has_set_of_unknown_size: false,
+    };
 
     /// The summary of a collection with these children.
     pub(super) fn around(children: impl IntoIterator<Item = Self>) -> Self {
@@ -27,6 +35,7 @@ impl Summary {
             height: whole.height.max(child.height + 1),
             marks: whole.marks | child.marks,
             has_unknown_or_optional: whole.has_unknown_or_optional || child.has_unknown_or_optional,
+            has_set_of_unknown_size: whole.has_set_of_unknown_size || child.has_set_of_unknown_size,
         })
     }
 }

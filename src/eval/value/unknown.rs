@@ -1,7 +1,7 @@
 //! Making and reading values that we do not know.
 
 use super::cause::Cause;
-use super::data::{Data, Type, Unknown, Value};
+use super::data::{Choice, Data, Entries, Type, Unknown, Value};
 use super::failure::Failure;
 use super::marks::{Marks, marks_by_name};
 use super::shared::hash_of;
@@ -16,15 +16,19 @@ impl Unknown {
     /// Merges the unknown parts of these values: their worst cause, and all their secret attributes.
     fn merged<'a>(values: impl Iterator<Item = &'a Value>) -> Option<Self> {
         let (mut worst, mut secrets) = (None, BTreeSet::new());
+        let mut choice = None;
         for unknown in values.filter_map(Value::unknown_parts) {
             worst = worst.max(Some(&unknown.cause));
             secrets.extend(&unknown.secret_attributes);
+            choice = choice.or(unknown.choice);
         }
         Some(Self {
             cause: worst?.clone(),
             ty: Type::Any,
             secret_attributes: secrets.into_iter().cloned().collect(),
             identity: 0,
+            known_attributes: None,
+            choice,
         })
     }
 }
@@ -36,6 +40,8 @@ impl Value {
             cause,
             ty: Type::Any,
             secret_attributes: Vec::new(),
+            known_attributes: None,
+            choice: None,
         }))
         .into()
     }
@@ -56,7 +62,9 @@ impl Value {
     /// The result of a computation of which some input is unknown. It takes all their marks.
     pub fn unknown_from<'a>(inputs: impl IntoIterator<Item = &'a Self>) -> Self {
         let inputs: Vec<&Self> = inputs.into_iter().collect();
-        let (cause, secrets) = match Unknown::merged(inputs.iter().copied()) {
+        let merged = Unknown::merged(inputs.iter().copied());
+        let choice = merged.as_ref().and_then(|merged| merged.choice);
+        let (cause, secrets) = match merged {
             // What is computed from a resource is no longer the resource itself.
             Some(Unknown { cause: Cause::Resource(address), secret_attributes, .. }) => {
                 (Cause::Apply(address), secret_attributes)
@@ -65,7 +73,7 @@ impl Value {
             None => (Cause::Unsupported("a value that is not known".into()), Vec::new()),
         };
         let marks: Marks = inputs.iter().map(|input| input.deep_marks()).collect();
-        Self::unknown(cause).identified_by(&inputs).marked(marks).with_secret_attributes(secrets)
+        Self::unknown(cause).identified_by(&inputs).marked(marks).with_secret_attributes(secrets).picked_at(choice)
     }
 
     /// Changes an unknown value. A known one stays as it is.
@@ -93,9 +101,26 @@ impl Value {
         self.with_unknown(|unknown| unknown.secret_attributes = names)
     }
 
+    /// Notes which attributes of a resource are known before it is applied.
+    pub fn with_known_attributes(self, attributes: Vec<(Word, Self)>) -> Self {
+        if attributes.is_empty() {
+            return self;
+        }
+        self.with_unknown(|unknown| unknown.known_attributes = Some(Arc::new(Entries::from_iter(attributes))))
+    }
+
+    /// Notes the place that picks an unknown value.
+    pub fn picked_at(self, choice: Option<Choice>) -> Self {
+        if choice.is_none() { self } else { self.with_unknown(|unknown| unknown.choice = choice) }
+    }
+
     /// Gives an unknown value its type.
     pub fn typed(self, ty: Type) -> Self {
-        self.with_unknown(|unknown| unknown.ty = ty)
+        self.with_unknown(|unknown| {
+            // The type may convert them.
+            unknown.known_attributes = None;
+            unknown.ty = ty;
+        })
     }
 
     /// Tells an unknown value apart from others with the same cause.
@@ -106,7 +131,12 @@ impl Value {
     /// The named attribute of an unknown value, or any of its items if there is no name.
     pub fn unknown_part(&self, name: Option<&str>) -> Self {
         let marks = name.map_or(Marks::empty(), |name| self.marks_of_attribute(name));
+        let known_attributes = self.as_unknown().and_then(|unknown| unknown.known_attributes.as_ref());
+        if let Some(known) = known_attributes.zip(name).and_then(|(attributes, name)| attributes.get(name)) {
+            return known.clone().marked(self.marks | marks);
+        }
         self.clone().marked(marks).identified_by(name).with_unknown(|unknown| {
+            unknown.known_attributes = None;
             unknown.ty = unknown.ty.part(name);
             if let (Cause::Resource(address), Some(name)) = (&unknown.cause, name) {
                 unknown.cause = Cause::Apply(format!("{address}.{name}").into());
@@ -143,6 +173,11 @@ impl Value {
     /// The worst cause among the unknown parts, if there are any.
     pub fn deep_cause(&self) -> Option<&Cause> {
         self.unknown_parts().map(|parts| &parts.cause)
+    }
+
+    /// Whether it is a set of several items with unknown parts, some of which the engine thinks may be equal.
+    pub fn has_unknown_size(&self) -> bool {
+        self.is_set() && self.width() > 1 && !self.is_wholly_known()
     }
 
     pub fn is_wholly_known(&self) -> bool {

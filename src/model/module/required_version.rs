@@ -1,10 +1,10 @@
-//! How a module's `required_version` settings fit a feature that needs some engine version.
+//! How a module's version constraints fit a feature that needs some version of the engine or of a provider.
 
 use super::file::ConfigFile;
 use super::index::Module;
 use super::version::{VersionFile, VersionFit, fit_of};
 use crate::base::source::Span;
-use crate::syntax::Attribute;
+use crate::syntax::{Attribute, ExprKind};
 use semver::Version;
 
 impl Module {
@@ -28,6 +28,27 @@ impl Module {
                     && self.version_fit(needed).is_some_and(|(fit, ..)| fit != VersionFit::HighEnough)
             }
         }
+    }
+
+    /// Whether `required_providers` or a `provider` block allows only versions of the provider before `needed`.
+    pub fn holds_provider_below(&self, provider: &str, needed: &Version) -> bool {
+        let blocks = || self.files.iter().flat_map(|file| &file.body.blocks);
+        let settings = blocks().filter(|block| block.kind == "terraform");
+        let required = settings.flat_map(|block| block.body.blocks_of("required_providers"));
+        let configured = blocks().filter(|block| block.kind == "provider" && block.label() == provider);
+        let mut constraints = required
+            .filter_map(|block| block.body.value(provider))
+            .chain(configured.filter_map(|block| block.body.value("version")));
+        constraints.any(|constraint| {
+            let text = match &constraint.kind {
+                ExprKind::Object(entries) => entries
+                    .iter()
+                    .find(|(key, _)| key.string() == Some("version"))
+                    .and_then(|(_, value)| value.string()),
+                _ => constraint.string(),
+            };
+            text.is_some_and(|text| fit_of(text, needed) == VersionFit::RulesOut)
+        })
     }
 
     /// The constraints in the files that one engine reads. Those in an override file replace all earlier ones.

@@ -155,6 +155,17 @@ impl<'s, 'a> Lifter<'s, 'a> {
 
     /// The text with each name of a called module replaced by what it stands for. `bound` are the loop variables in scope.
     fn inlined(&self, expr: &Expr, depth: usize, bound: &[&str], fuel: &Fuel) -> Option<String> {
+        if expr.is_built() {
+            let text = match &expr.kind {
+                ExprKind::Call { name, args, .. } => {
+                    let inlined =
+                        args.iter().map(|argument| self.inlined(argument, depth, bound, fuel).map(Text::from));
+                    Text::call(name, inlined.collect::<Option<Vec<_>>>()?)
+                }
+                _ => expr.into(),
+            };
+            return self.without_comments(&text);
+        }
         let (mut done, mut rest, mut is_possible) = (Text::default(), expr.span, fuel.take_step());
         expr.walk(&mut |ancestors, node| {
             let is_captured =

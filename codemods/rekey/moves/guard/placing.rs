@@ -55,7 +55,7 @@ pub type SpelledSwitches = Vec<(String, bool)>;
 pub fn spelled(cx: &Context<'_>, switches: &[Switch<'_>]) -> SpelledSwitches {
     switches
         .iter()
-        .map(|switch| (cx.text(cx.module.canonical(switch.condition).span).to_owned(), switch.on_when))
+        .map(|switch| (Hcl::from(cx.module.canonical(switch.condition)).plain(&cx.workspace.sources), switch.on_when))
         .collect()
 }
 
