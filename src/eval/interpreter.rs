@@ -354,15 +354,23 @@ impl<'s> Interpreter<'s> {
                     result => result.is_ok().into(),
                 });
             }
-            ("ceil" | "floor", [quotient]) if !expand => {
+            ("ceil" | "floor", [number]) if !expand => {
                 let divide = if name == "ceil" { usize::div_ceil } else { usize::div_euclid };
-                if let Some(rounded) = self.rounded_quotient(quotient, divide) {
+                if let Some(rounded) = self.rounded_quotient(number, divide) {
                     return Ok(rounded);
+                }
+                if let Some(args) = number.call("log") {
+                    let both = if name == "ceil" { functions::CEIL_OF_LOG } else { functions::FLOOR_OF_LOG };
+                    return self.call(both, args, false);
                 }
             }
             _ => {}
         }
         let mut values = self.eval_all(args)?;
+        // Terraform refuses any other template, so a guard that spelled one out would stop every plan.
+        if name == "templatestring" && !args.first().is_some_and(is_reference) {
+            return keeping_marks(Err(Failure::Unsure("a `templatestring` whose template is no reference")), &values);
+        }
         if expand && let Some(last) = values.pop() {
             self.work.spend(last.width())?;
             match &last.data {
@@ -396,7 +404,8 @@ impl<'s> Interpreter<'s> {
         let render = |template: &Expr, variables: &Entries| {
             Interpreter::new(&TemplateScope(variables), self.work).within_try(self.is_catching).eval(template)
         };
-        let caller = Caller { scope: self.scope, work: self.work, render_template: &render };
+        let caller =
+            Caller { scope: self.scope, work: self.work, is_catching: self.is_catching, render_template: &render };
         let result = self.scope.function(name, &args).unwrap_or_else(|| functions::call(name, &args, &caller));
         keeping_marks(result, &args)
     }
@@ -428,13 +437,21 @@ impl<'s> Interpreter<'s> {
     }
 }
 
-/// The variables that `templatefile` passes to a template.
+/// The variables that `templatefile` or `templatestring` passes to a template.
 struct TemplateScope<'a>(&'a Entries);
 
 impl Scope for TemplateScope<'_> {
     fn named(&self, expr: &Expr) -> Option<Evaluated> {
         let ExprKind::Root(name) = &expr.kind else { return None };
         self.0.get(name).cloned().map(Ok)
+    }
+
+    fn function(&self, name: &str, _: &[Value]) -> Option<Evaluated> {
+        match name {
+            // The first could render itself without end, and the second cannot see a mark on all the variables.
+            "templatestring" | "issensitive" => Some(Err(Failure::Unsure("this function within a template"))),
+            _ => None,
+        }
     }
 }
 
@@ -445,6 +462,15 @@ struct Rounds {
     marks: Marks,
     /// The unknown values that decide which rows there are.
     undecided: Vec<Value>,
+}
+
+/// Whether the expression is a name, with any attributes and indexes.
+fn is_reference(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Root(_) | ExprKind::Bound(_) => true,
+        ExprKind::Attr(inner, _) | ExprKind::Index(inner, _) => is_reference(inner),
+        _ => false,
+    }
 }
 
 /// Turns a result that we are unsure of into an unknown value, which keeps the marks and causes of its inputs.

@@ -1,5 +1,6 @@
 //! The evaluator against the engine. `expressions.txt` holds one expression per line.
 
+use super::functions::ONLY_IN_OPENTOFU;
 use super::{Files, Interpreter, Scope, Work};
 use crate::eval::value::{Evaluated, Marks};
 use crate::files::RealDisk;
@@ -70,7 +71,10 @@ fn agrees_with_the_engine_on_every_expression() {
         std::fs::create_dir_all(folder.path().join(&name).parent().unwrap()).unwrap();
         std::fs::copy(fixtures().join(&name), folder.path().join(&name)).unwrap();
     }
-    let mut console = Command::new(std::env::var("TERRAFORM").unwrap_or("terraform".into()))
+    let engine = std::env::var("TERRAFORM").unwrap_or("terraform".into());
+    let version = Command::new(&engine).arg("version").env("CHECKPOINT_DISABLE", "1").output().unwrap().stdout;
+    let is_opentofu = String::from_utf8(version).unwrap().contains("OpenTofu");
+    let mut console = Command::new(engine)
         .arg("console")
         .current_dir(&folder)
         .env("CHECKPOINT_DISABLE", "1")
@@ -90,10 +94,13 @@ fn agrees_with_the_engine_on_every_expression() {
     let json = base64::Engine::decode(&base64::prelude::BASE64_STANDARD, printed.trim().trim_matches('"')).unwrap();
     let theirs: Vec<String> = serde_json::from_slice(&json).unwrap();
     assert_eq!(theirs.len(), known.len());
+    let lacks_a_function =
+        |expression: &str| !is_opentofu && ONLY_IN_OPENTOFU.iter().any(|name| expression.starts_with(name));
     // Engines differ in how far a mark spreads, and we take the widest.
     let differences: Vec<String> = known
         .iter()
         .zip(&theirs)
+        .filter(|((expression, _), theirs)| !(lacks_a_function(expression) && *theirs == "error"))
         .filter(|((_, ours), theirs)| ours != *theirs && ours.strip_suffix(" (sensitive)") != Some(theirs))
         .map(|((expression, ours), theirs)| format!("{expression}\n    ours:   {ours}\n    engine: {theirs}"))
         .collect();

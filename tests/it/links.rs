@@ -20,6 +20,7 @@ fn file_functions_stay_in_the_repository() {
         r#"[file("../../outside/names")]"#,
         r#"[file("door/names")]"#,
         r#"[filebase64("name")]"#,
+        r#"[filesha256("name")]"#,
         r#"[templatefile("${path.module}/door/../outside/names", {})]"#,
         r#"[tostring(fileexists("door/absent"))]"#,
         r#"fileset("door", "*")"#,

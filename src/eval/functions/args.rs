@@ -9,7 +9,9 @@ use crate::syntax::Expr;
 pub struct Caller<'a> {
     pub scope: &'a dyn Scope,
     pub work: &'a Work,
-    /// Evaluates a template with these variables, for `templatefile`.
+    /// Whether the engine goes on if the call fails, as it does within `try` or `can`.
+    pub is_catching: bool,
+    /// Evaluates a template with these variables.
     pub render_template: &'a dyn Fn(&Expr, &Entries) -> Evaluated,
 }
 

@@ -1,6 +1,7 @@
 //! What a call costs. It is estimated before the call runs, so that none starts on a result too large to hold.
 
 use super::signatures::Returns;
+use super::yaml_encode;
 use crate::eval::value::{BYTES_IN_A_PART, Summarise, Value};
 use crate::eval::work::Work;
 
@@ -74,6 +75,11 @@ pub fn steps_for(name: &str, args: &[Value], work: &Work) -> usize {
         }
         ("jsondecode", [text]) => bytes(text) / 8 + 3 * (count(text, ',') + count(text, '[')) + 16 * count(text, '{'),
         ("yamldecode", [text]) => bytes(text) / 2 + 4 * count(text, ',') + 8 * count(text, ':'),
+        // Each part may get a line, indented by its depth.
+        ("yamlencode", [value]) => {
+            parts(value).saturating_mul(yaml_encode::INDENT * value.summary().height) / BYTES_IN_A_PART
+        }
+        ("formatdate" | "timeadd", _) => sum(bytes) / 2,
         ("split", [separator, text]) => {
             separator.as_str().zip(text.as_str()).map_or(0, |(separator, text)| 2 * text.matches(separator).count())
         }
@@ -92,6 +98,8 @@ pub fn bytes_for(name: &str, steps: usize, returns: Returns) -> usize {
     let per_step = match (name, returns) {
         // One character may become an escape of six.
         ("jsonencode", _) => 6 * TEXT_BYTES_IN_A_STEP,
+        // One character may become an escape of two.
+        ("yamlencode", _) => 2 * TEXT_BYTES_IN_A_STEP,
         ("yamldecode", _) => YAML_BYTES_IN_A_STEP,
         (_, Returns::Text) => TEXT_BYTES_IN_A_STEP,
         _ => size_of::<Value>(),

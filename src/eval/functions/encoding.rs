@@ -1,4 +1,4 @@
-//! JSON, CSV, Base64, URL encoding and digests.
+//! JSON, CSV, Base64 and URL encoding.
 
 use super::args::only;
 use crate::base::limits::MAX_TOKENS;
@@ -7,9 +7,8 @@ use crate::eval::PAST_LIMIT;
 use crate::eval::value::{Data, Evaluated, Failure, Type, Value};
 use crate::syntax::{json_signs, json_tokens};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::de::IgnoredAny;
-use sha2::Digest;
 
 const ESCAPED_IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
@@ -27,9 +26,15 @@ pub fn url_encode(args: &[Value]) -> Evaluated {
     Ok(utf8_percent_encode(&only(args)?.to_text()?, ESCAPED_IN_QUERY).to_string().replace("%20", "+").into())
 }
 
-pub fn digest<D: Digest>(args: &[Value]) -> Evaluated {
-    let hex: String = D::digest(only(args)?.to_text()?).iter().map(|byte| format!("{byte:02x}")).collect();
-    Ok(hex.into())
+pub fn url_decode(args: &[Value]) -> Evaluated {
+    let text = only(args)?.to_text()?.replace('+', " ");
+    // Our decoder keeps a stray `%` as it is.
+    let starts_with_a_byte = |text: &str| text.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    if !text.split('%').skip(1).all(starts_with_a_byte) {
+        return Err(Failure::Error("a `%` lacks its two digits"));
+    }
+    let decoded = percent_decode_str(&text).decode_utf8();
+    Ok(decoded.map_err(|_| Failure::Unsure("a URL escape that is not UTF-8"))?.as_ref().into())
 }
 
 pub fn json_decode(text: &str) -> Evaluated {

@@ -1,11 +1,11 @@
 //! Functions that read files.
 
 use super::args::{BAD_ARGUMENTS, Caller};
+use super::{hash, template};
 use crate::base::limits::STEPS_PER_BYTE;
-use crate::base::source::{WideEncoding, has_lone_return};
+use crate::base::source::WideEncoding;
 use crate::eval::scope::{Files, LaidOver, Pick};
 use crate::eval::value::{BYTES_IN_A_PART, Evaluated, Failure, Marks, Type, Value, convert};
-use crate::syntax;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glob::{MatchOptions, Pattern};
 use std::path::{Path, PathBuf};
@@ -33,7 +33,8 @@ pub fn call(name: &str, args: &[Value], caller: &Caller<'_>) -> Evaluated {
         ("filebase64", []) => BASE64_STANDARD.encode(target.bytes()?).into(),
         ("fileexists", []) => target.exists()?.into(),
         ("fileset", [pattern]) => target.file_set(&pattern.to_text()?)?,
-        ("templatefile", [variables]) => target.render(variables)?,
+        ("templatefile", [variables]) => template::render(&target.text()?, variables, caller)?,
+        (_, []) => hash::file_hasher(name).ok_or(BAD_ARGUMENTS)?(&target.bytes()?).into(),
         _ => return Err(BAD_ARGUMENTS),
     };
     let marks: Marks = args.iter().map(Value::deep_marks).collect();
@@ -98,18 +99,6 @@ impl<'a> Target<'a> {
 
     fn text(&self) -> Evaluated<String> {
         String::from_utf8(self.bytes()?).map_err(|error| not_utf8(error.as_bytes()))
-    }
-
-    fn render(&self, variables: &Value) -> Evaluated {
-        const UNPARSED: Failure = Failure::Unsure("a template that we cannot parse");
-        let text = self.text()?;
-        self.caller.work.spend(text.len())?;
-        if has_lone_return(&text) {
-            return Err(UNPARSED);
-        }
-        let template = syntax::parse_template(&text).map_err(|_| UNPARSED)?;
-        let result = (self.caller.render_template)(&template, variables.as_entries().ok_or(BAD_ARGUMENTS)?)?;
-        if result.is_null() { Err(Failure::Unsure("a template that gives null")) } else { Ok(result) }
     }
 
     fn file_set(&self, pattern: &str) -> Evaluated {

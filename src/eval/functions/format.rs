@@ -1,7 +1,8 @@
-//! `format` and `formatlist`, for the verbs that names and keys are built with.
+//! `format` and `formatlist`.
 
 use super::args::BAD_ARGUMENTS;
 use super::encoding;
+use super::format_float::FloatVerb;
 use crate::eval::value::{Data, Evaluated, Failure, Type, Value};
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
@@ -10,7 +11,11 @@ use unicode_segmentation::UnicodeSegmentation;
 const UNSURE: Failure = Failure::Unsure("this `format` verb");
 
 static VERB: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"^%(?<flag>[-0]?)(?<width>[1-9][0-9]{0,2})?(?:\[(?<argument>[1-9][0-9]?)\])?(?<verb>[sdvqtxXob])").ok()
+    Regex::new(concat!(
+        r"^%(?<flags>[-+ #0]*)(?<width>[1-9][0-9]{0,2})?(?<point>\.(?<precision>[0-9]{1,2})?)?",
+        r"(?:\[(?<argument>[1-9][0-9]?)\])?(?<verb>[sdvqtxXobfeEgG])",
+    ))
+    .ok()
 });
 
 /// For a null without a type, the engine gives an unknown value, even if the call is otherwise wrong.
@@ -56,10 +61,21 @@ fn number(verb: &Captures<'_>, part: &str) -> Option<usize> {
 }
 
 fn render(verb: &Captures<'_>, value: &Value) -> Evaluated<String> {
+    // Some engines give an unknown value for a null.
+    if value.is_null() {
+        return Err(UNSURE);
+    }
+    let (flags, letter, width) = (&verb["flags"], &verb["verb"], number(verb, "width").unwrap_or(0));
+    // A point without digits means zero.
+    let precision = verb.name("point").map(|_| number(verb, "precision").unwrap_or(0));
+    if matches!(letter, "f" | "e" | "E" | "g" | "G") {
+        return FloatVerb { flags, width, precision, letter }.render(value.to_number()?);
+    }
+    if precision.is_some() || !matches!(flags, "" | "-" | "0") {
+        return Err(UNSURE);
+    }
     let not_negative = || u64::try_from(value.to_integer()?).map_err(|_| UNSURE);
-    let text = match (&verb["verb"], &value.data) {
-        // Some engines give an unknown value for a null.
-        (_, Data::Null(_)) => return Err(UNSURE),
+    let text = match (letter, &value.data) {
         ("v", Data::Number(number)) if number.integer().is_some_and(|whole| whole.abs() < 100_000) => {
             number.to_string()
         }
@@ -67,8 +83,8 @@ fn render(verb: &Captures<'_>, value: &Value) -> Evaluated<String> {
         ("v", Data::String(_)) | ("s", _) => value.to_text()?,
         ("v", _) => encoding::json(value)?,
         ("q", _) => encoding::json(&value.to_text()?.into())?,
-        ("t", _) if verb.name("width").is_none() => value.to_bool()?.to_string(),
-        ("d", _) if &verb["flag"] != "0" => value.to_integer()?.to_string(),
+        ("t", _) if width == 0 => value.to_bool()?.to_string(),
+        ("d", _) if flags != "0" => value.to_integer()?.to_string(),
         ("d", _) => not_negative()?.to_string(),
         ("x", _) => format!("{:x}", not_negative()?),
         ("X", _) => format!("{:X}", not_negative()?),
@@ -76,8 +92,8 @@ fn render(verb: &Captures<'_>, value: &Value) -> Evaluated<String> {
         ("b", _) => format!("{:b}", not_negative()?),
         _ => return Err(UNSURE),
     };
-    let missing = number(verb, "width").unwrap_or(0).saturating_sub(text.graphemes(true).count());
-    Ok(match &verb["flag"] {
+    let missing = width.saturating_sub(text.graphemes(true).count());
+    Ok(match flags {
         "-" => text + &" ".repeat(missing),
         "0" => "0".repeat(missing) + &text,
         _ => " ".repeat(missing) + &text,

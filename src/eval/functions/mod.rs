@@ -6,6 +6,9 @@ mod cost;
 mod encoding;
 mod file;
 mod format;
+mod format_date;
+mod format_float;
+mod hash;
 mod network;
 mod numeric;
 mod path;
@@ -13,19 +16,30 @@ mod pattern;
 mod recent;
 mod signatures;
 mod string;
+mod template;
+mod timestamp;
 pub(super) mod yaml;
+mod yaml_encode;
 
 pub(super) use args::Caller;
 pub(super) use cost::TEXT_BYTES_IN_A_STEP;
-pub(super) use signatures::result_type;
+pub(super) use signatures::{CEIL_OF_LOG, FLOOR_OF_LOG, result_type};
 
-use crate::eval::value::{Cause, Evaluated, Marks, Type, Value};
+use crate::eval::value::{Cause, Evaluated, Failure, Marks, Type, Value};
 use crate::eval::work::{WIDEST_RECOMPUTED, Work};
 use signatures::{Reach, Returns, Run, signature};
 
+/// Terraform fails on these, so where a call must succeed for anything to plan, OpenTofu's value is the only one.
+pub(super) const ONLY_IN_OPENTOFU: [&str; 2] = ["cidrcontains", "urldecode"];
+
 pub(super) fn call(name: &str, args: &[Value], caller: &Caller<'_>) -> Evaluated {
     let depending_on_arguments = |value: Value| Value::unknown_from(args.iter().chain([&value]));
+    // The engines also differ in which calls of `templatestring` fail.
+    if caller.is_catching && (ONLY_IN_OPENTOFU.contains(&name) || name == "templatestring") {
+        return Ok(depending_on_arguments(Value::unsupported(format!("`{name}` where an engine's error is caught"))));
+    }
     match (name, args) {
+        ("issensitive", [value]) => is_sensitive(value),
         ("sensitive", [value]) => Ok(value.clone().marked(Marks::SENSITIVE)),
         ("nonsensitive", [value]) => Ok(Value { marks: value.marks - Marks::SENSITIVE, data: value.data.clone() }),
         ("uuid" | "timestamp" | "plantimestamp" | "bcrypt", _) => {
@@ -33,11 +47,25 @@ pub(super) fn call(name: &str, args: &[Value], caller: &Caller<'_>) -> Evaluated
             Ok(depending_on_arguments(different_each_time).typed(Type::String))
         }
         ("file" | "filebase64" | "fileexists" | "fileset" | "templatefile", _) => file::call(name, args, caller),
+        _ if hash::file_hasher(name).is_some() => file::call(name, args, caller),
+        ("templatestring", _) => template::render_string(args, caller),
         _ => match signature(name) {
             Some(signature) => call_pure(name, signature, args, caller.work),
             None => Ok(depending_on_arguments(Value::unsupported(format!("the function `{name}`")))),
         },
     }
+}
+
+/// We spread marks further than some engines do, so only their absence tells us anything.
+fn is_sensitive(value: &Value) -> Evaluated {
+    if !value.is_wholly_known() {
+        return Ok(Value::unknown_from([value]).typed(Type::Bool));
+    }
+    // A state may not show what a provider marks.
+    if value.deep_marks().intersects(Marks::SECRET | Marks::FROM_STATE) {
+        return Err(Failure::Unsure("`issensitive` of a value that may be sensitive"));
+    }
+    Ok(Value::from(false).marked(value.deep_marks()))
 }
 
 /// Calls a function whose result depends on its arguments alone.
@@ -56,7 +84,9 @@ fn call_pure(name: &str, (run, reach, returns): (Run, Reach, Returns), args: &[V
         work.require_room(cost::bytes_for(name, steps, returns))?;
         let result = match reach {
             Reach::Shallow => run(args)?.marked(args.iter().map(|arg| arg.marks).collect()),
-            Reach::Deep | Reach::Spreading => {
+            // The items keep their marks too, since `nonsensitive` takes only the outer one away.
+            Reach::Spreading => run(args)?.marked(args.iter().map(Value::deep_marks).collect()),
+            Reach::Deep => {
                 let unmarked: Vec<Value> = args.iter().map(Value::without_marks).collect();
                 run(&unmarked)?.marked(args.iter().map(Value::deep_marks).collect())
             }

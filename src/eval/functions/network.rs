@@ -58,6 +58,24 @@ impl Network {
     }
 }
 
+/// `cidrcontains`, whose second argument is an address or a range.
+pub fn contains(args: &[Value]) -> Evaluated {
+    let [outer, inner] = exactly(args)?;
+    let (outer, text) = (Network::parse(outer)?, inner.to_text()?);
+    let inner = if text.contains('/') {
+        Network::parse(inner)?
+    } else {
+        let address: IpAddr = text.parse().map_err(|_| Failure::Unsure("an unusual address"))?;
+        Network::parse(&IpNet::from(address).to_string().into())?
+    };
+    if outer.width != inner.width {
+        return Err(Failure::Error("one is IPv4 and the other is IPv6"));
+    }
+    let size = outer.size(outer.prefix)?;
+    let starts_within = inner.first.checked_sub(outer.first).is_some_and(|offset| offset < size);
+    Ok((starts_within && inner.prefix >= outer.prefix).into())
+}
+
 pub fn host(args: &[Value]) -> Evaluated {
     let [range, number] = exactly(args)?;
     let (network, number) = (Network::parse(range)?, number.to_integer()?);

@@ -5,6 +5,10 @@ use crate::eval::value::{Evaluated, Failure, Number, Type, Value};
 
 /// The engine refuses a longer range.
 const MAX_RANGE: usize = 1024;
+/// For some higher powers of two, the engine's logarithm is slightly off: `log(pow(2, 29), 2)` is more than 29.
+const HIGHEST_EXACT_POWER_OF_TWO: u32 = 28;
+/// Far more than the share by which two ways of working out a logarithm can differ.
+const LOG_TOLERANCE: f64 = 1e-9;
 
 fn numbers(values: &[Value]) -> Evaluated<Vec<Number>> {
     values.iter().map(Value::to_number).collect()
@@ -34,6 +38,40 @@ pub fn power(args: &[Value]) -> Evaluated {
     };
     let power = whole_power().ok_or(Failure::Unsure("a power that is not a small whole number"))?;
     Ok(Number::exact(power as f64)?.into())
+}
+
+/// The engine divides two `f64` logarithms, whose last bits depend on its processor. Only a few results are exact.
+pub fn log(args: &[Value]) -> Evaluated {
+    let (number, base) = log_arguments(args)?;
+    let exact_power_of_two = (0..=HIGHEST_EXACT_POWER_OF_TWO).find(|power| f64::from(1 << power) == number);
+    let result = match exact_power_of_two {
+        Some(power) if base == 2.0 => f64::from(power),
+        Some(0) if base > 1.0 => 0.0,
+        _ if number == base => 1.0,
+        _ => return Err(Failure::Unsure("a logarithm that needs the engine's own rounding")),
+    };
+    Ok(Number::exact(result)?.into())
+}
+
+/// `ceil(log(…))` or `floor(log(…))`. The last bits of the logarithm matter only close to a whole number.
+pub fn rounded_log(args: &[Value], direction: fn(f64) -> f64) -> Evaluated {
+    let (number, base) = log_arguments(args)?;
+    let estimate = number.log(base);
+    if (estimate - estimate.round()).abs() <= estimate.abs() * LOG_TOLERANCE {
+        return log(args);
+    }
+    // Adding zero turns a negative zero into a plain one.
+    Ok(Number::exact(direction(estimate) + 0.0)?.into())
+}
+
+fn log_arguments(args: &[Value]) -> Evaluated<(f64, f64)> {
+    let [number, base] = exactly(args)?;
+    let (number, base) = (number.to_number()?.float(), base.to_number()?.float());
+    // Some of these give an infinity, and others fail.
+    if number <= 0.0 || base <= 0.0 || base == 1.0 {
+        return Err(Failure::Unsure("a logarithm that is not defined"));
+    }
+    Ok((number, base))
 }
 
 pub fn parse_int(args: &[Value]) -> Evaluated {

@@ -1,8 +1,15 @@
 //! The table of the functions whose result depends on their arguments alone.
 
 use super::args::only;
-use super::{collection, encoding, format, network, numeric, path, recent, string, yaml};
+use super::{
+    collection, encoding, format, format_date, hash, network, numeric, path, recent, string, timestamp, yaml,
+    yaml_encode,
+};
 use crate::eval::value::{Evaluated, Type, Value, convert};
+
+/// The interpreter calls these in place of the two functions, since the rounded result is known more often.
+pub const CEIL_OF_LOG: &str = "ceil(log())";
+pub const FLOOR_OF_LOG: &str = "floor(log())";
 
 pub type Run = fn(&[Value]) -> Evaluated;
 
@@ -77,6 +84,9 @@ pub fn signature(name: &str) -> Option<(Run, Reach, Returns)> {
         "abs" => (|args| Ok(only(args)?.to_number()?.absolute().into()), Deep, Number),
         "ceil" => (|args| numeric::round(args, f64::ceil), Deep, Number),
         "floor" => (|args| numeric::round(args, f64::floor), Deep, Number),
+        "log" => (numeric::log, Deep, Number),
+        CEIL_OF_LOG => (|args| numeric::rounded_log(args, f64::ceil), Deep, Number),
+        FLOOR_OF_LOG => (|args| numeric::rounded_log(args, f64::floor), Deep, Number),
         "max" => (|args| numeric::extreme(args, |a, b| a > b), Deep, Number),
         "min" => (|args| numeric::extreme(args, |a, b| a < b), Deep, Number),
         "parseint" => (numeric::parse_int, Deep, Number),
@@ -114,16 +124,27 @@ pub fn signature(name: &str) -> Option<(Run, Reach, Returns)> {
         "csvdecode" => (|args| recent::decoded("CSV", args, encoding::csv_decode), Deep, List),
         "jsondecode" => (|args| recent::decoded("JSON", args, encoding::json_decode), Deep, Anything),
         "jsonencode" => (|args| Ok(encoding::json(only(args)?)?.into()), Deep, Text),
-        "md5" => (encoding::digest::<md5::Md5>, Deep, Text),
-        "sha1" => (encoding::digest::<sha1::Sha1>, Deep, Text),
-        "sha256" => (encoding::digest::<sha2::Sha256>, Deep, Text),
-        "sha512" => (encoding::digest::<sha2::Sha512>, Deep, Text),
+        "urldecode" => (encoding::url_decode, Deep, Text),
         "urlencode" => (encoding::url_encode, Deep, Text),
         "yamldecode" => (|args| recent::decoded("YAML", args, yaml::decode), Deep, Anything),
+        "yamlencode" => (yaml_encode::encode, Deep, Text),
+
+        "base64sha256" => (|args| hash::of_text(args, hash::base64::<sha2::Sha256>), Deep, Text),
+        "base64sha512" => (|args| hash::of_text(args, hash::base64::<sha2::Sha512>), Deep, Text),
+        "md5" => (|args| hash::of_text(args, hash::hex::<md5::Md5>), Deep, Text),
+        "sha1" => (|args| hash::of_text(args, hash::hex::<sha1::Sha1>), Deep, Text),
+        "sha256" => (|args| hash::of_text(args, hash::hex::<sha2::Sha256>), Deep, Text),
+        "sha512" => (|args| hash::of_text(args, hash::hex::<sha2::Sha512>), Deep, Text),
+        "uuidv5" => (hash::uuid_v5, Deep, Text),
+
+        "formatdate" => (format_date::format_date, Deep, Text),
+        "timeadd" => (timestamp::add, Deep, Text),
+        "timecmp" => (timestamp::compare, Deep, Number),
 
         "basename" => (path::base_name, Deep, Text),
         "dirname" => (path::dir_name, Deep, Text),
 
+        "cidrcontains" => (network::contains, Deep, Bool),
         "cidrhost" => (network::host, Deep, Text),
         "cidrnetmask" => (network::netmask, Deep, Text),
         "cidrsubnet" => (network::subnet, Deep, Text),

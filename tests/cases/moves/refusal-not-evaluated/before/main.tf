@@ -3,6 +3,6 @@ locals {
 }
 
 resource "terraform_data" "user" {
-  for_each = { for user in local.users : uuidv5("dns", user) => user }
+  for_each = { for user in local.users : base64gzip(user) => user }
   input    = each.value
 }
