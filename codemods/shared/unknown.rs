@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use crate::change::{Assumptions, Code, Decided, Refusal};
-use crate::eval::value::Cause;
+use crate::eval::value::{Cause, NoCopy};
 use crate::instance::Instance;
 use crate::model::state::EXPORT_COMMAND;
 use crate::model::workspace::{Deployment, DeploymentKind, Replacement};
@@ -83,13 +83,9 @@ fn explain(cx: &Context<'_>, deployment: Option<&Deployment>, cause: &Cause) -> 
             let next = "mend that file, or declare the root's deployments in `.tfcodemod.toml`";
             (Code::UnreadableInput, format!("{file}, which could not be evaluated"), next.to_owned())
         }
-        Cause::RemoteModule(address) => {
-            let next = "count a list that the configuration holds, such as the one given to that module, and run again";
-            (
-                Code::RemoteModule,
-                format!("an output of {address}, whose source is elsewhere and may give values only after apply"),
-                next.to_owned(),
-            )
+        Cause::RemoteModule(address, why) => {
+            let (clause, next) = explain_no_copy(*why);
+            (Code::RemoteModule, format!("an output of {address}, {clause}"), next.to_owned())
         }
         Cause::Resource(address) | Cause::Apply(address) => {
             let next = "give each item a name that the configuration holds, to serve as its key, and run again";
@@ -99,6 +95,26 @@ fn explain(cx: &Context<'_>, deployment: Option<&Deployment>, cause: &Cause) -> 
                 next.to_owned(),
             )
         }
+    }
+}
+
+/// What is wrong with a remote module's installed copy, and the next step.
+fn explain_no_copy(why: NoCopy) -> (&'static str, &'static str) {
+    let install = "run `terraform init` or `terraform get` in each root that uses it, and run again";
+    let install_anew = "run `terraform get -update` in each root that uses it, and run again";
+    match why {
+        NoCopy::Missing => ("which is not installed", install),
+        NoCopy::Stale => ("whose installed copy is stale: it is not of the call's `source` and `version`", install),
+        NoCopy::Broken => ("whose installed copy is incomplete or cannot be parsed", install_anew),
+        NoCopy::Differs => ("whose installed copies differ from one root to another", install_anew),
+        NoCopy::Computed => (
+            "whose `source` or `version` is computed",
+            "write both as plain strings, run `terraform init`, and run again",
+        ),
+        NoCopy::Unpinned => (
+            "of which callers elsewhere may install another version",
+            "give the call an exact `version` or `ref`, run `terraform init`, and run again",
+        ),
     }
 }
 

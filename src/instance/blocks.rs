@@ -6,7 +6,7 @@ use super::repetition::Repetition;
 use crate::base::address::{BlockAddr, Key, ResourceMode, position_in};
 use crate::base::limits::Fuel;
 use crate::base::source::Word;
-use crate::eval::value::{Cause, Marks, Type, Value, marks_by_name};
+use crate::eval::value::{Cause, Marks, NoCopy, Type, Value, marks_by_name};
 use crate::model::module::{Decl, Module, Name};
 use crate::syntax::{Attribute, Expr};
 use std::rc::Rc;
@@ -106,7 +106,8 @@ impl Evaluator<'_> {
     /// One instance of a module call: an object of its outputs.
     fn outputs(&self, instance: &Rc<Instance>, block: &BlockAddr, repetition: &Repetition) -> Value {
         let Some(child) = self.child(instance, block, repetition) else {
-            return Value::unknown(Cause::RemoteModule(block.to_string().into()))
+            let why = self.callee(instance, block).err().unwrap_or(NoCopy::Missing);
+            return Value::unknown(Cause::RemoteModule(block.to_string().into(), why))
                 .identified_by(identity(instance, block, repetition));
         };
         let module = self.workspace.module(child.module);

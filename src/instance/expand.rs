@@ -4,9 +4,9 @@ use super::evaluator::{Evaluator, Origin};
 use super::module_instance::{CalledBy, Instance};
 use super::repetition::{Expansion, RepeatedBy, Repetition};
 use crate::base::address::BlockAddr;
-use crate::eval::value::{Cause, Marks, Value};
+use crate::eval::value::{Cause, Marks, NoCopy, Value};
 use crate::model::module::{Decl, MAX_ALIASES, Module};
-use crate::model::workspace::Call;
+use crate::model::workspace::{Call, ModuleId};
 use crate::syntax::{Expr, ExprKind};
 use std::rc::Rc;
 
@@ -45,8 +45,7 @@ impl Evaluator<'_> {
     /// One instance of the module that `block` calls. Returns `None` if that module is not loaded or is in a circle of
     /// calls, or if the budget is used up.
     pub fn child(&self, parent: &Rc<Instance>, block: &BlockAddr, repetition: &Repetition) -> Option<Rc<Instance>> {
-        let module =
-            self.workspace.callee(parent.module, block).filter(|callee| !self.workspace.is_in_circle(*callee))?;
+        let module = self.callee(parent, block).ok().filter(|callee| !self.workspace.is_in_circle(*callee))?;
         self.work.spend(1).ok()?;
         let actual = self.expand(parent, block);
         // A `count` that only switches the call on or off gives index 0 whatever its inputs are, so their marks say
@@ -75,6 +74,19 @@ impl Evaluator<'_> {
                 ..self.new_instance(module, parent.deployment)
             }
         }))
+    }
+
+    /// The module that `block` calls: one of the user's own, or an installed copy.
+    ///
+    /// An unpinned copy shows only what a deployment that we saw gets. Any other instance does not see it, so no module
+    /// determines a list that comes from it, and the moves get a guard.
+    pub fn callee(&self, parent: &Instance, block: &BlockAddr) -> Result<ModuleId, NoCopy> {
+        if let Some(own) = self.workspace.callee(parent.module, block) {
+            return Ok(own);
+        }
+        let copy = self.workspace.installed_callee(parent.module, block)?;
+        let is_seen = parent.probe.is_none() && self.deployment_of(parent).is_some_and(|own| !own.is_stand_in());
+        if self.workspace.is_unpinned(copy) && !is_seen { Err(NoCopy::Unpinned) } else { Ok(copy) }
     }
 
     /// Whether the block's `lifecycle { enabled = … }` is surely false.

@@ -45,7 +45,8 @@ impl Evaluator<'_> {
             Name::Local(_) => decl.local_value().map_or_else(without_value, |expr| self.value(instance, expr)),
             Name::Output(_) | Name::Provider(_) => {
                 let value = decl.value("value").map_or_else(without_value, |expr| self.value(instance, expr));
-                self.with_declared_type(instance, &value, decl).marked(declared_marks(decl))
+                let doubt = if self.workspace.is_unpinned(instance.module) { Marks::UNPINNED } else { Marks::empty() };
+                self.with_declared_type(instance, &value, decl).marked(declared_marks(decl) | doubt)
             }
         }
     }

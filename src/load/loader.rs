@@ -7,7 +7,8 @@ use super::discover::{
     Callers, Dirs, Folder, Folders, PathArgument, Scan, drop_link_pools, needed_modules, partition, read_folder,
 };
 use super::environment::Environment;
-use super::modules::{Installed, ModuleParser, TestFiles};
+use super::installed::{Installed, link_installed_modules};
+use super::modules::{ModuleParser, TestFiles};
 use super::name_check::check_names;
 use super::progress::Progress;
 use super::request::{Request, STDIN_PATH};
@@ -139,6 +140,9 @@ impl<'a> Loader<'a> {
                 installed.add_calls(&mut workspace, root);
             }
             let mut problems = add_deployments(&index, &mut workspace).map_err(fatal)?;
+            if self.only_root().is_none() {
+                link_installed_modules(files, self.environment, &mut workspace);
+            }
             let selection = selector.selection(&workspace, &selected);
             check_names(request, &workspace, &selection)?;
             unused_keys.look_in(&workspace);

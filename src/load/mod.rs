@@ -3,6 +3,7 @@
 //!
 //! [`Loader`] shows the steps in order: `discover` finds the folders, `config` and `selection` say what may change,
 //! `modules` parses them, and `deployments` finds the inputs of each root, with the help of `terragrunt`.
+//! `installed` adds the remote modules that `init` has fetched.
 
 mod batch;
 mod config;
@@ -11,6 +12,7 @@ mod deployments;
 mod discover;
 mod environment;
 mod ignore_rules;
+mod installed;
 mod loader;
 mod modules;
 mod name_check;

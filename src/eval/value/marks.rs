@@ -19,6 +19,8 @@ bitflags::bitflags! {
         const FROM_STATE = 1 << 5;
         /// Goes with `SENSITIVE` on an unknown value of which the engine marks only some parts.
         const SECRET_INSIDE = 1 << 6;
+        /// From an installed module of which the next `init` may install another version.
+        const UNPINNED = 1 << 7;
     }
 }
 

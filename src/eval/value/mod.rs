@@ -20,7 +20,7 @@ mod types;
 mod unify;
 mod unknown;
 
-pub use cause::Cause;
+pub use cause::{Cause, NoCopy};
 pub use convert::{convert, has_bare_null};
 pub use data::{Data, Entries, Evaluated, Field, MapKind, SeqKind, Type, Value};
 pub use failure::Failure;

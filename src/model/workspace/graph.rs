@@ -4,6 +4,7 @@ use super::deployment::Deployment;
 use super::ids::{Call, DeploymentId, ModuleId};
 use crate::base::address::BlockAddr;
 use crate::base::source::{FileId, Sources};
+use crate::eval::value::NoCopy;
 use crate::model::module::Module;
 use foldhash::{HashMap, HashMapExt};
 use std::collections::BTreeMap;
@@ -25,16 +26,28 @@ pub struct Workspace {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Graph {
     /// Indexed by `ModuleId`.
-    nodes: Vec<Node>,
+    pub nodes: Vec<Node>,
     by_dir: HashMap<OsString, ModuleId>,
     /// Indexed by `DeploymentId`.
     deployments: Vec<Deployment>,
+    /// Their ids follow those of `Workspace::modules`.
+    pub installed: Vec<InstalledModule>,
+}
+
+/// A copy of a remote module, or of a module within one.
+#[derive(Clone, Debug)]
+pub struct InstalledModule {
+    pub(super) module: Arc<Module>,
+    /// Whether its call names one version, so that every deployment installs this text.
+    pub is_pinned: bool,
 }
 
 /// One module's place in the graph.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Node {
     callees: BTreeMap<BlockAddr, ModuleId>,
+    /// For the calls that have no callee: the installed copy, or why none is read.
+    pub copies: BTreeMap<BlockAddr, Result<ModuleId, NoCopy>>,
     callers: Vec<Call>,
     deployments: Vec<DeploymentId>,
     /// The module's position in an order that puts callers before their callees. It has none if modules call each
@@ -51,7 +64,7 @@ impl Workspace {
         let graph = Graph {
             nodes: Vec::with_capacity(modules.len()),
             by_dir: HashMap::with_capacity(modules.len()),
-            deployments: Vec::new(),
+            ..Graph::default()
         };
         Self {
             modules: Vec::with_capacity(modules.len()),
@@ -97,15 +110,24 @@ impl Workspace {
         self.graph.by_dir.get(dir.as_os_str()).copied()
     }
 
+    /// The modules of the user's own, without the installed ones.
     pub fn ids(&self) -> impl Iterator<Item = ModuleId> + use<> {
         (0..self.modules.len()).map(ModuleId)
     }
 
     pub fn module(&self, id: ModuleId) -> &Module {
-        &self.modules[id.0]
+        match self.as_installed(id) {
+            Some(installed) => &installed.module,
+            None => &self.modules[id.0],
+        }
     }
 
-    /// The module that a `module` block calls, if it is loaded.
+    /// Returns `None` for a module of the user's own.
+    pub fn as_installed(&self, id: ModuleId) -> Option<&InstalledModule> {
+        self.graph.installed.get(id.0.checked_sub(self.modules.len())?)
+    }
+
+    /// The module that a `module` block calls, if it is loaded. See also [`installed_callee`](Self::installed_callee).
     pub fn callee(&self, caller: ModuleId, block: &BlockAddr) -> Option<ModuleId> {
         self.node(caller).callees.get(block).copied()
     }

@@ -3,6 +3,7 @@
 mod deployment;
 mod graph;
 mod ids;
+mod installed;
 mod new_texts;
 mod overlay;
 mod routes;

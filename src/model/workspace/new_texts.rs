@@ -12,11 +12,14 @@ impl Workspace {
     /// Parses `modules` again, taking each configuration file's text from `texts` if its [`SourceFile::path`] is there.
     /// Any other configuration file that `texts` has in one of their folders is added as a new file.
     ///
-    /// All ids, calls, deployments, test files and version files stay as they are. Modules that are not listed are
+    /// All ids, calls, deployments, test files, version files and installed modules stay as they are. Modules that are not listed are
     /// left empty, so list whole [`groups`](Self::groups). Fails if a text does not parse.
     pub fn with_new_texts(&self, modules: &[ModuleId], texts: &BTreeMap<PathBuf, String>) -> Result<Self, Problem> {
         let emptied = self.modules.iter().map(|module| Module::empty(module.dir.clone()));
         let mut edited = Self { modules: emptied.collect(), graph: Arc::clone(&self.graph), ..Self::default() };
+        for source in self.graph.installed.iter().flat_map(|installed| installed.module.sources()) {
+            edited.sources.insert(source);
+        }
         let mut unused_ids = (self.sources.first_unused_id().0..).map(FileId);
         for &id in modules {
             let old = self.module(id);

@@ -12,7 +12,7 @@ use crate::codemods::rekey::moves::placement::{Home, MoveRequest, place};
 use crate::codemods::shared::switch::Switch;
 use crate::codemods::shared::{Context, Job};
 use crate::edit::Hcl;
-use crate::eval::value::Value;
+use crate::eval::value::{Marks, Value};
 use crate::instance::{Instance, ProbeInputs};
 use crate::model::workspace::{Call, DeploymentKind, ModuleId};
 use crate::moves::{EarlierGuards, MovedGuard, Protects};
@@ -161,7 +161,7 @@ fn guard_in<'a>(
     without_moves: &BTreeSet<usize>,
 ) -> Result<Option<MovedGuard>, CannotGuard> {
     let holder = calls.first().map_or(cx.id, |call| call.caller);
-    if !is_needed(cx, holder, holders) {
+    if !is_needed(cx, holder, holders) && !is_needed_for_an_unpinned_module(cx, holder, keys, calls, holders) {
         return Ok(None);
     }
     let seen = Seen::gather(cx, keys, calls, holders, without_moves);
@@ -204,11 +204,29 @@ fn find_condition(seen: &Seen<'_, '_>) -> Option<Check> {
 
 /// Declaring a root's deployments says that it has no others, so that there is nothing for a guard to stop.
 fn is_needed(cx: &Context<'_>, holder: ModuleId, holders: &[Rc<Instance>]) -> bool {
-    let settings = cx.run.selection.modules.get(&holder).map_or(cx.settings, AsRef::as_ref);
     let may_have_unseen_peers = |own: &Rc<Instance>| {
         cx.is_in_deployment(own, |deployment| !deployment.is_declared && !deployment.is_stand_in())
     };
-    settings.writes_guards && holders.iter().any(may_have_unseen_peers)
+    writes_guards(cx, holder) && holders.iter().any(may_have_unseen_peers)
+}
+
+/// Even a declared deployment may install another version of a module than the one that we read.
+fn is_needed_for_an_unpinned_module(
+    cx: &Context<'_>,
+    holder: ModuleId,
+    keys: &GuardedKeys<'_, '_>,
+    calls: &[Call],
+    holders: &[Rc<Instance>],
+) -> bool {
+    let rests_on_one = |own: Rc<Instance>| {
+        let of_list = keys.list.map_or(Marks::empty(), |list| cx.eval.value(&own, list).deep_marks());
+        (of_list | own.path_marks).contains(Marks::UNPINNED)
+    };
+    writes_guards(cx, holder) && holders.iter().flat_map(|own| cx.eval.descend(Rc::clone(own), calls)).any(rests_on_one)
+}
+
+fn writes_guards(cx: &Context<'_>, holder: ModuleId) -> bool {
+    cx.run.selection.modules.get(&holder).map_or(cx.settings, AsRef::as_ref).writes_guards
 }
 
 fn ensure_can_hold_a_guard(cx: &Context<'_>, holder: ModuleId) -> Result<(), CannotGuard> {
