@@ -12,6 +12,7 @@ mod engine_versions;
 mod formats;
 mod generated;
 mod guard;
+mod installed;
 mod keys;
 mod limits;
 #[cfg(unix)]

@@ -4,6 +4,7 @@ mod blast;
 #[cfg(target_os = "linux")]
 mod faults;
 mod guard;
+mod installed;
 mod moves;
 mod scripts;
 mod terragrunt;
