@@ -1,11 +1,12 @@
 //! Counts that are computed from lengths, and the list that has one item for each of their instances.
 
 use super::indexed::{Lookup, list_behind};
-use super::lengths::{Lengths, is_length_of, is_within};
 use crate::base::address::BlockAddr;
 use crate::base::limits::Fuel;
 use crate::change::{Code, Decided, Refusal};
-use crate::codemods::rekey::recognise::{AssumedCount, CountEvidence, FirstItems, Pairs, Source};
+use crate::codemods::rekey::recognise::{
+    AssumedCount, CountEvidence, FirstItems, Lengths, Pairs, Source, is_length_of, is_within,
+};
 use crate::codemods::shared::Context;
 use crate::codemods::shared::switch::{Switch, is_off};
 use crate::eval::value::{Type, Value};

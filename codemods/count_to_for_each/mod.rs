@@ -2,13 +2,12 @@
 
 mod disguised;
 mod indexed;
-mod lengths;
 mod numbers;
 mod ordinals;
 mod switches;
 
 use super::api::{Codemod, Pass, Trigger};
-use super::rekey::recognise::{AssumedCount, CountEvidence, FirstItems, Iteration, Numbering, Source};
+use super::rekey::recognise::{AssumedCount, CountEvidence, FirstItems, Iteration, Lengths, Numbering, Source};
 use super::shared::conditions::{Fact, facts};
 use super::shared::switch::{Switch, is_switch};
 use super::shared::{Context, RepeatedBlock};
@@ -17,7 +16,6 @@ use crate::base::limits::Fuel;
 use crate::change::{Code, Decided, Labels, Refusal};
 use crate::syntax::Expr;
 use indexed::{lookups_in, reordered, unlisted};
-use lengths::Lengths;
 
 pub const CODEMOD: Codemod = Codemod {
     name: "count-to-for-each",

@@ -1,17 +1,21 @@
 //! Converting as much of each family as can be converted.
 
-use super::family_change::plan_family;
-use super::keys::key_lists;
+use super::family_change::{KeySource, plan_family};
+use super::keys::{key_given_for, key_lists, trace};
 use super::positions::RemovalCosts;
-use super::recognise::{Family, FamilyError, Recognised, Source, families, group};
+use super::recognise::{Family, FamilyError, Member, Recognised, Source, families, group};
 use crate::base::address::BlockAddr;
 use crate::change::{Change, Code, Finding, Outcome, Refusal};
 use crate::codemods::shared::{Context, RepeatedBlock, is_wanted};
 use foldhash::{HashMap, HashSet};
+use std::rc::Rc;
 
 /// The refusals that the keys of another list may avoid.
 const ABOUT_THE_KEYS: [Code; 5] =
     [Code::DeploymentsDisagree, Code::DuplicateKey, Code::NoKey, Code::UnknownUntilApply, Code::MoveConflict];
+
+/// The refusals that the names of the items may avoid.
+const ITEMS_ARE_UNKNOWN: [Code; 3] = [Code::UnknownUntilApply, Code::NeedsState, Code::RemoteModule];
 
 pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &mut Outcome) {
     for (block, refusal) in refused_with_followers(&recognised) {
@@ -38,7 +42,7 @@ pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &
 
 /// Converts the family, or refuses some of it and returns the rest, which is to be planned again.
 fn convert_family<'a>(cx: &Context<'a>, mut family: Family<'a>, outcome: &mut Outcome) -> Vec<Family<'a>> {
-    let refused = match ensure_no_orphans(&family).and_then(|()| plan_with_each_key_list(cx, &family)) {
+    let refused = match ensure_no_orphans(&family).and_then(|()| plan_with_any_key(cx, &family)) {
         Ok(change) => {
             outcome.changes.push(change);
             return Vec::new();
@@ -64,11 +68,37 @@ fn convert_family<'a>(cx: &Context<'a>, mut family: Family<'a>, outcome: &mut Ou
     families(cx, family.lists)
 }
 
+/// The items give the keys where they are known, and else where they come from does.
+fn plan_with_any_key<'a>(cx: &Context<'a>, family: &Family<'a>) -> Result<Change, FamilyError<'a>> {
+    let mut refused = match plan_with_each_key_list(cx, family) {
+        Ok(change) => return Ok(change),
+        Err(FamilyError(refused)) => refused,
+    };
+    let [counted] = &family.lists[..] else { return Err(FamilyError(refused)) };
+    let blocks: Vec<&BlockAddr> = counted.members().iter().map(Member::address).collect();
+    let may_have_names = refused.iter().all(|(_, refusal)| ITEMS_ARE_UNKNOWN.contains(&refusal.code))
+        && counted.members().iter().all(Member::has_count)
+        && !counted.is_walked_as_a_map
+        && key_given_for(cx, &blocks).is_none();
+    if may_have_names {
+        match trace(cx, counted.collection) {
+            Ok(traced) => return plan_family(cx, family, &KeySource::Origin(Rc::new(traced))),
+            Err(Some(advice)) => {
+                for (_, refusal) in &mut refused {
+                    *refusal = refusal.clone().or_else_try(&advice);
+                }
+            }
+            Err(None) => {}
+        }
+    }
+    Err(FamilyError(refused))
+}
+
 /// The first change that one of the lists gives. Without any, it is the refusal that leaves most members.
 fn plan_with_each_key_list<'a>(cx: &Context<'a>, family: &Family<'a>) -> Result<Change, FamilyError<'a>> {
     let mut first = None;
     for key_list in key_lists(cx, family) {
-        let refused = match plan_family(cx, family, key_list) {
+        let refused = match plan_family(cx, family, &KeySource::ItemsOf(key_list)) {
             Ok(change) => return Ok(change),
             Err(FamilyError(refused)) => refused,
         };

@@ -46,6 +46,7 @@ pub fn findings<'a>(
     for (((list, member), shifts), rewrite) in family.members().zip(&mut shifts).zip(rewrites) {
         let mut finding = converted(member, &plans[list]);
         finding.follows.extend(rewrite.follows.iter().map(|block| (cx.id, block.clone())));
+        finding.follows.extend(plans[list].traced.iter().flat_map(|traced| traced.follows.clone()));
         if FirstItems::of(family.lists[list].collection).is_some_and(|own| own.one_for_all(cx.module).is_some()) {
             finding.notes.push("while one instance serves all items, it has the key of the first".to_owned());
         }
@@ -111,7 +112,7 @@ fn lists_in_step<'a>(
 fn converted(member: &Member<'_>, plan: &KeyPlan<'_>) -> Finding {
     let what =
         if member.has_count() { "`count` becomes `for_each`, keyed by" } else { "its position keys give way to" };
-    let message = format!("{what} {}", plan.keying().describe());
+    let message = format!("{what} {}", plan.describe_key());
     let mut finding = Finding::fixed(&member.block.subject, Code::Converted, message);
     finding.key_reason = Some(plan.choice.reason.clone());
     finding.deployments = plan.samples.iter().filter_map(|sample| sample.module_instance.deployment).collect();

@@ -1,10 +1,10 @@
 //! One family's way through the stages: from its keys, through its edits, to its moves.
 
 use super::cure;
-use super::keys::{check_member, plans_keyed_by};
+use super::keys::{KeyPlan, Traced, check_member, plans_keyed_by};
 use super::moves::{SharedGuards, move_member};
-use super::recognise::{Family, FamilyError, Member};
-use super::rewrite::{ForEachWriter, NewLocals, rewrite_blocks, unused_locals};
+use super::recognise::{CountEvidence, Family, FamilyError, Member};
+use super::rewrite::{ForEachWriter, NewLocals, remove_unused_count, rewrite_blocks, unused_locals};
 use crate::base::limits::MAX_SWITCHES;
 use crate::base::wording::listed;
 use crate::change::{Change, Code, Decided, Finding, Refusal};
@@ -13,20 +13,40 @@ use crate::edit::Removed;
 use crate::model::settings::Positions;
 use crate::syntax::Expr;
 use semver::Version;
+use std::rc::Rc;
 
 const FOR_EACH_ON_RESOURCES: Version = Version::new(0, 12, 6);
 const FOR_EACH_ON_MODULES: Version = Version::new(0, 13, 0);
 
-/// The items of `key_list` give the keys.
-pub fn plan_family<'a>(cx: &Context<'a>, family: &Family<'a>, key_list: &'a Expr) -> Result<Change, FamilyError<'a>> {
+/// What gives a family its keys.
+pub enum KeySource<'a> {
+    ItemsOf(&'a Expr),
+    /// The names of the items, for a family of one list.
+    Origin(Rc<Traced<'a>>),
+}
+
+pub fn plan_family<'a>(cx: &Context<'a>, family: &Family<'a>, keys: &KeySource<'a>) -> Result<Change, FamilyError<'a>> {
     family.try_each(|_, member| ensure_convertible(cx, member))?;
-    let plans = plans_keyed_by(cx, family, key_list).map_err(|refusal| family.refusing_all(&refusal))?;
+    let plans = match keys {
+        KeySource::ItemsOf(list) => plans_keyed_by(cx, family, list),
+        KeySource::Origin(traced) => family.lists.iter().map(|counted| KeyPlan::named(cx, counted, traced)).collect(),
+    };
+    let plans = plans.map_err(|refusal| family.refusing_all(&refusal))?;
 
     let locals = NewLocals::default();
-    let writer = |(counted, plan)| ForEachWriter { cx, family, counted, plan, locals: &locals };
-    let writers: Vec<ForEachWriter<'_, 'a>> = family.lists.iter().zip(&plans).map(writer).collect();
+    let writer = |(counted, plan)| ForEachWriter { cx, family, counted, plan, locals: &locals, named: None };
+    let mut writers: Vec<ForEachWriter<'_, 'a>> = family.lists.iter().zip(&plans).map(writer).collect();
     let rewrites = rewrite_blocks(cx, family, &writers)?;
     let findings = cure::findings(cx, family, &plans, &rewrites);
+    let named = match (keys, writers.first()) {
+        (KeySource::Origin(traced), Some(writer)) => {
+            Some(writer.name_the_list(&traced.origin, &rewrites).map_err(|refusal| family.refusing_all(&refusal))?)
+        }
+        _ => None,
+    };
+    for writer in &mut writers {
+        writer.named = named.as_ref();
+    }
 
     // What the new `for_each` leaves out needs no edit. It is written again below, once the references have their locals.
     let drafts = family.try_each_with(rewrites.iter().zip(&findings), |list, member, (rewrite, finding)| {
@@ -42,6 +62,7 @@ pub fn plan_family<'a>(cx: &Context<'a>, family: &Family<'a>, key_list: &'a Expr
         let (plan, mut edits) = (&plans[list], rewrite.edits);
         edits.extend(writers[list].for_each(member, rewrite.each_value)?);
         edits.extend(locals.edit_above(cx, &member.block).into_iter().chain(references));
+        edits.extend(named.iter().flat_map(|named| named.edits.clone()));
         let mut assumptions = plan.assumptions.clone();
         check_member(cx, &family.lists[list], plan, member, &mut assumptions)?;
         let placed = move_member(cx, plan, member, &rewrite.pinned, &guards[list], &mut assumptions)?;
@@ -61,8 +82,18 @@ pub fn plan_family<'a>(cx: &Context<'a>, family: &Family<'a>, key_list: &'a Expr
         placed.record(cx);
     }
     locals.record(cx);
+    if let Some(named) = &named {
+        named.record(cx);
+    }
     if let Some(first) = whole.findings.first_mut() {
+        first.notes.extend(named.iter().flat_map(|named| named.notes.clone()));
         first.notes.extend(unused_locals(cx, &whole.edits));
+    }
+    for (_, member) in family.members() {
+        if let Some(assumed) = member.iteration.assumed_count.filter(|own| own.evidence == CountEvidence::PassedBeside)
+        {
+            remove_unused_count(cx, &member.block.subject, assumed.count, &mut whole);
+        }
     }
     Ok(whole)
 }

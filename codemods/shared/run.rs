@@ -64,6 +64,8 @@ pub struct Memory {
     pub moves_compared: Cell<usize>,
     /// The same, after the moves on which deployments agree are merged.
     pub moves_placed: Cell<usize>,
+    /// The new text of each declaration whose list has been given names, since several changes may share one.
+    pub named_lists: RefCell<HashMap<Span, String>>,
     pub(super) engine_bounds: EngineBounds,
     pub(super) built: Arena<Expr>,
 }

@@ -1,20 +1,19 @@
 //! `for_each = toset(other[*].id)` cannot plan until `other` exists, so it takes the keys of `other` in its place.
 
+use super::old_keys::keep_old_keys;
 use crate::base::address::{BlockAddr, Key, ResourceMode, Step};
 use crate::base::provider_facts::GENERATED_IDS;
 use crate::change::{Assumptions, Change, Code, Decided, Finding, Refusal};
 use crate::codemods::rekey::moves::{Home, KeyPairs, MoveRequest, Placed, guard_here, place};
 use crate::codemods::rekey::recognise::{projection_of_block, steps_text};
-use crate::codemods::rekey::rewrite::{AllInstances, ensure_no_test_refers_to, filter_test, with_old_type};
+use crate::codemods::rekey::rewrite::filter_test;
 use crate::codemods::shared::switch::{Switch, peel_switches};
 use crate::codemods::shared::unknown::skip_or_refuse;
-use crate::codemods::shared::{Context, RepeatedBlock, in_json_refusal, instance_name, one, replace};
+use crate::codemods::shared::{Context, RepeatedBlock, instance_name, one};
 use crate::edit::{Edit, Hcl, Loop};
 use crate::eval::index;
 use crate::eval::value::Value;
 use crate::instance::Instance;
-use crate::model::module::meta_reference;
-use crate::model::references::Use;
 use crate::model::state::EXPORT_COMMAND;
 use crate::moves::{MovedGuard, TABLE_LOCAL};
 use crate::syntax::{Expr, ExprKind, For};
@@ -133,57 +132,10 @@ fn edits<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, chain: &Chain<'a>) -> 
         Form::List | Form::Set => (id.clone(), "each.value".into()),
     };
 
+    let by_old_key = || over_parent.clone().map(id.clone(), Hcl::name(address).index(key));
     let mut edits = vec![block.with_value(over_parent.clone().map(key, value))];
-    for place in
-        cx.uses.repetition_in(address).iter().filter(|place| meta_reference(place.node) == Some(("each", "key")))
-    {
-        ensure_evaluated(place)?;
-        edits.push(old_key.clone().replacing(place.node.span));
-    }
-    ensure_no_test_refers_to(cx, address)?;
-    for reference in cx.uses.of_block(address) {
-        let is_whole_address = reference.is_address() && reference.next_step().is_none();
-        if is_whole_address || reference.passed_to("length").is_some() {
-            continue;
-        }
-        ensure_rewritable(cx, address, chain, reference)?;
-        let rebuilt = over_parent.clone().map(id.clone(), Hcl::name(address).index(key));
-        let all = AllInstances { block: address, rebuilt, steps: None, is_keyed: true, is_never_empty: false };
-        edits.extend(replace(cx, reference, with_old_type(cx, all, reference)?));
-    }
+    edits.extend(keep_old_keys(cx, address, &format!("ids of {}", chain.parent), &old_key, &by_old_key)?);
     Ok(edits)
-}
-
-fn ensure_rewritable(cx: &Context<'_>, block: &BlockAddr, chain: &Chain<'_>, reference: &Use<'_>) -> Decided<()> {
-    ensure_evaluated(reference)?;
-    if reference.is_in("for_each")
-        && let Some(dependent) = reference.owner()
-    {
-        let parent = &chain.parent;
-        let why = format!(
-            "its keys are ids of {parent}, so a new environment cannot plan, and {dependent} takes its own keys from them"
-        );
-        let next = format!("write the `for_each` of {dependent} over the ids of {parent} too, and run again");
-        return Err(Refusal::new(Code::FixedReference, why, next).at(reference.span()));
-    }
-    if cx.would_close_cycle(block, reference) {
-        let why = "a reference would have to wait for the whole module, which may close a cycle";
-        return Err(
-            Refusal::new(Code::DependencyCycle, why, "rework that reference, and run again").at(reference.span())
-        );
-    }
-    Ok(())
-}
-
-fn ensure_evaluated(place: &Use<'_>) -> Decided<()> {
-    if place.file.dialect.is_json {
-        return Err(in_json_refusal(place));
-    }
-    if place.is_address() || place.runs_on_destroy() {
-        let why = "an address or a destroy-time provisioner relies on its keys being ids";
-        return Err(Refusal::new(Code::FixedReference, why, "rework that use, and run again").at(place.span()));
-    }
-    Ok(())
 }
 
 /// The moves name the ids of the states that we saw, and any other deployment has others.

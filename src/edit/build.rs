@@ -59,6 +59,17 @@ impl Hcl {
         Self::operand(text.then("\""))
     }
 
+    /// `[a, b]`
+    pub fn tuple(items: impl IntoIterator<Item = Self>) -> Self {
+        let items = items.into_iter().map(Text::from).reduce(|all, item| all.then(", ").then(item));
+        Self::operand(Text::from("[").then(items.unwrap_or_default()).then("]"))
+    }
+
+    /// `"start${value}"`, where `start` needs no escapes.
+    pub fn after_text(start: &str, value: Self) -> Self {
+        Self::operand(Text::from(format!("\"{start}${{")).then(value).then("}\""))
+    }
+
     /// `condition ? then : otherwise`
     pub fn conditional(condition: Self, then: Self, otherwise: Self) -> Self {
         let [condition, then, otherwise] = [condition, then, otherwise].map(Self::bracketed_if_conditional);

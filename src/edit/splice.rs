@@ -25,6 +25,12 @@ struct Rendered {
     comments: HashSet<usize>,
 }
 
+/// One of each of these edits, which all have the same span.
+fn distinct<'a>(edits: &[&'a Edit], sources: &Sources) -> Vec<&'a Edit> {
+    let mut seen = HashSet::default();
+    edits.iter().copied().filter(|edit| edits.len() == 1 || seen.insert(edit.text.plain(sources))).collect()
+}
+
 /// The edits of any number of changes, ready to apply.
 pub struct EditSet<'a> {
     sources: &'a Sources,
@@ -44,8 +50,8 @@ impl<'a> EditSet<'a> {
         }
         for edits in by_file.values_mut() {
             edits.sort_by_key(|edit| (edit.span.start, !edit.span.is_empty(), std::cmp::Reverse(edit.span.end)));
-            // Each module that links a file makes the same edits to it.
-            edits.dedup_by(|a, b| a.span == b.span && a.text.plain(sources) == b.text.plain(sources));
+            // Each module that links a file makes the same edits to it, and so do two changes that need one new output.
+            *edits = edits.chunk_by(|a, b| a.span == b.span).flat_map(|alike| distinct(alike, sources)).collect();
         }
         let mut by_end = by_file.clone();
         for edits in by_end.values_mut() {

@@ -7,6 +7,7 @@ use super::given_key::key_given_for;
 use super::item_reads::ListInUse;
 use super::keying::{Choice, KeyFlaw, Keying};
 use super::list_shape::{ListShape, is_indexed};
+use super::origins::{Origin, Site, Traced};
 use super::sample::{Need, Sample, items_of};
 use super::sample_policy::{accept_sample, ensure_some_list_is_seen, would_hide_a_repeat};
 use crate::change::{Assumptions, Code, Decided, Refusal};
@@ -14,12 +15,15 @@ use crate::codemods::rekey::recognise::{CountedList, sources_of};
 use crate::codemods::shared::unknown::{assume_defaults_are_deployed, refusal_for, skip_or_refuse};
 use crate::codemods::shared::{Context, ensure_few_items};
 use crate::eval::part_at;
-use crate::eval::value::{Marks, Type, Value};
+use crate::eval::value::{Cause, Marks, Type, Value};
 use crate::instance::Instance;
 use crate::model::settings::ChosenKey;
 use crate::syntax::{Expr, ExprKind};
 use foldhash::HashMap;
 use std::rc::Rc;
+
+/// The attribute that holds an item's name in a list that carries names.
+pub const NAME_FIELD: &str = "name";
 
 /// The refusals for a list that the engine knows when it plans, though we do not.
 const NOT_YET_KNOWN: [Code; 5] =
@@ -36,6 +40,9 @@ pub struct KeyPlan<'a> {
     /// The list whose items decide the moves, and how it gives the keys. For a list that is as long as the one whose
     /// keys it takes, that is the other one. Its own items then need no guard.
     pub keys_rest_on: (&'a Expr, Keying<'a>),
+    /// Set if the items are named by where they come from. `choice` then says how to read those names once the list
+    /// carries them.
+    pub traced: Option<Rc<Traced<'a>>>,
     /// The position in `samples` of each module instance.
     by_serial: HashMap<usize, usize>,
 }
@@ -87,7 +94,42 @@ impl<'a> KeyPlan<'a> {
             samples,
             choice,
             assumptions,
+            traced: None,
         })
+    }
+
+    /// The plan for a list whose items are unknown, but have names.
+    pub fn named(cx: &Context<'a>, counted: &CountedList<'a>, traced: &Rc<Traced<'a>>) -> Decided<Self> {
+        let mut assumptions = traced.assumptions.clone();
+        let (shape, mut samples) = take_samples(cx, counted, |_| Vec::new(), &mut assumptions)?;
+        for sample in &mut samples {
+            sample.keys = names_in(cx, &traced.origin, &sample.module_instance, sample.need, &mut assumptions)?;
+            if let Some(keys) = &sample.keys
+                && sample.value.as_items().is_none_or(|items| items.len() != keys.len())
+            {
+                let cause = sample.value.cause().cloned().unwrap_or(Cause::Unsupported("a list within it".into()));
+                return Err(refusal_for(cx, &sample.module_instance, "the list depends", &cause));
+            }
+        }
+        let keying = Keying::Fields(vec![vec![NAME_FIELD.to_owned()]]);
+        Ok(Self {
+            key_is_text: true,
+            keys_rest_on: (counted.collection, keying.clone()),
+            by_serial: samples.iter().map(|sample| sample.module_instance.serial).zip(0..).collect(),
+            shape,
+            samples,
+            choice: Choice::by_name(
+                keying,
+                "the items are not known before they are read or made, but where each comes from is",
+            ),
+            assumptions,
+            traced: Some(Rc::clone(traced)),
+        })
+    }
+
+    /// As in "keyed by the item itself".
+    pub fn describe_key(&self) -> String {
+        self.traced.as_ref().map_or_else(|| self.keying().describe(), |traced| traced.origin.describe())
     }
 
     pub fn keying(&self) -> &Keying<'a> {
@@ -98,6 +140,12 @@ impl<'a> KeyPlan<'a> {
     pub fn keys_at(&self, cx: &Context<'_>, module_instance: &Rc<Instance>) -> Option<Vec<String>> {
         if let Some(position) = self.by_serial.get(&module_instance.serial) {
             return self.samples[*position].keys.clone();
+        }
+        if let Some(traced) = &self.traced {
+            let (names, _) = traced.origin.names(cx, &Site::of(module_instance)).ok()?;
+            return Some(
+                Keying::Item.keys(cx, module_instance, &Vec::from_iter(names.into_iter().map(Value::from))).ok()?.0,
+            );
         }
         let (list, keying) = &self.keys_rest_on;
         let value = cx.eval.value(module_instance, list);
@@ -128,6 +176,44 @@ impl<'a> KeyPlan<'a> {
         let note = "the keys are read from the state, which is right unless the provider changed how they are spelled";
         if self.samples.iter().any(|sample| sample.is_from_state) { Some(note.to_owned()) } else { None }
     }
+}
+
+/// The names that the origin gives in one module instance. Returns `None` if that may do without them.
+pub fn names_in(
+    cx: &Context<'_>,
+    origin: &Origin<'_>,
+    module_instance: &Rc<Instance>,
+    need: Need,
+    assumptions: &mut Assumptions,
+) -> Decided<Option<Vec<String>>> {
+    let refusal = match origin.names(cx, &Site::of(module_instance)) {
+        Ok((names, marks)) => {
+            let items: Vec<Value> = names.iter().map(|name| Value::from(name.as_str()).marked(marks)).collect();
+            // A map would drop a repeated name in silence, so none may repeat even while the block is off.
+            let sample = KeySample { module_instance, items: &items, need: Need::Required, is_partial: false };
+            ensure_serves(cx, &Keying::Item, &[sample])?;
+            if marks.contains(Marks::UNCONFIRMED) {
+                assume_defaults_are_deployed(cx, module_instance, assumptions);
+            }
+            return Ok(Some(names));
+        }
+        Err(KeyFlaw::Secret) => return Err(sensitive_refusal("what names its items")),
+        Err(KeyFlaw::Unknown(cause)) if !cause.is_known_after_apply() && need != Need::Required => {
+            skip_or_refuse(
+                cx,
+                module_instance,
+                refusal_for(cx, module_instance, "the keys depend", &cause),
+                assumptions,
+            )?;
+            return Ok(None);
+        }
+        Err(KeyFlaw::Unknown(cause)) => refusal_for(cx, module_instance, "the keys depend", &cause),
+        Err(KeyFlaw::Unfit | KeyFlaw::Duplicate(_)) => {
+            let why = format!("some of its items have no name of their own in {}", cx.describe(module_instance));
+            Refusal::new(Code::NoKey, why, "give each item a name that the configuration holds, and run again")
+        }
+    };
+    Err(refusal)
 }
 
 /// What the list holds in each module instance.

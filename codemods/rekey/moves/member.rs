@@ -40,7 +40,7 @@ pub fn move_member<'a>(
     let keys = GuardedKeys {
         protects: Protects::Moves,
         switches: &member.switches,
-        list: if number.is_some() { None } else { Some(plan.keys_rest_on.0) },
+        list: if number.is_some() || plan.traced.is_some() { None } else { Some(plan.keys_rest_on.0) },
         key: KeyOf::Item(plan.keys_rest_on.1.clone()),
         accepts: Accepts::of_moves(cx),
         keys_at: &keys_at,

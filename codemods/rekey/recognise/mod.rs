@@ -6,6 +6,7 @@ mod family;
 mod grouping;
 mod in_step;
 mod iteration;
+mod lengths;
 mod list_sources;
 mod nested_loops;
 mod numbered_items;
@@ -17,6 +18,7 @@ pub use family::{Family, FamilyError, families, instance_read_in_step, shared_in
 pub use grouping::group;
 pub use in_step::{Relation, may_wrap_around, relation};
 pub use iteration::{AssumedCount, CountEvidence, Iteration, Numbering, Recognised, Source};
+pub use lengths::{Lengths, is_length_of, is_within};
 pub use list_sources::{ListReaders, item_for_item_source, sources_of};
 pub use nested_loops::inner_loop;
 pub use numbered_items::{holds_variable, numbered_parts, walks_positions};

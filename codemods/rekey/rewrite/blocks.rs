@@ -1,14 +1,18 @@
 //! The edits within the blocks of a family.
 
+use super::for_each::EachValue;
 use super::index_uses::{BlockRewrite, IndexUse};
+use super::named::NamedList;
 use super::numbers::Numbers;
 use super::writer::ForEachWriter;
 use crate::base::address::position_in;
+use crate::base::source::Span;
 use crate::change::{Code, Decided, Refusal};
-use crate::codemods::rekey::keys::{Base, KeyPlan, Keying, Need};
+use crate::codemods::rekey::keys::{Base, KeyPlan, Keying, Need, Origin};
 use crate::codemods::rekey::positions::{KeysInOrder, Pinner};
 use crate::codemods::rekey::recognise::{Family, FamilyError, ListReaders};
 use crate::codemods::shared::Context;
+use crate::model::references::Use;
 
 /// One rewrite for each member. `writers` has one for each list.
 pub fn rewrite_blocks<'a>(
@@ -27,6 +31,26 @@ pub fn rewrite_blocks<'a>(
     family.try_each_with(&uses, |list, member, uses| {
         writers[list].rewrite_index_uses(member, uses, &readers, &numbers[list])
     })
+}
+
+impl<'a> ForEachWriter<'_, 'a> {
+    /// Makes the list carry its names. `rewrites` are those of the members.
+    pub fn name_the_list(&self, origin: &Origin<'a>, rewrites: &[BlockRewrite<'a>]) -> Decided<NamedList> {
+        let members = self.counted.members();
+        let counts = members.iter().map(|member| member.block.attribute.value().span);
+        let conditions = || members.iter().flat_map(|member| &member.switches).map(|switch| switch.condition.span);
+        let lookups = rewrites.iter().flat_map(|rewrite| rewrite.judged.by_key.iter().copied());
+        let own: Vec<Span> = counts.chain(lookups).collect();
+        let is_own =
+            |span: Span| own.iter().any(|own| own.contains(span)) && !conditions().any(|own| own.contains(span));
+        let reads_by_position = |place: &Use<'a>| {
+            let is_whole_address = place.is_address() && place.next_step().is_none();
+            !is_whole_address && place.passed_to("length").is_none() && !is_own(place.node.span)
+        };
+        let order_is_read = rewrites.iter().any(|own| matches!(own.each_value, EachValue::Position | EachValue::Both))
+            || members.iter().flat_map(|member| self.cx.uses.of_block(member.address())).any(reads_by_position);
+        NamedList::of(self.cx, origin, &is_own, order_is_read)
+    }
 }
 
 fn numbers_for<'w, 'a>(writer: &ForEachWriter<'w, 'a>) -> Numbers<'w, 'a> {

@@ -1,5 +1,6 @@
 //! The new `for_each` of a converted block.
 
+use super::named::Shape;
 use super::switches::{filter_test, under_switches};
 use super::writer::{ForEachWriter, SwitchStyle};
 use crate::base::address::BlockAddr;
@@ -123,12 +124,16 @@ impl<'a> ForEachWriter<'_, 'a> {
                 self.over_collection(member, SwitchStyle::Conditional, each_value, local)
             }
         };
-        let mut edits = Vec::new();
-        if member.has_count() {
-            edits.push(rename_count(cx, attribute));
+        if !member.has_count() {
+            return Ok(vec![value.replacing(replaced)]);
         }
-        edits.push(value.replacing(replaced));
-        Ok(edits)
+        let rename = rename_count(cx, attribute);
+        if !self.collection().is_built() {
+            return Ok(vec![rename, value.replacing(replaced)]);
+        }
+        // The list holds a copy of the old count, and a copy would take along an edit of exactly that text.
+        let rest = attribute.span.after(rename.span);
+        Ok(vec![rename, Edit::new(rest, Text::from(rest.before(replaced)).then(value))])
     }
 
     /// Each instance of the parent, followed by `steps`, under its own key.
@@ -153,7 +158,12 @@ impl<'a> ForEachWriter<'_, 'a> {
         local: Option<Hcl>,
     ) -> Hcl {
         let (cx, shape) = (self.cx, self.plan.shape);
-        let as_it_is = || Hcl::standalone(self.collection(), &cx.workspace.sources);
+        let as_it_is = || match self.named {
+            Some(named) => named.text.clone(),
+            None => Hcl::standalone(self.collection(), &cx.workspace.sources),
+        };
+        let is_surely_a_map = self.named.is_some() || !shape.may_be_list;
+        let needs_no_filter = style == SwitchStyle::Conditional || local.is_some();
         match self.keying() {
             _ if each_value != EachValue::Item => self.loop_over_items(member, style, each_value, local),
             Keying::Item if member.switches.is_empty() && shape.is_set => local.unwrap_or_else(as_it_is),
@@ -161,7 +171,7 @@ impl<'a> ForEachWriter<'_, 'a> {
                 "toset",
                 [local.unwrap_or_else(|| under_switches(cx, &member.switches, self.collection().into(), "[]"))],
             ),
-            Keying::MapKey if (style == SwitchStyle::Conditional || local.is_some()) && !shape.may_be_list => {
+            _ if self.walks_a_map() && is_surely_a_map && needs_no_filter => {
                 local.unwrap_or_else(|| under_switches(cx, &member.switches, as_it_is(), "{}"))
             }
             _ => self.loop_over_items(member, style, each_value, local),
@@ -177,11 +187,11 @@ impl<'a> ForEachWriter<'_, 'a> {
         local: Option<Hcl>,
     ) -> Hcl {
         let switches = if local.is_some() { &[][..] } else { &member.switches[..] };
-        let list = local.unwrap_or_else(|| self.collection().into());
+        let list = local.unwrap_or_else(|| self.list_text());
         let LoopNames { item, position } = self.loop_names(member, &[]);
         let has_position = each_value != EachValue::Item || self.keying().reads_the_position();
         let (over, key, item) = match (self.keying(), has_position) {
-            (Keying::MapKey, false) => (Loop::new("key, value", list), "key".into(), "value".into()),
+            (_, false) if self.walks_a_map() => (Loop::new("key, value", list), "key".into(), "value".into()),
             (Keying::MapKey, true) => {
                 let over = Loop::new(&format!("{position}, key"), self.with_positions(list.clone()));
                 (over, "key".into(), list.index("key"))
@@ -191,6 +201,10 @@ impl<'a> ForEachWriter<'_, 'a> {
                 let over = Loop::new(&format!("{position}, {item}"), self.with_positions(list));
                 (over, keying.of(item.as_str(), &position), Hcl::name(&item))
             }
+        };
+        let item = match self.named {
+            Some(named) if named.shape == Shape::List => item.followed_by(format!(".{}", named.field)),
+            _ => item,
         };
         let value = match each_value {
             EachValue::Position => Hcl::name(&position),

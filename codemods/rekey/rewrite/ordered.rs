@@ -22,6 +22,9 @@ pub enum Picking {
 impl<'a> ForEachWriter<'_, 'a> {
     /// Whether the list is a reference with nothing computed in it.
     pub(super) fn list_is_a_name(&self) -> bool {
+        if let Some(named) = self.named {
+            return named.is_a_name;
+        }
         !self.collection().any(&|node| {
             !matches!(
                 node.kind,
@@ -39,14 +42,14 @@ impl<'a> ForEachWriter<'_, 'a> {
         let (is_map, test) = (self.plan.shape.is_map, filter_test(self.cx, &member.switches));
         Ok(match self.switch_style(member)? {
             SwitchStyle::Conditional => {
-                under_switches(self.cx, &member.switches, self.collection().into(), if is_map { "{}" } else { "[]" })
+                under_switches(self.cx, &member.switches, self.list_text(), if is_map { "{}" } else { "[]" })
             }
             SwitchStyle::Filter if is_map => {
                 Loop::new("key, value", self.collection()).filtered(test).map("key", "value")
             }
             SwitchStyle::Filter => {
                 let item = self.loop_names(member, &[]).item;
-                Loop::new(&item, self.collection()).filtered(test).list(item.as_str())
+                Loop::new(&item, self.list_text()).filtered(test).list(item.as_str())
             }
         })
     }
@@ -54,7 +57,7 @@ impl<'a> ForEachWriter<'_, 'a> {
     /// The same for a reference, which reads them from a local unless they have a name already.
     fn named_items(&self, member: &Member<'a>) -> Decided<Hcl> {
         if self.list_is_a_name() && member.switches.is_empty() {
-            return Ok(self.collection().into());
+            return Ok(self.list_text());
         }
         let (list, label) = (name_in(self.collection()).unwrap_or("items"), block_label(member.address()));
         let by_block = format!("{label}_{}", list.rsplit('_').next().unwrap_or(list));
@@ -113,7 +116,7 @@ impl<'a> ForEachWriter<'_, 'a> {
         // So is a map that is `[]` somewhere, since it would not fit beside the `{}` of a switch.
         let shape = self.plan.shape;
         let items = if self.list_is_a_name() || (shape.is_map && shape.may_be_list && !member.switches.is_empty()) {
-            self.collection().into()
+            self.list_text()
         } else {
             self.named_items(member)?
         };

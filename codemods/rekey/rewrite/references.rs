@@ -180,7 +180,7 @@ impl<'a> ForEachWriter<'_, 'a> {
         }
         let instance = Hcl::name(member.address()).index(self.keying().of(body.value_var.as_str(), ""));
         let mut edits: Vec<Edit> = mentions.into_iter().map(|mention| instance.clone().replacing(mention)).collect();
-        edits.push(Hcl::from(self.collection()).bracketed_if_conditional().replacing(reference.node.span));
+        edits.push(self.list_text().bracketed_if_conditional().replacing(reference.node.span));
         Some(edits)
     }
 
@@ -229,6 +229,7 @@ impl<'a> ForEachWriter<'_, 'a> {
         for_each.is_some_and(|list| self.cx.module.same(list, self.counted.collection))
             && meta_reference(position) == Some(("each", "key"))
             && self.plan.key_is_text
+            && self.named.is_none()
             && matches!(self.keying(), Keying::Item | Keying::Fields(_))
             && !self.plan.shape.is_map
             && !self.plan.shape.may_be_set

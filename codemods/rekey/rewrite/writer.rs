@@ -1,10 +1,12 @@
 //! What all the edits for one list have in common.
 
+use super::named::{NamedList, Shape};
 use super::new_locals::NewLocals;
 use crate::change::{Code, Decided, Refusal};
 use crate::codemods::rekey::keys::{KeyPlan, Keying, LoopNames, sensitive_refusal};
 use crate::codemods::rekey::recognise::{CountedList, Family, Member};
 use crate::codemods::shared::Context;
+use crate::edit::Hcl;
 use crate::eval::value::{Data, MapKind, SeqKind, Type, Value};
 use crate::instance::{Instance, Repetition};
 use crate::model::module::Name;
@@ -19,6 +21,8 @@ pub struct ForEachWriter<'w, 'a> {
     pub counted: &'w CountedList<'a>,
     pub plan: &'w KeyPlan<'a>,
     pub locals: &'w NewLocals,
+    /// Set if the list is to carry the names of its items.
+    pub named: Option<&'w NamedList>,
 }
 
 /// Where a member's switches go. A conditional unifies the types of mixed items, and a filter fails on a null list.
@@ -37,6 +41,16 @@ impl<'a> ForEachWriter<'_, 'a> {
 
     pub(super) fn collection(&self) -> &'a Expr {
         self.counted.collection.without_parentheses()
+    }
+
+    /// The list as it is written after the change.
+    pub(super) fn list_text(&self) -> Hcl {
+        self.named.map_or_else(|| self.collection().into(), |named| named.text.clone())
+    }
+
+    /// Whether that is a map, whose keys are the block's.
+    pub(super) fn walks_a_map(&self) -> bool {
+        *self.keying() == Keying::MapKey || self.named.is_some_and(|named| named.shape == Shape::Map)
     }
 
     /// The names for a loop that holds the member's switches and the expressions `inside`.

@@ -8,7 +8,6 @@
 
 mod by_inputs;
 mod by_keys;
-mod callers;
 mod earlier;
 mod guarded_keys;
 mod lift;

@@ -1,6 +1,5 @@
 //! Deciding which modules need a guard, and finding a condition for each.
 
-use super::callers::would_see_a_new_output;
 use super::earlier::earlier_guards;
 use super::guarded_keys::{Check, GuardedKeys, KeyOf};
 use super::seen::{Seen, SwitchState};
@@ -10,7 +9,7 @@ use crate::change::{Assumptions, Code, Decided, Refusal};
 use crate::codemods::rekey::moves::placed::Placed;
 use crate::codemods::rekey::moves::placement::{Home, MoveRequest, place};
 use crate::codemods::shared::switch::Switch;
-use crate::codemods::shared::{Context, Job};
+use crate::codemods::shared::{Context, Job, would_see_a_new_output};
 use crate::edit::Hcl;
 use crate::eval::value::{Marks, Value};
 use crate::instance::{Instance, ProbeInputs};

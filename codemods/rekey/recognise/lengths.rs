@@ -1,7 +1,7 @@
 //! The lengths that make up a count, and whether the count is that of some list for all inputs.
 
+use super::projection::projected;
 use crate::base::limits::Fuel;
-use crate::codemods::rekey::recognise::projected;
 use crate::model::module::Module;
 use crate::syntax::{Expr, ExprKind, Operator};
 

@@ -1,0 +1,176 @@
+//! The list of known items that a list of ids follows item for item, as `aws_subnet.this[*].id` follows the zones
+//! that its block counts.
+
+use super::site::Site;
+use crate::base::address::BlockAddr;
+use crate::base::limits::Fuel;
+use crate::codemods::rekey::recognise::{Lengths, is_within};
+use crate::codemods::shared::Context;
+use crate::codemods::shared::switch::{count_of, is_switch, peel_switches};
+use crate::eval::value::{Cause, Type, Value};
+use crate::model::module::{Module, Name, meta_reference};
+use crate::model::workspace::{ModuleId, variable_type};
+use crate::syntax::{Expr, ExprKind};
+
+/// How the known list compares with the ids, for all inputs. Each is weaker than the one before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Length {
+    Same,
+    AtLeast,
+    /// It is long enough for the inputs that we saw.
+    Unproven,
+}
+
+/// What a search has found on its way.
+pub struct Search<'s, 'a> {
+    pub cx: &'s Context<'a>,
+    pub fuel: &'s Fuel,
+    pub length: Length,
+    /// The blocks with `count` that the ids pass through.
+    pub blocks: Vec<(ModuleId, BlockAddr)>,
+    /// What the user could do, if the search fails for a reason that they can remove.
+    pub advice: Option<String>,
+}
+
+/// Whether the engine knows all of the value when it plans, without reading anything.
+pub fn rests_on_the_configuration(value: &Value) -> bool {
+    !value.deep_cause().is_some_and(|cause| cause.is_known_after_apply() || matches!(cause, Cause::Data(_)))
+}
+
+impl<'a> Search<'_, 'a> {
+    /// An expression of the same module as `list`. `sites` are the instances of that module.
+    pub fn known_list(&mut self, id: ModuleId, sites: &[Site], list: &'a Expr) -> Option<&'a Expr> {
+        let (cx, module) = (self.cx, self.cx.workspace.module(id));
+        if !self.fuel.take_step() {
+            return None;
+        }
+        let values = || sites.iter().map(|site| site.value(cx, list));
+        if values().any(|value| value.ty().is_keyed()) {
+            return Some(cx.build_call("keys", &[list])).filter(|keys| has_names(cx, sites, keys));
+        }
+        if values().all(|value| rests_on_the_configuration(&value)) && !reads_a_counted_block(module, list) {
+            return Some(if values().any(|value| value.is_set()) { cx.build_call("tolist", &[list]) } else { list });
+        }
+        let (switches, inner) = peel_switches(module, list);
+        if !switches.is_empty() {
+            self.weaken(Length::AtLeast);
+        }
+        let whole = module.resolve(inner);
+        if let Some(block) = Name::block_of(whole) {
+            return self.counted_by(id, sites, block);
+        }
+        if let Some((call, output)) = whole.member()
+            && let Some(call) = Name::block_of(call).filter(BlockAddr::is_module)
+        {
+            return self.through_a_call(id, sites, &call, output);
+        }
+        let source = match &whole.kind {
+            ExprKind::Splat { source, .. } => source,
+            ExprKind::For(body) if body.key.is_none() && body.filter.is_none() => {
+                body.value.walk(&mut |_, node| {
+                    self.blocks
+                        .extend(Name::block_of(node).filter(|own| counts_a_list(module, own)).map(|own| (id, own)));
+                    true
+                });
+                &body.collection
+            }
+            _ => whole.argument_of("tolist").or(whole.argument_of("values"))?,
+        };
+        self.known_list(id, sites, source)
+    }
+
+    fn weaken(&mut self, length: Length) {
+        self.length = self.length.max(length);
+    }
+
+    /// The list that has an item for each instance of the block.
+    fn counted_by(&mut self, id: ModuleId, sites: &[Site], block: BlockAddr) -> Option<&'a Expr> {
+        let (cx, module) = (self.cx, self.cx.workspace.module(id));
+        let whole = count_of(module, &block)?;
+        let (switches, count) = peel_switches(module, whole);
+        let indexed = indexed_by_position(module, &block);
+        let is_long_enough = |list: &&Expr| {
+            sites.iter().all(|site| {
+                let (items, instances) = (site.value(cx, list), site.value(cx, whole).to_index());
+                items.as_unknown().is_some() || instances.is_ok_and(|instances| instances <= items.width())
+            })
+        };
+        let list = Lengths::of(module, count).lists.into_iter().chain(indexed.iter().copied()).find(is_long_enough)?;
+        let is_its_length = module.resolve(count).argument_of("length").is_some_and(|own| own.is(list));
+        self.weaken(if is_its_length && switches.is_empty() {
+            Length::Same
+        } else if is_within(module, count, list, self.fuel) || indexed.iter().any(|own| module.same(own, list)) {
+            Length::AtLeast
+        } else {
+            Length::Unproven
+        });
+        self.blocks.push((id, block));
+        self.known_list(id, sites, list)
+    }
+
+    /// The argument of the call, if the output follows the variable that it is given for.
+    fn through_a_call(&mut self, id: ModuleId, sites: &[Site], call: &BlockAddr, output: &str) -> Option<&'a Expr> {
+        let cx = self.cx;
+        let decl = cx.workspace.module(id).block(call).filter(|decl| !decl.is_repeated() && !decl.is_ambiguous())?;
+        let inner_sites: Vec<Site> = sites.iter().map(|site| site.callee(cx, call)).collect::<Option<_>>()?;
+        let callee = inner_sites.first()?.instance.module;
+        if cx.workspace.is_unpinned(callee) {
+            self.advice = Some(format!("give {call} an exact `version` or `ref`, so that its output keeps its order"));
+            return None;
+        }
+        let module = cx.workspace.module(callee);
+        let value = module.get(&Name::Output(output.into()))?.value("value")?;
+        let (switches, followed) = peel_switches(module, self.known_list(callee, &inner_sites, value)?);
+        if !switches.is_empty() {
+            self.weaken(Length::AtLeast);
+        }
+        let name @ Name::Variable(_) = Name::of(module.resolve(followed))? else { return None };
+        // A set would put the items in another order.
+        variable_type(module.get(&name)?).filter(|ty| matches!(ty, Type::List(_) | Type::Any))?;
+        let argument = decl.value(name.last_word())?;
+        if is_written_in_place(argument) {
+            self.advice = Some(format!("move the list that {call} gets as `{}` into a local", name.last_word()));
+            return None;
+        }
+        self.known_list(id, sites, argument)
+    }
+}
+
+/// A copy of such a list would have to be edited with it.
+pub fn is_written_in_place(list: &Expr) -> bool {
+    list.any(&|node| matches!(&node.kind, ExprKind::Tuple(items) if !items.is_empty()))
+}
+
+/// Whether the keys of a map are known, and are not just the positions of a list.
+fn has_names(cx: &Context<'_>, sites: &[Site], keys: &Expr) -> bool {
+    sites
+        .iter()
+        .map(|site| site.value(cx, keys))
+        .all(|keys| rests_on_the_configuration(&keys) && !keys.children().any(|key| key.as_str() == Some("0")))
+}
+
+fn counts_a_list(module: &Module, block: &BlockAddr) -> bool {
+    count_of(module, block).is_some_and(|count| !is_switch(module, count))
+}
+
+/// Such a list is known while its block is switched off, and holds ids once it is on.
+fn reads_a_counted_block(module: &Module, list: &Expr) -> bool {
+    let whole = module.resolve(list);
+    Name::block_of(whole.traversed().unwrap_or(whole)).is_some_and(|block| count_of(module, &block).is_some())
+}
+
+/// The lists in the block's `list[count.index]`, which fails if one of them is too short.
+fn indexed_by_position<'a>(module: &'a Module, block: &BlockAddr) -> Vec<&'a Expr> {
+    let mut lists = Vec::new();
+    for (_, value) in module.block(block).into_iter().flat_map(|decl| decl.arguments()) {
+        value.walk(&mut |_, node| {
+            if let ExprKind::Index(list, index) = &node.kind
+                && meta_reference(index) == Some(("count", "index"))
+            {
+                lists.push(&**list);
+            }
+            !matches!(node.kind, ExprKind::Conditional { .. }) && node.call("try").is_none()
+        });
+    }
+    lists
+}

@@ -1,0 +1,40 @@
+//! A place where an expression is evaluated.
+
+use crate::base::address::BlockAddr;
+use crate::codemods::shared::Context;
+use crate::eval::value::Value;
+use crate::instance::{Instance, Repetition};
+use crate::syntax::Expr;
+use std::rc::Rc;
+
+/// A module instance, and for an argument of a call also which instance of that call.
+#[derive(Clone)]
+pub struct Site {
+    pub instance: Rc<Instance>,
+    repetition: Repetition,
+}
+
+impl Site {
+    pub fn of(instance: &Rc<Instance>) -> Self {
+        Self { instance: Rc::clone(instance), repetition: Repetition::Single }
+    }
+
+    pub fn value(&self, cx: &Context<'_>, expr: &Expr) -> Value {
+        if expr.mentions("each") || expr.mentions("count") {
+            cx.eval.value_in(&self.instance, &self.repetition, expr)
+        } else {
+            cx.eval.value(&self.instance, expr)
+        }
+    }
+
+    /// Where the arguments of this module instance are evaluated, with the call that holds them.
+    pub fn caller(&self) -> Option<(Self, &BlockAddr)> {
+        let call = self.instance.called_by.as_ref()?;
+        Some((Self { instance: Rc::clone(&call.parent), repetition: call.repetition.clone() }, &call.block))
+    }
+
+    /// The instance of a call that has neither `count` nor `for_each`.
+    pub fn callee(&self, cx: &Context<'_>, call: &BlockAddr) -> Option<Self> {
+        Some(Self::of(&cx.eval.child(&self.instance, call, &Repetition::Single)?))
+    }
+}
