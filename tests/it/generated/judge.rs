@@ -1,6 +1,6 @@
 //! Applies estates, rewrites them, and has the engine judge the result.
 
-use super::generator::{Deployment, Estate, UnseenDeployment};
+use super::generator::{Deployment, Difference, Estate, PIPELINE_FILE, UnseenDeployment};
 use super::require;
 use super::sandbox::Sandbox;
 use crate::support::{Project, Ran};
@@ -102,6 +102,9 @@ impl Fixed {
         sandbox.project.write("unseen.tfvars", &unseen.variables);
         sandbox.project.write("unseen_override.tf", &unseen.overrides);
         sandbox.inputs.push("-var-file=unseen.tfvars".to_owned());
+        if unseen.difference == Difference::OtherWorkspace {
+            sandbox.workspace = "prod";
+        }
         sandbox.deploy()?;
         self.copy_to(&sandbox, "");
         match self.run_script(&sandbox, script_of).and_then(|()| sandbox.changes()) {
@@ -125,7 +128,10 @@ fn as_root(estate: &Estate, deployment: &Deployment) -> Sandbox {
     if estate.deployments.len() > 1 {
         inputs.push(format!("-var-file={}", deployment.variable_file));
     }
-    Sandbox { project: alone(estate), inputs }
+    if !estate.pipeline_inputs.is_empty() {
+        inputs.push(format!("-var-file={PIPELINE_FILE}"));
+    }
+    Sandbox { project: alone(estate), inputs, workspace: "default" }
 }
 
 pub fn deploy_as_root(estate: &Estate, deployment: &Deployment) -> Result<Sandbox, String> {
@@ -156,7 +162,7 @@ pub fn judge_alone(estate: &Estate) -> Result<Judged, String> {
 /// Judges many estates in one run of the engine, as modules of a root that only the engine sees.
 /// None of them may need a state of its own.
 pub fn judge_together(estates: &[&Estate]) -> Result<Vec<Result<Judged, String>>, String> {
-    let sandbox = Sandbox { project: Project::new(&[]), inputs: Vec::new() };
+    let sandbox = Sandbox { project: Project::new(&[]), inputs: Vec::new(), workspace: "default" };
     for estate in estates {
         estate.write_to(&sandbox.project, &estate.folder());
     }
@@ -176,7 +182,8 @@ fn calls_of(estate: &Estate) -> String {
     let mut text = String::new();
     for deployment in &estate.deployments {
         let call = format!("seed{}_{}", estate.seed, deployment.name);
-        text += &format!("module \"{call}\" {{\nsource = \"./{}\"\n{}}}\n", estate.folder(), deployment.assignments());
+        let inputs = deployment.assignments() + &estate.pipeline_inputs;
+        text += &format!("module \"{call}\" {{\nsource = \"./{}\"\n{inputs}}}\n", estate.folder());
         for output in &estate.outputs {
             let (name, flag) = (&output.name, output.is_sensitive);
             text += &format!("output \"{call}_{name}\" {{\nvalue = module.{call}.{name}\nsensitive = {flag}\n}}\n");

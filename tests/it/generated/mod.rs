@@ -5,6 +5,7 @@ mod cure;
 mod differential;
 mod generator;
 mod judge;
+mod patterns;
 mod properties;
 mod sandbox;
 mod tally;

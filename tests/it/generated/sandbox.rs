@@ -9,13 +9,14 @@ use std::process::Command;
 pub struct Sandbox {
     pub project: Project,
     pub inputs: Vec<String>,
+    pub workspace: &'static str,
 }
 
 impl Sandbox {
     pub fn command(&self, program: &str) -> Command {
         let mut command = isolated(program, &self.project.root);
         // The engine's runs are short, and would spend much of their time collecting garbage.
-        command.env("TERRAFORM", engine_name()).env("GOGC", "400");
+        command.env("TERRAFORM", engine_name()).env("TF_WORKSPACE", self.workspace).env("GOGC", "400");
         command
     }
 

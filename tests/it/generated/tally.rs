@@ -1,7 +1,7 @@
 //! How much of what was generated got converted.
 
 use super::finding_for;
-use super::generator::Estate;
+use super::generator::{Estate, Pattern};
 use super::judge::{Judged, UnseenPlan};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -16,6 +16,8 @@ pub struct Tally {
     /// The seed of each block that was left alone, by code.
     refusals: BTreeMap<String, Vec<u64>>,
     unseen: BTreeMap<UnseenPlan, usize>,
+    /// How many blocks of each pattern got each code.
+    patterns: BTreeMap<Pattern, BTreeMap<String, usize>>,
 }
 
 impl Tally {
@@ -32,12 +34,15 @@ impl Tally {
         }
         let earlier = self.blocks_converted;
         for block in &estate.list_blocks {
-            match finding_for(report, "", block) {
-                Some(finding) if finding["fixable"] == true => self.blocks_converted += 1,
-                finding => {
-                    let code = finding.and_then(|finding| finding["code"].as_str()).unwrap_or("(no finding)");
-                    self.refusals.entry(code.to_owned()).or_default().push(estate.seed);
-                }
+            let finding = finding_for(report, "", block);
+            let code = finding.and_then(|finding| finding["code"].as_str()).unwrap_or("(no finding)");
+            if finding.is_some_and(|finding| finding["fixable"] == true) {
+                self.blocks_converted += 1;
+            } else {
+                self.refusals.entry(code.to_owned()).or_default().push(estate.seed);
+            }
+            if let Some(pattern) = block.pattern {
+                *self.patterns.entry(pattern).or_default().entry(code.to_owned()).or_default() += 1;
             }
         }
         if self.blocks_converted > earlier {
@@ -48,7 +53,7 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { seeds, seeds_converted, seeds_failed, blocks, blocks_converted, refusals, unseen } = self;
+        let Self { seeds, seeds_converted, seeds_failed, blocks, blocks_converted, refusals, unseen, patterns } = self;
         writeln!(out, "seeds: {seeds} run, {seeds_converted} with a conversion, {seeds_failed} failed")?;
         writeln!(out, "list blocks: {blocks} generated, {blocks_converted} converted")?;
         writeln!(out, "deployments that fix was not shown: {unseen:?}")?;
@@ -57,6 +62,9 @@ impl fmt::Display for Tally {
             examples.dedup();
             examples.truncate(6);
             writeln!(out, "{:6} {code}, as in seeds {examples:?}", seeds.len())?;
+        }
+        for (pattern, codes) in patterns {
+            writeln!(out, "{pattern:?}: {codes:?}")?;
         }
         Ok(())
     }

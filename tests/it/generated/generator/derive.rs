@@ -104,7 +104,7 @@ impl Draft<'_> {
         let name = self.name("items");
         let set = self.variable(level, &name, Block::default().with("type", "set(string)").with("default", default));
         let place = Place::Block(name);
-        self.editable_lists.push(EditableList { shape: Shape::Strings, names: names.clone(), place, in_step: None });
+        self.editable_lists.push(EditableList::new(Shape::Strings, names.clone(), place));
         let in_set_order: BTreeSet<String> = names.iter().map(|name| composed(name)).collect();
         let sequence = format!("{}({set})", self.random.pick(&["tolist", "sort"]));
         List {

@@ -3,7 +3,7 @@
 use super::edits::EditableList;
 use super::hcl::Block;
 use super::random::Random;
-use super::unseen::ChangeableList;
+use super::unseen::{ChangeableList, Difference, UnseenDeployment};
 use super::{Deployment, ListBlock, Options, Output};
 use std::collections::BTreeMap;
 
@@ -54,6 +54,9 @@ pub struct Draft<'a> {
     pub changeable_lists: Vec<ChangeableList>,
     /// The root's variables that are switches, each with the value that turns it on.
     pub input_switches: Vec<(String, String)>,
+    /// Deployments that `fix` is not shown, and that differ in something else than a list's items.
+    pub other_deployments: Vec<UnseenDeployment>,
+    pub pipeline_inputs: String,
     pub names_given: usize,
 }
 
@@ -107,6 +110,18 @@ impl Draft<'_> {
         let name = self.name(stem);
         self.modules[level].arguments.push(Argument { name: name.clone(), values });
         self.variable(level, &name, declaration)
+    }
+
+    /// A value of the module at level `home`, under the name that it has once it is passed down to `level`.
+    pub fn handed_down(&mut self, home: usize, level: usize, stem: &str, declaration: &Block, value: String) -> String {
+        (home + 1..=level)
+            .fold(value, |value, lower| self.argument(lower, stem, declaration.clone(), [value.clone(), value]))
+    }
+
+    /// Adds a deployment that `fix` is not shown, in which this variable of the root has another value.
+    pub fn other_setting(&mut self, variable: &str, value: &str) {
+        let assignment = format!("{} = {value}\n", variable.trim_start_matches("var."));
+        self.other_deployments.push(UnseenDeployment::new(Difference::OtherSetting, assignment));
     }
 
     /// Only outputs that read values are declared sensitive, so that a mark which spreads to the others is an error.

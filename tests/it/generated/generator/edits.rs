@@ -13,6 +13,8 @@ pub struct EditableList {
     pub place: Place,
     /// A list of strings that is edited with it: where that stands, and what each name is prefixed with there.
     pub in_step: Option<(Place, String)>,
+    /// The numbers that are kept equal to its length, where they are still there.
+    pub lengths: Vec<Place>,
 }
 
 #[derive(Clone)]
@@ -27,6 +29,10 @@ pub enum Place {
     /// Wherever the list is used.
     Inline,
     File(String),
+    /// The `count` of the block with this label.
+    Count(String),
+    /// Wherever these references stand, which are the list's items.
+    References(Vec<String>),
 }
 
 #[derive(Clone, Debug)]
@@ -39,6 +45,10 @@ pub enum ItemEdit {
 }
 
 impl EditableList {
+    pub fn new(shape: Shape, names: Vec<String>, place: Place) -> Self {
+        Self { shape, names, place, in_step: None, lengths: Vec::new() }
+    }
+
     /// The name of the item that the edit is about. Returns `None` if the list allows no such edit.
     pub fn item_of(&self, edit: &ItemEdit) -> Option<String> {
         let has_attributes = matches!(self.shape, Shape::Objects(..) | Shape::Composite | Shape::Map);
@@ -79,7 +89,13 @@ impl EditableList {
             }
         }
         let mut tree = tree.clone();
-        self.place.replace(&mut tree, &self.shape.value(&self.names), &new)?;
+        match &self.place {
+            Place::References(items) => edit_references(&mut tree, items, edit, &name)?,
+            place => place.replace(&mut tree, &self.shape.value(&self.names), &new)?,
+        }
+        for place in &self.lengths {
+            place.replace(&mut tree, &json!(self.names.len()), &json!(names.len()));
+        }
         if let Some((place, prefix)) = &self.in_step {
             let prefixed = |names: &[String]| names.iter().map(|name| json!(format!("{prefix}{name}"))).collect();
             place.replace(&mut tree, &prefixed(&self.names), &prefixed(&names))?;
@@ -104,6 +120,8 @@ impl Place {
             Self::File(name) => return tree.insert(name.clone(), data_file_text(name, new).into_bytes()).map(drop),
             Self::Argument { name, file } => (format!(r"(?m)^ *{name} += \[?"), file.as_str()),
             Self::Block(label) => (format!(r#"(?s)"{label}" \{{.*?defaults? += (?:\{{ items = )?"#), ".tf"),
+            Self::Count(label) => (format!(r#""{label}" \{{\n(?: .*\n)*? +count += "#), ".tf"),
+            Self::References(_) => return None,
             // A short list could be taken for an index, or for one of the generator's own.
             Self::Inline if old_text.len() < 12 => return None,
             Self::Inline => (String::new(), ".tf"),
@@ -123,6 +141,26 @@ impl Place {
         }
         if is_found { Some(()) } else { None }
     }
+}
+
+/// Removes a reference, or adds the string `name` before the first, in the form that the list has by now.
+fn edit_references(tree: &mut Tree, items: &[String], edit: &ItemEdit, name: &str) -> Option<()> {
+    let position = if let ItemEdit::Remove(position) = edit { *position } else { 0 };
+    let item = regex::escape(&items[position]);
+    let in_an_object = format!(r#"\{{\s*name += "[^"]*",?\s*(?<field>\w+) += {item}\s*\}}"#);
+    let in_a_map = format!(r#"(?<key>[\w"-]+) += {item}"#);
+    let pattern = Regex::new(&format!("(?:{in_an_object}|{in_a_map}|{item}),?")).unwrap();
+    let edited = |found: &regex::Captures<'_>| match (edit, found.name("field"), found.name("key")) {
+        (ItemEdit::Remove(_), ..) => String::new(),
+        (_, Some(field), _) => format!("{{ name = \"{name}\", {} = \"new\" }}, {}", field.as_str(), &found[0]),
+        (_, _, Some(_)) => format!("{name} = \"new\", {}", &found[0]),
+        _ => format!("\"{name}\", {}", &found[0]),
+    };
+    let before = tree.clone();
+    for (_, bytes) in tree.iter_mut().filter(|(name, _)| name.ends_with(".tf")) {
+        *bytes = pattern.replace_all(str::from_utf8(bytes).unwrap(), edited).into_owned().into_bytes();
+    }
+    if *tree == before { None } else { Some(()) }
 }
 
 /// The list in the format that the file's name says.

@@ -16,7 +16,13 @@ impl Draft<'_> {
             return self.keyed_by_position(level, &list);
         }
         let count = self.count_of(level, &list);
-        let mut members = vec![(self.member(level, &list, &count, None), count)];
+        self.members(level, &list, count);
+    }
+
+    /// Up to three blocks over the list, and the code that reads them.
+    pub fn members(&mut self, level: usize, list: &List, count: Count) {
+        let random = self.random;
+        let mut members = vec![(self.member(level, list, &count, None), count)];
         for _ in 0..random.weighted(&[(5, 0), (4, 1), (1, 2)]) {
             let (elder, mut count) = random.pick(&members);
             match random.below(8) {
@@ -25,7 +31,7 @@ impl Draft<'_> {
                 3 => count = self.behind_switch(level, &count),
                 _ => {}
             }
-            members.push((self.member(level, &list, &count, Some(&elder)), count));
+            members.push((self.member(level, list, &count, Some(&elder)), count));
         }
         for (member, _) in &members {
             self.refer_to(level, member);
@@ -44,11 +50,12 @@ impl Draft<'_> {
             is_deployed_once: self.is_deployed_once(level),
             source: list.source,
             lineage: list.lineage,
+            pattern: None,
         });
     }
 
     /// Adds a block over the list. It may read `elder`, an earlier member that has an instance for each of its own.
-    fn member(&mut self, level: usize, list: &List, count: &Count, elder: Option<&Repeated>) -> Repeated {
+    pub fn member(&mut self, level: usize, list: &List, count: &Count, elder: Option<&Repeated>) -> Repeated {
         let random = self.random;
         let name = self.name("many");
         let mut reads = vec![self.item_read(list), self.item_read(list)];

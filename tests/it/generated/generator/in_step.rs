@@ -26,10 +26,8 @@ impl Draft<'_> {
         let [(zones, place), (ranges, other_place)] =
             [("zones", zones), ("ranges", ranges)].map(|(stem, variants)| self.passed_down(level, stem, variants));
         self.editable_lists.push(EditableList {
-            shape: Shape::Strings,
-            names,
-            place,
             in_step: Some((other_place, prefix)),
+            ..EditableList::new(Shape::Strings, names, place)
         });
 
         // A deployment that `fix` is not shown may have lists of two lengths, so only `element` reads across them.
@@ -57,6 +55,7 @@ impl Draft<'_> {
                 is_deployed_once: self.is_deployed_once(level),
                 source: self.editable_lists.len() - 1,
                 lineage: Lineage::default(),
+                pattern: None,
             });
             self.refer_to(level, &Repeated { address: address.clone(), id: "id", value: "triggers_replace", shortest });
             elders.push(address);
@@ -67,7 +66,7 @@ impl Draft<'_> {
     fn passed_down(&mut self, level: usize, stem: &str, variants: Vec<Vec<String>>) -> (String, Place) {
         let texts: Vec<String> = variants.iter().map(|names| literal(&Shape::Strings.value(names))).collect();
         let declaration = Block::default().with("type", "list(string)");
-        let mut list = self.input(stem, declaration.clone(), &texts);
+        let list = self.input(stem, declaration.clone(), &texts);
         let name = list.trim_start_matches("var.").to_owned();
         let place = Place::Argument { name: name.clone(), file: self.deployments[0].variable_file.clone() };
         self.changeable_lists.push(ChangeableList {
@@ -76,9 +75,6 @@ impl Draft<'_> {
             shape: Shape::Strings,
             variants,
         });
-        for lower in 1..=level {
-            list = self.argument(lower, stem, declaration.clone(), [list.clone(), list]);
-        }
-        (list, place)
+        (self.handed_down(0, level, stem, &declaration, list), place)
     }
 }

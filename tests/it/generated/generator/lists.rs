@@ -35,6 +35,11 @@ pub struct Lineage {
 }
 
 impl List {
+    /// The same items, as another expression gives them.
+    pub fn spelled(&self, expression: String) -> Self {
+        Self { collection: expression.clone(), sequence: expression, ..self.clone() }
+    }
+
     pub fn shortest(&self) -> usize {
         if self.may_be_emptied { 0 } else { self.variants.iter().map(Vec::len).min().unwrap() }
     }
@@ -46,7 +51,7 @@ impl List {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Origin {
+pub enum Origin {
     Inline,
     Local,
     Default,
@@ -59,7 +64,21 @@ enum Origin {
 impl Draft<'_> {
     pub fn list(&mut self, level: usize) -> List {
         let random = self.random;
-        let shape = Shape::choose(random);
+        let mut list = self.plain_list(level, Shape::choose(random));
+        for _ in 0..random.weighted(&[(6, 0), (3, 1), (1, 2)]) {
+            list = self.derive(level, list);
+        }
+        if list.shape == Shape::Strings && random.percent(5) {
+            let value = format!("[for word in {} : \"${{word}}-${{{}}}\"]", list.sequence, self.late_value(level));
+            list.sequence = self.local(level, "items", &value);
+            (list.collection, list.shape) = (list.sequence.clone(), Shape::Late);
+        }
+        list
+    }
+
+    /// A list that has reached `level` with the items that were written down.
+    pub fn plain_list(&mut self, level: usize, shape: Shape) -> List {
+        let random = self.random;
         let origin = random.weighted(&[
             (1, Origin::Inline),
             (5, Origin::Local),
@@ -94,25 +113,17 @@ impl Draft<'_> {
         }
         list.sequence =
             if shape == Shape::Map { format!("keys({})", list.collection) } else { list.collection.clone() };
-        for _ in 0..random.weighted(&[(6, 0), (3, 1), (1, 2)]) {
-            list = self.derive(level, list);
-        }
-        if list.shape == Shape::Strings && random.percent(5) {
-            let value = format!("[for word in {} : \"${{word}}-${{{}}}\"]", list.sequence, self.late_value(level));
-            list.sequence = self.local(level, "items", &value);
-            (list.collection, list.shape) = (list.sequence.clone(), Shape::Late);
-        }
         list
     }
 
     /// A string that a new environment does not know until it is applied.
-    fn late_value(&mut self, level: usize) -> String {
+    pub fn late_value(&mut self, level: usize) -> String {
         let name = self.name("anchor");
         self.add(level, Block::resource(&name));
         format!("terraform_data.{name}.id")
     }
 
-    fn write_down(&mut self, level: usize, shape: Shape, origin: Origin) -> List {
+    pub fn write_down(&mut self, level: usize, shape: Shape, origin: Origin) -> List {
         let random = self.random;
         let wanted = match (origin, self.modules[level].call) {
             (Origin::VariableFile, _) => self.deployments.len(),
@@ -171,7 +182,6 @@ impl Draft<'_> {
             Origin::Default | Origin::DataSource => Place::Block(name.clone()),
             Origin::File => Place::File(data_file),
         };
-        self.editable_lists.push(EditableList { shape, names: first, place, in_step: None });
         if level == 0 && matches!(origin, Origin::Default | Origin::VariableFile | Origin::DataSource) {
             self.changeable_lists.push(ChangeableList { name, is_from_data_source, shape, variants: variants.clone() });
         }
@@ -182,6 +192,13 @@ impl Draft<'_> {
                 names.dedup();
             }
         }
+        List { variants, ..self.list_at(EditableList::new(shape, first, place), collection) }
+    }
+
+    /// Notes where a list can be edited. `collection` is the expression that gives it.
+    pub fn list_at(&mut self, editable: EditableList, collection: String) -> List {
+        let (shape, variants) = (editable.shape, vec![editable.names.clone()]);
+        self.editable_lists.push(editable);
         let (source, lineage) = (self.editable_lists.len() - 1, Lineage::default());
         List {
             sequence: collection.clone(),

@@ -12,6 +12,7 @@ mod in_step;
 mod items;
 mod layout;
 mod lists;
+mod patterns;
 mod random;
 mod references;
 mod switches;
@@ -25,9 +26,13 @@ pub use items::composed;
 pub use layout::Source;
 use layout::Style;
 pub use lists::Lineage;
+pub use patterns::Pattern;
 use random::Random;
 use std::collections::BTreeMap;
-pub use unseen::UnseenDeployment;
+pub use unseen::{Difference, UnseenDeployment};
+
+/// A variable file for the engine, under a name that `fix` does not take for one.
+pub const PIPELINE_FILE: &str = "pipeline.txt";
 
 /// A generated repository, with what the tests need to know about it.
 pub struct Estate {
@@ -36,7 +41,9 @@ pub struct Estate {
     pub sources: BTreeMap<String, Source>,
     data_files: BTreeMap<String, String>,
     pub deployments: Vec<Deployment>,
-    /// Deployments that `fix` is not shown. It is empty if the root has no list that a deployment can change.
+    /// The text of `PIPELINE_FILE`, which every deployment gets. It may be empty.
+    pub pipeline_inputs: String,
+    /// Deployments that `fix` is not shown. It is empty if a deployment can change no list and no count.
     pub unseen: Vec<UnseenDeployment>,
     /// The root's outputs.
     pub outputs: Vec<Output>,
@@ -78,6 +85,7 @@ pub struct ListBlock {
     /// The position of its list among the editable ones.
     pub source: usize,
     pub lineage: Lineage,
+    pub pattern: Option<Pattern>,
 }
 
 impl Output {
@@ -105,14 +113,17 @@ impl Estate {
 
     fn in_style(seed: u64, style: Option<Style>) -> Self {
         let random = Random::new(seed);
-        let mut draft = empty_draft(&random);
+        let mut draft = empty_draft(&random, Pattern::of_seed(seed));
         if draft.deployments.len() > 1 {
             // A required variable keeps the bare defaults from being one more deployment.
             let names: Vec<String> = draft.deployments.iter().map(|deployment| hcl::quoted(deployment.name)).collect();
             draft.input("stage", Block::default().with("type", "string"), &names);
         }
         let depth = draft.modules.len() - 1;
-        draft.family(depth);
+        match Pattern::of_seed(seed) {
+            Some(pattern) => draft.pattern(depth, pattern),
+            None => draft.family(depth),
+        }
         if random.percent(35) {
             draft.family(random.below(depth + 1));
         }
@@ -127,17 +138,22 @@ impl Estate {
         }
 
         // These draw from a sequence of their own, so that they leave the tree as it is.
-        let unseen = unseen::deployments(
+        let mut unseen = unseen::deployments(
             &Random::new(!seed),
             &draft.deployments[0],
             &draft.changeable_lists,
             &draft.input_switches,
         );
+        unseen.append(&mut draft.other_deployments);
+        let pipeline_inputs = std::mem::take(&mut draft.pipeline_inputs);
         let Draft { options, code, mut data_files, deployments, mut modules, list_blocks, editable_lists, .. } = draft;
         for deployment in &deployments {
             if !deployment.inputs.is_empty() {
                 data_files.insert(deployment.variable_file.clone(), deployment.assignments());
             }
+        }
+        if !pipeline_inputs.is_empty() {
+            data_files.insert(PIPELINE_FILE.to_owned(), pipeline_inputs.clone());
         }
         let style = style.unwrap_or(if random.percent(60) { Style::Noisy } else { Style::Tidy });
         let sources = code.into_iter().map(|(name, blocks)| (name, layout::print(&blocks, &random, style))).collect();
@@ -147,6 +163,7 @@ impl Estate {
             sources,
             data_files,
             deployments,
+            pipeline_inputs,
             unseen,
             outputs: modules.swap_remove(0).outputs,
             list_blocks,
@@ -169,7 +186,7 @@ impl Estate {
     }
 }
 
-fn empty_draft(random: &Random) -> Draft<'_> {
+fn empty_draft(random: &Random, pattern: Option<Pattern>) -> Draft<'_> {
     let plain = Options { pins_positions: false, writes_scripts: false, reads_state: false };
     let mut options = random.weighted(&[
         (22, plain),
@@ -186,7 +203,8 @@ fn empty_draft(random: &Random) -> Draft<'_> {
     };
     let module = |call| Module { call, arguments: Vec::new(), outputs: Vec::new() };
     let mut modules = vec![module(Call::Once)];
-    for _ in 0..random.weighted(&[(10, 0), (6, 1), (3, 2), (1, 3)]) {
+    let root_alone = if pattern == Some(Pattern::IdsFromAnInput) { 0 } else { 10 };
+    for _ in 0..random.weighted(&[(root_alone, 0), (6, 1), (3, 2), (1, 3)]) {
         let calls = [Call::Twice, Call::CountOfTwo, Call::ForEachOfTwo, Call::Switched, Call::OverList, Call::OverList];
         modules.push(module(if random.percent(45) { Call::Once } else { random.pick(&calls) }));
     }
@@ -202,6 +220,8 @@ fn empty_draft(random: &Random) -> Draft<'_> {
         editable_lists: Vec::new(),
         changeable_lists: Vec::new(),
         input_switches: Vec::new(),
+        other_deployments: Vec::new(),
+        pipeline_inputs: String::new(),
         names_given: 0,
     }
 }

@@ -14,7 +14,7 @@ pub struct ChangeableList {
     pub variants: Vec<Vec<String>>,
 }
 
-/// The first deployment, with one list changed.
+/// The first deployment, with one thing changed.
 pub struct UnseenDeployment {
     pub difference: Difference,
     /// A variable file that wins over the deployment's own.
@@ -23,11 +23,20 @@ pub struct UnseenDeployment {
     pub overrides: String,
 }
 
-#[derive(Clone, Copy, Debug)]
+impl UnseenDeployment {
+    pub fn new(difference: Difference, variables: String) -> Self {
+        Self { difference, variables, overrides: String::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Difference {
     OtherItems,
     OtherOrder,
     MoreItems,
+    OtherSetting,
+    /// It is in the workspace `prod`.
+    OtherWorkspace,
 }
 
 /// `switches` are the root's variables that are switches, each with the value that turns it on.
