@@ -10,7 +10,9 @@ use crate::codemods::rekey::recognise::{
 use crate::codemods::shared::Context;
 use crate::codemods::shared::switch::{Switch, is_off};
 use crate::eval::value::{Type, Value};
+use crate::instance::Instance;
 use crate::syntax::{Expr, ExprKind, Operator};
+use std::rc::Rc;
 
 /// The list that the block reads, if the count is a sum that gives its length.
 pub fn summed_list<'a>(cx: &Context<'a>, lookups: &[Lookup<'a>], count: &'a Expr) -> Option<&'a Expr> {
@@ -38,6 +40,7 @@ pub fn pairs<'a>(cx: &Context<'a>, block: &BlockAddr, count: &'a Expr) -> Option
 /// The first items of `list`, for a count such as `min(2, length(list))` or `single ? 1 : length(list)`.
 pub fn first_items<'a>(
     cx: &Context<'a>,
+    block: &BlockAddr,
     switches: &[Switch<'a>],
     first: FirstItems<'a>,
     lengths: &Lengths<'a>,
@@ -47,7 +50,16 @@ pub fn first_items<'a>(
     if !(is_proven || lengths.may_be_one) || !is_a_plain_list(cx, list) {
         return None;
     }
-    for module_instance in cx.module_instances().iter().filter(|own| !is_off(cx, own, switches)) {
+    let mut live: Vec<&Rc<Instance>> = cx.module_instances().iter().filter(|own| !is_off(cx, own, switches)).collect();
+    if live.is_empty() {
+        live.extend(cx.module_instances());
+    }
+    if is_always_one_for_all(cx, first, &live) && !surely_reads(cx, block, list) {
+        let why = "in every deployment it is one object that serves all items, and the first item's key would have it replaced with that item";
+        let next = "leave it as it is, with a `tfcodemod:ignore` comment to say so";
+        return Some(Err(Refusal::new(Code::CountNotALength, why, next)));
+    }
+    for module_instance in live {
         let (items, wanted) = (cx.eval.value(module_instance, list), cx.eval.value(module_instance, count));
         if items.as_unknown().is_none() && wanted.to_index().is_ok_and(|wanted| wanted > items.width()) {
             let why = format!("it has more instances than its list has items in {}", cx.describe(module_instance));
@@ -58,6 +70,25 @@ pub fn first_items<'a>(
     let list = first.build(cx);
     let assumed = AssumedCount { count, list, evidence: CountEvidence::Computed };
     Some(Ok((list, if is_proven { None } else { Some(assumed) })))
+}
+
+fn is_always_one_for_all<'a>(cx: &Context<'a>, first: FirstItems<'a>, module_instances: &[&Rc<Instance>]) -> bool {
+    first.one_for_all(cx.module).is_some_and(|(is_shared, _)| {
+        module_instances.iter().all(|own| cx.eval.value(own, is_shared.condition).to_bool() == Ok(is_shared.on_when))
+    })
+}
+
+/// Whether the block reads the list by its position, itself or through another block, and not only in some branch.
+fn surely_reads<'a>(cx: &Context<'a>, block: &BlockAddr, list: &'a Expr) -> bool {
+    cx.uses.repetition_in(block).iter().any(|place| {
+        let lookup = place.ancestors.iter().rposition(|outer| outer.as_index().is_some());
+        lookup.is_some_and(|depth| {
+            let is_in_a_branch =
+                place.ancestors[..depth].iter().any(|outer| matches!(outer.kind, ExprKind::Conditional { .. }));
+            let indexed = place.ancestors[depth].as_index().map(|(indexed, _)| list_behind(cx, indexed));
+            !is_in_a_branch && indexed.is_some_and(|indexed| cx.module.same(indexed, list))
+        })
+    })
 }
 
 /// Whether it has positions: it is no set, no map, and no block's instances.

@@ -9,9 +9,8 @@ mod switches;
 use super::api::{Codemod, Pass, Trigger};
 use super::rekey::recognise::{AssumedCount, CountEvidence, FirstItems, Iteration, Lengths, Numbering, Source};
 use super::shared::conditions::{Fact, facts};
-use super::shared::switch::{Switch, is_switch};
+use super::shared::switch::{Switch, is_switch, peel_switches};
 use super::shared::{Context, RepeatedBlock};
-use crate::base::address::BlockAddr;
 use crate::base::limits::Fuel;
 use crate::change::{Code, Decided, Labels, Refusal};
 use crate::syntax::Expr;
@@ -40,7 +39,7 @@ fn recognise<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>) -> Option<Decided<
             "name the last of those locals in `count`, and run again",
         )));
     }
-    let walked = walked_by(cx, block.address, &mut switches, count)?;
+    let walked = walked_by(cx, block, &mut switches, count)?;
     if let Some(refusal) = ordinals::refusal(cx, block.address) {
         return Some(Err(refusal));
     }
@@ -55,13 +54,14 @@ fn recognise<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>) -> Option<Decided<
 /// What the block has one instance for each item of. It drops the switches that the list makes needless.
 fn walked_by<'a>(
     cx: &Context<'a>,
-    block: &'a BlockAddr,
+    repeated: &RepeatedBlock<'a>,
     switches: &mut Vec<Switch<'a>>,
     count: &'a Expr,
 ) -> Option<Decided<(Source<'a>, Option<AssumedCount<'a>>)>> {
+    let block = repeated.address;
     let lookups = lookups_in(cx, block);
     let is_a_length = count.argument_of("length").is_some();
-    if !is_a_length && let Some(assumed) = numbers::set_beside(cx, &lookups, count) {
+    if let Some(assumed) = numbers::set_beside(cx, &lookups, count) {
         return Some(Ok((Source::List(assumed.list), Some(assumed))));
     }
     let mut lengths = Lengths::of(cx.module, count);
@@ -77,8 +77,11 @@ fn walked_by<'a>(
         if let Some(list) = disguised::summed_list(cx, &lookups, count).or_else(|| disguised::pairs(cx, block, count)) {
             return Some(Ok((Source::of(cx, list), None)));
         }
+        // A count that has a name keeps it.
+        let written = peel_switches(cx.module, repeated.attribute.value()).1;
+        let count = if cx.module.resolve(written).is(count) { written } else { count };
         let first_items = FirstItems { list: reordered(cx, &lookups, list), count };
-        if let Some(found) = disguised::first_items(cx, switches, first_items, &lengths) {
+        if let Some(found) = disguised::first_items(cx, block, switches, first_items, &lengths) {
             return Some(found.map(|(list, assumed)| (Source::List(list), assumed)));
         }
     }

@@ -55,7 +55,12 @@ pub fn set_beside<'a>(cx: &Context<'a>, lookups: &[Lookup<'a>], count: &'a Expr)
         let mut values = cx.module_instances().iter().map(|module_instance| cx.eval.value(module_instance, list));
         is_an_attribute && values.any(|value| value.is_set() && !value.is_wholly_known())
     };
-    let list = lookups.iter().map(|lookup| whole_items(cx, lookup.list)).find(has_unknown_parts)?;
+    let mut lists = lookups.iter().map(|lookup| whole_items(cx, lookup.list));
+    let counted = count.argument_of("length").map(|list| whole_items(cx, list));
+    if counted.is_some_and(|counted| lists.clone().any(|list| cx.module.same(list, counted))) {
+        return None;
+    }
+    let list = lists.find(has_unknown_parts)?;
     Some(AssumedCount { count, list, evidence: CountEvidence::PassedBeside })
 }
 
@@ -87,7 +92,7 @@ fn parent_with_the_same_count<'a>(
     if follows && list_beside(cx, &parent, fuel).is_some() { Some(parent) } else { None }
 }
 
-/// The list that is as long as the count everywhere. Without one, it is a list that must be at least that long.
+/// The list that is as long as the count everywhere. Without one, it is a list that is passed beside it.
 fn list_that_it_measures<'a>(
     cx: &Context<'a>,
     switches: &[Switch<'a>],
@@ -118,9 +123,16 @@ fn list_that_it_measures<'a>(
         if !differs && !lengths.is_empty() {
             return Some(list);
         }
-        fallback.get_or_insert(list);
+        if is_passed_beside(cx.module.canonical(list), count) || are_named_alike(count, list) {
+            fallback.get_or_insert(list);
+        }
     }
     fallback
+}
+
+/// Whether both are variables, or attributes of one object.
+fn is_passed_beside(list: &Expr, count: &Expr) -> bool {
+    list.member().zip(count.member()).is_some_and(|((one, _), (other, _))| one == other)
 }
 
 /// As `group_count` and `group_ids` are.

@@ -1,12 +1,13 @@
 //! Converting as much of each family as can be converted.
 
 use super::family_change::{KeySource, plan_family};
-use super::keys::{key_given_for, key_lists, trace};
+use super::keys::{Traced, key_given_for, key_lists, trace, trace_hidden_ids};
 use super::positions::RemovalCosts;
 use super::recognise::{Family, FamilyError, Member, Recognised, Source, families, group};
 use crate::base::address::BlockAddr;
 use crate::change::{Change, Code, Finding, Outcome, Refusal};
 use crate::codemods::shared::{Context, RepeatedBlock, is_wanted};
+use crate::syntax::Expr;
 use foldhash::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -70,28 +71,32 @@ fn convert_family<'a>(cx: &Context<'a>, mut family: Family<'a>, outcome: &mut Ou
 
 /// The items give the keys where they are known, and else where they come from does.
 fn plan_with_any_key<'a>(cx: &Context<'a>, family: &Family<'a>) -> Result<Change, FamilyError<'a>> {
-    let mut refused = match plan_with_each_key_list(cx, family) {
-        Ok(change) => return Ok(change),
-        Err(FamilyError(refused)) => refused,
-    };
-    let [counted] = &family.lists[..] else { return Err(FamilyError(refused)) };
-    let blocks: Vec<&BlockAddr> = counted.members().iter().map(Member::address).collect();
-    let may_have_names = refused.iter().all(|(_, refusal)| ITEMS_ARE_UNKNOWN.contains(&refusal.code))
-        && counted.members().iter().all(Member::has_count)
-        && !counted.is_walked_as_a_map
-        && key_given_for(cx, &blocks).is_none();
-    if may_have_names {
-        match trace(cx, counted.collection) {
-            Ok(traced) => return plan_family(cx, family, &KeySource::Origin(Rc::new(traced))),
-            Err(Some(advice)) => {
-                for (_, refusal) in &mut refused {
-                    *refusal = refusal.clone().or_else_try(&advice);
-                }
-            }
-            Err(None) => {}
-        }
+    let Some(list) = list_that_may_have_names(cx, family) else { return plan_with_each_key_list(cx, family) };
+    let by_names = |traced: Traced<'a>| plan_family(cx, family, &KeySource::Origin(Rc::new(traced)));
+    if let Some(traced) = trace_hidden_ids(cx, list)
+        && let Ok(change) = by_names(traced)
+    {
+        return Ok(change);
     }
-    Err(FamilyError(refused))
+    let refused = match plan_with_each_key_list(cx, family) {
+        Err(FamilyError(refused)) if refused.iter().all(|(_, own)| ITEMS_ARE_UNKNOWN.contains(&own.code)) => refused,
+        decided => return decided,
+    };
+    match trace(cx, list) {
+        Ok(traced) => by_names(traced),
+        Err(Some(advice)) => Err(FamilyError(
+            refused.into_iter().map(|(block, refusal)| (block, refusal.or_else_try(&advice))).collect(),
+        )),
+        Err(None) => Err(FamilyError(refused)),
+    }
+}
+
+/// The family's list, if it has just one that its blocks count, and the user has chosen no key for it.
+fn list_that_may_have_names<'a>(cx: &Context<'a>, family: &Family<'a>) -> Option<&'a Expr> {
+    let [counted] = &family.lists[..] else { return None };
+    let blocks: Vec<&BlockAddr> = counted.members().iter().map(Member::address).collect();
+    let is_plain = counted.members().iter().all(Member::has_count) && !counted.is_walked_as_a_map;
+    if is_plain && key_given_for(cx, &blocks).is_none() { Some(counted.collection) } else { None }
 }
 
 /// The first change that one of the lists gives. Without any, it is the refusal that leaves most members.

@@ -87,6 +87,11 @@ fn explain(cx: &Context<'_>, deployment: Option<&Deployment>, cause: &Cause) -> 
             let (clause, next) = explain_no_copy(*why);
             (Code::RemoteModule, format!("an output of {address}, {clause}"), next.to_owned())
         }
+        Cause::Apply(address) if address.ends_with(".domain_validation_options") => {
+            let next = "key by `domain_name`, which needs a DNS-validated certificate whose domains are known and in lower case: pass `--var-file FILE` or `--workspace NAME` if they come from there";
+            let source = format!("{address}, of which a new environment knows only the domains until apply");
+            (Code::UnknownUntilApply, source, next.to_owned())
+        }
         Cause::Resource(address) | Cause::Apply(address) => {
             let next = "give each item a name that the configuration holds, to serve as its key, and run again";
             (

@@ -5,13 +5,13 @@ use super::choice::{KeySample, choose_key, ensure_serves, sensitive_refusal};
 use super::conventions::names_ids;
 use super::given_key::key_given_for;
 use super::item_reads::ListInUse;
-use super::keying::{Choice, KeyFlaw, Keying};
+use super::keying::{Choice, KeyFlaw, Keying, list_name};
 use super::list_shape::{ListShape, is_indexed};
 use super::origins::{Origin, Site, Traced};
 use super::sample::{Need, Sample, items_of};
 use super::sample_policy::{accept_sample, ensure_some_list_is_seen, would_hide_a_repeat};
 use crate::change::{Assumptions, Code, Decided, Refusal};
-use crate::codemods::rekey::recognise::{CountedList, sources_of};
+use crate::codemods::rekey::recognise::{CountedList, Pairs, sources_of};
 use crate::codemods::shared::unknown::{assume_defaults_are_deployed, refusal_for, skip_or_refuse};
 use crate::codemods::shared::{Context, ensure_few_items};
 use crate::eval::part_at;
@@ -101,7 +101,11 @@ impl<'a> KeyPlan<'a> {
     /// The plan for a list whose items are unknown, but have names.
     pub fn named(cx: &Context<'a>, counted: &CountedList<'a>, traced: &Rc<Traced<'a>>) -> Decided<Self> {
         let mut assumptions = traced.assumptions.clone();
-        let (shape, mut samples) = take_samples(cx, counted, |_| Vec::new(), &mut assumptions)?;
+        let (shape, mut samples) = take_samples(cx, counted, |_| Vec::new(), &mut assumptions).map_err(|refusal| {
+            // The ids are no obstacle here, so it helps more to hear what hides the names.
+            let names = |own| names_in(cx, &traced.origin, own, Need::NotDeployed, &mut Assumptions::default());
+            cx.module_instances().iter().find_map(|own| names(own).err()).unwrap_or(refusal)
+        })?;
         for sample in &mut samples {
             sample.keys = names_in(cx, &traced.origin, &sample.module_instance, sample.need, &mut assumptions)?;
             if let Some(keys) = &sample.keys
@@ -120,7 +124,7 @@ impl<'a> KeyPlan<'a> {
             samples,
             choice: Choice::by_name(
                 keying,
-                "the items are not known before they are read or made, but where each comes from is",
+                "the items themselves are not known, so each is named by where it comes from",
             ),
             assumptions,
             traced: Some(Rc::clone(traced)),
@@ -129,7 +133,13 @@ impl<'a> KeyPlan<'a> {
 
     /// As in "keyed by the item itself".
     pub fn describe_key(&self) -> String {
-        self.traced.as_ref().map_or_else(|| self.keying().describe(), |traced| traced.origin.describe())
+        match (&self.traced, Pairs::of(self.keys_rest_on.0)) {
+            (Some(traced), _) => traced.origin.describe(),
+            (None, Some(Pairs([outer, inner]))) => {
+                format!("each pair from {} and {}", list_name(outer), list_name(inner))
+            }
+            (None, None) => self.keying().describe(),
+        }
     }
 
     pub fn keying(&self) -> &Keying<'a> {

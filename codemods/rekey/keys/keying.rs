@@ -186,6 +186,9 @@ impl<'a> Keying<'a> {
         if matches!(self, Self::Fields(_) | Self::Expression(_)) && matches!(item.as_str(), "id" | "arn") {
             item = unused_name("item", &taken);
         }
+        if list.call("setproduct").is_some() {
+            item = unused_name("pair", &taken);
+        }
         LoopNames { item, position }
     }
 

@@ -2,7 +2,7 @@
 
 use super::list_shape::ListShape;
 use crate::base::address::BlockAddr;
-use crate::codemods::rekey::recognise::{CountedList, FirstItems, Member, projected};
+use crate::codemods::rekey::recognise::{CountedList, FirstItems, Member, Pairs, projected};
 use crate::codemods::shared::Context;
 use crate::codemods::shared::conditions::{Fact, facts};
 use crate::codemods::shared::switch::Switch;
@@ -18,9 +18,9 @@ pub enum Base<'a> {
     /// A sibling that has only the first item's instance while the switch is on.
     SharedSibling(BlockAddr, Switch<'a>),
     /// One of the two items in a pair.
-    Side(usize),
+    Side(Pairs<'a>, usize),
     /// The position of that item in its own list, by which an instance of this block is found.
-    PositionOfSide(usize, BlockAddr),
+    PositionOfSide(Pairs<'a>, usize, BlockAddr),
 }
 
 /// A collection that holds, in the list's order, the same part of each item or instance.

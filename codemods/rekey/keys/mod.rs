@@ -37,6 +37,6 @@ pub use key_plan::{KeyPlan, NAME_FIELD, names_in};
 pub use keying::{Choice, Keying, LoopNames, access, list_name};
 pub use lookups::{Base, IndexedList, resolve_indexed_list};
 pub use member_check::check_member;
-pub use origins::{Followed, Origin, OriginKind, Traced, is_private_module, trace};
+pub use origins::{Followed, Origin, OriginKind, Traced, is_private_module, trace, trace_hidden_ids};
 pub use sample::{Need, items_of};
 pub use state_arguments::configured_arguments;

@@ -1,7 +1,7 @@
 //! The lists that stand for a count which is no plain length: the first items of a list, and the pairs of two.
 
-use crate::codemods::shared::Context;
 use crate::codemods::shared::switch::Switch;
+use crate::codemods::shared::{Context, item_name};
 use crate::model::module::Module;
 use crate::model::references::Use;
 use crate::syntax::{Expr, ExprKind, Operator};
@@ -50,7 +50,7 @@ pub fn zero_while<'a>(module: &Module, switch: Switch<'_>, position: &Use<'a>) -
 }
 
 /// `setproduct(outer, inner)`, for the count `length(outer) * length(inner)`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Pairs<'a>(pub [&'a Expr; 2]);
 
 impl<'a> Pairs<'a> {
@@ -63,6 +63,12 @@ impl<'a> Pairs<'a> {
             Some([outer, inner]) if collection.is_built() => Some(Self([outer, inner])),
             _ => None,
         }
+    }
+
+    /// What the item of each list is called in a pair.
+    pub fn names(self) -> [String; 2] {
+        let names = self.0.map(|list| item_name(list, &[]));
+        if names[0] == names[1] { ["outer".to_owned(), "inner".to_owned()] } else { names }
     }
 
     /// Which of the two lists this use of the position counts through, with the whole expression that does so:

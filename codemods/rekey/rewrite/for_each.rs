@@ -7,7 +7,7 @@ use crate::base::address::BlockAddr;
 use crate::base::source::Span;
 use crate::change::Decided;
 use crate::codemods::rekey::keys::{Keying, LoopNames};
-use crate::codemods::rekey::recognise::{Member, Numbering, projection_of_block, steps_text};
+use crate::codemods::rekey::recognise::{Member, Numbering, Pairs, projection_of_block, steps_text};
 use crate::codemods::shared::{Context, block_label, instance_name, name_in};
 use crate::edit::{Edit, Hcl, Loop, Text};
 use crate::syntax::{Attribute, Expr, For};
@@ -202,8 +202,11 @@ impl<'a> ForEachWriter<'_, 'a> {
                 (over, keying.of(item.as_str(), &position), Hcl::name(&item))
             }
         };
-        let item = match self.named {
-            Some(named) if named.shape == Shape::List => item.followed_by(format!(".{}", named.field)),
+        let item = match (self.named, Pairs::of(self.collection())) {
+            (Some(named), _) if named.shape == Shape::List => item.followed_by(format!(".{}", named.field)),
+            (_, Some(pairs)) => {
+                Hcl::object(pairs.names().into_iter().zip(["0", "1"].map(|side| item.clone().index(side))))
+            }
             _ => item,
         };
         let value = match each_value {

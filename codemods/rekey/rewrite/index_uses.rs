@@ -99,12 +99,12 @@ impl<'a> ForEachWriter<'_, 'a> {
             let place = index.up()?;
             let (list, _) = place.node.as_index().filter(|(_, own)| own.is(index.node))?;
             if cx.module.same(list, pairs.0[side]) {
-                return Some((place, IndexedList { base: Base::Side(side), steps: Vec::new() }));
+                return Some((place, IndexedList { base: Base::Side(pairs, side), steps: Vec::new() }));
             }
             let (block, _) = projection_of_block(cx, list)?;
             let count = cx.module.resolve(peel_switches(cx.module, count_of(cx.module, &block)?).1);
             count.argument_of("length").filter(|list| cx.module.same(list, pairs.0[side]))?;
-            return Some((index, IndexedList { base: Base::PositionOfSide(side, block), steps: Vec::new() }));
+            return Some((index, IndexedList { base: Base::PositionOfSide(pairs, side, block), steps: Vec::new() }));
         }
         let read = shared_instance_read(cx, self.family, member, position)?;
         Some((read.lookup, IndexedList { base: Base::SharedSibling(read.block, read.is_shared), steps: read.steps }))
@@ -136,7 +136,7 @@ impl<'a> ForEachWriter<'_, 'a> {
             self.ensure_nothing_hidden(member, place)?;
             if let Some(lookup) = lookup {
                 rewrite.judged.by_key.insert(place.node.span);
-                if let Base::PositionOfSide(_, block) = &lookup.base {
+                if let Base::PositionOfSide(.., block) = &lookup.base {
                     rewrite.judged.by_key.extend(place.parent().map(|outer| outer.span));
                     rewrite.follows.push(block.clone());
                 }
@@ -172,7 +172,7 @@ impl<'a> ForEachWriter<'_, 'a> {
         let lookups = || uses.iter().filter_map(|found| Some((&found.place, found.lookup.as_ref()?)));
         let reads_the_item = !old_items.is_empty()
             || lookups()
-                .any(|(_, lookup)| matches!(lookup.base, Base::Items | Base::Side(_) | Base::PositionOfSide(..)));
+                .any(|(_, lookup)| matches!(lookup.base, Base::Items | Base::Side(..) | Base::PositionOfSide(..)));
         let each_value = self.each_value(member, Needs { item: reads_the_item, position: !live.is_empty() });
         for found in live {
             rewrite.edits.push(as_it_was(self.position(member, each_value)?, &found.place, found.is_number));
@@ -203,15 +203,14 @@ impl<'a> ForEachWriter<'_, 'a> {
         {
             return Ok((outer, self.exact_item(member, each_value)?));
         }
+        let item_of = |pairs: &Pairs<'a>, side: usize| -> Decided<Hcl> {
+            Ok(self.exact_item(member, each_value)?.followed_by(format!(".{}", pairs.names()[side])))
+        };
         let start: Hcl = match &lookup.base {
             Base::Items => self.exact_item(member, each_value)?,
             Base::Keys => "each.key".into(),
-            Base::Side(side) => self.exact_item(member, each_value)?.index(Hcl::name(side)),
-            Base::PositionOfSide(side, _) => {
-                let list = Pairs::of(self.counted.collection).map(|pairs| pairs.0[*side].into());
-                let item = self.exact_item(member, each_value)?.index(Hcl::name(side));
-                Hcl::call("index", list.into_iter().chain([item]))
-            }
+            Base::Side(pairs, side) => item_of(pairs, *side)?,
+            Base::PositionOfSide(pairs, side, _) => Hcl::call("index", [pairs.0[*side].into(), item_of(pairs, *side)?]),
             Base::SharedSibling(block, is_shared) => {
                 let first_key = self.key_at(member, "0".into(), Picking::Index)?;
                 Hcl::name(block).index(under_switches(self.cx, &[*is_shared], first_key, "each.key"))

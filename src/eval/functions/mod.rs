@@ -77,7 +77,10 @@ fn call_pure(name: &str, (run, reach, returns): (Run, Reach, Returns), args: &[V
     };
     let cannot_be_counted = args.iter().any(|arg| arg.summary().has_set_of_unknown_size);
     if cannot_be_counted || args.iter().enumerate().any(is_needed_but_unknown) {
-        return Ok(Value::unknown_from(args).identified_by(name).typed(returns.ty(args.first())));
+        // Lists of one type give a list of that type.
+        let joins_alike = name == "concat" && args.windows(2).all(|pair| pair[0].ty() == pair[1].ty());
+        let ty = if joins_alike { Returns::Items } else { returns }.ty(args.first());
+        return Ok(Value::unknown_from(args).identified_by(name).typed(ty));
     }
     let compute = || {
         let steps = cost::steps_for(name, args, work);

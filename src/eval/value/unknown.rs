@@ -130,11 +130,11 @@ impl Value {
 
     /// The named attribute of an unknown value, or any of its items if there is no name.
     pub fn unknown_part(&self, name: Option<&str>) -> Self {
-        let marks = name.map_or(Marks::empty(), |name| self.marks_of_attribute(name));
         let known_attributes = self.as_unknown().and_then(|unknown| unknown.known_attributes.as_ref());
         if let Some(known) = known_attributes.zip(name).and_then(|(attributes, name)| attributes.get(name)) {
-            return known.clone().marked(self.marks | marks);
+            return known.clone().marked(self.marks);
         }
+        let marks = name.map_or(Marks::empty(), |name| self.marks_of_attribute(name));
         self.clone().marked(marks).identified_by(name).with_unknown(|unknown| {
             unknown.known_attributes = None;
             unknown.ty = unknown.ty.part(name);

@@ -33,8 +33,14 @@ pub struct Search<'s, 'a> {
 }
 
 /// Whether the engine knows all of the value when it plans, without reading anything.
-pub fn rests_on_the_configuration(value: &Value) -> bool {
+fn rests_on_the_configuration(value: &Value) -> bool {
     !value.deep_cause().is_some_and(|cause| cause.is_known_after_apply() || matches!(cause, Cause::Data(_)))
+}
+
+/// Whether the list holds no id in these sites, nor would with other inputs, as `on ? [a.id] : []` would.
+pub fn never_holds_ids(cx: &Context<'_>, id: ModuleId, sites: &[Site], list: &Expr) -> bool {
+    let for_any_inputs = Site::of(&cx.eval.with_unknown_inputs(id));
+    sites.iter().chain([&for_any_inputs]).all(|site| rests_on_the_configuration(&site.value(cx, list)))
 }
 
 impl<'a> Search<'_, 'a> {
@@ -48,7 +54,7 @@ impl<'a> Search<'_, 'a> {
         if values().any(|value| value.ty().is_keyed()) {
             return Some(cx.build_call("keys", &[list])).filter(|keys| has_names(cx, sites, keys));
         }
-        if values().all(|value| rests_on_the_configuration(&value)) && !reads_a_counted_block(module, list) {
+        if never_holds_ids(cx, id, sites, list) {
             return Some(if values().any(|value| value.is_set()) { cx.build_call("tolist", &[list]) } else { list });
         }
         let (switches, inner) = peel_switches(module, list);
@@ -151,12 +157,6 @@ fn has_names(cx: &Context<'_>, sites: &[Site], keys: &Expr) -> bool {
 
 fn counts_a_list(module: &Module, block: &BlockAddr) -> bool {
     count_of(module, block).is_some_and(|count| !is_switch(module, count))
-}
-
-/// Such a list is known while its block is switched off, and holds ids once it is on.
-fn reads_a_counted_block(module: &Module, list: &Expr) -> bool {
-    let whole = module.resolve(list);
-    Name::block_of(whole.traversed().unwrap_or(whole)).is_some_and(|block| count_of(module, &block).is_some())
 }
 
 /// The lists in the block's `list[count.index]`, which fails if one of them is too short.

@@ -14,4 +14,4 @@ mod trace;
 pub use interfaces::is_private_module;
 pub use origin::{Followed, Origin, OriginKind};
 pub use site::Site;
-pub use trace::{Traced, trace};
+pub use trace::{Traced, trace, trace_hidden_ids};

@@ -1,6 +1,6 @@
 //! Tracing a list back to what names its items.
 
-use super::followed_list::{Length, Search, is_written_in_place, rests_on_the_configuration};
+use super::followed_list::{Length, Search, is_written_in_place, never_holds_ids};
 use super::interfaces::{is_declared_plainly, is_private_module, may_become_a_map, may_gain_a_twin};
 use super::origin::{Followed, Origin, OriginKind};
 use super::reference_names::reference_names;
@@ -13,7 +13,7 @@ use crate::codemods::rekey::keys::item_reads::ListInUse;
 use crate::codemods::rekey::keys::keying::{Keying, list_name};
 use crate::codemods::rekey::keys::sample::{Need, items_of};
 use crate::codemods::shared::{Context, block_label, name_in};
-use crate::eval::value::{Type, Value};
+use crate::eval::value::{Cause, Type, Value};
 use crate::model::module::{Decl, Name};
 use crate::model::workspace::ModuleId;
 use crate::syntax::{Expr, ExprKind};
@@ -48,6 +48,21 @@ pub fn trace<'a>(cx: &Context<'a>, list: &'a Expr) -> Result<Traced<'a>, Option<
     }
 }
 
+/// The trace of a list that shows no id today, but would with other inputs: it is empty, or a switch leaves the ids out.
+/// Its own items would be keys that fail as soon as an id comes in.
+pub fn trace_hidden_ids<'a>(cx: &Context<'a>, list: &'a Expr) -> Option<Traced<'a>> {
+    if !cx.value_for_any_inputs(list).deep_cause().is_some_and(Cause::is_known_after_apply) {
+        return None;
+    }
+    let values = || cx.module_instances().iter().map(|module_instance| cx.eval.value(module_instance, list));
+    if !values().all(|value| value.is_wholly_known()) {
+        return None;
+    }
+    let traced = trace(cx, list).ok()?;
+    let has_a_switch = traced.origin.all().iter().any(|part| matches!(part.kind, OriginKind::Either(..)));
+    if has_a_switch || values().all(|value| value.width() == 0) { Some(traced) } else { None }
+}
+
 fn names_unknown_items(origin: &Origin<'_>) -> bool {
     match &origin.kind {
         OriginKind::Written(items, _) => items.iter().any(|item| item.string().is_none()),
@@ -75,7 +90,7 @@ impl<'a> Tracer<'_, 'a> {
         // The ways that change the fewest declarations come first, but a keyed output reads better than a zipped one.
         let kind = self
             .written(id, list)
-            .or_else(|| self.known(sites, list))
+            .or_else(|| self.known(id, sites, list))
             .or_else(|| self.output(id, sites, list))
             .or_else(|| self.follows(id, sites, list))
             .or_else(|| self.declared(id, sites, list))
@@ -95,8 +110,8 @@ impl<'a> Tracer<'_, 'a> {
         Some(OriginKind::Written(items, reference_names(self.cx.workspace.module(id), items)?))
     }
 
-    fn known(&self, sites: &[Site], list: &'a Expr) -> Option<OriginKind<'a>> {
-        if !sites.iter().all(|site| rests_on_the_configuration(&site.value(self.cx, list))) {
+    fn known(&self, id: ModuleId, sites: &[Site], list: &'a Expr) -> Option<OriginKind<'a>> {
+        if !never_holds_ids(self.cx, id, sites, list) {
             return None;
         }
         Some(OriginKind::Known(self.keying_of(sites, list)?))

@@ -8,7 +8,7 @@ data "terraform_remote_state" "net" {
 }
 
 locals {
-  l = [data.terraform_remote_state.net.outputs.a, data.terraform_remote_state.net.outputs.b]
+  l = [lower(data.terraform_remote_state.net.outputs.a), data.terraform_remote_state.net.outputs.b]
 }
 
 resource "terraform_data" "x" {

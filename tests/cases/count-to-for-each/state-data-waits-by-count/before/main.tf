@@ -9,7 +9,7 @@ data "terraform_remote_state" "net" {
 }
 
 locals {
-  l = [data.terraform_remote_state.net[0].outputs.a, "k"]
+  l = [lower(data.terraform_remote_state.net[0].outputs.a), "k"]
 }
 
 resource "terraform_data" "x" {

@@ -4,7 +4,7 @@ resource "terraform_data" "p" {
 
 locals {
   n = length(terraform_data.p)
-  l = [data.terraform_remote_state.net.outputs.a, "k"]
+  l = [lower(data.terraform_remote_state.net.outputs.a), "k"]
 }
 
 data "terraform_remote_state" "net" {

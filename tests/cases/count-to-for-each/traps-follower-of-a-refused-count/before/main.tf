@@ -4,7 +4,7 @@ locals {
 }
 
 resource "terraform_data" "user" {
-  count = local.all ? length(local.users) : 1
+  count = local.all ? length(local.users) : 2
   input = local.users[count.index]
 }
 

@@ -24,7 +24,7 @@ resource "terraform_data" "positional" {
 }
 
 resource "terraform_data" "late" {
-  for_each = toset([terraform_data.copy[0].id])
+  for_each = toset([lower(terraform_data.copy[0].id)])
 }
 
 resource "terraform_data" "ids" {
