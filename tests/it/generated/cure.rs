@@ -48,7 +48,9 @@ fn judge(estate: &Estate) -> Result<Tally, String> {
             estate.list_blocks.iter().filter(|block| block.source == source && !block.address.starts_with("data."));
         let with_finding = blocks.filter_map(|block| Some((block, finding_for(&fixed.report, "", block)?)));
         let blocks: Vec<Changed<'_>> = with_finding.filter(|(_, finding)| finding["fixable"] == true).collect();
-        if !blocks.is_empty() {
+        // A removal could bring in a repeated item that was cut off, and a repeated key rightly stops the plan.
+        let hides_a_repeat = list.has_a_repeat() && blocks.iter().any(|(block, _)| block.lineage.is_cut);
+        if !blocks.is_empty() && !hides_a_repeat {
             drills.push(Drill::new(list, blocks));
         }
     }
@@ -166,7 +168,8 @@ impl<'e> Drill<'e> {
         let name = composed(&self.list.item_of(edit).unwrap());
         let (check, own_actions, refill): (_, &[&str], _) = match edit {
             ItemEdit::Remove(_) => ("removals", &["delete"], "create"),
-            ItemEdit::Add => ("additions", &["create"], "delete"),
+            // A new instance of a module reads its own data sources.
+            ItemEdit::Add => ("additions", &["create", "read"], "delete"),
             ItemEdit::Change(_) => ("changes", &["update", "replace"], "nothing"),
         };
         for block in self.cured() {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 #[test]
 fn each_pattern_is_converted_in_some_seed() {
-    let estates: Vec<Estate> = (0..160).filter(|seed| Pattern::of_seed(*seed).is_some()).map(Estate::new).collect();
+    let estates: Vec<Estate> = (0..320).filter(|seed| Pattern::of_seed(*seed).is_some()).map(Estate::new).collect();
     let report = side_by_side(&estates).run(&["fix", "--format", "json"]).exits(0).json();
     let mut left = BTreeSet::from(Pattern::ALL);
     for estate in &estates {

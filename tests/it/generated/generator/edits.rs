@@ -5,6 +5,7 @@ use super::items::{Shape, composed};
 use crate::support::Tree;
 use regex::Regex;
 use serde_json::{Value as Json, json};
+use std::collections::BTreeSet;
 
 /// A list as it is written down, in the first deployment or module instance.
 pub struct EditableList {
@@ -47,6 +48,10 @@ pub enum ItemEdit {
 impl EditableList {
     pub fn new(shape: Shape, names: Vec<String>, place: Place) -> Self {
         Self { shape, names, place, in_step: None, lengths: Vec::new() }
+    }
+
+    pub fn has_a_repeat(&self) -> bool {
+        self.names.iter().map(|name| composed(name)).collect::<BTreeSet<_>>().len() < self.names.len()
     }
 
     /// The name of the item that the edit is about. Returns `None` if the list allows no such edit.

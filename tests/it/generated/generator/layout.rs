@@ -4,7 +4,7 @@ use super::hcl::Block;
 use super::random::Random;
 
 /// Text without any of these has nothing that a codemod could want to edit.
-const EDITABLE: &[&str] = &["count", "each", "terraform_data.", "module.", "data.", "<<"];
+const EDITABLE: &[&str] = &["count", "each", "terraform_data.", "module.", "data.", "<<", "ids"];
 
 // What opens and what closes each kind of comment.
 const ANY_COMMENT: &[(&str, &str)] = &[("#", ""), ("//", ""), ("/*", " */")];
@@ -52,7 +52,7 @@ pub fn print(blocks: &[Block], random: &Random, style: Style) -> Source {
     let mut source = printer.source;
     if sometimes(25) {
         source.text.pop();
-        source.bystanders.last_mut().unwrap().pop();
+        source.bystanders.last_mut().and_then(String::pop);
     }
     if sometimes(25) {
         source.text = source.text.replace('\n', "\r\n");
@@ -96,7 +96,10 @@ impl Printer<'_> {
             self.block(nested, depth + 1);
         }
         self.keep(format!("{outer}}}\n"));
-        if !is_editable(&self.source.text[start..]) {
+        if block.head.starts_with("variable") && is_editable(&block.head) {
+            // A variable for ids may get another type, and one for their number may go.
+            self.source.bystanders.truncate(earlier);
+        } else if !is_editable(&self.source.text[start..]) {
             self.source.bystanders.truncate(earlier);
             self.source.bystanders.push(self.source.text[start..].to_owned());
         }

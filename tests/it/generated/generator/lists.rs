@@ -32,6 +32,8 @@ pub struct Lineage {
     pub is_cut: bool,
     /// Each item has become two.
     pub is_doubled: bool,
+    /// Its items got a prefix, so a key that is one of their names belongs to a list beside it.
+    pub is_renamed: bool,
 }
 
 impl List {

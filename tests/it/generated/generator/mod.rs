@@ -203,8 +203,13 @@ fn empty_draft(random: &Random, pattern: Option<Pattern>) -> Draft<'_> {
     };
     let module = |call| Module { call, arguments: Vec::new(), outputs: Vec::new() };
     let mut modules = vec![module(Call::Once)];
-    let root_alone = if pattern == Some(Pattern::IdsFromAnInput) { 0 } else { 10 };
-    for _ in 0..random.weighted(&[(root_alone, 0), (6, 1), (3, 2), (1, 3)]) {
+    let depth = random.weighted(&[(10, 0), (6, 1), (3, 2), (1, 3)]);
+    let depth = match pattern {
+        Some(Pattern::IdsFromAnInput) => depth.max(1),
+        Some(Pattern::DataOverAnUnknown) => 0,
+        _ => depth,
+    };
+    for _ in 0..depth {
         let calls = [Call::Twice, Call::CountOfTwo, Call::ForEachOfTwo, Call::Switched, Call::OverList, Call::OverList];
         modules.push(module(if random.percent(45) { Call::Once } else { random.pick(&calls) }));
     }

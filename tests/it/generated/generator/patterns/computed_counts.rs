@@ -51,6 +51,7 @@ impl Draft<'_> {
     pub(super) fn sum(&mut self, level: usize) {
         let random = self.random;
         let [one, other] = [(); 2].map(|()| self.plain_list(level, Shape::Strings));
+        let other = self.mostly_apart(level, other);
         let mut parts = vec![one.collection.clone(), other.collection.clone()];
         let mut terms: Vec<String> = parts.iter().map(|part| format!("length({part})")).collect();
         if random.percent(25) {

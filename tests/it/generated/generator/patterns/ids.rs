@@ -5,7 +5,7 @@ use crate::generated::generator::draft::{Call, Draft, Reads, source};
 use crate::generated::generator::edits::{EditableList, Place};
 use crate::generated::generator::hcl::Block;
 use crate::generated::generator::items::Shape;
-use crate::generated::generator::lists::List;
+use crate::generated::generator::lists::{List, Origin};
 use crate::generated::generator::switches::Count;
 
 impl Draft<'_> {
@@ -57,9 +57,17 @@ impl Draft<'_> {
         for _ in 0..self.random.weighted(&[(4, 1), (1, 2)]) {
             let mut list = ids.clone();
             if self.random.percent(15) {
-                let pairs = self.local(level, "pairs", &format!("setproduct({}, [\"y\", \"x\"])", ids.collection));
+                let all = &ids.collection;
+                let (shape, pairs) = self.random.pick(&[
+                    (Shape::Pairs, format!("setproduct({all}, [\"y\", \"x\"])")),
+                    (
+                        Shape::Composite,
+                        format!("flatten([for id in {all} : [for port in [443, 80] : {{ zone = id, port = port }}]])"),
+                    ),
+                ]);
+                let pairs = self.local(level, "pairs", &pairs);
                 list = list.spelled(pairs);
-                (list.shape, list.lineage.is_doubled) = (Shape::Pairs, true);
+                (list.shape, list.lineage.is_doubled) = (shape, true);
             }
             self.measured_family(level, pattern, &list);
         }
@@ -67,6 +75,7 @@ impl Draft<'_> {
 
     fn ids(&mut self, level: usize, kind: Pattern) -> List {
         match kind {
+            Pattern::IdsOfABlock if self.random.percent(25) => self.ids_of_a_keyed_block(level),
             Pattern::IdsOfABlock => self.ids_of_a_block(level),
             Pattern::IdsFromAnOutput => self.ids_from_an_output(level),
             _ => self.references(level),
@@ -93,11 +102,13 @@ impl Draft<'_> {
     /// Adds a block of this name, and gives its id.
     fn reference_to(&mut self, level: usize, name: &str) -> String {
         let (block, at) = (Block::resource(name), format!("terraform_data.{name}"));
-        let (block, reference) = match self.random.below(10) {
+        let (block, reference) = match self.random.below(12) {
             0 => (self.echo_call(level, name).with("input", "1"), format!("module.{name}.id")),
             1 => (block.with("count", "1"), format!("{at}[0].id")),
             2 => (block.with("for_each", "toset([\"only\"])"), format!("{at}[\"only\"].id")),
             3 => (block, format!("\"${{{at}.id}}/*\"")),
+            // A number among strings shows any change in how the list is converted.
+            4 => (Block::new("locals").with(&format!("{name}_port"), "7"), format!("local.{name}_port")),
             _ => (block, format!("{at}.id")),
         };
         self.add(level, block);
@@ -105,7 +116,7 @@ impl Draft<'_> {
     }
 
     fn ids_of_a_block(&mut self, level: usize) -> List {
-        let list = self.list(level);
+        let list = self.mostly_plain_list(level);
         let count = self.count_of(level, &list);
         let parent = self.member(level, &list, &count, None);
         if self.random.percent(30) {
@@ -113,6 +124,31 @@ impl Draft<'_> {
         }
         let ids = self.all_of(&parent.address, parent.id);
         List { shape: Shape::Late, may_be_emptied: list.may_be_emptied || !count.is_always_on, ..list.spelled(ids) }
+    }
+
+    /// The block has `for_each`, with names or with positions for keys.
+    fn ids_of_a_keyed_block(&mut self, level: usize) -> List {
+        let mut list = self.write_down(level, Shape::Strings, Origin::Default);
+        let (name, items) = (self.name("keyed"), &list.collection);
+        let at = format!("terraform_data.{name}");
+        let is_by_position = self.random.percent(40);
+        let for_each = if is_by_position {
+            format!("{{ for i, item in {items} : i => item }}")
+        } else {
+            format!("toset({items})")
+        };
+        self.add(level, Block::resource(&name).with("for_each", for_each).with("input", "each.value"));
+        if is_by_position {
+            self.record(level, &at, &list, None);
+        }
+        let ids = self.random.pick(&[
+            format!("(values({at})[*].id)"),
+            format!("[for one in {at} : one.id]"),
+            format!("[for key, one in {at} : one.id]"),
+            format!("[for key, one in {at} : one.id if key != \"db\"]"),
+        ]);
+        (list.shape, list.may_be_emptied) = (Shape::Late, true);
+        list.spelled(ids)
     }
 
     /// One attribute of each instance.
@@ -127,7 +163,7 @@ impl Draft<'_> {
     /// The ids come from a module of its own, which counts a list that it is given.
     fn ids_from_an_output(&mut self, level: usize) -> List {
         let random = self.random;
-        let list = self.list(level);
+        let list = self.mostly_plain_list(level);
         let (name, table) = (self.name("network"), self.name("table"));
         let at = format!("terraform_data.{table}");
         let constraint = if self.has_secrets { None } else { list.shape.constraint(random) };
@@ -183,15 +219,20 @@ impl Draft<'_> {
     /// The ids beside another list. Either of the two may be the one that is edited later.
     fn joined(&mut self, level: usize, ids: &mut List) -> String {
         let random = self.random;
-        let other = match random.below(4) {
+        let other = match random.below(5) {
             0 => self.references(level),
+            2 => self.plain_list(level, Shape::Numbers),
             1 => self.ids_of_a_block(level),
-            _ => self.plain_list(level, Shape::Strings),
+            _ => {
+                let known = self.plain_list(level, Shape::Strings);
+                self.mostly_apart(level, known)
+            }
         };
         let parts = random.sample(&[ids.collection.as_str(), other.collection.as_str()], 2).join(", ");
         ids.is_marked |= other.is_marked;
         if random.percent(40) {
             ids.source = other.source;
+            ids.lineage.is_renamed |= other.lineage.is_renamed;
             ids.lineage.is_cut |= other.lineage.is_cut;
             ids.lineage.is_doubled |= other.lineage.is_doubled;
         }

@@ -37,10 +37,11 @@ impl Draft<'_> {
         let domains = self.plain_list(level, Shape::Strings);
         let (token, name) = (self.late_value(level), self.name("certificate"));
         let record = format!("{{ domain_name = one, record = \"${{{token}}}.${{one}}\", size = length(one) }}");
-        let records = format!("toset([for one in {} : {record}])", domains.collection);
+        let records = format!("toset([for one in concat([\"main\"], {}) : {record}])", domains.collection);
         self.add(level, Block::resource(&name).with("input", records));
         // A new environment cannot count the set itself.
-        let count = Count { expression: format!("length(distinct({}))", domains.collection), is_always_on: false };
+        let count =
+            Count { expression: format!("(length(distinct({})) + 1)", domains.collection), is_always_on: false };
         let list = self.sometimes_local(level, "items", format!("tolist(terraform_data.{name}.input)"));
         let list = List { shape: Shape::Objects("domain_name", Extra::SometimesAbsent), ..domains.spelled(list) };
         self.counted_family(level, Pattern::PartlyKnownSet, &list, count);

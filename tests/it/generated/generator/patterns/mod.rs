@@ -7,6 +7,7 @@ mod numbers;
 mod tables;
 
 use super::draft::Draft;
+use super::items::Shape;
 use super::lists::List;
 use super::switches::Count;
 
@@ -95,6 +96,20 @@ impl Draft<'_> {
         for block in &mut self.list_blocks[first..] {
             (block.pattern, block.keys) = (Some(pattern), None);
         }
+    }
+
+    /// Each step that a list takes is one more reason to refuse it, which would leave the pattern untried.
+    fn mostly_plain_list(&mut self, level: usize) -> List {
+        if self.random.percent(35) { self.list(level) } else { self.plain_list(level, Shape::choose(self.random)) }
+    }
+
+    /// Strings that seldom repeat an item of another list.
+    fn mostly_apart(&mut self, level: usize, mut list: List) -> List {
+        if self.random.percent(30) {
+            return list;
+        }
+        list.lineage.is_renamed = true;
+        list.spelled(self.local(level, "items", &format!("[for word in {} : \"other-${{word}}\"]", list.collection)))
     }
 
     /// A family with this count, which is sometimes put behind a switch.
