@@ -2,7 +2,7 @@
 
 use crate::base::address::BlockAddr;
 use crate::change::{Code, Refusal};
-use crate::codemods::rekey::keys::key_given_for;
+use crate::codemods::rekey::keys::{is_a_remark, key_given_for};
 use crate::codemods::shared::Context;
 use crate::model::references::Use;
 use crate::model::settings::Positions;
@@ -18,9 +18,15 @@ pub fn refusal<'a>(cx: &Context<'a>, block: &'a BlockAddr) -> Option<Refusal> {
         return None;
     }
     let positions = cx.uses.repetition_in(block);
+    // Where the block reads nothing else by its position, the ordinal is all that tells its objects apart.
+    let has_only_ordinals = positions.iter().all(is_written_into_a_text);
     let ordinal = positions.iter().find(|place| {
-        let in_the_name = || positions.iter().filter(|other| other.attribute.span == place.attribute.span);
-        NAMING_ARGUMENTS.iter().any(|name| place.is_in(name)) && in_the_name().all(is_written_into_a_text)
+        let mut in_this_argument = positions.iter().filter(|other| other.attribute.span == place.attribute.span);
+        if NAMING_ARGUMENTS.iter().any(|name| place.is_in(name)) {
+            in_this_argument.all(is_written_into_a_text)
+        } else {
+            has_only_ordinals && place.nested.is_empty() && !is_a_remark(&place.attribute.name)
+        }
     })?;
     let why = format!(
         "its objects are named by their ordinal in `{}`, so `for_each` would gain nothing: removing an item would still rename all after it",

@@ -27,7 +27,7 @@ mod state_items;
 
 pub use choice::{KeySample, choose_key, sensitive_refusal};
 pub use compare::contradicts;
-pub use conventions::{names_a_secret, words_of};
+pub use conventions::{is_a_remark, names_a_secret, words_of};
 pub use distrust::find_contradictions;
 pub use family_keys::{key_lists, plans_keyed_by};
 pub use given_key::key_given_for;

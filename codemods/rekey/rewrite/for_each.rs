@@ -204,7 +204,7 @@ impl<'a> ForEachWriter<'_, 'a> {
         };
         let item = match (self.named, Pairs::of(self.collection())) {
             (Some(named), _) if named.shape == Shape::List => item.followed_by(format!(".{}", named.field)),
-            (_, Some(pairs)) => {
+            (None, Some(pairs)) => {
                 Hcl::object(pairs.names().into_iter().zip(["0", "1"].map(|side| item.clone().index(side))))
             }
             _ => item,

@@ -6,7 +6,7 @@ use super::switches::{filter_test, under_switches};
 use super::writer::{ForEachWriter, SwitchStyle};
 use crate::change::Decided;
 use crate::codemods::rekey::keys::Keying;
-use crate::codemods::rekey::recognise::Member;
+use crate::codemods::rekey::recognise::{Member, Pairs};
 use crate::codemods::shared::{block_label, instance_name, item_name, name_in, unused_name};
 use crate::edit::{Hcl, Loop, Precedence, Text};
 use crate::syntax::{Expr, ExprKind};
@@ -59,7 +59,8 @@ impl<'a> ForEachWriter<'_, 'a> {
         if self.list_is_a_name() && member.switches.is_empty() {
             return Ok(self.list_text());
         }
-        let (list, label) = (name_in(self.collection()).unwrap_or("items"), block_label(member.address()));
+        let list = if Pairs::of(self.collection()).is_some() { Some("pairs") } else { name_in(self.collection()) };
+        let (list, label) = (list.unwrap_or("items"), block_label(member.address()));
         let by_block = format!("{label}_{}", list.rsplit('_').next().unwrap_or(list));
         let names = if self.list_is_a_name() { vec![format!("enabled_{list}"), by_block] } else { vec![by_block] };
         Ok(self.locals.add(self.cx, member.address(), &names, self.items_while_on(member)?, None))
@@ -100,7 +101,8 @@ impl<'a> ForEachWriter<'_, 'a> {
         let keys = under_switches(self.cx, switches, header.list(key), "[]");
         let names =
             [item_name(self.collection(), &[]), block_label(member.address()).to_owned()].map(|stem| stem + "_keys");
-        Ok(self.locals.add(self.cx, member.address(), &names[usize::from(names[0] == "item_keys")..], keys, None))
+        let says_nothing = names[0] == "item_keys" || Pairs::of(self.collection()).is_some();
+        Ok(self.locals.add(self.cx, member.address(), &names[usize::from(says_nothing)..], keys, None))
     }
 
     /// The key of the item at `position`.

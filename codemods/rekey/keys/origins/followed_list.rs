@@ -1,6 +1,7 @@
 //! The list of known items that a list of ids follows item for item, as `aws_subnet.this[*].id` follows the zones
 //! that its block counts.
 
+use super::interfaces::is_declared_plainly;
 use super::site::Site;
 use crate::base::address::BlockAddr;
 use crate::base::limits::Fuel;
@@ -8,9 +9,9 @@ use crate::codemods::rekey::recognise::{Lengths, is_within};
 use crate::codemods::shared::Context;
 use crate::codemods::shared::switch::{count_of, is_switch, peel_switches};
 use crate::eval::value::{Cause, Type, Value};
-use crate::model::module::{Module, Name, meta_reference};
+use crate::model::module::{Decl, Module, Name, meta_reference};
 use crate::model::workspace::{ModuleId, variable_type};
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Attribute, Expr, ExprKind};
 
 /// How the known list compares with the ids, for all inputs. Each is weaker than the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +29,8 @@ pub struct Search<'s, 'a> {
     pub length: Length,
     /// The blocks with `count` that the ids pass through.
     pub blocks: Vec<(ModuleId, BlockAddr)>,
+    /// The last argument of a call that the search has passed through.
+    pub argument: Option<(Decl<'a>, &'a Attribute)>,
     /// What the user could do, if the search fails for a reason that they can remove.
     pub advice: Option<String>,
 }
@@ -66,7 +69,7 @@ impl<'a> Search<'_, 'a> {
             return self.counted_by(id, sites, block);
         }
         if let Some((call, output)) = whole.member()
-            && let Some(call) = Name::block_of(call).filter(BlockAddr::is_module)
+            && let Some(call) = only_instance_of_a_call(module, call)
         {
             return self.through_a_call(id, sites, &call, output);
         }
@@ -93,6 +96,8 @@ impl<'a> Search<'_, 'a> {
     fn counted_by(&mut self, id: ModuleId, sites: &[Site], block: BlockAddr) -> Option<&'a Expr> {
         let (cx, module) = (self.cx, self.cx.workspace.module(id));
         let whole = count_of(module, &block)?;
+        // The list will be copied, which text in JSON cannot be.
+        module.block(&block).filter(|decl| decl.is_editable())?;
         let (switches, count) = peel_switches(module, whole);
         let indexed = indexed_by_position(module, &block);
         let is_long_enough = |list: &&Expr| {
@@ -117,7 +122,7 @@ impl<'a> Search<'_, 'a> {
     /// The argument of the call, if the output follows the variable that it is given for.
     fn through_a_call(&mut self, id: ModuleId, sites: &[Site], call: &BlockAddr, output: &str) -> Option<&'a Expr> {
         let cx = self.cx;
-        let decl = cx.workspace.module(id).block(call).filter(|decl| !decl.is_repeated() && !decl.is_ambiguous())?;
+        let decl = cx.workspace.module(id).block(call).filter(|decl| is_declared_plainly(*decl))?;
         let inner_sites: Vec<Site> = sites.iter().map(|site| site.callee(cx, call)).collect::<Option<_>>()?;
         let callee = inner_sites.first()?.instance.module;
         if cx.workspace.is_unpinned(callee) {
@@ -133,13 +138,22 @@ impl<'a> Search<'_, 'a> {
         let name @ Name::Variable(_) = Name::of(module.resolve(followed))? else { return None };
         // A set would put the items in another order.
         variable_type(module.get(&name)?).filter(|ty| matches!(ty, Type::List(_) | Type::Any))?;
-        let argument = decl.value(name.last_word())?;
-        if is_written_in_place(argument) {
-            self.advice = Some(format!("move the list that {call} gets as `{}` into a local", name.last_word()));
-            return None;
-        }
-        self.known_list(id, sites, argument)
+        let argument = decl.attribute(name.last_word()).filter(|own| !own.value().mentions("count"))?;
+        self.argument = Some((decl, argument));
+        self.known_list(id, sites, argument.value())
     }
+}
+
+/// The call in `module.name`, or in `module.name[0]` if its count is a switch.
+fn only_instance_of_a_call(module: &Module, instance: &Expr) -> Option<BlockAddr> {
+    let (call, is_indexed) = match &instance.kind {
+        ExprKind::Index(call, index) if index.whole_number() == Some(0) => (&**call, true),
+        _ => (instance, false),
+    };
+    let call = Name::block_of(call).filter(BlockAddr::is_module)?;
+    let has_one =
+        if is_indexed { is_switch(module, count_of(module, &call)?) } else { !module.block(&call)?.is_repeated() };
+    if has_one { Some(call) } else { None }
 }
 
 /// A copy of such a list would have to be edited with it.

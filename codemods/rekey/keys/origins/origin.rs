@@ -28,6 +28,8 @@ pub enum OriginKind<'a> {
     FromAMap(&'a For),
     /// `[for id in list : …]`, over a list with this origin.
     Loop(&'a For, Box<Origin<'a>>),
+    /// `flatten([for a in outer : [for b in inner : …]])`, with the origins of the two lists.
+    NestedLoops([&'a For; 2], Vec<Origin<'a>>),
     /// `concat(a, b)` or `flatten([a, b])`
     Joined(Vec<Origin<'a>>),
     /// `setproduct(a, b)`
@@ -49,6 +51,8 @@ pub struct Followed<'a> {
     pub is_as_long: bool,
     /// What each key starts with, where another list of ids beside this one may follow the same items.
     pub prefix: Option<String>,
+    /// Set if the list is written out as this argument of this call, so that it has to move into a local.
+    pub argument: Option<(Decl<'a>, &'a Attribute)>,
 }
 
 /// Keys in the order of their items, with the marks of what they came from.
@@ -73,7 +77,7 @@ impl<'a> Origin<'a> {
                 let marks = parts.iter().map(|(_, marks)| *marks).collect();
                 Ok((parts.into_iter().flat_map(|(names, _)| names).collect(), marks))
             }
-            OriginKind::Product(parts) => {
+            OriginKind::Product(parts) | OriginKind::NestedLoops(_, parts) => {
                 // The product is evaluated first, so that the budget ends one that is too large.
                 known_items(&site.value(cx, self.list))?;
                 let mut parts = parts.iter().map(|part| part.names(cx, site));
@@ -109,7 +113,9 @@ impl<'a> Origin<'a> {
                 Vec::new()
             }
             OriginKind::Loop(_, inner) | OriginKind::Local(_, inner) | OriginKind::Output(_, _, inner) => vec![inner],
-            OriginKind::Joined(parts) | OriginKind::Product(parts) => parts.iter().collect(),
+            OriginKind::Joined(parts) | OriginKind::Product(parts) | OriginKind::NestedLoops(_, parts) => {
+                parts.iter().collect()
+            }
             OriginKind::Either(_, branches) => branches.iter().collect(),
             OriginKind::Variable(_, default, arguments) => {
                 arguments.iter().map(|(_, _, argument)| argument).chain(default.as_deref()).collect()

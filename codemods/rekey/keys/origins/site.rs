@@ -33,8 +33,10 @@ impl Site {
         Some((Self { instance: Rc::clone(&call.parent), repetition: call.repetition.clone() }, &call.block))
     }
 
-    /// The instance of a call that has neither `count` nor `for_each`.
+    /// The instance of a call that has at most one.
     pub fn callee(&self, cx: &Context<'_>, call: &BlockAddr) -> Option<Self> {
-        Some(Self::of(&cx.eval.child(&self.instance, call, &Repetition::Single)?))
+        let is_switched = cx.workspace.module(self.instance.module).block(call)?.has("count");
+        let repetition = if is_switched { Repetition::Index(0) } else { Repetition::Single };
+        Some(Self::of(&cx.eval.child(&self.instance, call, &repetition)?))
     }
 }

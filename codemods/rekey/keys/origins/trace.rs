@@ -16,7 +16,7 @@ use crate::codemods::shared::{Context, block_label, name_in};
 use crate::eval::value::{Cause, Type, Value};
 use crate::model::module::{Decl, Name};
 use crate::model::workspace::ModuleId;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind, For};
 
 /// The expressions that one trace may pass through.
 const MOST_STEPS: usize = 200;
@@ -135,12 +135,23 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn follows(&mut self, id: ModuleId, sites: &[Site], list: &'a Expr) -> Option<OriginKind<'a>> {
-        let mut search =
-            Search { cx: self.cx, fuel: self.fuel, length: Length::Same, blocks: Vec::new(), advice: None };
+        let mut search = Search {
+            cx: self.cx,
+            fuel: self.fuel,
+            length: Length::Same,
+            blocks: Vec::new(),
+            argument: None,
+            advice: None,
+        };
         let found = search.known_list(id, sites, list);
         self.advice = self.advice.take().or(search.advice);
         let is_a_map = |site: &Site| site.value(self.cx, list).ty().is_keyed();
-        let followed = found.filter(|found| !is_written_in_place(found) && !sites.iter().any(is_a_map))?;
+        let followed = found?;
+        let argument =
+            search.argument.filter(|(_, argument)| argument.value().is(followed) && is_written_in_place(followed));
+        if sites.iter().any(is_a_map) || (is_written_in_place(followed) && argument.is_none()) {
+            return None;
+        }
         let keying = self.keying_of(sites, followed)?;
         if search.length == Length::Unproven {
             let (ids, names) = (list_name(list), list_name(followed));
@@ -150,7 +161,7 @@ impl<'a> Tracer<'_, 'a> {
         }
         self.follows.extend(search.blocks);
         let is_as_long = search.length == Length::Same;
-        Some(OriginKind::Follows(Followed { list: followed, keying, is_as_long, prefix: None }))
+        Some(OriginKind::Follows(Followed { list: followed, keying, is_as_long, prefix: None, argument }))
     }
 
     fn output(&mut self, id: ModuleId, sites: &[Site], list: &'a Expr) -> Option<OriginKind<'a>> {
@@ -209,6 +220,11 @@ impl<'a> Tracer<'_, 'a> {
             |lists: &'a [Expr]| lists.iter().map(|part| self.origin(id, sites, part)).collect::<Option<Vec<_>>>();
         match &list.kind {
             ExprKind::Conditional { condition, then, otherwise } => {
+                // Two maps would get one type for all their items, where two lists get one for each position.
+                let has_one_side = then.is_empty_collection() || otherwise.is_empty_collection();
+                if !has_one_side && ![then, otherwise].iter().all(|branch| holds_only_strings(cx, sites, branch)) {
+                    return None;
+                }
                 let branches = [self.origin(id, sites, then)?, self.origin(id, sites, otherwise)?];
                 Some(OriginKind::Either(condition, Box::new(branches)))
             }
@@ -221,13 +237,35 @@ impl<'a> Tracer<'_, 'a> {
                 }
             }
             ExprKind::Call { name, args, expand: false } => match (name.as_str(), &args[..]) {
-                ("concat", [_, ..]) => Some(joined(origins(args)?)),
+                ("concat", [_, ..]) => {
+                    // It converts lists of different types, which `merge` would not.
+                    let converts = |site: &Site| {
+                        let types: Vec<Type> = args.iter().map(|part| site.value(cx, part).ty()).collect();
+                        types.iter().all(|ty| matches!(ty, Type::List(_))) && types.iter().any(|ty| *ty != types[0])
+                    };
+                    if sites.iter().any(converts) { None } else { Some(joined(origins(args)?)) }
+                }
                 ("flatten", [Expr { kind: ExprKind::Tuple(parts), .. }]) if !parts.is_empty() => {
                     // It would also take apart an item that is a list itself.
                     let is_flat =
                         |part: Value| part.as_items().is_some() && part.children().all(|item| item.ty().is_primitive());
                     let are_flat = sites.iter().all(|site| parts.iter().all(|part| is_flat(site.value(cx, part))));
                     if are_flat { Some(joined(origins(parts)?)) } else { None }
+                }
+                ("flatten", [Expr { kind: ExprKind::For(outer), .. }]) => {
+                    let ExprKind::For(inner) = &outer.value.kind else { return None };
+                    let is_plain = |body: &For| body.key.is_none() && body.key_var.is_none() && body.filter.is_none();
+                    let gives_pairs = is_plain(outer)
+                        && is_plain(inner)
+                        && outer.value_var != inner.value_var
+                        && !inner.collection.mentions(&outer.value_var)
+                        && matches!(inner.value.kind, ExprKind::Object(_) | ExprKind::Template(_));
+                    if !gives_pairs {
+                        return None;
+                    }
+                    let parts =
+                        vec![self.origin(id, sites, &outer.collection)?, self.origin(id, sites, &inner.collection)?];
+                    Some(OriginKind::NestedLoops([outer, inner], parts))
                 }
                 ("setproduct", [_, _, ..]) => Some(OriginKind::Product(origins(args)?)),
                 ("compact" | "distinct" | "sort" | "toset", [_]) => {
@@ -239,6 +277,13 @@ impl<'a> Tracer<'_, 'a> {
             _ => None,
         }
     }
+}
+
+fn holds_only_strings(cx: &Context<'_>, sites: &[Site], list: &Expr) -> bool {
+    sites.iter().all(|site| {
+        let ty = site.value(cx, list).ty();
+        ty.is_ordered() && ty.parts().iter().all(|part| **part == Type::String)
+    })
 }
 
 /// Two lists of ids may follow the same zones, so each gets its own name before its keys.

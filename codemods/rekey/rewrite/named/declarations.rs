@@ -9,6 +9,7 @@ use crate::codemods::shared::{item_name, replace};
 use crate::edit::{Edit, Hcl, Text};
 use crate::eval::value::{Data, SeqKind, Value};
 use crate::model::module::{Decl, Name};
+use crate::model::workspace::ModuleId;
 use crate::syntax::{Attribute, ExprKind};
 
 impl<'a> Namer<'_, 'a> {
@@ -31,6 +32,18 @@ impl<'a> Namer<'_, 'a> {
         let text = Text::from(format!("{new} = ")).then(self.named(inner, Shape::List)?);
         self.edits.push(Edit::new(attribute.span, text.then(format!("\n\n{indent}{name} = ")).then(plain)));
         Ok(Hcl::name(format!("local.{new}")))
+    }
+
+    /// Gives the list in a call's argument a name, so that it is still written only once.
+    pub(super) fn moved_into_a_local(&mut self, id: ModuleId, call: Decl<'a>, argument: &Attribute) -> Hcl {
+        let (cx, value) = (self.cx, argument.value());
+        let stem = format!("{}_{}", call.name.last_word(), argument.name);
+        let name = first_free(&stem, "_", |name| cx.workspace.module(id).get(&Name::Local(name.into())).is_none());
+        let reference = Hcl::name(format!("local.{name}"));
+        let local = Text::from(format!("\n\nlocals {{\n  {name} = ")).then(value).then("\n}");
+        self.edits.extend(call.span().map(|block| Edit::new(block.at_end(), local)));
+        self.edits.push(Edit::new(argument.span, Text::from(argument.span.before(value.span)).then(reference.clone())));
+        reference
     }
 
     /// The edit spans the whole argument, since another change may replace exactly its value.
@@ -133,7 +146,7 @@ impl<'a> Namer<'_, 'a> {
 /// Whether the list is a tuple for all inputs, and so is its named form.
 fn gives_a_tuple(origin: &Origin<'_>) -> bool {
     match &origin.kind {
-        OriginKind::Written(..) | OriginKind::FromAMap(_) => true,
+        OriginKind::Written(..) | OriginKind::FromAMap(_) | OriginKind::Loop(..) | OriginKind::NestedLoops(..) => true,
         OriginKind::Joined(parts) => origin.list.call("flatten").is_some() || parts.iter().any(gives_a_tuple),
         OriginKind::Local(_, inner) | OriginKind::Output(_, _, inner) => gives_a_tuple(inner),
         // The instances of a block are a tuple, and so is the result of a loop.

@@ -5,6 +5,7 @@ use crate::base::address::quote;
 use crate::base::source::Span;
 use crate::change::{Code, Decided, Refusal};
 use crate::codemods::rekey::keys::{Followed, Keying, LoopNames, NAME_FIELD, Origin, OriginKind};
+use crate::codemods::rekey::recognise::Pairs;
 use crate::codemods::shared::{Context, unused_name};
 use crate::edit::{Edit, Hcl, Loop, Text, object_key};
 use crate::syntax::{Expr, ExprKind, For};
@@ -35,17 +36,22 @@ impl<'a> Namer<'_, 'a> {
                 let LoopNames { item, position } = keying.loop_names(list, &[]);
                 self.looped(Loop::new(&item, list), keying.of(item.as_str(), &position), Hcl::name(&item), shape)
             }
-            OriginKind::Follows(followed) => self.beside(list, followed, shape),
+            OriginKind::Follows(followed) => self.beside(origin, followed, shape),
             OriginKind::FromAMap(body) => self.with_keys(list, body, shape),
-            OriginKind::Loop(body, inner) if shape == Shape::Map => {
-                let key = unused_name("key", &[list, &body.value]);
-                let over = Loop::new(&format!("{key}, {}", body.value_var), self.named(inner, shape)?);
-                over.map(key.as_str(), &body.value)
+            OriginKind::Loop(body, inner) => {
+                let (over, name) = self.loop_with_names(body, inner, &body.value, "key", shape)?;
+                self.looped(over, name, (&body.value).into(), shape)
             }
-            OriginKind::Loop(..) => {
-                let why = "a loop would have to pass on both the names and the order of its items";
-                let next = "let the loop give each item a `name`, and run again";
-                return Err(Refusal::new(Code::FixedReference, why, next).at(list.span));
+            OriginKind::NestedLoops([outer, inner], parts) => {
+                let [first, second] = &parts[..] else { return Ok(list.into()) };
+                let (over_first, start) = self.loop_with_names(outer, first, &inner.value, "outer_key", shape)?;
+                let (over_second, end) = self.loop_with_names(inner, second, &inner.value, "inner_key", shape)?;
+                let name = Hcl::joined_in_a_string([start, end], ".");
+                let rows = over_first.list(self.looped(over_second, name, (&inner.value).into(), shape));
+                match shape {
+                    Shape::Map => Hcl::respelled(list, Text::call("merge", [Text::from(rows).then("...")])),
+                    Shape::List => Hcl::call("flatten", [rows]),
+                }
             }
             OriginKind::Joined(parts) => self.joined(list, parts, shape)?,
             OriginKind::Product(parts) => self.product(list, parts, shape)?,
@@ -64,6 +70,38 @@ impl<'a> Namer<'_, 'a> {
             rest = rest.after(part.list.span);
         }
         Ok(text.then(rest))
+    }
+
+    /// The user's loop over a list that now carries its names, with the name of its item. `value` reads that item.
+    fn loop_with_names(
+        &mut self,
+        body: &For,
+        list: &Origin<'a>,
+        value: &Expr,
+        key: &str,
+        shape: Shape,
+    ) -> Decided<(Loop, Hcl)> {
+        let item = body.value_var.as_str();
+        if let OriginKind::Known(keying) = &list.kind {
+            return Ok((Loop::new(item, list.list), keying.of(item, "")));
+        }
+        let named = self.named(list, shape)?;
+        if shape == Shape::Map {
+            let key = unused_name(key, &[value, &body.value]);
+            return Ok((Loop::new(&format!("{key}, {item}"), named), Hcl::name(key)));
+        }
+        let hides_the_item = |node: &Expr| matches!(&node.kind, ExprKind::For(inner) if inner.value_var == item || inner.key_var.as_deref() == Some(item));
+        if value.any(&hides_the_item) {
+            let why = format!("two loops, one within the other, both call their variable `{item}`");
+            return Err(Refusal::new(Code::FixedReference, why, "rename one, and run again").at(value.span));
+        }
+        value.walk(&mut |_, node| {
+            if matches!(&node.kind, ExprKind::Bound(name) if name == item) {
+                self.edits.push(Hcl::name(format!("{item}.{}", self.field)).replacing(node.span));
+            }
+            true
+        });
+        Ok((Loop::new(item, named), Hcl::name(format!("{item}.{NAME_FIELD}"))))
     }
 
     fn entry(&self, name: Hcl, item: Hcl) -> Hcl {
@@ -126,13 +164,17 @@ impl<'a> Namer<'_, 'a> {
         }
     }
 
-    fn beside(&self, ids: &Expr, followed: &Followed<'a>, shape: Shape) -> Hcl {
-        let Followed { list, keying, is_as_long, prefix } = followed;
+    fn beside(&mut self, origin: &Origin<'a>, followed: &Followed<'a>, shape: Shape) -> Hcl {
+        let (ids, Followed { list, keying, is_as_long, prefix, argument }) = (origin.list, followed);
+        let names = match argument {
+            Some((call, argument)) => self.moved_into_a_local(origin.module, *call, argument),
+            None => Hcl::from(*list),
+        };
         if shape == Shape::Map && *is_as_long && prefix.is_none() && *keying == Keying::Item {
-            return Hcl::call("zipmap", [Hcl::from(*list), ids.into()]);
+            return Hcl::call("zipmap", [names, ids.into()]);
         }
         let (position, item) = (unused_name("i", &[list]), unused_name(self.field, &[list]));
-        let key = keying.of(Hcl::from(*list).index(position.as_str()), &position);
+        let key = keying.of(names.index(position.as_str()), &position);
         let key = match prefix {
             Some(prefix) => Hcl::after_text(&format!("{prefix}."), key),
             None => key,
@@ -188,7 +230,11 @@ impl<'a> Namer<'_, 'a> {
             }
         }
         let over = Loop::new(&pair, Hcl::call("setproduct", lists));
-        Ok(self.looped(over, Hcl::joined_in_a_string(names, "."), Hcl::tuple(items), shape))
+        let item = match Pairs::of(list) {
+            Some(pairs) => Hcl::object(pairs.names().into_iter().zip(items)),
+            None => Hcl::tuple(items),
+        };
+        Ok(self.looped(over, Hcl::joined_in_a_string(names, "."), item, shape))
     }
 }
 

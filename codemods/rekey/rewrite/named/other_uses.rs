@@ -24,6 +24,7 @@ pub struct OtherUses<'a> {
 
 impl<'a> OtherUses<'a> {
     pub fn find(cx: &Context<'a>, origin: &Origin<'a>, is_own: &dyn Fn(Span) -> bool) -> Decided<Self> {
+        ensure_is_replaced(origin, is_own)?;
         let all = origin.all();
         // The old output stays, and with it the references that it holds.
         let outputs = all.iter().filter(|part| matches!(part.kind, OriginKind::Output(..)));
@@ -71,6 +72,20 @@ impl<'a> OtherUses<'a> {
     pub fn of_variable(&self, id: ModuleId, variable: Decl<'_>) -> &[Use<'a>] {
         self.of_variables.get(&(id, variable.number)).map_or(&[], Vec::as_slice)
     }
+}
+
+/// A list that stays where it is, as within a local that holds the count, may name declarations but not compute.
+fn ensure_is_replaced(origin: &Origin<'_>, is_own: &dyn Fn(Span) -> bool) -> Decided<()> {
+    if origin.list.is_built() {
+        return origin.parts().into_iter().try_for_each(|part| ensure_is_replaced(part, is_own));
+    }
+    if is_own(origin.list.span) || is_repeatable(origin) || matches!(origin.kind, OriginKind::Variable(..)) {
+        return Ok(());
+    }
+    let why =
+        "its list is written twice, once for the count and once for the items, and only one could carry the names";
+    let next = "put the list in a local of its own, and run again";
+    Err(Refusal::new(Code::FixedReference, why, next).at(origin.list.span))
 }
 
 /// Whether a second output can be written beside the first without copying any item.
