@@ -50,7 +50,7 @@ fn judge(estate: &Estate) -> Result<Tally, String> {
         let blocks: Vec<Changed<'_>> = with_finding.filter(|(_, finding)| finding["fixable"] == true).collect();
         // A removal could bring in a repeated item that was cut off, and a repeated key rightly stops the plan.
         let hides_a_repeat = list.has_a_repeat() && blocks.iter().any(|(block, _)| block.lineage.is_cut);
-        if !blocks.is_empty() && !hides_a_repeat {
+        if !blocks.is_empty() && !hides_a_repeat && list.has_its_names_in_the_keys() {
             drills.push(Drill::new(list, blocks));
         }
     }

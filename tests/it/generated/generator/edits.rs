@@ -50,6 +50,12 @@ impl EditableList {
         Self { shape, names, place, in_step: None, lengths: Vec::new() }
     }
 
+    /// A text of several lines is no key. Unless it is a `name`, the object's other attributes stand in for it.
+    pub fn has_its_names_in_the_keys(&self) -> bool {
+        let has_a_stand_in = matches!(self.shape, Shape::Objects(identity, _) if identity != "name");
+        !has_a_stand_in || !self.names.iter().any(|name| name.contains('\n'))
+    }
+
     pub fn has_a_repeat(&self) -> bool {
         self.names.iter().map(|name| composed(name)).collect::<BTreeSet<_>>().len() < self.names.len()
     }

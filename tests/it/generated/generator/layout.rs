@@ -4,7 +4,7 @@ use super::hcl::Block;
 use super::random::Random;
 
 /// Text without any of these has nothing that a codemod could want to edit.
-const EDITABLE: &[&str] = &["count", "each", "terraform_data.", "module.", "data.", "<<", "ids"];
+const EDITABLE: &[&str] = &["count", "each", "terraform_data.", "module.", "data.", "<<", "ids", "network"];
 
 // What opens and what closes each kind of comment.
 const ANY_COMMENT: &[(&str, &str)] = &[("#", ""), ("//", ""), ("/*", " */")];

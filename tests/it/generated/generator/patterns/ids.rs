@@ -170,8 +170,8 @@ impl Draft<'_> {
         let constraint = if list.shape == Shape::Map { None } else { constraint };
         let shift = random.weighted(&[(5, "0"), (1, "count.index")]);
         let resource = Block::resource(&table)
-            .with("count", "length(var.zones)")
-            .with("triggers_replace", format!("[var.zones[count.index], {shift}]"));
+            .with("count", "length(var.network_items)")
+            .with("triggers_replace", format!("[var.network_items[count.index], {shift}]"));
         let ids = random.weighted(&[
             (4, format!("{at}[*].id")),
             (2, format!("[for one in {at} : one.id]")),
@@ -179,13 +179,14 @@ impl Draft<'_> {
             (1, format!("reverse({at}[*].id)")),
         ]);
         let body = vec![
-            Block::named("variable", "zones").with_some("type", constraint),
+            Block::named("variable", "network_items").with_some("type", constraint),
             resource,
             Block::resource("spare"),
             Block::named("output", "ids").with("value", ids),
         ];
         self.code.insert(format!("modules/{name}/main.tf"), body);
-        let call = Block::named("module", &name).with("source", source(level, &name)).with("zones", &list.sequence);
+        let call =
+            Block::named("module", &name).with("source", source(level, &name)).with("network_items", &list.sequence);
         self.add(level, call);
         if random.percent(10) {
             // Whoever reads the whole call would see a new output.
