@@ -1,23 +1,19 @@
 //! A list's key, with the keys that it gives in each deployment. The later stages read nothing else of the list.
 
 use super::alternatives::{agreed_keys, alternatives};
-use super::choice::{KeySample, choose_key, ensure_serves, sensitive_refusal};
-use super::conventions::names_ids;
-use super::given_key::key_given_for;
-use super::item_reads::ListInUse;
 use super::keying::{Choice, KeyFlaw, Keying, list_name};
-use super::list_shape::{ListShape, is_indexed};
-use super::origins::{Origin, Site, Traced};
+use super::list_key::choose_for_list;
+use super::list_shape::ListShape;
+use super::origins::{Site, Traced, names_in};
 use super::sample::{Need, Sample, items_of};
-use super::sample_policy::{accept_sample, ensure_some_list_is_seen, would_hide_a_repeat};
+use super::sampling::take_samples;
 use crate::change::{Assumptions, Code, Decided, Refusal};
-use crate::codemods::rekey::recognise::{CountedList, Pairs, sources_of};
+use crate::codemods::rekey::recognise::{CountedList, Pairs};
+use crate::codemods::shared::Context;
 use crate::codemods::shared::unknown::{assume_defaults_are_deployed, refusal_for, skip_or_refuse};
-use crate::codemods::shared::{Context, ensure_few_items};
 use crate::eval::part_at;
 use crate::eval::value::{Cause, Marks, Type, Value};
 use crate::instance::Instance;
-use crate::model::settings::ChosenKey;
 use crate::syntax::{Expr, ExprKind};
 use foldhash::HashMap;
 use std::rc::Rc;
@@ -70,7 +66,7 @@ impl<'a> KeyPlan<'a> {
     ) -> Decided<Self> {
         let mut assumptions = Assumptions::default();
         let (shape, mut samples) = take_samples(cx, counted, alternatives_at, &mut assumptions)?;
-        let choice = choose(cx, counted, shape, &samples, shared)?;
+        let choice = choose_for_list(cx, counted, shape, &samples, shared)?;
         for sample in &mut samples {
             sample.keys = keys_of(cx, &choice.keying, sample, &mut assumptions)?;
             let Sample { module_instance, alternatives, .. } = sample;
@@ -186,161 +182,6 @@ impl<'a> KeyPlan<'a> {
         let note = "the keys are read from the state, which is right unless the provider changed how they are spelled";
         if self.samples.iter().any(|sample| sample.is_from_state) { Some(note.to_owned()) } else { None }
     }
-}
-
-/// The names that the origin gives in one module instance. Returns `None` if that may do without them.
-pub fn names_in(
-    cx: &Context<'_>,
-    origin: &Origin<'_>,
-    module_instance: &Rc<Instance>,
-    need: Need,
-    assumptions: &mut Assumptions,
-) -> Decided<Option<Vec<String>>> {
-    let refusal = match origin.names(cx, &Site::of(module_instance)) {
-        Ok((names, marks)) => {
-            let items: Vec<Value> = names.iter().map(|name| Value::from(name.as_str()).marked(marks)).collect();
-            // A map would drop a repeated name in silence, so none may repeat even while the block is off.
-            let sample = KeySample { module_instance, items: &items, need: Need::Required, is_partial: false };
-            ensure_serves(cx, &Keying::Item, &[sample])?;
-            if marks.contains(Marks::UNCONFIRMED) {
-                assume_defaults_are_deployed(cx, module_instance, assumptions);
-            }
-            return Ok(Some(names));
-        }
-        Err(KeyFlaw::Secret) => return Err(sensitive_refusal("what names its items")),
-        Err(KeyFlaw::Unknown(cause)) if !cause.is_known_after_apply() && need != Need::Required => {
-            skip_or_refuse(
-                cx,
-                module_instance,
-                refusal_for(cx, module_instance, "the keys depend", &cause),
-                assumptions,
-            )?;
-            return Ok(None);
-        }
-        Err(KeyFlaw::Unknown(cause)) => refusal_for(cx, module_instance, "the keys depend", &cause),
-        Err(KeyFlaw::Unfit | KeyFlaw::Duplicate(_)) => {
-            let why = format!("some of its items have no name of their own in {}", cx.describe(module_instance));
-            Refusal::new(Code::NoKey, why, "give each item a name that the configuration holds, and run again")
-        }
-    };
-    Err(refusal)
-}
-
-/// What the list holds in each module instance.
-fn take_samples<'a>(
-    cx: &Context<'a>,
-    counted: &CountedList<'a>,
-    alternatives_at: impl Fn(&Rc<Instance>) -> Vec<Value>,
-    assumptions: &mut Assumptions,
-) -> Decided<(ListShape, Vec<Sample>)> {
-    let alternatives: Vec<Vec<Value>> = cx.module_instances().iter().map(alternatives_at).collect();
-    let value = |(own, lists): (_, &Vec<Value>)| {
-        lists.first().cloned().unwrap_or_else(|| cx.eval.value(own, counted.collection))
-    };
-    let values: Vec<Value> = cx.module_instances().iter().zip(&alternatives).map(value).collect();
-    ensure_few_items(values.iter().map(Value::width))?;
-    if values.iter().any(Value::is_secret) {
-        return Err(sensitive_refusal("the list"));
-    }
-    let shape = ListShape::of(cx, counted, &[values.clone(), alternatives.concat()].concat());
-    // Only an old provider gives as a list what we take for a set, and then in another order.
-    if shape.has_unknown_parts && is_indexed(cx, counted) {
-        let why = "it indexes what today's provider gives as a set, so it was written for one that knows the items only after apply";
-        return Err(Refusal::new(
-            Code::UnknownUntilApply,
-            why,
-            "upgrade the provider, index `tolist(…)`, and run again",
-        ));
-    }
-
-    let mut samples = Vec::new();
-    for ((module_instance, value), alternatives) in cx.module_instances().iter().zip(values).zip(alternatives) {
-        let sample = Sample::take(cx, counted, shape, module_instance, value, alternatives);
-        accept_sample(cx, counted, shape, &sample, assumptions)?;
-        samples.push(sample);
-    }
-    ensure_few_items(samples.iter().map(|sample| sample.items().map_or(0, <[Value]>::len)))?;
-    ensure_some_list_is_seen(cx, &samples, assumptions)?;
-    Ok((shape, samples))
-}
-
-fn choose<'a>(
-    cx: &Context<'a>,
-    counted: &CountedList<'a>,
-    shape: ListShape,
-    samples: &[Sample],
-    shared: Option<&Choice<'a>>,
-) -> Decided<Choice<'a>> {
-    // What the module shows with its inputs unknown holds for any caller.
-    let for_any_caller = cx.eval.with_unknown_inputs(cx.id);
-    let own = cx.eval.value(&for_any_caller, counted.collection);
-    let own_items = items_of(&own).unwrap_or_default();
-    let others: Vec<(&Sample, Vec<Value>)> = samples
-        .iter()
-        .flat_map(|sample| sample.alternatives.iter().skip(1).filter_map(move |list| Some((sample, items_of(list)?))))
-        .collect();
-    let mut known = Vec::new();
-    for (Sample { module_instance, need, .. }, items) in &others {
-        known.push(KeySample { module_instance, items, need: *need, is_partial: false });
-    }
-    for sample in samples {
-        let Sample { module_instance, need, is_from_state, .. } = sample;
-        if let Some(items) = sample.items() {
-            known.push(KeySample { module_instance, items, need: *need, is_partial: *is_from_state });
-        }
-    }
-    known.push(KeySample {
-        module_instance: &for_any_caller,
-        items: &own_items,
-        need: Need::SwitchedOff,
-        is_partial: false,
-    });
-
-    let list = ListInUse::counted(cx, counted, shape);
-    if shape.is_map {
-        if shared.is_some() || matches!(key_given_for(cx, &list.blocks), Some((_, ChosenKey::Expression(_)))) {
-            let why = "it counts a map, which has keys of its own and can take no others";
-            return Err(Refusal::new(Code::NoKey, why, "leave out its `--key-expr`, and run again"));
-        }
-        ensure_serves(cx, &Keying::MapKey, &known)?;
-        return Ok(Choice::by_name(Keying::MapKey, "the map names its entries"));
-    }
-    if let Some(shared) = shared {
-        ensure_serves(cx, &shared.keying, &known)?;
-        return Ok(shared.clone());
-    }
-
-    let values = samples.iter().map(|sample| &sample.value).chain([&own]);
-    let declared = values.map(Value::item_type).find(|ty| *ty != Type::Any).unwrap_or(Type::Any);
-    let choice = choose_key(cx, &list, &known, &declared)?;
-    if choice.keying != Keying::Item {
-        return Ok(choice);
-    }
-    let is_named_for_ids = counted.collection.without_parentheses().member().is_some_and(|(_, name)| names_ids(name));
-    let is_an_input = |sample: &Sample| sample.need == Need::Required && sample.items.is_err();
-    if is_named_for_ids && !samples.iter().all(is_an_input) && known.iter().all(|sample| sample.items.is_empty()) {
-        let why =
-            "no deployment shows an item, and by its name the list holds ids, which are often not known until apply";
-        return Err(Refusal::new(Code::NoKey, why, "let callers pass a map from names to ids, and count that"));
-    }
-    // A provider may have stored a number as a string.
-    let may_be_numbers = samples.iter().any(|sample| sample.is_from_state) && !shape.all_strings;
-    // `toset` would drop a repeated item in silence, where a loop stops the plan.
-    let must_not_repeat = own.deep_cause().is_some() && would_hide_a_repeat(cx, counted);
-    let needs_a_map = may_be_numbers || must_not_repeat || is_picked_from_mixed_items(cx, counted, samples);
-    Ok(if needs_a_map { Choice { keying: Keying::ItemAsText, ..choice } } else { choice })
-}
-
-/// Whether the strings are picked from among numbers or bools, one of which the next edit may bring in.
-fn is_picked_from_mixed_items<'a>(cx: &Context<'a>, counted: &CountedList<'a>, samples: &[Sample]) -> bool {
-    let is_mixed = |source: &Expr, sample: &Sample| {
-        let ty = cx.eval.value(&sample.module_instance, source).ty();
-        let parts = ty.parts();
-        parts.contains(&&Type::String) && parts.iter().any(|part| matches!(part, Type::Number | Type::Bool))
-    };
-    let mut untyped = samples.iter().filter(|sample| matches!(sample.value.ty(), Type::Tuple(_)));
-    let sources = sources_of(cx.module, counted.collection);
-    untyped.any(|sample| sources.iter().skip(1).any(|source| is_mixed(source, sample)))
 }
 
 fn assume_unique_for_unseen_callers(

@@ -55,7 +55,8 @@ impl<'a> Search<'_, 'a> {
         }
         let values = || sites.iter().map(|site| site.value(cx, list));
         if values().any(|value| value.ty().is_keyed()) {
-            return Some(cx.build_call("keys", &[list])).filter(|keys| has_names(cx, sites, keys));
+            let keys = cx.build_call("keys", &[list]);
+            return if has_names(cx, sites, keys) { Some(keys) } else { None };
         }
         if never_holds_ids(cx, id, sites, list) {
             return Some(if values().any(|value| value.is_set()) { cx.build_call("tolist", &[list]) } else { list });

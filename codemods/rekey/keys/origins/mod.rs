@@ -4,6 +4,7 @@
 //! known items that it follows. The [`Origin`] that this gives names the items in each module instance, and tells the
 //! rewrite which declarations have to carry those names.
 
+mod checked_names;
 mod followed_list;
 mod interfaces;
 mod origin;
@@ -11,6 +12,7 @@ mod reference_names;
 mod site;
 mod trace;
 
+pub use checked_names::names_in;
 pub use interfaces::is_private_module;
 pub use origin::{Followed, Origin, OriginKind};
 pub use site::Site;
