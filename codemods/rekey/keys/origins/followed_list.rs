@@ -163,7 +163,7 @@ pub fn is_written_in_place(list: &Expr) -> bool {
 }
 
 /// Whether the keys of a map are known, and are not just the positions of a list.
-fn has_names(cx: &Context<'_>, sites: &[Site], keys: &Expr) -> bool {
+pub fn has_names(cx: &Context<'_>, sites: &[Site], keys: &Expr) -> bool {
     sites
         .iter()
         .map(|site| site.value(cx, keys))

@@ -1,6 +1,6 @@
 //! Tracing a list back to what names its items.
 
-use super::followed_list::{Length, Search, is_written_in_place, never_holds_ids};
+use super::followed_list::{Length, Search, has_names, is_written_in_place, never_holds_ids};
 use super::interfaces::{is_declared_plainly, is_private_module, may_become_a_map, may_gain_a_twin};
 use super::origin::{Followed, Origin, OriginKind};
 use super::reference_names::reference_names;
@@ -231,7 +231,10 @@ impl<'a> Tracer<'_, 'a> {
             ExprKind::For(body) if body.key.is_none() => {
                 let walks_a_map = sites.iter().all(|site| site.value(cx, &body.collection).ty().is_keyed());
                 match (&body.key_var, &body.filter) {
-                    (Some(key), _) if walks_a_map && key != "_" => Some(OriginKind::FromAMap(body)),
+                    (Some(key), _) if walks_a_map && key != "_" => {
+                        let keys = cx.build_call("keys", &[&body.collection]);
+                        if has_names(cx, sites, keys) { Some(OriginKind::FromAMap(body)) } else { None }
+                    }
                     (None, None) => Some(OriginKind::Loop(body, Box::new(self.origin(id, sites, &body.collection)?))),
                     _ => None,
                 }
