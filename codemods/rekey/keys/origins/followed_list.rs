@@ -2,6 +2,7 @@
 //! that its block counts.
 
 use super::interfaces::is_declared_plainly;
+use super::moving_blocks::advice_on_moves;
 use super::site::Site;
 use crate::base::address::BlockAddr;
 use crate::base::limits::Fuel;
@@ -51,6 +52,10 @@ impl<'a> Search<'_, 'a> {
     pub fn known_list(&mut self, id: ModuleId, sites: &[Site], list: &'a Expr) -> Option<&'a Expr> {
         let (cx, module) = (self.cx, self.cx.workspace.module(id));
         if !self.fuel.take_step() {
+            return None;
+        }
+        if let Some(advice) = advice_on_moves(cx, module, sites, module.resolve(peel_switches(module, list).1)) {
+            self.advice = Some(advice);
             return None;
         }
         let values = || sites.iter().map(|site| site.value(cx, list));

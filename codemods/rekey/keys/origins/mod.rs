@@ -7,6 +7,7 @@
 mod checked_names;
 mod followed_list;
 mod interfaces;
+mod moving_blocks;
 mod origin;
 mod reference_names;
 mod site;

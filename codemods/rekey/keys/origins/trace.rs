@@ -2,6 +2,7 @@
 
 use super::followed_list::{Length, Search, has_names, is_written_in_place, never_holds_ids};
 use super::interfaces::{is_declared_plainly, is_private_module, may_become_a_map, may_gain_a_twin};
+use super::moving_blocks::advice_on_moves;
 use super::origin::{Followed, Origin, OriginKind};
 use super::reference_names::reference_names;
 use super::site::Site;
@@ -85,6 +86,10 @@ impl<'a> Tracer<'_, 'a> {
     fn origin(&mut self, id: ModuleId, sites: &[Site], list: &'a Expr) -> Option<Origin<'a>> {
         let list = list.without_parentheses();
         if sites.is_empty() || !self.fuel.take_step() {
+            return None;
+        }
+        if let Some(advice) = advice_on_moves(self.cx, self.cx.workspace.module(id), sites, list) {
+            self.advice = Some(advice);
             return None;
         }
         // The ways that change the fewest declarations come first, but a keyed output reads better than a zipped one.
