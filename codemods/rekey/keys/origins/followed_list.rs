@@ -164,7 +164,11 @@ fn only_instance_of_a_call(module: &Module, instance: &Expr) -> Option<BlockAddr
 
 /// A copy of such a list would have to be edited with it.
 pub fn is_written_in_place(list: &Expr) -> bool {
-    list.any(&|node| matches!(&node.kind, ExprKind::Tuple(items) if !items.is_empty()))
+    let holds_items =
+        |node: &Expr| matches!(node.kind, ExprKind::Tuple(_) | ExprKind::Object(_)) && !node.is_empty_collection();
+    // As in `split(",", "a,b")`.
+    let reads_nothing = !list.is_empty_collection() && !list.any(&|node| Name::of(node).is_some());
+    list.any(&holds_items) || reads_nothing
 }
 
 /// Whether the keys of a map are known, and are not just the positions of a list.
