@@ -7,7 +7,7 @@ use crate::codemods::shared::Context;
 use crate::codemods::shared::conditions::{Fact, facts};
 use crate::codemods::shared::switch::Switch;
 use crate::model::module::{MAX_ALIASES, Name};
-use crate::syntax::Expr;
+use crate::syntax::{Expr, ExprKind};
 
 #[derive(PartialEq)]
 pub enum Base<'a> {
@@ -60,6 +60,10 @@ pub fn resolve_indexed_list<'a>(
 
         if let Some((source, each)) = projected(inner) {
             steps.insert(0, each);
+            // A loop walks a map in the order of `values`, where a splat would wrap it in a list.
+            if shape.is_map && is_own(source) && matches!(inner.kind, ExprKind::For(_)) && !is_padded {
+                return Some(IndexedList { base: Base::Items, steps });
+            }
             collection = source;
         } else if let Some([first, padding @ ..]) = inner.call("concat") {
             // One secret list makes all of the result secret.
