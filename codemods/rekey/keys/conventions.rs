@@ -5,13 +5,14 @@ const NAMES: [&str; 10] =
     ["key", "name", "id", "slug", "identifier", "rule_number", "rule_no", "sid", "label", "title"];
 
 /// Attributes that name one kind of thing, best first, each with that kind.
-const NAMES_OF_A_KIND: [(&str, &str); 8] = [
+const NAMES_OF_A_KIND: [(&str, &str); 9] = [
     ("username", "user"),
     ("user_name", "user"),
     ("email", "user"),
     ("hostname", "host"),
     ("fqdn", "host"),
     ("domain_name", "domain"),
+    ("resource_record_name", "domain"),
     ("display_name", "item"),
     ("alias", "item"),
 ];
