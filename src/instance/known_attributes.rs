@@ -38,7 +38,8 @@ impl Evaluator<'_> {
                 argument(attribute).filter(|text| text.as_str().is_some_and(|text| !text.is_empty()))
             }
             Known::ValidationOptions if self.may_use_aws_provider_from(instance, &OPTIONS_AS_A_SET) => {
-                validation_options(&format!("{block}.{attribute}"), &argument)
+                let is_for_one_deployment = instance.deployment.is_some() && instance.probe.is_none();
+                validation_options(&format!("{block}.{attribute}"), &argument, is_for_one_deployment)
             }
             Known::ValidationOptions => None,
         };
@@ -52,7 +53,11 @@ impl Evaluator<'_> {
 }
 
 /// One option for each of the certificate's domains, of which only `domain_name` is known.
-fn validation_options(address: &str, argument: &dyn Fn(&str) -> Option<Value>) -> Option<Value> {
+fn validation_options(
+    address: &str,
+    argument: &dyn Fn(&str) -> Option<Value>,
+    is_for_one_deployment: bool,
+) -> Option<Value> {
     let is_set = |name: &str| argument(name).is_none_or(|value| !value.is_null());
     if argument("validation_method")?.as_str() != Some("DNS") || is_set("certificate_authority_arn") {
         return None;
@@ -61,6 +66,11 @@ fn validation_options(address: &str, argument: &dyn Fn(&str) -> Option<Value>) -
     let (first, others) = (argument("domain_name")?, argument("subject_alternative_names")?);
     if !first.is_wholly_known() || !others.is_wholly_known() {
         return Some(Value::unknown_from([&first, &others, &after_apply]));
+    }
+    // Without this argument, a certificate keeps the names that it was made or imported with. So the configuration does
+    // not determine the options, and their moves get a guard.
+    if others.is_null() && !is_for_one_deployment {
+        return Some(Value::unknown(Cause::Data(address.into())));
     }
     let marks = first.marks | others.deep_marks();
     let domains: BTreeSet<&str> =
