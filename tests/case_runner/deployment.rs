@@ -22,7 +22,7 @@ impl Deployment {
         };
         std::fs::create_dir_all(&state_folder).unwrap();
         let workspace = spec.workspace.clone().unwrap_or("default".to_owned());
-        let root = Root { dir, inputs: spec.inputs.clone(), workspace };
+        let root = Root { dir, inputs: spec.inputs.clone(), workspace, environment: Vec::new() };
         Self { copy, root, state: state_folder.join("terraform.tfstate") }
     }
 

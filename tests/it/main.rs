@@ -18,6 +18,7 @@ mod limits;
 #[cfg(unix)]
 mod links;
 mod manual;
+mod provider_facts;
 mod providers;
 mod review;
 mod selection;

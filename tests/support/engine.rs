@@ -39,6 +39,8 @@ pub struct Root {
     pub dir: PathBuf,
     pub inputs: Vec<String>,
     pub workspace: String,
+    /// More environment variables for the engine.
+    pub environment: Vec<(&'static str, String)>,
 }
 
 impl Root {
@@ -47,12 +49,14 @@ impl Root {
             dir: project.root.join(root),
             inputs: inputs.iter().map(ToString::to_string).collect(),
             workspace: "default".to_owned(),
+            environment: Vec::new(),
         }
     }
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = isolated(program, &self.dir);
         command.env("TF_WORKSPACE", &self.workspace).env("TERRAFORM", engine_name());
+        command.envs(self.environment.iter().cloned());
         command
     }
 
@@ -65,7 +69,7 @@ impl Root {
     /// Installs the modules, and then runs the engine with this root's inputs.
     #[must_use = "check how the run ended"]
     #[track_caller]
-    fn run_with_inputs(&self, args: &[&str]) -> Ran {
+    pub fn run_with_inputs(&self, args: &[&str]) -> Ran {
         self.call(&["get", "-update", "-no-color"]);
         Ran::of(self.command(&engine_name()).args(args).args(["-no-color", "-input=false"]).args(&self.inputs), b"")
     }

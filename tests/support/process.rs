@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-/// A command that does not inherit the caller's settings for Terraform or for colour.
+/// A command that does not inherit the caller's settings for Terraform, for AWS or for colour.
 pub fn isolated(program: &str, dir: &Path) -> Command {
     let mut command = Command::new(program);
     for (name, _) in std::env::vars_os() {
-        if ["TF_", "CLICOLOR", "NO_COLOR"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+        if ["TF_", "AWS_", "CLICOLOR", "NO_COLOR"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
             command.env_remove(name);
         }
     }
