@@ -4,6 +4,7 @@
 //! known items that it follows. The [`Origin`] that this gives names the items in each module instance, and tells the
 //! rewrite which declarations have to carry those names.
 
+mod checked_names;
 mod followed_list;
 mod interfaces;
 mod origin;
@@ -11,7 +12,8 @@ mod reference_names;
 mod site;
 mod trace;
 
+pub use checked_names::names_in;
 pub use interfaces::is_private_module;
 pub use origin::{Followed, Origin, OriginKind};
 pub use site::Site;
-pub use trace::{Traced, trace};
+pub use trace::{Traced, trace, trace_hidden_ids};

@@ -1,6 +1,6 @@
 //! Tracing a list back to what names its items.
 
-use super::followed_list::{Length, Search, is_written_in_place, rests_on_the_configuration};
+use super::followed_list::{Length, Search, is_written_in_place, never_holds_ids};
 use super::interfaces::{is_declared_plainly, is_private_module, may_become_a_map, may_gain_a_twin};
 use super::origin::{Followed, Origin, OriginKind};
 use super::reference_names::reference_names;
@@ -13,10 +13,10 @@ use crate::codemods::rekey::keys::item_reads::ListInUse;
 use crate::codemods::rekey::keys::keying::{Keying, list_name};
 use crate::codemods::rekey::keys::sample::{Need, items_of};
 use crate::codemods::shared::{Context, block_label, name_in};
-use crate::eval::value::{Type, Value};
+use crate::eval::value::{Cause, Type, Value};
 use crate::model::module::{Decl, Name};
 use crate::model::workspace::ModuleId;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind, For};
 
 /// The expressions that one trace may pass through.
 const MOST_STEPS: usize = 200;
@@ -48,6 +48,21 @@ pub fn trace<'a>(cx: &Context<'a>, list: &'a Expr) -> Result<Traced<'a>, Option<
     }
 }
 
+/// The trace of a list that shows no id today, but would with other inputs: it is empty, or a switch leaves the ids out.
+/// Its own items would be keys that fail as soon as an id comes in.
+pub fn trace_hidden_ids<'a>(cx: &Context<'a>, list: &'a Expr) -> Option<Traced<'a>> {
+    if !cx.value_for_any_inputs(list).deep_cause().is_some_and(Cause::is_known_after_apply) {
+        return None;
+    }
+    let values = || cx.module_instances().iter().map(|module_instance| cx.eval.value(module_instance, list));
+    if !values().all(|value| value.is_wholly_known()) {
+        return None;
+    }
+    let traced = trace(cx, list).ok()?;
+    let has_a_switch = traced.origin.all().iter().any(|part| matches!(part.kind, OriginKind::Either(..)));
+    if has_a_switch || values().all(|value| value.width() == 0) { Some(traced) } else { None }
+}
+
 fn names_unknown_items(origin: &Origin<'_>) -> bool {
     match &origin.kind {
         OriginKind::Written(items, _) => items.iter().any(|item| item.string().is_none()),
@@ -75,7 +90,7 @@ impl<'a> Tracer<'_, 'a> {
         // The ways that change the fewest declarations come first, but a keyed output reads better than a zipped one.
         let kind = self
             .written(id, list)
-            .or_else(|| self.known(sites, list))
+            .or_else(|| self.known(id, sites, list))
             .or_else(|| self.output(id, sites, list))
             .or_else(|| self.follows(id, sites, list))
             .or_else(|| self.declared(id, sites, list))
@@ -95,8 +110,8 @@ impl<'a> Tracer<'_, 'a> {
         Some(OriginKind::Written(items, reference_names(self.cx.workspace.module(id), items)?))
     }
 
-    fn known(&self, sites: &[Site], list: &'a Expr) -> Option<OriginKind<'a>> {
-        if !sites.iter().all(|site| rests_on_the_configuration(&site.value(self.cx, list))) {
+    fn known(&self, id: ModuleId, sites: &[Site], list: &'a Expr) -> Option<OriginKind<'a>> {
+        if !never_holds_ids(self.cx, id, sites, list) {
             return None;
         }
         Some(OriginKind::Known(self.keying_of(sites, list)?))
@@ -120,12 +135,23 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn follows(&mut self, id: ModuleId, sites: &[Site], list: &'a Expr) -> Option<OriginKind<'a>> {
-        let mut search =
-            Search { cx: self.cx, fuel: self.fuel, length: Length::Same, blocks: Vec::new(), advice: None };
+        let mut search = Search {
+            cx: self.cx,
+            fuel: self.fuel,
+            length: Length::Same,
+            blocks: Vec::new(),
+            argument: None,
+            advice: None,
+        };
         let found = search.known_list(id, sites, list);
         self.advice = self.advice.take().or(search.advice);
         let is_a_map = |site: &Site| site.value(self.cx, list).ty().is_keyed();
-        let followed = found.filter(|found| !is_written_in_place(found) && !sites.iter().any(is_a_map))?;
+        let followed = found?;
+        let argument =
+            search.argument.filter(|(_, argument)| argument.value().is(followed) && is_written_in_place(followed));
+        if sites.iter().any(is_a_map) || (is_written_in_place(followed) && argument.is_none()) {
+            return None;
+        }
         let keying = self.keying_of(sites, followed)?;
         if search.length == Length::Unproven {
             let (ids, names) = (list_name(list), list_name(followed));
@@ -135,7 +161,7 @@ impl<'a> Tracer<'_, 'a> {
         }
         self.follows.extend(search.blocks);
         let is_as_long = search.length == Length::Same;
-        Some(OriginKind::Follows(Followed { list: followed, keying, is_as_long, prefix: None }))
+        Some(OriginKind::Follows(Followed { list: followed, keying, is_as_long, prefix: None, argument }))
     }
 
     fn output(&mut self, id: ModuleId, sites: &[Site], list: &'a Expr) -> Option<OriginKind<'a>> {
@@ -194,6 +220,11 @@ impl<'a> Tracer<'_, 'a> {
             |lists: &'a [Expr]| lists.iter().map(|part| self.origin(id, sites, part)).collect::<Option<Vec<_>>>();
         match &list.kind {
             ExprKind::Conditional { condition, then, otherwise } => {
+                // Two maps would get one type for all their items, where two lists get one for each position.
+                let has_one_side = then.is_empty_collection() || otherwise.is_empty_collection();
+                if !has_one_side && ![then, otherwise].iter().all(|branch| holds_only_strings(cx, sites, branch)) {
+                    return None;
+                }
                 let branches = [self.origin(id, sites, then)?, self.origin(id, sites, otherwise)?];
                 Some(OriginKind::Either(condition, Box::new(branches)))
             }
@@ -206,13 +237,35 @@ impl<'a> Tracer<'_, 'a> {
                 }
             }
             ExprKind::Call { name, args, expand: false } => match (name.as_str(), &args[..]) {
-                ("concat", [_, ..]) => Some(joined(origins(args)?)),
+                ("concat", [_, ..]) => {
+                    // It converts lists of different types, which `merge` would not.
+                    let converts = |site: &Site| {
+                        let types: Vec<Type> = args.iter().map(|part| site.value(cx, part).ty()).collect();
+                        types.iter().all(|ty| matches!(ty, Type::List(_))) && types.iter().any(|ty| *ty != types[0])
+                    };
+                    if sites.iter().any(converts) { None } else { Some(joined(origins(args)?)) }
+                }
                 ("flatten", [Expr { kind: ExprKind::Tuple(parts), .. }]) if !parts.is_empty() => {
                     // It would also take apart an item that is a list itself.
                     let is_flat =
                         |part: Value| part.as_items().is_some() && part.children().all(|item| item.ty().is_primitive());
                     let are_flat = sites.iter().all(|site| parts.iter().all(|part| is_flat(site.value(cx, part))));
                     if are_flat { Some(joined(origins(parts)?)) } else { None }
+                }
+                ("flatten", [Expr { kind: ExprKind::For(outer), .. }]) => {
+                    let ExprKind::For(inner) = &outer.value.kind else { return None };
+                    let is_plain = |body: &For| body.key.is_none() && body.key_var.is_none() && body.filter.is_none();
+                    let gives_pairs = is_plain(outer)
+                        && is_plain(inner)
+                        && outer.value_var != inner.value_var
+                        && !inner.collection.mentions(&outer.value_var)
+                        && matches!(inner.value.kind, ExprKind::Object(_) | ExprKind::Template(_));
+                    if !gives_pairs {
+                        return None;
+                    }
+                    let parts =
+                        vec![self.origin(id, sites, &outer.collection)?, self.origin(id, sites, &inner.collection)?];
+                    Some(OriginKind::NestedLoops([outer, inner], parts))
                 }
                 ("setproduct", [_, _, ..]) => Some(OriginKind::Product(origins(args)?)),
                 ("compact" | "distinct" | "sort" | "toset", [_]) => {
@@ -224,6 +277,13 @@ impl<'a> Tracer<'_, 'a> {
             _ => None,
         }
     }
+}
+
+fn holds_only_strings(cx: &Context<'_>, sites: &[Site], list: &Expr) -> bool {
+    sites.iter().all(|site| {
+        let ty = site.value(cx, list).ty();
+        ty.is_ordered() && ty.parts().iter().all(|part| **part == Type::String)
+    })
 }
 
 /// Two lists of ids may follow the same zones, so each gets its own name before its keys.
