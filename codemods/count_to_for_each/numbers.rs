@@ -4,6 +4,7 @@ use super::indexed::{Lookup, list_behind, lookups_in, unlisted};
 use super::switches::switched_count;
 use crate::base::address::BlockAddr;
 use crate::base::limits::Fuel;
+use crate::base::provider_facts::VALIDATION_OPTIONS;
 use crate::codemods::rekey::keys::words_of;
 use crate::codemods::rekey::recognise::{AssumedCount, CountEvidence, Source, projected};
 use crate::codemods::shared::switch::{Switch, count_of, is_off, is_switch};
@@ -53,7 +54,9 @@ pub fn set_beside<'a>(cx: &Context<'a>, lookups: &[Lookup<'a>], count: &'a Expr)
     let has_unknown_parts = |list: &&Expr| {
         let is_an_attribute = cx.module.resolve(list).any(&|node| Name::block_of(node).is_some());
         let mut values = cx.module_instances().iter().map(|module_instance| cx.eval.value(module_instance, list));
-        is_an_attribute && values.any(|value| value.is_set() && !value.is_wholly_known())
+        // Where a certificate's options are not known at all, the refusal should still be about them.
+        let are_options = cx.module.resolve(list).member().is_some_and(|(_, name)| name == VALIDATION_OPTIONS);
+        are_options || (is_an_attribute && values.any(|value| value.is_set() && !value.is_wholly_known()))
     };
     let mut lists = lookups.iter().map(|lookup| whole_items(cx, lookup.list));
     let counted = count.argument_of("length").map(|list| whole_items(cx, list));

@@ -1,6 +1,7 @@
 //! What to say of a value that is unknown, and what `--unsafe` may assume about it.
 
 use super::context::Context;
+use crate::base::provider_facts::VALIDATION_OPTIONS;
 use crate::change::{Assumptions, Code, Decided, Refusal};
 use crate::eval::value::{Cause, NoCopy};
 use crate::instance::Instance;
@@ -87,7 +88,7 @@ fn explain(cx: &Context<'_>, deployment: Option<&Deployment>, cause: &Cause) -> 
             let (clause, next) = explain_no_copy(*why);
             (Code::RemoteModule, format!("an output of {address}, {clause}"), next.to_owned())
         }
-        Cause::Apply(address) if address.ends_with(".domain_validation_options") => {
+        Cause::Apply(address) if address.ends_with(VALIDATION_OPTIONS) => {
             let next = "key by `domain_name`, which needs a DNS-validated certificate whose domains are known and in lower case: pass `--var-file FILE` or `--workspace NAME` if they come from there";
             let source = format!("{address}, of which a new environment knows only the domains until apply");
             (Code::UnknownUntilApply, source, next.to_owned())

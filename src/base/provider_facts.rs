@@ -35,6 +35,9 @@ pub enum Known {
     ValidationOptions,
 }
 
+/// The attribute of a certificate that says which records validate it.
+pub const VALIDATION_OPTIONS: &str = "domain_validation_options";
+
 /// The parts of a validation option that are known only after apply.
 pub const VALIDATION_RECORD_PARTS: [&str; 3] =
     ["resource_record_name", "resource_record_type", "resource_record_value"];
