@@ -22,7 +22,8 @@ pub fn findings<'a>(
 ) -> Vec<Finding> {
     let in_step = lists_in_step(cx, family, plans, rewrites);
     let readers =
-        ListReaders::new(cx.module, family.lists.iter().map(|list| list.collection).chain(in_step.iter().copied()));
+        ListReaders::new(cx.module, family.lists.iter().map(|list| list.collection).chain(in_step.iter().copied()))
+            .with_blocks(family.members().map(|(_, member)| member.address()));
     let search = ShiftSearch::in_family(cx, &readers, family);
     let mut shifts: Vec<Vec<Shift>> = Vec::new();
     for ((list, member), rewrite) in family.members().zip(rewrites) {

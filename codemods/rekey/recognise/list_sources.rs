@@ -1,7 +1,7 @@
 //! What a list is made from, and which expressions change when one of its items is removed.
 
 use super::derived_lists::FirstItems;
-use crate::base::address::ResourceMode;
+use crate::base::address::{BlockAddr, ResourceMode};
 use crate::base::limits::Fuel;
 use crate::base::source::Span;
 use crate::codemods::shared::conditions::{Fact, facts};
@@ -91,6 +91,8 @@ pub fn sources_of<'a>(module: &'a Module, list: &'a Expr) -> Vec<&'a Expr> {
 pub struct ListReaders<'a> {
     module: &'a Module,
     lists: Vec<&'a Expr>,
+    /// Blocks that have an instance for each item, even if their count is a plain number.
+    blocks: Vec<&'a BlockAddr>,
     /// What is read through one of these does not count.
     except_through: Vec<&'a Expr>,
     /// The definitions that are known to read none of the lists.
@@ -105,7 +107,11 @@ impl<'a> ListReaders<'a> {
             let is_named = |source: &&Expr| matches!(source.without_parentheses().origin().kind, ExprKind::Root(_));
             all.extend(sources_of(module, list).into_iter().skip(1).filter(is_named).chain([list]));
         }
-        Self { module, lists: all, except_through: Vec::new(), unrelated: RefCell::default() }
+        Self { module, lists: all, blocks: Vec::new(), except_through: Vec::new(), unrelated: RefCell::default() }
+    }
+
+    pub fn with_blocks(self, blocks: impl IntoIterator<Item = &'a BlockAddr>) -> Self {
+        Self { blocks: blocks.into_iter().collect(), ..self }
     }
 
     pub fn except_through(self, lists: Vec<&'a Expr>) -> Self {
@@ -176,6 +182,9 @@ impl<'a> ListReaders<'a> {
         let Some(block) = decl.name.as_block() else { return Some(Vec::from_iter(decl.local_value())) };
         let count = decl.value("count").filter(|count| !is_switch(self.module, count));
         let mut meaning = Vec::from_iter(count.or(decl.value("for_each")));
+        if self.blocks.contains(&block) {
+            meaning.extend(self.lists.first());
+        }
         if block.has_mode(ResourceMode::Data) {
             meaning.extend(decl.arguments().into_iter().map(|(_, value)| value));
         }

@@ -26,7 +26,8 @@ pub fn rewrite_blocks<'a>(
     if let Some(writer) = writers.iter().find(|writer| *writer.keying() == Keying::MapKey) {
         ensure_map_is_walked(writer.plan, &uses).map_err(|refusal| family.refusing_all(&refusal))?;
     }
-    let readers = ListReaders::new(cx.module, family.lists.iter().map(|list| list.collection));
+    let readers = ListReaders::new(cx.module, family.lists.iter().map(|list| list.collection))
+        .with_blocks(family.members().map(|(_, member)| member.address()));
     let numbers: Vec<Numbers<'_, 'a>> = writers.iter().map(numbers_for).collect();
     family.try_each_with(&uses, |list, member, uses| {
         writers[list].rewrite_index_uses(member, uses, &readers, &numbers[list])
