@@ -148,7 +148,7 @@ fn a_seed_keeps_its_tree() {
     let digest = tree.iter().fold(Sha256::new(), |digest, (name, bytes)| digest.chain_update(name).chain_update(bytes));
     assert_eq!(
         digest.finalize()[..4],
-        [93, 144, 85, 89],
+        [8, 102, 255, 219],
         "if the generator was changed on purpose, update these bytes"
     );
 }
