@@ -16,7 +16,8 @@ const ABOUT_THE_KEYS: [Code; 5] =
     [Code::DeploymentsDisagree, Code::DuplicateKey, Code::NoKey, Code::UnknownUntilApply, Code::MoveConflict];
 
 /// The refusals that the names of the items may avoid. A key repeats where only an id tells two items apart.
-const ITEMS_ARE_UNKNOWN: [Code; 4] = [Code::UnknownUntilApply, Code::NeedsState, Code::RemoteModule, Code::DuplicateKey];
+const ITEMS_ARE_UNKNOWN: [Code; 4] =
+    [Code::UnknownUntilApply, Code::NeedsState, Code::RemoteModule, Code::DuplicateKey];
 
 pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &mut Outcome) {
     for (block, refusal) in refused_with_followers(&recognised) {
