@@ -87,7 +87,7 @@ impl Draft<'_> {
         let (mut names, mut items) = (Vec::new(), Vec::new());
         for _ in 0..1 + self.random.below(4) {
             let name = self.name(self.random.pick(&["web", "db", "Zone", "mail-box"]));
-            items.push(self.reference_to(level, &name));
+            items.push(self.reference_to(level, &name, items.is_empty()));
             names.push(name);
         }
         let text = if self.random.percent(40) {
@@ -99,8 +99,8 @@ impl Draft<'_> {
         List { shape: Shape::Late, ..self.list_at(editable, text) }
     }
 
-    /// Adds a block of this name, and gives its id.
-    fn reference_to(&mut self, level: usize, name: &str) -> String {
+    /// Adds a block of this name, and gives its id. Only a later item may be a number, so that each list has an id.
+    fn reference_to(&mut self, level: usize, name: &str, is_first: bool) -> String {
         let (block, at) = (Block::resource(name), format!("terraform_data.{name}"));
         let (block, reference) = match self.random.below(12) {
             0 => (self.echo_call(level, name).with("input", "1"), format!("module.{name}.id")),
@@ -108,7 +108,7 @@ impl Draft<'_> {
             2 => (block.with("for_each", "toset([\"only\"])"), format!("{at}[\"only\"].id")),
             3 => (block, format!("\"${{{at}.id}}/*\"")),
             // A number among strings shows any change in how the list is converted.
-            4 => (Block::new("locals").with(&format!("{name}_port"), "7"), format!("local.{name}_port")),
+            4 if !is_first => (Block::new("locals").with(&format!("{name}_port"), "7"), format!("local.{name}_port")),
             _ => (block, format!("{at}.id")),
         };
         self.add(level, block);
