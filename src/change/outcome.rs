@@ -58,11 +58,16 @@ impl Outcome {
             finding.shifting = vec!["for_each".to_owned()];
             finding.next_step =
                 Some(format!("to stop that, cure {}, from which its items come", joined_with_and(&shifting)));
-            if let Some(cost) = &mut finding.removal_cost {
-                cost.after_fix = None;
-            }
             if let Some(block) = block_of(finding) {
                 cured.remove(&block);
+            }
+        }
+        // The figure leaves out what shifts in those blocks, also for a block that was not cured anyway.
+        for finding in self.changes.iter_mut().flat_map(|change| &mut change.findings) {
+            if finding.follows.iter().any(|block| !cured.contains(block))
+                && let Some(cost) = &mut finding.removal_cost
+            {
+                cost.after_fix = None;
             }
         }
     }
