@@ -9,6 +9,7 @@ use crate::codemods::rekey::recognise::{
 };
 use crate::codemods::shared::Context;
 use crate::codemods::shared::switch::{Switch, is_off};
+use crate::codemods::shared::types::evaluated_type;
 use crate::eval::value::{Type, Value};
 use crate::instance::Instance;
 use crate::syntax::{Expr, ExprKind, Operator};
@@ -20,7 +21,7 @@ pub fn summed_list<'a>(cx: &Context<'a>, lookups: &[Lookup<'a>], count: &'a Expr
 }
 
 /// The pairs of two lists, if the count is the product of their lengths, and the block reads it as two nested loops.
-pub fn pairs<'a>(cx: &Context<'a>, block: &BlockAddr, count: &'a Expr) -> Option<&'a Expr> {
+pub fn pairs<'a>(cx: &Context<'a>, block: &BlockAddr, lookups: &[Lookup<'a>], count: &'a Expr) -> Option<&'a Expr> {
     let ExprKind::Binary(left, Operator::Mul, right) = &count.kind else { return None };
     let list_in = |factor| cx.module.resolve(factor).argument_of("length").filter(|list| is_a_plain_list(cx, list));
     let (left, right) = (list_in(left)?, list_in(right)?);
@@ -29,12 +30,28 @@ pub fn pairs<'a>(cx: &Context<'a>, block: &BlockAddr, count: &'a Expr) -> Option
             cx.uses.repetition_in(block).iter().filter_map(|place| Some(pairs.side_at(cx.module, place)?.0)).collect();
         sides.contains(&0) && sides.contains(&1)
     };
-    // `setproduct` would convert items of several types to one.
-    let has_one_type = |value: Value| value.ty().parts().windows(2).all(|pair| pair[0] == pair[1]);
-    if !values_of(cx, left).chain(values_of(cx, right)).all(has_one_type) {
+    let is_their_product = |list: &&Expr| match cx.module.resolve(list).call("setproduct") {
+        Some([one, other]) => {
+            [(one, other), (other, one)].iter().any(|(a, b)| cx.module.same(a, left) && cx.module.same(b, right))
+        }
+        _ => false,
+    };
+    if let Some(product) = lookups.iter().map(|lookup| lookup.list).find(is_their_product) {
+        return Some(product);
+    }
+    if !keeps_its_types(cx, left) || !keeps_its_types(cx, right) {
         return None;
     }
     [Pairs([left, right]), Pairs([right, left])].into_iter().find(reads_both).map(|pairs| pairs.build(cx))
+}
+
+/// `setproduct` converts the items of a list to one type. That changes nothing if a type is declared, or if they are
+/// all strings or all numbers.
+fn keeps_its_types(cx: &Context<'_>, list: &Expr) -> bool {
+    let are_all = |ty: Type| values_of(cx, list).all(|value| value.children().all(|item| item.ty() == ty));
+    matches!(evaluated_type(cx, list), Type::List(item) if item.is_exact())
+        || are_all(Type::String)
+        || are_all(Type::Number)
 }
 
 /// The first items of `list`, for a count such as `min(2, length(list))` or `single ? 1 : length(list)`.

@@ -74,7 +74,9 @@ fn walked_by<'a>(
     let list = *lengths.lists.iter().find(is_indexed).unwrap_or(first);
 
     if !is_a_length {
-        if let Some(list) = disguised::summed_list(cx, &lookups, count).or_else(|| disguised::pairs(cx, block, count)) {
+        if let Some(list) =
+            disguised::summed_list(cx, &lookups, count).or_else(|| disguised::pairs(cx, block, &lookups, count))
+        {
             return Some(Ok((Source::of(cx, list), None)));
         }
         // A count that has a name keeps it.

@@ -1,13 +1,12 @@
 //! Converting as much of each family as can be converted.
 
 use super::family_change::{KeySource, plan_family};
-use super::keys::{Traced, key_given_for, key_lists, trace, trace_hidden_ids};
+use super::keys::{Preference, Traced, key_given_for, key_lists, preference, trace};
 use super::positions::RemovalCosts;
-use super::recognise::{Family, FamilyError, Member, Recognised, Source, families, group};
+use super::recognise::{CountedList, Family, FamilyError, Member, Recognised, Source, families, group};
 use crate::base::address::BlockAddr;
 use crate::change::{Change, Code, Finding, Outcome, Refusal};
 use crate::codemods::shared::{Context, RepeatedBlock, is_wanted};
-use crate::syntax::Expr;
 use foldhash::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -16,7 +15,8 @@ const ABOUT_THE_KEYS: [Code; 5] =
     [Code::DeploymentsDisagree, Code::DuplicateKey, Code::NoKey, Code::UnknownUntilApply, Code::MoveConflict];
 
 /// The refusals that the names of the items may avoid. A key repeats where only an id tells two items apart.
-const ITEMS_ARE_UNKNOWN: [Code; 4] = [Code::UnknownUntilApply, Code::NeedsState, Code::RemoteModule, Code::DuplicateKey];
+const ITEMS_ARE_UNKNOWN: [Code; 4] =
+    [Code::UnknownUntilApply, Code::NeedsState, Code::RemoteModule, Code::DuplicateKey];
 
 pub fn convert<'a>(cx: &Context<'a>, recognised: Vec<Recognised<'a>>, outcome: &mut Outcome) {
     for (block, refusal) in refused_with_followers(&recognised) {
@@ -71,18 +71,23 @@ fn convert_family<'a>(cx: &Context<'a>, mut family: Family<'a>, outcome: &mut Ou
 
 /// The items give the keys where they are known, and else where they come from does.
 fn plan_with_any_key<'a>(cx: &Context<'a>, family: &Family<'a>) -> Result<Change, FamilyError<'a>> {
-    let Some(list) = list_that_may_have_names(cx, family) else { return plan_with_each_key_list(cx, family) };
+    let Some(counted) = list_that_may_have_names(cx, family) else { return plan_with_each_key_list(cx, family) };
     let by_names = |traced: Traced<'a>| plan_family(cx, family, &KeySource::Origin(Rc::new(traced)));
-    if let Some(traced) = trace_hidden_ids(cx, list)
-        && let Ok(change) = by_names(traced)
-    {
-        return Ok(change);
+    let has_moves = counted.members().iter().any(|member| member.address().needs_moves());
+    match preference(cx, counted, has_moves) {
+        Some(Preference::NamesOnly(traced)) => return by_names(traced),
+        Some(Preference::NamesFirst(traced)) => {
+            if let Ok(change) = by_names(traced) {
+                return Ok(change);
+            }
+        }
+        None => {}
     }
     let refused = match plan_with_each_key_list(cx, family) {
         Err(FamilyError(refused)) if refused.iter().all(|(_, own)| ITEMS_ARE_UNKNOWN.contains(&own.code)) => refused,
         decided => return decided,
     };
-    match trace(cx, list) {
+    match trace(cx, counted.collection, has_moves) {
         Ok(traced) => by_names(traced),
         Err(Some(advice)) => Err(FamilyError(
             refused.into_iter().map(|(block, refusal)| (block, refusal.or_else_try(&advice))).collect(),
@@ -92,11 +97,11 @@ fn plan_with_any_key<'a>(cx: &Context<'a>, family: &Family<'a>) -> Result<Change
 }
 
 /// The family's list, if it has just one that its blocks count, and the user has chosen no key for it.
-fn list_that_may_have_names<'a>(cx: &Context<'a>, family: &Family<'a>) -> Option<&'a Expr> {
+fn list_that_may_have_names<'f, 'a>(cx: &Context<'a>, family: &'f Family<'a>) -> Option<&'f CountedList<'a>> {
     let [counted] = &family.lists[..] else { return None };
     let blocks: Vec<&BlockAddr> = counted.members().iter().map(Member::address).collect();
     let is_plain = counted.members().iter().all(Member::has_count) && !counted.is_walked_as_a_map;
-    if is_plain && key_given_for(cx, &blocks).is_none() { Some(counted.collection) } else { None }
+    if is_plain && key_given_for(cx, &blocks).is_none() { Some(counted) } else { None }
 }
 
 /// The first change that one of the lists gives. Without any, it is the refusal that leaves most members.

@@ -95,19 +95,22 @@ impl<'a> Context<'a> {
 
     /// This module's instances in every deployment. Where a deployment has none, there is one that is switched off.
     pub fn module_instances(&self) -> &[Rc<Instance>] {
-        self.cache.module_instances.get_or_init(|| {
-            let mut all = Vec::new();
-            for route in self.routes {
-                for root in self.roots_of(route) {
-                    let instances = self.eval.descend(Rc::clone(&root), &route.calls);
-                    if instances.is_empty() {
-                        all.extend(self.eval.instance_for_validation(root, &route.calls));
-                    }
-                    all.extend(instances);
+        self.cache.module_instances.get_or_init(|| self.instances_on_routes(self.routes))
+    }
+
+    /// The same for the module at the end of these routes.
+    pub fn instances_on_routes(&self, routes: &[Route]) -> Vec<Rc<Instance>> {
+        let mut all = Vec::new();
+        for route in routes {
+            for root in self.roots_of(route) {
+                let instances = self.eval.descend(Rc::clone(&root), &route.calls);
+                if instances.is_empty() {
+                    all.extend(self.eval.instance_for_validation(root, &route.calls));
                 }
+                all.extend(instances);
             }
-            all
-        })
+        }
+        all
     }
 
     /// This module's instances on one route that have an address, or would have with their switches on.

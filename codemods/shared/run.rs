@@ -66,6 +66,8 @@ pub struct Memory {
     pub moves_placed: Cell<usize>,
     /// The new text of each declaration whose list has been given names, since several changes may share one.
     pub named_lists: RefCell<HashMap<Span, String>>,
+    /// The locals and outputs that those changes add, each with the place that it is for and its value.
+    pub new_declarations: RefCell<HashMap<(ModuleId, Name), (Span, String)>>,
     pub(super) engine_bounds: EngineBounds,
     pub(super) built: Arena<Expr>,
 }

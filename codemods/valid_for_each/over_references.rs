@@ -47,7 +47,7 @@ pub fn recognise<'a>(cx: &Context<'a>, block: &RepeatedBlock<'a>, is_flawed: boo
     if !block.attribute.span.contains(list.span) {
         return None;
     }
-    Some(Ids { switches, list, traced: trace(cx, list).ok()?, is_a_set })
+    Some(Ids { switches, list, traced: trace(cx, list, block.address.needs_moves()).ok()?, is_a_set })
 }
 
 pub struct Planned {
@@ -153,7 +153,12 @@ fn pairs_at(
     let eval = cx.eval.with_own_budget(cx.eval.work.steps_left()).reading_resources_from_state();
     let list =
         eval.same_instance_as(module_instance).map(|own| written_items(&eval, &own, &Repetition::Single, origin));
-    let id_of = |item: &Value| if item.is_secret() { None } else { item.to_text().ok().map(Key::Name) };
+    // `toset` makes a number a string, which only the type of a variable would go on doing.
+    let is_converted = matches!(&origin.kind, OriginKind::Variable(own, ..) if variable_type(*own).is_some_and(|ty| ty.part(None) == Type::String));
+    let id_of = |item: &Value| {
+        let is_a_string = item.as_str().is_some() || is_converted;
+        if is_a_string && !item.is_secret() { item.to_text().ok().map(Key::Name) } else { None }
+    };
     let ids: Vec<Option<Key>> = list.iter().flat_map(Value::children).map(id_of).collect();
     let by_id: BTreeMap<Option<Key>, &String> = ids.iter().cloned().zip(names).collect();
     let is_clear = ids.len() == names.len() && by_id.len() == names.len() && !eval.work.is_exhausted();
@@ -162,7 +167,7 @@ fn pairs_at(
         Some(pairs) if is_clear => Ok(pairs),
         _ => {
             let why =
-                format!("the state contradicts the source in {deployment}: its keys are not one id for each item");
+                format!("the state contradicts the source in {deployment}: its keys are not one string for each item");
             let next = "apply the pending changes first, let no id stand twice, and export the state again";
             Err(Refusal::new(Code::StateContradicts, why, next))
         }

@@ -1,13 +1,16 @@
 //! Counts such as `max(…)`, which are a list's length only for some inputs.
 
 use super::key_plan::KeyPlan;
+use crate::base::limits::Fuel;
 use crate::change::{Assumptions, Code, Decided, Refusal};
 use crate::codemods::rekey::recognise::{AssumedCount, CountEvidence, FirstItems, Member};
 use crate::codemods::shared::Context;
 use crate::codemods::shared::switch::is_off;
 use crate::codemods::shared::unknown::{refusal_for, skip_or_refuse};
 use crate::eval::value::Cause;
-use crate::syntax::Expr;
+use crate::model::module::Name;
+use crate::model::workspace::ModuleId;
+use crate::syntax::{Expr, ExprKind, Operator};
 
 /// Refuses unless the member's count is the list's length in every deployment. That it stays so is an assumption.
 pub fn check_count(
@@ -33,9 +36,14 @@ pub fn check_count(
         )
     };
     let mut is_shown = count.call("max").or(count.call("min")).is_some() || is_passed;
-    for sample in plan.samples.iter().filter(|sample| !is_off(cx, &sample.module_instance, &member.switches)) {
+    for sample in &plan.samples {
         let (module_instance, Some(items)) = (&sample.module_instance, sample.items()) else { continue };
         let actual = cx.eval.value(module_instance, count);
+        // A caller that is switched off would get more instances than it asks for once it is on.
+        let asks_for_fewer = is_passed && actual.to_index().is_ok_and(|number| (1..items.len()).contains(&number));
+        if is_off(cx, module_instance, &member.switches) && !asks_for_fewer {
+            continue;
+        }
         match (actual.to_index(), actual.cause()) {
             (Ok(number), _) if number == items.len() => is_shown |= number > 0,
             // That an empty default stays empty is just what is being assumed.
@@ -55,13 +63,35 @@ pub fn check_count(
         return Err(mismatch(format!("nothing shows that the count is the length of {list}")));
     }
     // A block without moves has no guard either.
-    if is_passed && member.address().needs_moves() {
+    if is_passed && member.address().needs_moves() && is_only_a_length(cx, cx.id, count, &Fuel::new()) {
         return Ok(());
     }
     let why = format!("the count equals the length of {list} only for today's inputs");
     let refusal = Refusal::new(Code::CountAssumed, why, "pass `--unsafe` if it always will");
     assumptions.add(refusal, format!("the count always equals the length of {list}"));
     Ok(())
+}
+
+/// Whether no caller computes the number with a condition, which would be lost with it.
+fn is_only_a_length(cx: &Context<'_>, id: ModuleId, count: &Expr, fuel: &Fuel) -> bool {
+    let count = cx.workspace.module(id).resolve(count);
+    if !fuel.take_step() {
+        return false;
+    }
+    if let ExprKind::Binary(left, Operator::Plus, right) = &count.kind {
+        return is_only_a_length(cx, id, left, fuel) && is_only_a_length(cx, id, right, fuel);
+    }
+    let mut steps = std::iter::successors(Some(count), |step| Some(step.member()?.0));
+    let Some(Name::Variable(name)) = steps.find_map(Name::of) else {
+        return count.argument_of("length").is_some()
+            || !count.any(&|node| {
+                matches!(node.kind, ExprKind::Conditional { .. } | ExprKind::Binary(..) | ExprKind::Call { .. })
+            });
+    };
+    cx.workspace.callers(id).iter().all(|call| {
+        let argument = cx.workspace.module(call.caller).block(&call.block).and_then(|decl| decl.value(&name));
+        argument.is_none_or(|argument| is_only_a_length(cx, call.caller, argument, fuel))
+    })
 }
 
 /// The list's source text on one line, for a message. Literals stay out, since they may be secrets.

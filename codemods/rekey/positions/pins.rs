@@ -35,7 +35,7 @@ pub struct Pinner<'p, 'a> {
     pub keys: Vec<KeysInOrder<'p>>,
     /// The module has these keys whatever its inputs are.
     pub keys_are_its_own: bool,
-    /// A deployment has keys that we do not know, which only a data source can do without.
+    /// A deployment has keys that we do not know, or that are one of several lists.
     pub has_unseen_keys: bool,
 }
 

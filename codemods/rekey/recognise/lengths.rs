@@ -2,7 +2,8 @@
 
 use super::projection::projected;
 use crate::base::limits::Fuel;
-use crate::model::module::Module;
+use crate::codemods::shared::switch::count_of;
+use crate::model::module::{Module, Name};
 use crate::syntax::{Expr, ExprKind, Operator};
 
 /// The lists whose lengths make up a count.
@@ -83,6 +84,11 @@ impl<'a> Sum<'a> {
         }
         if let Some(parts) = whole.call("concat") {
             return parts.iter().try_for_each(|part| self.add_length(module, part, fuel));
+        }
+        if let Some(count) = Name::block_of(whole).and_then(|block| count_of(module, &block))
+            && module.resolve(count).argument_of("length").is_some()
+        {
+            return self.add_number(module, count, fuel);
         }
         match (&whole.kind, projected(whole)) {
             // A named list counts by its name, since an equal number of items elsewhere is a coincidence.

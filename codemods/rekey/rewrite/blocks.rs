@@ -59,7 +59,10 @@ fn numbers_for<'w, 'a>(writer: &ForEachWriter<'w, 'a>) -> Numbers<'w, 'a> {
         plan.samples.iter().filter_map(|sample| Some((&sample.module_instance, sample.keys.as_deref()?))).collect();
     let keys_are_its_own = plan.keys_at(cx, &cx.eval.with_unknown_inputs(cx.id)).is_some();
     let key_list = plan.keying().list_in_step().unwrap_or(counted.collection);
-    let has_unseen_keys = plan.samples.iter().any(|sample| sample.need == Need::Required && sample.keys.is_none());
+    let has_unseen_keys = plan
+        .samples
+        .iter()
+        .any(|sample| (sample.need == Need::Required && sample.keys.is_none()) || !sample.alternatives.is_empty());
     Numbers::new(Pinner { cx, keys, keys_are_its_own, has_unseen_keys }, counted.collection, key_list)
 }
 

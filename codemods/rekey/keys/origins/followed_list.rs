@@ -6,13 +6,15 @@ use super::moving_blocks::advice_on_moves;
 use super::site::Site;
 use crate::base::address::BlockAddr;
 use crate::base::limits::Fuel;
-use crate::codemods::rekey::recognise::{Lengths, is_within};
+use crate::codemods::rekey::recognise::{
+    Lengths, ListReaders, holds_variable, is_within, item_for_item_source, sources_of, walks_positions,
+};
 use crate::codemods::shared::Context;
 use crate::codemods::shared::switch::{count_of, is_switch, peel_switches};
 use crate::eval::value::{Cause, Type, Value};
 use crate::model::module::{Decl, Module, Name, meta_reference};
 use crate::model::workspace::{ModuleId, variable_type};
-use crate::syntax::{Attribute, Expr, ExprKind};
+use crate::syntax::{Attribute, Expr, ExprKind, For};
 
 /// How the known list compares with the ids, for all inputs. Each is weaker than the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +32,8 @@ pub struct Search<'s, 'a> {
     pub length: Length,
     /// The blocks with `count` that the ids pass through.
     pub blocks: Vec<(ModuleId, BlockAddr)>,
+    /// One of those blocks may get other keys than the items of its list, which may then repeat.
+    pub may_repeat: bool,
     /// The last argument of a call that the search has passed through.
     pub argument: Option<(Decl<'a>, &'a Attribute)>,
     /// What the user could do, if the search fails for a reason that they can remove.
@@ -43,8 +47,9 @@ fn rests_on_the_configuration(value: &Value) -> bool {
 
 /// Whether the list holds no id in these sites, nor would with other inputs, as `on ? [a.id] : []` would.
 pub fn never_holds_ids(cx: &Context<'_>, id: ModuleId, sites: &[Site], list: &Expr) -> bool {
-    let for_any_inputs = Site::of(&cx.eval.with_unknown_inputs(id));
-    sites.iter().chain([&for_any_inputs]).all(|site| rests_on_the_configuration(&site.value(cx, list)))
+    let for_any_inputs =
+        sites.iter().map(|site| site.for_any_inputs(cx)).chain([Site::of(&cx.eval.with_unknown_inputs(id))]);
+    sites.iter().cloned().chain(for_any_inputs).all(|site| rests_on_the_configuration(&site.value(cx, list)))
 }
 
 impl<'a> Search<'_, 'a> {
@@ -81,7 +86,9 @@ impl<'a> Search<'_, 'a> {
         }
         let source = match &whole.kind {
             ExprKind::Splat { source, .. } => source,
-            ExprKind::For(body) if body.key.is_none() && body.filter.is_none() => {
+            ExprKind::For(body)
+                if body.key.is_none() && body.filter.is_none() && !reads_its_whole_list(module, body) =>
+            {
                 body.value.walk(&mut |_, node| {
                     self.blocks
                         .extend(Name::block_of(node).filter(|own| counts_a_list(module, own)).map(|own| (id, own)));
@@ -121,8 +128,20 @@ impl<'a> Search<'_, 'a> {
         } else {
             Length::Unproven
         });
+        let lookups = lookups_in(module, &block);
+        self.may_repeat |= !cx.settings.keys.is_empty() || lookups.iter().any(|own| !module.same(own, list));
         self.blocks.push((id, block));
-        self.known_list(id, sites, list)
+        // A block that counts `zones` but reads `sort(zones)` has its instances in the sorted order.
+        let readers = ListReaders::new(module, [list]);
+        let is_in_order =
+            |own: &Expr| module.same(item_for_item_source(module, own), item_for_item_source(module, list));
+        let walked =
+            match lookups.iter().find(|own| readers.is_read_by(own) && !is_in_order(own) && !reads_a_block(own)) {
+                Some(own) if module.before_reordering(own).is_some_and(|inner| module.same(inner, list)) => own,
+                Some(_) => return None,
+                None => list,
+            };
+        self.known_list(id, sites, walked)
     }
 
     /// The argument of the call, if the output follows the variable that it is given for.
@@ -181,6 +200,50 @@ pub fn has_names(cx: &Context<'_>, sites: &[Site], keys: &Expr) -> bool {
 
 fn counts_a_list(module: &Module, block: &BlockAddr) -> bool {
     count_of(module, block).is_some_and(|count| !is_switch(module, count))
+}
+
+/// Such a loop gives every item another value when one is removed.
+pub fn reads_its_whole_list(module: &Module, body: &For) -> bool {
+    let mut found = false;
+    body.value.walk(&mut |_, node| {
+        let is_own_item =
+            node.as_index().is_some_and(|(_, key)| body.key_var.is_some() && key.keyword() == body.key_var.as_deref());
+        found |= module.same(node, &body.collection);
+        !is_own_item
+    });
+    found
+}
+
+/// Whether the list's items, or a map's keys, are computed from positions. They would be no better keys than those.
+pub fn holds_positions<'a>(cx: &Context<'a>, id: ModuleId, list: &'a Expr, fuel: &Fuel) -> bool {
+    let module = cx.workspace.module(id);
+    sources_of(module, list).into_iter().map(Expr::without_parentheses).any(|source| {
+        if let ExprKind::For(body) = &source.kind {
+            let holds = |position| holds_variable(body.key.as_ref().unwrap_or(&body.value), position);
+            return body.key_var.as_deref().is_some_and(holds) && walks_positions(cx, id, body);
+        }
+        let for_each = Name::block_of(source).and_then(|block| module.block(&block)?.value("for_each"));
+        source
+            .call("range")
+            .is_some_and(|bounds| bounds.iter().any(|bound| !Lengths::of(module, bound).lists.is_empty()))
+            || for_each.is_some_and(|for_each| !fuel.take_step() || holds_positions(cx, id, for_each, fuel))
+    })
+}
+
+fn reads_a_block(list: &Expr) -> bool {
+    list.any(&|node| Name::block_of(node).is_some())
+}
+
+/// Each list that the block indexes with its position, in any way.
+fn lookups_in<'a>(module: &'a Module, block: &BlockAddr) -> Vec<&'a Expr> {
+    let mut lists = Vec::new();
+    for (_, value) in module.block(block).into_iter().flat_map(|decl| decl.arguments()) {
+        value.walk(&mut |_, node| {
+            lists.extend(node.as_index().filter(|(_, index)| index.mentions("count")).map(|(list, _)| list));
+            true
+        });
+    }
+    lists
 }
 
 /// The lists in the block's `list[count.index]`, which fails if one of them is too short.

@@ -21,6 +21,10 @@ pub struct Origin<'a> {
 pub enum OriginKind<'a> {
     /// `[a.id, b.id]`, with the name of each item.
     Written(&'a [Expr], Vec<String>),
+    /// `a[*].id`, where the count of `a` is a switch. The item has this name.
+    Optional(String),
+    /// A list with this origin, whose names each start with this word and a dot.
+    Prefixed(String, Box<Origin<'a>>),
     /// The items are known, and give their own keys.
     Known(Keying<'a>),
     Follows(Followed<'a>),
@@ -47,8 +51,8 @@ pub enum OriginKind<'a> {
 pub struct Followed<'a> {
     pub list: &'a Expr,
     pub keying: Keying<'a>,
-    /// The two have the same length for all inputs.
-    pub is_as_long: bool,
+    /// The two have the same length for all inputs, and an item that repeats has the same id. `zipmap` would hide any other.
+    pub can_be_zipped: bool,
     /// What each key starts with, where another list of ids beside this one may follow the same items.
     pub prefix: Option<String>,
     /// Set if the list is written out as this argument of this call, so that it has to move into a local.
@@ -63,6 +67,14 @@ impl<'a> Origin<'a> {
     pub fn names(&self, cx: &Context<'_>, site: &Site) -> Names {
         match &self.kind {
             OriginKind::Written(_, names) => Ok((names.clone(), Marks::empty())),
+            OriginKind::Optional(name) => {
+                let own = site.value(cx, self.list);
+                Ok((vec![name.clone(); known_items(&own)?.len()], own.marks - Marks::SECRET))
+            }
+            OriginKind::Prefixed(prefix, inner) => {
+                let (names, marks) = inner.names(cx, site)?;
+                Ok((names.iter().map(|name| format!("{prefix}.{name}")).collect(), marks))
+            }
             OriginKind::Known(keying) => keys_of(cx, site, keying, self.list, None),
             OriginKind::Follows(Followed { list, keying, prefix, .. }) => {
                 let own = site.value(cx, self.list);
@@ -109,10 +121,15 @@ impl<'a> Origin<'a> {
 
     pub fn parts(&self) -> Vec<&Self> {
         match &self.kind {
-            OriginKind::Written(..) | OriginKind::Known(_) | OriginKind::Follows(_) | OriginKind::FromAMap(_) => {
-                Vec::new()
-            }
-            OriginKind::Loop(_, inner) | OriginKind::Local(_, inner) | OriginKind::Output(_, _, inner) => vec![inner],
+            OriginKind::Written(..)
+            | OriginKind::Optional(_)
+            | OriginKind::Known(_)
+            | OriginKind::Follows(_)
+            | OriginKind::FromAMap(_) => Vec::new(),
+            OriginKind::Loop(_, inner)
+            | OriginKind::Local(_, inner)
+            | OriginKind::Output(_, _, inner)
+            | OriginKind::Prefixed(_, inner) => vec![inner],
             OriginKind::Joined(parts) | OriginKind::Product(parts) | OriginKind::NestedLoops(_, parts) => {
                 parts.iter().collect()
             }
@@ -137,7 +154,14 @@ impl<'a> Origin<'a> {
                     "the names in its references".to_owned()
                 }
                 OriginKind::Known(_) => format!("the items of {}", list_name(origin.list)),
-                OriginKind::Follows(followed) => format!("the items of {}", list_name(followed.list)),
+                OriginKind::Optional(_) => "the names in its references".to_owned(),
+                OriginKind::Follows(Followed { list, argument, .. }) => match (list.argument_of("keys"), argument) {
+                    (Some(map), _) => format!("the keys of {}", list_name(map)),
+                    (None, Some((call, argument))) => {
+                        format!("the items that module.{} gets as `{}`", call.name.last_word(), argument.name)
+                    }
+                    (None, None) => format!("the items of {}", list_name(list.argument_of("tolist").unwrap_or(list))),
+                },
                 OriginKind::FromAMap(body) => format!("the keys of {}", list_name(&body.collection)),
                 _ => continue,
             };

@@ -33,6 +33,15 @@ impl Site {
         Some((Self { instance: Rc::clone(&call.parent), repetition: call.repetition.clone() }, &call.block))
     }
 
+    /// The same place while the inputs of its root are unknown.
+    pub fn for_any_inputs(&self, cx: &Context<'_>) -> Self {
+        let alone = || cx.eval.with_unknown_inputs(self.instance.module);
+        let called = self.instance.called_by.as_ref().and_then(|call| {
+            cx.eval.child(&Self::of(&call.parent).for_any_inputs(cx).instance, &call.block, &call.repetition)
+        });
+        Self { instance: called.unwrap_or_else(alone), repetition: self.repetition.clone() }
+    }
+
     /// The instance of a call that has at most one.
     pub fn callee(&self, cx: &Context<'_>, call: &BlockAddr) -> Option<Self> {
         let is_switched = cx.workspace.module(self.instance.module).block(call)?.has("count");

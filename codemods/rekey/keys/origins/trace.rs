@@ -1,21 +1,26 @@
 //! Tracing a list back to what names its items.
 
-use super::followed_list::{Length, Search, has_names, is_written_in_place, never_holds_ids};
+use super::followed_list::{
+    Length, Search, has_names, holds_positions, is_written_in_place, never_holds_ids, reads_its_whole_list,
+};
 use super::interfaces::{is_declared_plainly, is_private_module, may_become_a_map, may_gain_a_twin};
 use super::moving_blocks::advice_on_moves;
 use super::origin::{Followed, Origin, OriginKind};
+use super::prefixes::joined;
 use super::reference_names::reference_names;
 use super::site::Site;
 use crate::base::address::BlockAddr;
 use crate::base::limits::Fuel;
+use crate::base::provider_facts::TEXT_ATTRIBUTES;
 use crate::change::{Assumptions, Code, Refusal};
 use crate::codemods::rekey::keys::choice::{KeySample, choose_key};
 use crate::codemods::rekey::keys::item_reads::ListInUse;
 use crate::codemods::rekey::keys::keying::{Keying, list_name};
 use crate::codemods::rekey::keys::sample::{Need, items_of};
-use crate::codemods::shared::{Context, block_label, name_in};
-use crate::eval::value::{Cause, Type, Value};
-use crate::model::module::{Decl, Name};
+use crate::codemods::shared::switch::{count_of, is_switch, peel_switches};
+use crate::codemods::shared::{Context, block_label};
+use crate::eval::value::{Type, Value};
+use crate::model::module::{Decl, Module, Name};
 use crate::model::workspace::ModuleId;
 use crate::syntax::{Expr, ExprKind, For};
 
@@ -29,8 +34,9 @@ pub struct Traced<'a> {
     pub assumptions: Assumptions,
 }
 
-/// Fails with what the user could do about it, where there is something.
-pub fn trace<'a>(cx: &Context<'a>, list: &'a Expr) -> Result<Traced<'a>, Option<String>> {
+/// Fails with what the user could do about it, where there is something. `has_moves` says that a guard will stop a
+/// deployment that we have not seen.
+pub fn trace<'a>(cx: &Context<'a>, list: &'a Expr, has_moves: bool) -> Result<Traced<'a>, Option<String>> {
     let fuel = Fuel::of(MOST_STEPS);
     let mut tracer = Tracer {
         cx,
@@ -39,6 +45,7 @@ pub fn trace<'a>(cx: &Context<'a>, list: &'a Expr) -> Result<Traced<'a>, Option<
         assumptions: Assumptions::default(),
         advice: None,
         is_in_an_output: false,
+        has_moves,
     };
     let sites: Vec<Site> = cx.module_instances().iter().map(Site::of).collect();
     match tracer.origin(cx.id, &sites, list) {
@@ -49,25 +56,10 @@ pub fn trace<'a>(cx: &Context<'a>, list: &'a Expr) -> Result<Traced<'a>, Option<
     }
 }
 
-/// The trace of a list that shows no id today, but would with other inputs: it is empty, or a switch leaves the ids out.
-/// Its own items would be keys that fail as soon as an id comes in.
-pub fn trace_hidden_ids<'a>(cx: &Context<'a>, list: &'a Expr) -> Option<Traced<'a>> {
-    if !cx.value_for_any_inputs(list).deep_cause().is_some_and(Cause::is_known_after_apply) {
-        return None;
-    }
-    let values = || cx.module_instances().iter().map(|module_instance| cx.eval.value(module_instance, list));
-    if !values().all(|value| value.is_wholly_known()) {
-        return None;
-    }
-    let traced = trace(cx, list).ok()?;
-    let has_a_switch = traced.origin.all().iter().any(|part| matches!(part.kind, OriginKind::Either(..)));
-    if has_a_switch || values().all(|value| value.width() == 0) { Some(traced) } else { None }
-}
-
 fn names_unknown_items(origin: &Origin<'_>) -> bool {
     match &origin.kind {
         OriginKind::Written(items, _) => items.iter().any(|item| item.string().is_none()),
-        other => matches!(other, OriginKind::Follows(_) | OriginKind::FromAMap(_)),
+        other => matches!(other, OriginKind::Optional(_) | OriginKind::Follows(_) | OriginKind::FromAMap(_)),
     }
 }
 
@@ -77,8 +69,9 @@ struct Tracer<'t, 'a> {
     follows: Vec<(ModuleId, BlockAddr)>,
     assumptions: Assumptions,
     advice: Option<String>,
-    /// The sites are then those of one call, so a variable cannot be changed for all its callers.
+    /// What the output gets from its callers is then left as it is, since the old output still reads it.
     is_in_an_output: bool,
+    has_moves: bool,
 }
 
 impl<'a> Tracer<'_, 'a> {
@@ -95,8 +88,9 @@ impl<'a> Tracer<'_, 'a> {
         // The ways that change the fewest declarations come first, but a keyed output reads better than a zipped one.
         let kind = self
             .written(id, list)
+            .or_else(|| self.optional(id, list))
             .or_else(|| self.known(id, sites, list))
-            .or_else(|| self.output(id, sites, list))
+            .or_else(|| self.output(id, list))
             .or_else(|| self.follows(id, sites, list))
             .or_else(|| self.declared(id, sites, list))
             .or_else(|| self.computed(id, sites, list))?;
@@ -115,8 +109,18 @@ impl<'a> Tracer<'_, 'a> {
         Some(OriginKind::Written(items, reference_names(self.cx.workspace.module(id), items)?))
     }
 
+    fn optional(&self, id: ModuleId, list: &'a Expr) -> Option<OriginKind<'a>> {
+        let ExprKind::Splat { source, .. } = &list.kind else { return None };
+        let (module, block) = (self.cx.workspace.module(id), Name::block_of(source)?);
+        if is_switch(module, count_of(module, &block)?) {
+            Some(OriginKind::Optional(block_label(&block).to_owned()))
+        } else {
+            None
+        }
+    }
+
     fn known(&self, id: ModuleId, sites: &[Site], list: &'a Expr) -> Option<OriginKind<'a>> {
-        if !never_holds_ids(self.cx, id, sites, list) {
+        if !never_holds_ids(self.cx, id, sites, list) || holds_positions(self.cx, id, list, self.fuel) {
             return None;
         }
         Some(OriginKind::Known(self.keying_of(sites, list)?))
@@ -145,6 +149,7 @@ impl<'a> Tracer<'_, 'a> {
             fuel: self.fuel,
             length: Length::Same,
             blocks: Vec::new(),
+            may_repeat: false,
             argument: None,
             advice: None,
         };
@@ -154,7 +159,10 @@ impl<'a> Tracer<'_, 'a> {
         let followed = found?;
         let argument =
             search.argument.filter(|(_, argument)| argument.value().is(followed) && is_written_in_place(followed));
-        if sites.iter().any(is_a_map) || (is_written_in_place(followed) && argument.is_none()) {
+        if sites.iter().any(is_a_map)
+            || holds_positions(self.cx, id, followed, self.fuel)
+            || (is_written_in_place(followed) && argument.is_none())
+        {
             return None;
         }
         let keying = self.keying_of(sites, followed)?;
@@ -165,11 +173,11 @@ impl<'a> Tracer<'_, 'a> {
             self.assumptions.add(refusal, format!("{ids} never has more items than {names}"));
         }
         self.follows.extend(search.blocks);
-        let is_as_long = search.length == Length::Same;
-        Some(OriginKind::Follows(Followed { list: followed, keying, is_as_long, prefix: None, argument }))
+        let can_be_zipped = search.length == Length::Same && !search.may_repeat && self.has_moves;
+        Some(OriginKind::Follows(Followed { list: followed, keying, can_be_zipped, prefix: None, argument }))
     }
 
-    fn output(&mut self, id: ModuleId, sites: &[Site], list: &'a Expr) -> Option<OriginKind<'a>> {
+    fn output(&mut self, id: ModuleId, list: &'a Expr) -> Option<OriginKind<'a>> {
         let cx = self.cx;
         let (call, name) = list.member()?;
         let call = Name::block_of(call)?;
@@ -178,7 +186,9 @@ impl<'a> Tracer<'_, 'a> {
         if cx.workspace.module(id).block(&call)?.is_repeated() || !may_gain_a_twin(cx, callee, output) {
             return None;
         }
-        let inner_sites: Vec<Site> = sites.iter().map(|site| site.callee(cx, &call)).collect::<Option<_>>()?;
+        // The engine evaluates the new output in every call of the module, whether or not it is read there.
+        let inner_sites: Vec<Site> =
+            cx.instances_on_routes(&cx.workspace.routes(callee)).iter().map(Site::of).collect();
         let was_in_an_output = std::mem::replace(&mut self.is_in_an_output, true);
         let inner = output.value("value").and_then(|value| self.origin(callee, &inner_sites, value));
         self.is_in_an_output = was_in_an_output;
@@ -220,7 +230,7 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn computed(&mut self, id: ModuleId, sites: &[Site], list: &'a Expr) -> Option<OriginKind<'a>> {
-        let cx = self.cx;
+        let (cx, module) = (self.cx, self.cx.workspace.module(id));
         let mut origins =
             |lists: &'a [Expr]| lists.iter().map(|part| self.origin(id, sites, part)).collect::<Option<Vec<_>>>();
         match &list.kind {
@@ -233,12 +243,16 @@ impl<'a> Tracer<'_, 'a> {
                 let branches = [self.origin(id, sites, then)?, self.origin(id, sites, otherwise)?];
                 Some(OriginKind::Either(condition, Box::new(branches)))
             }
-            ExprKind::For(body) if body.key.is_none() => {
+            ExprKind::For(body) if body.key.is_none() && !reads_its_whole_list(module, body) => {
                 let walks_a_map = sites.iter().all(|site| site.value(cx, &body.collection).ty().is_keyed());
                 match (&body.key_var, &body.filter) {
                     (Some(key), _) if walks_a_map && key != "_" => {
                         let keys = cx.build_call("keys", &[&body.collection]);
-                        if has_names(cx, sites, keys) { Some(OriginKind::FromAMap(body)) } else { None }
+                        if has_names(cx, sites, keys) && !holds_positions(cx, id, keys, self.fuel) {
+                            Some(OriginKind::FromAMap(body))
+                        } else {
+                            None
+                        }
                     }
                     (None, None) => Some(OriginKind::Loop(body, Box::new(self.origin(id, sites, &body.collection)?))),
                     _ => None,
@@ -248,7 +262,7 @@ impl<'a> Tracer<'_, 'a> {
                 ("concat", [_, ..]) => {
                     // It converts lists of different types, which `merge` would not.
                     let converts = |site: &Site| {
-                        let types: Vec<Type> = args.iter().map(|part| site.value(cx, part).ty()).collect();
+                        let types: Vec<Type> = args.iter().map(|part| type_once_on(cx, module, site, part)).collect();
                         types.iter().all(|ty| matches!(ty, Type::List(_))) && types.iter().any(|ty| *ty != types[0])
                     };
                     if sites.iter().any(converts) { None } else { Some(joined(origins(args)?)) }
@@ -265,6 +279,8 @@ impl<'a> Tracer<'_, 'a> {
                     let is_plain = |body: &For| body.key.is_none() && body.key_var.is_none() && body.filter.is_none();
                     let gives_pairs = is_plain(outer)
                         && is_plain(inner)
+                        && !reads_its_whole_list(module, outer)
+                        && !reads_its_whole_list(module, inner)
                         && outer.value_var != inner.value_var
                         && !inner.collection.mentions(&outer.value_var)
                         && matches!(inner.value.kind, ExprKind::Object(_) | ExprKind::Template(_));
@@ -287,30 +303,22 @@ impl<'a> Tracer<'_, 'a> {
     }
 }
 
+/// The type of a list. `on ? [one(a[*].id)] : []` has none while it is off, but will hold a string.
+fn type_once_on(cx: &Context<'_>, module: &Module, site: &Site, list: &Expr) -> Type {
+    let is_text = |item: &Expr| match item.argument_of("one").map(|argument| &argument.kind) {
+        Some(ExprKind::Splat { each, .. }) => each.member().is_some_and(|(_, name)| TEXT_ATTRIBUTES.contains(&name)),
+        _ => false,
+    };
+    let ty = site.value(cx, list).ty();
+    match &peel_switches(module, list).1.kind {
+        ExprKind::Tuple(items) if ty == Type::list(Type::Any) && items.iter().all(is_text) => Type::list(Type::String),
+        _ => ty,
+    }
+}
+
 fn holds_only_strings(cx: &Context<'_>, sites: &[Site], list: &Expr) -> bool {
     sites.iter().all(|site| {
         let ty = site.value(cx, list).ty();
         ty.is_ordered() && ty.parts().iter().all(|part| **part == Type::String)
     })
-}
-
-/// Two lists of ids may follow the same zones, so each gets its own name before its keys.
-fn joined(mut parts: Vec<Origin<'_>>) -> OriginKind<'_> {
-    if parts.iter().filter(|part| matches!(part.kind, OriginKind::Follows(_))).count() > 1 {
-        for part in &mut parts {
-            let block = part.list.traversed().and_then(Name::block_of).filter(|block| !block.is_module());
-            let name = block.as_ref().map(block_label).or_else(|| label_in(part.list));
-            if let OriginKind::Follows(followed) = &mut part.kind {
-                followed.prefix = name.map(str::to_owned);
-            }
-        }
-    }
-    OriginKind::Joined(parts)
-}
-
-/// The name of the block that a loop reads, or else that of the list.
-fn label_in(list: &Expr) -> Option<&str> {
-    let ExprKind::For(body) = &list.kind else { return name_in(list) };
-    let mut steps = std::iter::successors(Some(&body.value), |step| step.traversed());
-    steps.find(|step| Name::block_of(step).is_some()).map_or(name_in(list), name_in)
 }

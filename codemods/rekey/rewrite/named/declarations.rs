@@ -3,13 +3,14 @@
 use super::expressions::{Namer, Shape, indent_at};
 use crate::base::address::BlockAddr;
 use crate::base::names::first_free;
+use crate::base::source::{Span, Word};
 use crate::change::{Code, Decided, Refusal};
 use crate::codemods::rekey::keys::{NAME_FIELD, Origin, OriginKind};
 use crate::codemods::shared::{item_name, replace};
 use crate::edit::{Edit, Hcl, Text};
-use crate::eval::value::{Data, SeqKind, Value};
+use crate::eval::value::{Data, SeqKind, Type, Value};
 use crate::model::module::{Decl, Name};
-use crate::model::workspace::ModuleId;
+use crate::model::workspace::{ModuleId, variable_type};
 use crate::syntax::{Attribute, ExprKind};
 
 impl<'a> Namer<'_, 'a> {
@@ -27,18 +28,18 @@ impl<'a> Namer<'_, 'a> {
             return Ok(origin.list.into());
         }
         ensure_has_a_line(self, local, attribute, inner)?;
-        let (new, plain) = self.new_local(name, inner)?;
+        let (new, named, plain) = self.new_local(name, inner)?;
         let indent = indent_at(self.cx, attribute.span);
-        let text = Text::from(format!("{new} = ")).then(self.named(inner, Shape::List)?);
+        let text = Text::from(format!("{new} = ")).then(named);
         self.edits.push(Edit::new(attribute.span, text.then(format!("\n\n{indent}{name} = ")).then(plain)));
         Ok(Hcl::name(format!("local.{new}")))
     }
 
     /// Gives the list in a call's argument a name, so that it is still written only once.
     pub(super) fn moved_into_a_local(&mut self, id: ModuleId, call: Decl<'a>, argument: &Attribute) -> Hcl {
-        let (cx, value) = (self.cx, argument.value());
+        let value = argument.value();
         let stem = format!("{}_{}", call.name.last_word(), argument.name);
-        let name = first_free(&stem, "_", |name| cx.workspace.module(id).get(&Name::Local(name.into())).is_none());
+        let name = self.new_name(id, Name::Local, &stem, (value.span, &value.into()));
         let reference = Hcl::name(format!("local.{name}"));
         let local = Text::from(format!("\n\nlocals {{\n  {name} = ")).then(value).then("\n}");
         self.edits.extend(call.span().map(|block| Edit::new(block.at_end(), local)));
@@ -53,20 +54,33 @@ impl<'a> Namer<'_, 'a> {
         Ok(())
     }
 
-    /// The name of a new local for the named list, and the expression that gives the plain list from that.
-    fn new_local(&self, stem: &str, origin: &Origin<'a>) -> Decided<(String, Hcl)> {
+    /// A name for a new declaration, which is for this place and has this value. Changes that need the very same one
+    /// share it.
+    fn new_name(&mut self, id: ModuleId, kind: fn(Word) -> Name, stem: &str, (place, value): (Span, &Hcl)) -> String {
         let cx = self.cx;
-        let module = cx.workspace.module(origin.module);
-        let name = first_free(&format!("named_{stem}"), "_", |name| module.get(&Name::Local(name.into())).is_none());
+        let (own, earlier) = ((place, value.plain(&cx.workspace.sources)), cx.run.memory.new_declarations.borrow());
+        let name = first_free(stem, "_", |name| {
+            let key = (id, kind(name.into()));
+            let added = self.new_declarations.get(&key).or(earlier.get(&key));
+            cx.workspace.module(id).get(&key.1).is_none() && added.is_none_or(|added| *added == own)
+        });
+        self.new_declarations.insert((id, kind(name.as_str().into())), own);
+        name
+    }
+
+    /// The name and the value of a new local for the named list, and the expression that gives the plain list from that.
+    fn new_local(&mut self, stem: &str, origin: &Origin<'a>) -> Decided<(String, Hcl, Hcl)> {
+        let (cx, named) = (self.cx, self.named(origin, Shape::List)?);
+        let name = self.new_name(origin.module, Name::Local, &format!("named_{stem}"), (origin.list.span, &named));
         let plain = Hcl::name(format!("local.{name}")).splat(format!(".{}", self.field));
 
         // A splat gives a tuple where the old value may have been a list, and a plan shows the difference.
         let old = cx.eval.value(&cx.eval.with_unknown_inputs(origin.module), origin.list);
         let is_a_tuple = |value: &Value| matches!(value.data, Data::Seq(SeqKind::Tuple, _));
         if is_a_tuple(&old) || gives_a_tuple(origin) || has_its_old_type(origin) {
-            Ok((name, plain))
+            Ok((name, named, plain))
         } else if old.width() > 0 && !old.is_set() {
-            Ok((name, Hcl::call("tolist", [plain])))
+            Ok((name, named, Hcl::call("tolist", [plain])))
         } else {
             Err(cannot_keep(origin))
         }
@@ -117,9 +131,8 @@ impl<'a> Namer<'_, 'a> {
         let (cx, old_name) = (self.cx, output.name.last_word());
         let (block, attribute) = output.span().zip(output.attribute("value")).ok_or_else(|| cannot_keep(inner))?;
         let value = if self.other_uses.keeps(inner.module, output) {
-            let (new, plain) = self.new_local(old_name, inner)?;
-            let local =
-                Text::from(format!("\n\nlocals {{\n  {new} = ")).then(self.named(inner, Shape::List)?).then("\n}");
+            let (new, named, plain) = self.new_local(old_name, inner)?;
+            let local = Text::from(format!("\n\nlocals {{\n  {new} = ")).then(named).then("\n}");
             self.edits
                 .push(Edit::new(attribute.span, Text::from(attribute.span.before(attribute.value().span)).then(plain)));
             self.edits.push(Edit::new(block.at_end(), local));
@@ -133,8 +146,7 @@ impl<'a> Namer<'_, 'a> {
             (Shape::Map, OriginKind::Follows(followed)) => format!("{old_name}_by_{}", item_name(followed.list, &[])),
             (Shape::Map, _) => format!("{old_name}_by_name"),
         };
-        let module = cx.workspace.module(inner.module);
-        let name = first_free(&stem, "_", |name| module.get(&Name::Output(name.into())).is_none());
+        let name = self.new_name(inner.module, Name::Output, &stem, (block, &value));
         let text = Text::from(format!("\n\noutput \"{name}\" {{\n  value = ")).then(value).then("\n}");
         self.edits.push(Edit::new(block.at_end(), text));
         let folder = cx.show_module(inner.module);
@@ -148,7 +160,10 @@ fn gives_a_tuple(origin: &Origin<'_>) -> bool {
     match &origin.kind {
         OriginKind::Written(..) | OriginKind::FromAMap(_) | OriginKind::Loop(..) | OriginKind::NestedLoops(..) => true,
         OriginKind::Joined(parts) => origin.list.call("flatten").is_some() || parts.iter().any(gives_a_tuple),
-        OriginKind::Local(_, inner) | OriginKind::Output(_, _, inner) => gives_a_tuple(inner),
+        OriginKind::Local(_, inner) | OriginKind::Output(_, _, inner) | OriginKind::Prefixed(_, inner) => {
+            gives_a_tuple(inner)
+        }
+        OriginKind::Optional(_) => true,
         // The instances of a block are a tuple, and so is the result of a loop.
         OriginKind::Follows(_) => {
             matches!(origin.list.kind, ExprKind::For(_))
@@ -161,7 +176,7 @@ fn gives_a_tuple(origin: &Origin<'_>) -> bool {
 /// Whether its named form is a list just where it was one itself.
 fn has_its_old_type(origin: &Origin<'_>) -> bool {
     match &origin.kind {
-        OriginKind::Variable(..) => true,
+        OriginKind::Variable(variable, ..) => matches!(variable_type(*variable), Some(Type::List(_))),
         OriginKind::Either(_, branches) => {
             branches.iter().all(|branch| gives_a_tuple(branch) || has_its_old_type(branch))
         }

@@ -8,7 +8,10 @@ use crate::codemods::rekey::keys::{Followed, Keying, LoopNames, NAME_FIELD, Orig
 use crate::codemods::rekey::recognise::Pairs;
 use crate::codemods::shared::{Context, unused_name};
 use crate::edit::{Edit, Hcl, Loop, Text, object_key};
+use crate::model::module::Name;
+use crate::model::workspace::ModuleId;
 use crate::syntax::{Expr, ExprKind, For};
+use foldhash::HashMap;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
@@ -18,6 +21,9 @@ pub enum Shape {
     List,
 }
 
+/// The locals and outputs that are added, each with the place that it is for and its value.
+pub type NewDeclarations = HashMap<(ModuleId, Name), (Span, String)>;
+
 /// Writes the expressions. `declarations.rs` adds what changes the locals, variables and outputs that they name.
 pub struct Namer<'n, 'a> {
     pub cx: &'n Context<'a>,
@@ -25,6 +31,7 @@ pub struct Namer<'n, 'a> {
     pub field: &'static str,
     pub edits: Vec<Edit>,
     pub notes: Vec<String>,
+    pub new_declarations: NewDeclarations,
 }
 
 impl<'a> Namer<'_, 'a> {
@@ -52,6 +59,21 @@ impl<'a> Namer<'_, 'a> {
                     Shape::Map => Hcl::respelled(list, Text::call("merge", [Text::from(rows).then("...")])),
                     Shape::List => Hcl::call("flatten", [rows]),
                 }
+            }
+            OriginKind::Optional(name) => {
+                self.looped(Loop::new(self.field, list), Hcl::name(quote(name)), self.field.into(), shape)
+            }
+            OriginKind::Prefixed(prefix, inner) => {
+                let (variables, name, item) = match shape {
+                    Shape::Map => (format!("name, {}", self.field), "name".into(), self.field.into()),
+                    Shape::List => (
+                        "item".to_owned(),
+                        Hcl::name(format!("item.{NAME_FIELD}")),
+                        Hcl::name(format!("item.{}", self.field)),
+                    ),
+                };
+                let over = Loop::new(&variables, self.named(inner, shape)?);
+                self.looped(over, Hcl::after_text(&format!("{prefix}."), name), item, shape)
             }
             OriginKind::Joined(parts) => self.joined(list, parts, shape)?,
             OriginKind::Product(parts) => self.product(list, parts, shape)?,
@@ -165,12 +187,12 @@ impl<'a> Namer<'_, 'a> {
     }
 
     fn beside(&mut self, origin: &Origin<'a>, followed: &Followed<'a>, shape: Shape) -> Hcl {
-        let (ids, Followed { list, keying, is_as_long, prefix, argument }) = (origin.list, followed);
+        let (ids, Followed { list, keying, can_be_zipped, prefix, argument }) = (origin.list, followed);
         let names = match argument {
             Some((call, argument)) => self.moved_into_a_local(origin.module, *call, argument),
             None => Hcl::from(*list),
         };
-        if shape == Shape::Map && *is_as_long && prefix.is_none() && *keying == Keying::Item {
+        if shape == Shape::Map && *can_be_zipped && prefix.is_none() && *keying == Keying::Item {
             return Hcl::call("zipmap", [names, ids.into()]);
         }
         let (position, item) = (unused_name("i", &[list]), unused_name(self.field, &[list]));

@@ -11,8 +11,8 @@ use crate::change::{Code, Decided, Refusal};
 use crate::codemods::rekey::keys::{Origin, OriginKind};
 use crate::codemods::shared::Context;
 use crate::edit::{Edit, Hcl};
-use expressions::Namer;
 pub use expressions::Shape;
+use expressions::{Namer, NewDeclarations};
 use other_uses::OtherUses;
 
 /// A list as it is once it carries its names.
@@ -28,6 +28,7 @@ pub struct NamedList {
     pub edits: Vec<Edit>,
     /// One for each variable or output that changes.
     pub notes: Vec<String>,
+    new_declarations: NewDeclarations,
 }
 
 impl NamedList {
@@ -42,11 +43,26 @@ impl NamedList {
         let shape = if order_is_read || other_uses.read_the_order() { Shape::List } else { Shape::Map };
         let comes_from_a_map = origin.all().iter().any(|part| matches!(part.kind, OriginKind::FromAMap(_)));
         let field = if comes_from_a_map { "value" } else { "id" };
-        let mut namer = Namer { cx, other_uses: &other_uses, field, edits: Vec::new(), notes: Vec::new() };
+        let mut namer = Namer {
+            cx,
+            other_uses: &other_uses,
+            field,
+            edits: Vec::new(),
+            notes: Vec::new(),
+            new_declarations: NewDeclarations::default(),
+        };
         let text = namer.named(origin, shape)?.fit_for_any_place(&cx.workspace.sources);
         let is_a_name =
             matches!(origin.kind, OriginKind::Local(..) | OriginKind::Variable(..) | OriginKind::Output(..));
-        let named = Self { text, shape, field, is_a_name, edits: namer.edits, notes: namer.notes };
+        let named = Self {
+            text,
+            shape,
+            field,
+            is_a_name,
+            edits: namer.edits,
+            notes: namer.notes,
+            new_declarations: namer.new_declarations,
+        };
         named.ensure_no_clash(cx)?;
         Ok(named)
     }
@@ -72,6 +88,7 @@ impl NamedList {
     pub fn record(&self, cx: &Context<'_>) {
         let texts = self.replacements().map(|edit| (edit.span, edit.text.plain(&cx.workspace.sources)));
         cx.run.memory.named_lists.borrow_mut().extend(texts);
+        cx.run.memory.new_declarations.borrow_mut().extend(self.new_declarations.clone());
     }
 
     fn replacements(&self) -> impl Iterator<Item = &Edit> {

@@ -91,7 +91,7 @@ fn ensure_is_replaced(origin: &Origin<'_>, is_own: &dyn Fn(Span) -> bool) -> Dec
 /// Whether a second output can be written beside the first without copying any item.
 fn is_repeatable(origin: &Origin<'_>) -> bool {
     use OriginKind::*;
-    matches!(origin.kind, Known(_) | Follows(_) | FromAMap(_) | Local(..) | Output(..))
+    matches!(origin.kind, Known(_) | Optional(_) | Follows(_) | FromAMap(_) | Local(..) | Output(..))
 }
 
 /// The length stays the same. A block that counts it may still be converted in another way, and then reads its items.

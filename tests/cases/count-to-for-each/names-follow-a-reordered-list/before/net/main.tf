@@ -1,0 +1,12 @@
+variable "z" {
+  type = list(string)
+}
+
+resource "terraform_data" "s" {
+  count            = length(var.z)
+  triggers_replace = reverse(var.z)[count.index]
+}
+
+output "ids" {
+  value = terraform_data.s[*].id
+}
