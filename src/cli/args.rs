@@ -1,11 +1,12 @@
 //! The command line.
 
+use super::baseline::BaselineOptions;
+use super::verify::VerifyOptions;
 use crate::load::{codemod_name, engine_version};
 use crate::model::settings::{KeyChoice, Positions, Target};
 use crate::report::Format;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 use semver::Version;
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -48,6 +49,8 @@ pub enum Command {
         /// Count the findings by codemod and code, in place of listing them
         #[arg(long)]
         statistics: bool,
+        #[command(flatten)]
+        baseline: BaselineOptions,
         #[command(flatten)]
         options: RewriteOptions,
     },
@@ -178,27 +181,4 @@ pub struct SharedOptions {
     /// How to print the result
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     pub format: Format,
-}
-
-#[derive(Args)]
-pub struct VerifyOptions {
-    /// The root module, already initialised
-    #[arg(default_value = ".")]
-    pub root: PathBuf,
-
-    /// The program to plan with [default: terraform, or else tofu]
-    #[arg(long, value_name = "PROGRAM", conflicts_with = "plan")]
-    pub engine: Option<PathBuf>,
-
-    /// Judge this JSON plan, and run nothing; - reads stdin
-    #[arg(long, value_name = "FILE")]
-    pub plan: Option<PathBuf>,
-
-    /// A JSON plan from before the fix, whose changes are excused
-    #[arg(long, value_name = "FILE")]
-    pub baseline: Option<PathBuf>,
-
-    /// Passed on to `plan`
-    #[arg(last = true, value_name = "PLAN_ARGS", conflicts_with = "plan")]
-    pub arguments: Vec<OsString>,
 }

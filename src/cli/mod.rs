@@ -1,6 +1,7 @@
 //! From arguments to an exit status.
 
 mod args;
+mod baseline;
 mod explain;
 mod interactive;
 mod progress_bar;
@@ -15,6 +16,7 @@ use crate::load::Request;
 use crate::report::{Format, RunKind};
 use anyhow::{Context, Result};
 use args::{Cli, Command, RewriteOptions};
+use baseline::BaselineOptions;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use rewrite::Rewrite;
 use status::Status;
@@ -59,6 +61,7 @@ fn dispatch(cli: Cli, matches: &ArgMatches, terminal: Terminal) -> Result<Status
         terminal,
         is_verbose: cli.verbose,
         statistics: false,
+        baseline: BaselineOptions::default(),
         exit_code: false,
         interactive: false,
     };
@@ -70,7 +73,9 @@ fn dispatch(cli: Cli, matches: &ArgMatches, terminal: Terminal) -> Result<Status
         Ok(Status::Done)
     };
     match cli.command {
-        Command::Check { statistics, options } => Rewrite { statistics, ..with_paths(RunKind::Check, options)? }.run(),
+        Command::Check { statistics, baseline, options } => {
+            Rewrite { statistics, baseline, ..with_paths(RunKind::Check, options)? }.run()
+        }
         Command::Diff { exit_code, options } => Rewrite { exit_code, ..with_paths(RunKind::Diff, options)? }.run(),
         Command::Fix { interactive, options } => Rewrite { interactive, ..with_paths(RunKind::Fix, options)? }.run(),
         Command::Moves { root, shared } => {

@@ -1,5 +1,6 @@
 //! `check`, `diff`, `fix` and `moves`: run the driver, and print its results.
 
+use super::baseline::BaselineOptions;
 use super::interactive::Prompt;
 use super::progress_bar::Bar;
 use super::status::Status;
@@ -22,6 +23,7 @@ pub struct Rewrite {
     pub terminal: Terminal,
     pub is_verbose: bool,
     pub statistics: bool,
+    pub baseline: BaselineOptions,
     pub exit_code: bool,
     pub interactive: bool,
 }

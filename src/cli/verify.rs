@@ -1,6 +1,5 @@
 //! `verify`: make or read a plan, and print the verdict.
 
-use super::args::VerifyOptions;
 use super::status::Status;
 use super::terminal::Terminal;
 use crate::base::limits::MAX_STATE_BYTES;
@@ -8,7 +7,32 @@ use crate::files::{FileSystem, RealDisk, read_at_most};
 use crate::load::STDIN_PATH;
 use crate::verify::{Plan, Verdict, run_plan};
 use anyhow::{Context, Result, anyhow};
-use std::path::Path;
+use clap::Args;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+#[derive(Args)]
+pub struct VerifyOptions {
+    /// The root module, already initialised
+    #[arg(default_value = ".")]
+    pub root: PathBuf,
+
+    /// The program to plan with [default: terraform, or else tofu]
+    #[arg(long, value_name = "PROGRAM", conflicts_with = "plan")]
+    pub engine: Option<PathBuf>,
+
+    /// Judge this JSON plan, and run nothing; - reads stdin
+    #[arg(long, value_name = "FILE")]
+    pub plan: Option<PathBuf>,
+
+    /// A JSON plan from before the fix, whose changes are excused
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+
+    /// Passed on to `plan`
+    #[arg(last = true, value_name = "PLAN_ARGS", conflicts_with = "plan")]
+    pub arguments: Vec<OsString>,
+}
 
 pub fn run(options: &VerifyOptions, terminal: Terminal) -> Result<Status> {
     let baseline = options.baseline.as_deref().map(|path| read_plan(path, None)).transpose()?;

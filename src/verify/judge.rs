@@ -18,13 +18,30 @@ const GOOD: Style = AnsiColor::Green.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
 
 pub struct Verdict {
-    moves: Vec<(String, String)>,
-    /// A line for each change that is not a move.
-    offenders: Vec<String>,
-    /// A line for each change that the baseline already held.
-    excused: Vec<String>,
+    pub moves: Vec<(String, String)>,
+    /// The changes that are not moves.
+    pub offenders: Vec<Planned>,
+    /// The changes that the baseline already held.
+    pub excused: Vec<Planned>,
     missing_moves: Vec<Move>,
     pub gap: Option<Gap>,
+}
+
+/// A change that a plan holds.
+#[derive(Clone, PartialEq)]
+pub struct Planned {
+    pub action: String,
+    /// An instance's address, or `output.NAME`.
+    pub address: String,
+    /// The names of the attributes that change.
+    pub attributes: Vec<String>,
+}
+
+impl Display for Planned {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.action, self.address)?;
+        if self.attributes.is_empty() { Ok(()) } else { write!(f, " ({})", listed(&self.attributes, 6)) }
+    }
 }
 
 impl Verdict {
@@ -57,15 +74,16 @@ impl Verdict {
                 self.moves.push((previous.clone(), resource.address.clone()));
             }
             let Some(action) = &resource.action else { continue };
-            let line = format!("{action} {}{}", resource.address, changed_attributes(&resource.change));
+            let attributes = changed_attributes(&resource.change);
+            let planned = Planned { action: action.clone(), address: resource.address.clone(), attributes };
             match pending.get_mut(&identity(resource)) {
                 Some(left) if *left > 0 => {
                     *left -= 1;
-                    self.excused.push(line);
+                    self.excused.push(planned);
                 }
                 _ => {
                     offending.push(resource);
-                    self.offenders.push(line);
+                    self.offenders.push(planned);
                 }
             }
         }
@@ -75,11 +93,12 @@ impl Verdict {
     fn judge_outputs(&mut self, plan: &Plan, baseline: &Plan) {
         let pending: HashSet<_> = baseline.outputs.iter().map(|(name, change)| (name, effect(change))).collect();
         for (name, change) in &plan.outputs {
-            let line = format!("{} output.{name}", action(change).unwrap_or_default());
+            let action = action(change).unwrap_or_default();
+            let planned = Planned { action, address: format!("output.{name}"), attributes: Vec::new() };
             if pending.contains(&(name, effect(change))) {
-                self.excused.push(line);
+                self.excused.push(planned);
             } else {
-                self.offenders.push(line);
+                self.offenders.push(planned);
             }
         }
     }
@@ -113,22 +132,21 @@ fn identity(resource: &ResourceChange) -> (Place<'_>, [&Json; 4]) {
     (place, effect(&resource.change))
 }
 
-fn changed_attributes(change: &Json) -> String {
+fn changed_attributes(change: &Json) -> Vec<String> {
     let Some((before, after)) = change["before"].as_object().zip(change["after"].as_object()) else {
-        return String::new();
+        return Vec::new();
     };
-    let names: Vec<&String> =
-        after.iter().filter(|(name, value)| before.get(*name) != Some(value)).map(|(name, _)| name).collect();
-    if names.is_empty() { String::new() } else { format!(" ({})", listed(&names, 6)) }
+    after.iter().filter(|(name, value)| before.get(*name) != Some(value)).map(|(name, _)| name.clone()).collect()
 }
 
 impl Display for Verdict {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let moves: Vec<String> = self.moves.iter().map(|(from, to)| format!("{from} -> {to}")).collect();
+        let lines_of = |changes: &[Planned]| changes.iter().map(Planned::to_string).collect();
         for (title, lines) in [
-            ("Moves", &moves),
-            ("Already pending in the baseline", &self.excused),
-            ("Changes that are not moves", &self.offenders),
+            ("Moves", moves),
+            ("Already pending in the baseline", lines_of(&self.excused)),
+            ("Changes that are not moves", lines_of(&self.offenders)),
         ] {
             if !lines.is_empty() {
                 writeln!(f, "{BOLD}{title}:{BOLD:#}\n  {}\n", lines.join("\n  "))?;

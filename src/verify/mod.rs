@@ -10,6 +10,6 @@ mod optional_blocks;
 mod plan;
 mod runner;
 
-pub use judge::Verdict;
+pub use judge::{Planned, Verdict};
 pub use plan::Plan;
 pub use runner::run_plan;
