@@ -21,7 +21,32 @@ pub fn refusal_for(cx: &Context<'_>, module_instance: &Instance, what: &str, cau
     }
     let needs_a_place = module_instance.called_by.is_some() || deployment.is_some_and(|own| is_one_of_several(cx, own));
     let place = if needs_a_place { format!("in {}, ", cx.describe(module_instance)) } else { String::new() };
-    Refusal::new(code, format!("{place}{what} on {source}"), next_step)
+    let refusal = Refusal::new(code, format!("{place}{what} on {source}"), next_step);
+    // What we cannot evaluate in a unit is mostly one of its inputs, such as the output of a dependency.
+    let is_a_units_input = code == Code::NotEvaluated && deployment.is_some_and(|own| own.is_terragrunt);
+    if is_a_units_input || matches!(code, Code::InputUnknown | Code::WorkspaceUnknown | Code::NeedsState) {
+        pointing_to_migrate(cx, module_instance, refusal)
+    } else {
+        refusal
+    }
+}
+
+/// For a refusal for lack of an input: puts `migrate` first among its next steps, since the engine knows every input.
+pub fn pointing_to_migrate(cx: &Context<'_>, module_instance: &Instance, refusal: Refusal) -> Refusal {
+    let Some(deployment) = cx.eval.deployment_of(module_instance) else { return refusal };
+    if deployment.is_stand_in() || deployment.plan.is_some() {
+        return refusal;
+    }
+    let root = cx.show_module(deployment.root);
+    let command = if root == "." { "tfcodemod migrate".to_owned() } else { format!("tfcodemod migrate {root}") };
+    let first = if deployment.is_terragrunt {
+        "run `tfcodemod migrate` in the unit's folder, which asks the engine".to_owned()
+    } else if is_one_of_several(cx, deployment) && !deployment.is_declared {
+        format!("declare the deployments in `.tfcodemod.toml` and run `{command}`, which asks the engine")
+    } else {
+        format!("run `{command}`, which asks the engine")
+    };
+    Refusal { next_step: format!("{first}; or {}", refusal.next_step), ..refusal }
 }
 
 fn is_one_of_several(cx: &Context<'_>, deployment: &Deployment) -> bool {
@@ -195,5 +220,5 @@ pub fn assume_defaults_are_deployed(cx: &Context<'_>, module_instance: &Instance
     let next =
         "pass the real inputs with `--var-file FILE` or `--var`, or `--unsafe` if the default is what is deployed";
     let assumption = format!("whatever sets `var.{missing}` leaves the defaults behind these keys alone");
-    assumptions.add(Refusal::new(Code::InputUnknown, why, next), assumption);
+    assumptions.add(pointing_to_migrate(cx, module_instance, Refusal::new(Code::InputUnknown, why, next)), assumption);
 }

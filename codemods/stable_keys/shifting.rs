@@ -11,6 +11,7 @@ use crate::codemods::rekey::positions::{
 use crate::codemods::rekey::recognise::ListReaders;
 use crate::codemods::rekey::rewrite::{NewLocals, Numbers, Pin, position_declaration};
 use crate::codemods::shared::switch::{Switch, is_off, peel_switches};
+use crate::codemods::shared::unknown::pointing_to_migrate;
 use crate::codemods::shared::{Context, Proposals, RepeatedBlock};
 use crate::edit::{Edit, Hcl};
 use crate::eval::value::{Marks, Value};
@@ -158,11 +159,8 @@ impl<'a> Review<'_, 'a> {
                 None if is_off(cx, module_instance, &self.switches) => continue,
                 None => {
                     let why = "today's positions are not known in every deployment";
-                    return Err(Refusal::new(
-                        Code::CannotPin,
-                        why,
-                        "give the inputs with `--var`, `--var-file` or `--state`",
-                    ));
+                    let next = "give the inputs with `--var`, `--var-file` or `--state`";
+                    return Err(pointing_to_migrate(cx, module_instance, Refusal::new(Code::CannotPin, why, next)));
                 }
             };
             let expansion = cx.eval.expand(module_instance, self.block.address);

@@ -8,7 +8,7 @@ use crate::codemods::rekey::moves::{Home, KeyPairs, MoveRequest, Placed, guard_h
 use crate::codemods::rekey::recognise::{projection_of_block, steps_text};
 use crate::codemods::rekey::rewrite::filter_test;
 use crate::codemods::shared::switch::{Switch, peel_switches};
-use crate::codemods::shared::unknown::skip_or_refuse;
+use crate::codemods::shared::unknown::{pointing_to_migrate, skip_or_refuse};
 use crate::codemods::shared::{Context, RepeatedBlock, instance_name, one};
 use crate::edit::{Edit, Hcl, Loop};
 use crate::eval::index;
@@ -162,11 +162,8 @@ fn pairs_at(
             "its keys are ids of {parent}, so a new environment cannot plan, and only the state of {} has the ids to move from",
             cx.describe(module_instance)
         );
-        return Err(Refusal::new(
-            Code::NeedsState,
-            why,
-            format!("run `{EXPORT_COMMAND}` and pass `--state state.json`"),
-        ));
+        let next = format!("run `{EXPORT_COMMAND}` and pass `--state state.json`");
+        return Err(pointing_to_migrate(cx, module_instance, Refusal::new(Code::NeedsState, why, next)));
     };
     let by_id: HashMap<Key, &Option<Key>> =
         parents.iter().rev().filter_map(|(key, held)| Some((Key::Name(chain.id_in(held)?), key))).collect();

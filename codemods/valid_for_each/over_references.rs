@@ -7,7 +7,7 @@ use crate::codemods::rekey::keys::{NAME_FIELD, Need, Origin, OriginKind, Traced,
 use crate::codemods::rekey::moves::{Home, KeyPairs, MoveRequest, Placed, guard_here, place};
 use crate::codemods::rekey::rewrite::{NamedList, NewLocals, Shape, under_switches};
 use crate::codemods::shared::switch::{Switch, is_off, peel_switches};
-use crate::codemods::shared::unknown::skip_or_refuse;
+use crate::codemods::shared::unknown::{pointing_to_migrate, skip_or_refuse};
 use crate::codemods::shared::{Context, RepeatedBlock, block_label};
 use crate::edit::{Hcl, Loop};
 use crate::eval::value::{Cause, Type, Value};
@@ -141,11 +141,8 @@ fn pairs_at(
         let why = format!(
             "its keys are ids, so a new environment cannot plan, and only the state of {deployment} has the ids to move from"
         );
-        return Err(Refusal::new(
-            Code::NeedsState,
-            why,
-            format!("run `{EXPORT_COMMAND}` and pass `--state state.json`"),
-        ));
+        let next = format!("run `{EXPORT_COMMAND}` and pass `--state state.json`");
+        return Err(pointing_to_migrate(cx, module_instance, Refusal::new(Code::NeedsState, why, next)));
     };
     if deployed.is_empty() {
         return Ok(KeyPairs::new());

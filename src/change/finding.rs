@@ -5,6 +5,7 @@ use super::refusal::Refusal;
 use super::subject::Subject;
 use crate::base::address::BlockAddr;
 use crate::base::source::Span;
+use crate::model::settings::Selection;
 use crate::model::workspace::{DeploymentId, ModuleId};
 use crate::moves::PlacedMove;
 use std::sync::Arc;
@@ -80,6 +81,12 @@ impl Finding {
             removal_cost: None,
             deployments: Vec::new(),
         }
+    }
+
+    /// Whether `--only` and `--skip` let its code through.
+    pub fn has_a_wanted_code(&self, selection: &Selection) -> bool {
+        let settings = selection.modules.get(&self.subject.module);
+        settings.is_none_or(|settings| settings.codes.keeps(self.subject.codemod.name, self.code.name()))
     }
 
     pub fn refused(subject: &Subject, refusal: Refusal) -> Self {

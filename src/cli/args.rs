@@ -2,7 +2,7 @@
 
 use super::baseline::BaselineOptions;
 use super::verify::VerifyOptions;
-use crate::load::{codemod_name, engine_version};
+use crate::load::{codemod_or_code, engine_version};
 use crate::model::settings::{KeyChoice, Positions, Target};
 use crate::report::Format;
 use clap::{Args, ColorChoice, Parser, Subcommand};
@@ -108,12 +108,12 @@ pub struct RewriteOptions {
     #[arg(default_value = ".", value_name = "PATH|GLOB")]
     pub paths: Vec<PathBuf>,
 
-    /// Run only this codemod; `tfcodemod explain` lists them
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = codemod_name, help_heading = "Choices")]
+    /// Keep only the findings of this codemod or with this code; `tfcodemod explain` lists them
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = codemod_or_code, help_heading = "Choices")]
     pub only: Vec<&'static str>,
 
-    /// Do not run this codemod
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = codemod_name, help_heading = "Choices")]
+    /// Leave out the findings of this codemod or with this code
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = codemod_or_code, help_heading = "Choices")]
     pub skip: Vec<&'static str>,
 
     /// Change nothing in paths that match

@@ -43,9 +43,10 @@ impl Results {
                 // A group that fails reports none of its changes as made.
                 Err(problem) => results.problems.push(problem),
             }
-            findings.extend(outcome.refusals);
+            findings.extend(outcome.refusals.into_iter().filter(|finding| finding.has_a_wanted_code(&batch.selection)));
             results.passed_over.extend(outcome.passed_over.iter().map(ToString::to_string));
         }
+        results.warnings = batch.absent_states();
         results.entries = places.entries(findings);
         results.deployments = places.deployments(batch.selected_deployments(), &results.entries);
         results
@@ -64,6 +65,7 @@ impl Results {
             all.guards.extend(batch.guards);
             all.passed_over.extend(batch.passed_over);
             all.problems.extend(batch.problems);
+            all.warnings.extend(batch.warnings);
             all.modules += batch.modules;
         }
         all.sort();
@@ -77,5 +79,6 @@ impl Results {
         self.guards.sort_by(|a, b| a.path.cmp(&b.path));
         self.problems.sort();
         self.problems.dedup();
+        self.warnings.sort();
     }
 }

@@ -41,7 +41,9 @@ impl Driver<'_> {
             }
             results
         })?;
-        Ok(Results { warnings, ..Results::joined(batches, search_problems) })
+        let mut results = Results::joined(batches, search_problems);
+        results.warnings.extend(warnings);
+        Ok(results)
     }
 
     /// A run that writes first undoes what an interrupted one has left half made. Only then does it scan twice.

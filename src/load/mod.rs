@@ -25,7 +25,7 @@ mod tracked_files;
 mod var_file;
 
 pub use batch::Batch;
-pub use config::{codemod_name, engine_version, suggestion};
+pub use config::{codemod_or_code, engine_version, suggestion};
 pub use discover::Scan;
 pub use environment::Environment;
 pub use loader::{Loader, describe};

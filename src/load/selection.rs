@@ -138,6 +138,7 @@ fn settings(request: &Request, config: &Config) -> Settings {
     codemods.skip.extend(&request.skip);
     Settings {
         codemods: codemods.enabled(),
+        codes: codemods.code_filter(),
         targets: request.targets.clone(),
         keys: config.keys.iter().chain(&request.keys).cloned().collect(),
         positions: request.positions.or(config.positions).unwrap_or_default(),

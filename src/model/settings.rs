@@ -123,9 +123,25 @@ impl KeyChoice {
     }
 }
 
+/// Which findings of the codemods that run are wanted. The others are neither changed nor reported.
+#[derive(Clone, Debug, Default)]
+pub struct CodeFilter {
+    /// Codes and codemods. If there are any, a finding must have one of them.
+    pub only: Vec<&'static str>,
+    pub skip: Vec<&'static str>,
+}
+
+impl CodeFilter {
+    pub fn keeps(&self, codemod: &str, code: &str) -> bool {
+        let is_chosen = self.only.is_empty() || self.only.contains(&codemod) || self.only.contains(&code);
+        is_chosen && !self.skip.contains(&code)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub codemods: Vec<&'static str>,
+    pub codes: CodeFilter,
     /// With no targets, everything may change.
     pub targets: Vec<Target>,
     /// The last one that names a block wins.

@@ -85,6 +85,14 @@ impl Planner<'_> {
         loop {
             group.outcome = self.run_codemods(group);
             let changes = &group.outcome.changes;
+            // A change has its code only once it is planned, and the others may rest on it.
+            let findings = changes.iter().flat_map(|change| &change.findings);
+            let unwanted = findings.filter(|finding| !finding.has_a_wanted_code(self.selection));
+            let declined_before = group.vetoes.declined.len();
+            group.vetoes.declined.extend(unwanted.map(|finding| finding.subject.span));
+            if group.vetoes.declined.len() > declined_before {
+                continue;
+            }
             let mut conflicts = conflicts::in_linked_files(self.workspace, self.selection, self.show, changes);
             conflicts.extend(conflicts::overlapping(&self.workspace.sources, changes));
             conflicts.extend(conflicts::still_shifting(self.selection, changes));

@@ -6,7 +6,7 @@ use super::sample::{MissingItems, Sample};
 use crate::change::{Assumptions, Code, Decided, Refusal};
 use crate::codemods::rekey::recognise::{CountedList, Member};
 use crate::codemods::shared::Context;
-use crate::codemods::shared::unknown::{refusal_for, replaced_by_terragrunt, skip_or_refuse};
+use crate::codemods::shared::unknown::{pointing_to_migrate, refusal_for, replaced_by_terragrunt, skip_or_refuse};
 use crate::eval::value::{Cause, Type};
 use crate::model::references::Use;
 use crate::syntax::Expr;
@@ -41,7 +41,7 @@ pub fn accept_sample<'a>(
                 cx.describe(module_instance)
             );
             let refusal = Refusal::new(Code::InputUnknown, why, "give the real inputs with `--var` or `--var-file`");
-            skip_or_refuse(cx, module_instance, refusal, assumptions)
+            skip_or_refuse(cx, module_instance, pointing_to_migrate(cx, module_instance, refusal), assumptions)
         }
         // An unknown input is no such case, since whoever sets the list may also turn the switch on.
         Err(MissingItems::Unknown(Cause::Data(_) | Cause::Unsupported(_) | Cause::Workspace)) if need.is_off() => {

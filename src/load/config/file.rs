@@ -2,7 +2,7 @@
 
 use super::codemod_choice::CodemodChoice;
 use super::exclude::Exclude;
-use super::names::{codemod_name, engine_version, suggestion};
+use super::names::{codemod_name, codemod_or_code, engine_version, suggestion};
 use crate::base::limits::MAX_CONFIG_BYTES;
 use crate::base::paths::normalize;
 use crate::base::source::{Problem, position};
@@ -48,6 +48,9 @@ pub struct Declared {
     pub vars: toml::Table,
     pub workspace: Option<String>,
     pub state: Option<PathBuf>,
+    /// For `migrate`: each is a file or `KEY=VALUE`, and goes to `init` as it is written.
+    #[serde(default)]
+    pub backend_config: Vec<String>,
 }
 
 /// The file as it is written.
@@ -103,7 +106,7 @@ impl Config {
         if written.version == Some(0) {
             return Err(format!("there is no format version 0; the current one is {FORMAT_VERSION}"));
         }
-        let names = |names: &[String]| names.iter().map(|name| codemod_name(name)).collect::<Result<Vec<_>, _>>();
+        let names = |names: &[String]| names.iter().map(|name| codemod_or_code(name)).collect::<Result<Vec<_>, _>>();
         let exclude = |glob: &String| Exclude::new(dir, glob).map_err(|error| format!("{error:#}"));
         let published = |folder: &PathBuf| {
             fs.canonicalize(&dir.join(folder))
@@ -114,7 +117,7 @@ impl Config {
             published: written.published.iter().map(published).collect::<Result<_, _>>()?,
             codemods: CodemodChoice {
                 only: names(&written.only)?,
-                enable: names(&written.enable)?,
+                enable: written.enable.iter().map(|name| codemod_name(name)).collect::<Result<_, _>>()?,
                 skip: names(&written.skip)?,
             },
             exclude: written.exclude.iter().map(exclude).collect::<Result<_, _>>()?,

@@ -11,5 +11,5 @@ pub use codemod_choice::CodemodChoice;
 pub use exclude::Exclude;
 pub use file::{Config, Declared};
 pub use find::{Configs, read_configs};
-pub use names::{codemod_name, engine_version, suggestion};
+pub use names::{codemod_or_code, engine_version, suggestion};
 pub use unused_keys::UnusedKeys;

@@ -1,6 +1,7 @@
 //! Checking the names and versions that a user types.
 
 use crate::base::wording::listed;
+use crate::change::Code;
 use crate::codemods;
 use crate::model::module::parse_version;
 use semver::Version;
@@ -26,6 +27,13 @@ pub fn codemod_name(given: &str) -> Result<&'static str, String> {
     }
     let hint = suggestion(given, codemods::ALL.iter().map(|codemod| codemod.name));
     Err(format!("there is no codemod `{given}`; {hint}"))
+}
+
+/// For `only` and `skip`, which take both.
+pub fn codemod_or_code(given: &str) -> Result<&'static str, String> {
+    let names = || codemods::ALL.iter().map(|codemod| codemod.name).chain(Code::ALL.iter().map(|code| code.name()));
+    let unknown = || format!("there is no codemod `{given}`, nor a code of that name; {}", suggestion(given, names()));
+    names().find(|name| *name == given).ok_or_else(unknown)
 }
 
 pub fn engine_version(given: &str) -> Result<Version, String> {

@@ -25,7 +25,11 @@ pub fn declared_deployments(root: &Root<'_>, all: &[&Declared]) -> Result<Vec<De
         if let Some(path) = &declared.state
             && !is_state_overridden
         {
-            attach_state(root, &mut deployment, &StateFile::read(files.fs, &files.cwd, path)?);
+            if files.fs.exists(path) {
+                attach_state(root, &mut deployment, &StateFile::read(files.fs, &files.cwd, path)?);
+            } else {
+                deployment.absent_state = Some(path.clone());
+            }
         }
         deployments.push(deployment);
     }

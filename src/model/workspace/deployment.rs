@@ -9,6 +9,7 @@ use crate::model::module::{Decl, Module};
 use crate::model::state::State;
 use crate::syntax::parse_expr;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// What a deployment sets one variable to.
@@ -55,6 +56,10 @@ pub struct Deployment {
     /// The value of `terraform.workspace`, if it is known.
     pub workspace: Option<String>,
     pub state: Option<Arc<State>>,
+    /// The `state` that `.tfcodemod.toml` names, if there is no such file. Every fresh clone lacks it.
+    pub absent_state: Option<PathBuf>,
+    /// Which of the plans of `migrate` is of this deployment.
+    pub plan: Option<usize>,
     /// Whether `.tfcodemod.toml` declares this deployment, and so lists all its inputs.
     pub is_declared: bool,
     /// Whether Terragrunt runs it, which means that the engine runs in a copy of the module.
@@ -76,6 +81,8 @@ impl Deployment {
             missing: None,
             workspace: None,
             state: None,
+            absent_state: None,
+            plan: None,
             is_declared: false,
             is_terragrunt: false,
         }
