@@ -2,6 +2,7 @@
 
 mod args;
 mod baseline;
+mod checked_paths;
 mod explain;
 mod interactive;
 mod progress_bar;

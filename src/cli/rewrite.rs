@@ -1,6 +1,7 @@
 //! `check`, `diff`, `fix` and `moves`: run the driver, and print its results.
 
 use super::baseline::BaselineOptions;
+use super::checked_paths::CheckedPaths;
 use super::interactive::Prompt;
 use super::progress_bar::Bar;
 use super::status::Status;
@@ -11,7 +12,7 @@ use crate::driver::{Driver, Results};
 use crate::files::RealDisk;
 use crate::load::{Environment, Request, STDIN_PATH, describe};
 use crate::planner::FileChange;
-use crate::report::{self, Format, Report, RunKind, unified_diff};
+use crate::report::{self, BaselineEffect, Format, PathBase, Report, RunKind, unified_diff};
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use std::path::Path;
@@ -34,8 +35,13 @@ impl Rewrite {
             bail!("`--interactive` reads its answers from stdin, so give `--state` a file");
         }
         let cwd = std::env::current_dir().and_then(dunce::canonicalize).context("cannot find the working directory")?;
-        let results = self.drive(&cwd)?;
-        self.report(results, &cwd)
+        let baseline_task = self.baseline.task()?;
+        let mut results = self.drive(&cwd)?;
+        let baseline = match baseline_task {
+            Some(task) => task.apply(&mut results, &self.request, &cwd, self.terminal)?,
+            None => None,
+        };
+        self.report(results, baseline, &cwd)
     }
 
     fn drive(&self, cwd: &Path) -> Result<Results> {
@@ -51,9 +57,14 @@ impl Rewrite {
         driver.run(&mut std::io::stdin())
     }
 
-    fn report(&self, results: Results, cwd: &Path) -> Result<Status> {
-        let Results { entries, deployments, files, guards, passed_over, problems, warnings, modules } = results;
-        let show = |path: &Path| relative(&cwd.join(path), cwd);
+    fn report(&self, results: Results, baseline: Option<BaselineEffect>, cwd: &Path) -> Result<Status> {
+        let Results { mut entries, deployments, files, guards, passed_over, problems, warnings, modules } = results;
+        let mut base = PathBase { cwd, top: cwd.to_owned() };
+        if self.format.has_paths_from_the_repository() {
+            base.top = CheckedPaths::new(&self.request.paths, cwd).repository_or(cwd);
+            entries.iter_mut().for_each(|entry| base.rebase(entry));
+        }
+        let show = |path: &Path| base.show(path);
         let report = Report {
             mode: self.mode,
             is_verbose: self.is_verbose,
@@ -65,6 +76,7 @@ impl Rewrite {
             files: files.iter().map(|file| (show(&file.path), file)).collect(),
             guards: guards.iter().map(|guard| (show(&guard.path), guard)).collect(),
             modules,
+            baseline,
         };
         self.print(&report)?;
         for warning in &warnings {
@@ -113,6 +125,11 @@ impl Rewrite {
     }
 
     fn print(&self, report: &Report<'_>) -> std::io::Result<()> {
+        if self.format == Format::Sarif
+            && let Some(remark) = report::remark_on_sarif_limit(report)
+        {
+            self.terminal.tell(&format!("warning: {remark}\n"));
+        }
         if self.format != Format::Text {
             return self.terminal.print_exactly(&report.render(self.format));
         }

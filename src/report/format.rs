@@ -18,6 +18,13 @@ pub enum Format {
     Markdown,
 }
 
+impl Format {
+    /// GitHub finds a file by its path from the repository's root, wherever the command ran.
+    pub fn has_paths_from_the_repository(self) -> bool {
+        matches!(self, Self::Sarif | Self::Github)
+    }
+}
+
 impl Report<'_> {
     /// Text has colour codes, for the stream to keep or strip. The errors are not part of it.
     pub fn render(&self, format: Format) -> String {

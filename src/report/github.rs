@@ -10,9 +10,7 @@ pub fn render(report: &Report<'_>) -> String {
         format!("::error file={}{at},title=tfcodemod::{}\n", property(path), data(&problem.message))
     });
     // GitHub shows only the first few of each level, so refusals lead and routine rewrites are notices.
-    let mut entries: Vec<_> = report.entries.iter().collect();
-    entries.sort_by_key(|entry| (entry.finding.is_fixable, entry.is_an_expression()));
-    let findings = entries.into_iter().map(|entry| {
+    let findings = report.entries_by_urgency().into_iter().map(|entry| {
         let (at, level) = (&entry.location, if entry.is_routine() { "notice" } else { "warning" });
         let columns = if at.start.line == at.end.line {
             format!(",col={},endColumn={}", at.start.column, at.end.column)
@@ -28,7 +26,9 @@ pub fn render(report: &Report<'_>) -> String {
             data(&entry.paragraph())
         )
     });
-    errors.chain(findings).collect()
+    // A plain line goes to the log, and uses up no annotation.
+    let baseline = report.remark_on_baseline().map(|remark| remark + "\n");
+    errors.chain(findings).chain(baseline).collect()
 }
 
 fn data(text: &str) -> String {

@@ -52,6 +52,7 @@ pub fn render(report: &Report<'_>) -> String {
             "guarded_references": totals.guarded_references,
             "left_alone": totals.left_alone,
         },
+        "baseline": report.baseline.map(|baseline| json!({ "excused": baseline.excused, "stale": baseline.stale })),
         "diff": report.patch,
     });
     format!("{document:#}\n")

@@ -1,63 +1,73 @@
 //! `--format markdown`: the description of a pull request.
 
-use super::entry::{Entry, count_by_module};
+use super::entry::{DeploymentEntry, Entry, count_by_module};
+use super::sections::{Section, fit};
 use super::summary::Report;
 use crate::base::wording::counted;
 use std::fmt::Write;
 
 /// A description has a size limit, and `moved.tf` has the rest.
 const MOST_MOVES: usize = 20;
+/// GitHub's limit is this many characters. We count bytes, of which there are never fewer.
+const MOST_BYTES: usize = 65_536;
+const SEE_CHECK: &str = "`tfcodemod check -v` lists them all";
 
 pub fn render(report: &Report<'_>) -> String {
-    let mut out = format!("## tfcodemod\n\n{}\n", prose(&report.summary()));
-    if let Some(remark) = report.remark_on_guarded_references() {
-        let _ = writeln!(out, "{}", prose(&remark));
+    let mut opening = format!("## tfcodemod\n\n{}\n", prose(&report.summary()));
+    for remark in report.remarks() {
+        let _ = writeln!(opening, "{}", prose(&remark));
     }
-    let mut section = |title: &str, items: Vec<String>| {
-        if !items.is_empty() {
-            let _ = write!(out, "\n### {title}\n\n{}", items.concat());
-        }
+    let closing = if report.lists_changes() {
+        "\nBefore merging, check that each deployment's plan holds moves only, as `tfcodemod verify` does.\n"
+    } else {
+        ""
     };
-    let items = |test: fn(&&Entry) -> bool| report.entries.iter().filter(test).map(item).collect();
-    section(
-        "Errors",
-        report
-            .problems
-            .iter()
-            .map(|(path, problem)| format!("- {}: {}\n", code(path), prose(&problem.message)))
-            .collect(),
-    );
-    section("What moved", items(|entry| entry.finding.is_fixable && !entry.is_an_expression()));
-    section("What was left, and why", items(|entry| !entry.finding.is_fixable));
-    section("References to review", items(|entry| entry.is_an_expression() && !entry.is_routine()));
-    for (labels, entries) in report.routine_by_labels() {
-        let line = |(module, count)| format!("- {}: {}\n", code(module), counted(count, labels.noun));
-        section(labels.markdown, count_by_module(&entries).into_iter().map(line).collect());
+    let mut body = sections(report, MOST_MOVES);
+    let is_too_long = opening.len() + body.iter().map(Section::size).sum::<usize>() + closing.len() > MOST_BYTES;
+    // The single moves go first, since the diff repeats them.
+    if is_too_long && report.totals().moves > 0 {
+        opening.push_str("The single moves are left out to fit GitHub's size limit; the diff holds them.\n");
+        body = sections(report, 0);
     }
-    let assumed = report.deployments.iter().filter(|deployment| deployment.is_assumed);
-    section(
-        "Inputs assumed",
-        assumed
-            .map(|deployment| {
-                format!(
-                    "- {} ({}): {}\n",
-                    code(&deployment.root),
-                    code(&deployment.name),
-                    code(&deployment.inputs.join(" + "))
-                )
-            })
-            .collect(),
-    );
-    section("The guard", report.guard_remarks().iter().map(|remark| format!("{}\n", prose(remark))).collect());
-    if !report.files.is_empty() {
-        out.push_str(
-            "\nBefore merging, check that each deployment's plan holds moves only, as `tfcodemod verify` does.\n",
-        );
-    }
-    out
+    let room = MOST_BYTES.saturating_sub(opening.len() + closing.len());
+    format!("{opening}{}{closing}", fit(&body, room))
 }
 
-fn item(entry: &Entry) -> String {
+fn sections(report: &Report<'_>, most_moves: usize) -> Vec<Section> {
+    let mut sections = Vec::new();
+    let mut add = |title: &'static str, see_also: &'static str, items: Vec<String>| {
+        if !items.is_empty() {
+            sections.push(Section { title, items, see_also });
+        }
+    };
+    let items =
+        |test: fn(&&Entry) -> bool| report.entries.iter().filter(test).map(|entry| item(entry, most_moves)).collect();
+    let see_changes = if report.has_written() {
+        "`tfcodemod check -v` lists them all on the commit before this change"
+    } else {
+        SEE_CHECK
+    };
+    let errors =
+        report.problems.iter().map(|(path, problem)| format!("- {}: {}\n", code(path), prose(&problem.message)));
+    add("Errors", SEE_CHECK, errors.collect());
+    add("What moved", see_changes, items(|entry| entry.finding.is_fixable && !entry.is_an_expression()));
+    add("What was left, and why", SEE_CHECK, items(|entry| !entry.finding.is_fixable));
+    add("References to review", see_changes, items(|entry| entry.is_an_expression() && !entry.is_routine()));
+    for (labels, entries) in report.routine_by_labels() {
+        let line = |(module, count)| format!("- {}: {}\n", code(module), counted(count, labels.noun));
+        add(labels.markdown, see_changes, count_by_module(&entries).into_iter().map(line).collect());
+    }
+    let assumed = report.deployments.iter().filter(|deployment| report.shows_as_assumed(deployment));
+    add("Inputs assumed", SEE_CHECK, assumed.map(inputs).collect());
+    add("The guard", see_changes, report.guard_remarks().iter().map(|remark| format!("{}\n", prose(remark))).collect());
+    sections
+}
+
+fn inputs(deployment: &DeploymentEntry) -> String {
+    format!("- {} ({}): {}\n", code(&deployment.root), code(&deployment.name), code(&deployment.inputs.join(" + ")))
+}
+
+fn item(entry: &Entry, most_moves: usize) -> String {
     let (finding, at) = (&entry.finding, &entry.location);
     let mut out = format!(
         "- {} in {} ({}): {}\n",
@@ -69,7 +79,7 @@ fn item(entry: &Entry) -> String {
     for (label, text) in entry.details().into_iter().filter(|(label, _)| *label != "keys") {
         let _ = writeln!(out, "  - {label}: {}", prose(&text));
         if label == "moves" {
-            for (_, own) in finding.moves.iter().take(MOST_MOVES) {
+            for (_, own) in finding.moves.iter().take(most_moves) {
                 let _ = writeln!(out, "    - {} → {}", code(&own.from.to_string()), code(&own.to.to_string()));
             }
         }

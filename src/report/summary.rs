@@ -1,5 +1,6 @@
 //! The whole report, and the figures and sentences that sum it up.
 
+use super::baseline::BaselineEffect;
 use super::entry::{DeploymentEntry, Entry};
 use crate::base::source::Problem;
 use crate::base::wording::{counted, listed};
@@ -28,6 +29,8 @@ pub struct Report<'a> {
     pub guards: Vec<(String, &'a GuardSummary)>,
     pub modules: usize,
     pub patch: Option<String>,
+    /// With a baseline, `entries` holds only the new findings. Files, guards and deployments are those of all findings.
+    pub baseline: Option<BaselineEffect>,
 }
 
 pub struct Totals {
@@ -52,8 +55,40 @@ impl Report<'_> {
         }
     }
 
+    pub fn has_written(&self) -> bool {
+        matches!(self.mode, RunKind::Fix | RunKind::Moves)
+    }
+
+    pub fn has_excused(&self) -> bool {
+        self.baseline.is_some_and(|baseline| baseline.excused > 0)
+    }
+
+    /// Whether a change comes with any finding that is listed.
+    pub fn lists_changes(&self) -> bool {
+        if self.has_excused() {
+            self.entries.iter().any(|entry| entry.finding.is_fixable)
+        } else {
+            !self.files.is_empty()
+        }
+    }
+
+    /// Inputs are not shown beside excused findings, since they may belong to those alone.
+    pub fn shows_as_assumed(&self, deployment: &DeploymentEntry) -> bool {
+        deployment.is_assumed && !self.has_excused()
+    }
+
+    /// For a reader that shows only so many: refusals, then blocks, and routine rewrites last.
+    pub fn entries_by_urgency(&self) -> Vec<&Entry> {
+        let mut entries: Vec<&Entry> = self.entries.iter().collect();
+        entries.sort_by_key(|entry| (entry.finding.is_fixable, entry.is_an_expression(), entry.is_routine()));
+        entries
+    }
+
     /// One sentence on the whole run.
     pub fn summary(&self) -> String {
+        if self.baseline.is_some() {
+            return self.summary_of_new_findings();
+        }
         if self.entries.is_empty() {
             return if !self.problems.is_empty() {
                 "Nothing was changed.".to_owned()
@@ -85,8 +120,31 @@ impl Report<'_> {
         }
     }
 
+    fn summary_of_new_findings(&self) -> String {
+        let (all, left_alone) = (self.entries.len(), self.totals().left_alone);
+        if all == 0 {
+            return format!("No new findings in {}.", counted(self.modules, "module"));
+        }
+        format!("{}: {} fixable, {left_alone} left alone.", counted(all, "new finding"), all - left_alone)
+    }
+
+    /// The sentences that follow the summary.
+    pub fn remarks(&self) -> Vec<String> {
+        self.remark_on_baseline().into_iter().chain(self.remark_on_guarded_references()).collect()
+    }
+
+    pub fn remark_on_baseline(&self) -> Option<String> {
+        let BaselineEffect { excused, stale } = self.baseline?;
+        let stale = match stale {
+            0 => "no entry is stale".to_owned(),
+            1 => "1 entry is stale, which `--write-baseline` drops".to_owned(),
+            _ => format!("{stale} entries are stale, which `--write-baseline` drops"),
+        };
+        Some(format!("The baseline excused {}; {stale}.", counted(excused, "finding")))
+    }
+
     /// The rewrites that are only a matter of style, with the flag that leaves them out.
-    pub fn remark_on_guarded_references(&self) -> Option<String> {
+    fn remark_on_guarded_references(&self) -> Option<String> {
         match self.totals().guarded_references {
             0 => None,
             1 => Some("1 reference is guarded by its own switch already; `--keep-guarded` leaves it alone.".to_owned()),
@@ -116,6 +174,9 @@ impl Report<'_> {
 
     /// What the reader should know of the guards, one sentence at a time. It is empty if there are none.
     pub fn guard_remarks(&self) -> Vec<String> {
+        if self.has_excused() && !self.entries.iter().any(|entry| entry.finding.is_guarded) {
+            return Vec::new();
+        }
         let files = Vec::from_iter(self.guards.iter().map(|(path, _)| path).collect::<BTreeSet<_>>());
         let tests =
             Vec::from_iter(self.guards.iter().flat_map(|(_, guard)| &guard.tripped_tests).collect::<BTreeSet<_>>());

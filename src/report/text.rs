@@ -1,6 +1,8 @@
 //! The report for people. What needs a decision comes last, where a terminal leaves it in view.
 
+use super::causes;
 use super::entry::{Entry, Location, count_by_module};
+use super::printable::printable;
 use super::summary::{Report, RunKind};
 use crate::base::wording::{counted, listed};
 use crate::change::{Code, Labels};
@@ -10,7 +12,7 @@ use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-/// Beyond this many, rewritten expressions are counted and not shown.
+/// Beyond this many of a kind, findings are summed up and not shown one by one.
 const MOST_SHOWN: usize = 20;
 const MOST_FOLDERS: usize = 8;
 const BOLD: Style = Style::new().bold();
@@ -21,39 +23,78 @@ pub fn render(report: &Report<'_>) -> String {
     for (labels, entries) in report.routine_by_labels() {
         routine(&mut out, report, labels, &entries);
     }
-    let nulls = entries(|entry| entry.finding.code == Code::ErrorBecomesNull);
-    if nulls.len() > MOST_SHOWN && !report.is_verbose {
-        let _ = writeln!(
-            out,
-            "{BOLD}In {}, an error with the switch off becomes a null [error-becomes-null]:{BOLD:#}",
-            counted(nulls.len(), "argument")
-        );
-        out.extend(nulls.iter().map(|entry| one_line(entry)));
-        out.push('\n');
-    } else {
-        out.extend(nulls.iter().map(|entry| finding_text(entry, report.mode)));
-    }
+    nulls(&mut out, report, &entries(|entry| entry.finding.code == Code::ErrorBecomesNull));
     let converted = entries(|entry| {
         entry.finding.is_fixable && !entry.is_routine() && entry.finding.code != Code::ErrorBecomesNull
     });
-    let shown = [converted, entries(|entry| !entry.finding.is_fixable)].concat();
-    out.par_extend(shown.into_par_iter().map(|entry| finding_text(entry, report.mode)));
+    conversions(&mut out, report, &converted);
+    let refusals = entries(|entry| !entry.finding.is_fixable);
+    if is_short(report, &refusals) {
+        in_full(&mut out, report, &refusals);
+    } else {
+        out.push_str(&causes::render(&refusals));
+    }
     closing(&mut out, report);
     out
+}
+
+fn is_short(report: &Report<'_>, entries: &[&Entry]) -> bool {
+    entries.len() <= MOST_SHOWN || report.is_verbose
+}
+
+fn in_full(out: &mut String, report: &Report<'_>, entries: &[&Entry]) {
+    out.par_extend(entries.par_iter().map(|entry| finding_text(entry, report.mode)));
+}
+
+fn nulls(out: &mut String, report: &Report<'_>, entries: &[&Entry]) {
+    if is_short(report, entries) {
+        return in_full(out, report, entries);
+    }
+    let _ = writeln!(
+        out,
+        "{BOLD}In {}, an error with the switch off becomes a null [error-becomes-null]:{BOLD:#}",
+        counted(entries.len(), "argument")
+    );
+    // They need a review, and no later run can list them once they are written.
+    if report.has_written() {
+        out.extend(entries.iter().map(|entry| one_line(entry)));
+    } else {
+        count_per_folder(out, entries);
+    }
+    out.push('\n');
+}
+
+fn conversions(out: &mut String, report: &Report<'_>, entries: &[&Entry]) {
+    if is_short(report, entries) || report.has_written() {
+        return in_full(out, report, entries);
+    }
+    // What still shifts, or rests on an assumption, is for the reader to weigh.
+    let (plain, to_weigh): (Vec<&Entry>, Vec<&Entry>) =
+        entries.iter().partition(|entry| entry.finding.code == Code::Converted && entry.finding.assumptions.is_empty());
+    if !plain.is_empty() {
+        let _ = writeln!(out, "{BOLD}Blocks that can get stable keys [converted]:{BOLD:#}");
+        count_per_folder(out, &plain);
+        out.push('\n');
+    }
+    in_full(out, report, &to_weigh);
+}
+
+fn count_per_folder(out: &mut String, entries: &[&Entry]) {
+    let mut per_folder = Vec::from_iter(count_by_module(entries));
+    per_folder.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    for (folder, count) in per_folder.iter().take(MOST_FOLDERS) {
+        let _ = writeln!(out, "{count:>7} in {}", printable(folder));
+    }
+    let _ = writeln!(out, "{:>7} in all, in {}; -v lists them", entries.len(), counted(per_folder.len(), "folder"));
 }
 
 fn routine(out: &mut String, report: &Report<'_>, labels: &Labels, entries: &[&Entry]) {
     let heading = if report.mode == RunKind::Fix { labels.fixed } else { labels.fixable };
     let _ = writeln!(out, "{BOLD}{heading} [rewritten]:{BOLD:#}");
-    if entries.len() <= MOST_SHOWN || report.is_verbose {
+    if is_short(report, entries) {
         out.extend(entries.iter().map(|entry| one_line(entry)));
     } else {
-        let mut per_folder = Vec::from_iter(count_by_module(entries));
-        per_folder.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        for (folder, count) in per_folder.iter().take(MOST_FOLDERS) {
-            let _ = writeln!(out, "{count:>7} in {}", printable(folder));
-        }
-        let _ = writeln!(out, "{:>7} in all, in {}; -v lists them", entries.len(), counted(per_folder.len(), "folder"));
+        count_per_folder(out, entries);
     }
     let notes: BTreeSet<&String> = entries.iter().flat_map(|entry| &entry.finding.notes).collect();
     for note in notes {
@@ -72,19 +113,6 @@ fn one_line(entry: &Entry) -> String {
 /// A CI runner takes a line that starts with `::` for a command, however it is indented.
 fn leading_path(path: &str) -> String {
     printable(&if path.trim_start().starts_with("::") { format!("./{path}") } else { path.to_owned() })
-}
-
-/// Keeps a file's name or text from steering the terminal, or from starting a line of its own.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
 }
 
 fn element<'a>(location: &'a Location, kind: AnnotationKind, label: Option<&'a str>) -> Element<'a> {
@@ -120,7 +148,7 @@ pub fn finding_text(entry: &Entry, mode: RunKind) -> String {
 
 fn closing(out: &mut String, report: &Report<'_>) {
     let _ = writeln!(out, "{BOLD}{}{BOLD:#}", report.summary());
-    if let Some(remark) = report.remark_on_guarded_references() {
+    for remark in report.remarks() {
         let _ = writeln!(out, "{remark}");
     }
     if !report.problems.is_empty() {
@@ -136,14 +164,17 @@ fn closing(out: &mut String, report: &Report<'_>) {
     if report.totals().left_alone > 0 {
         out.push_str("`tfcodemod explain CODE` says more about each code in brackets.\n");
     }
-    if !report.files.is_empty() {
+    if report.lists_changes() {
         next_steps(out, report);
     }
 }
 
 fn deployments(out: &mut String, report: &Report<'_>) {
-    let deployments: Vec<_> =
-        report.deployments.iter().filter(|deployment| deployment.is_assumed || report.is_verbose).collect();
+    let deployments: Vec<_> = report
+        .deployments
+        .iter()
+        .filter(|deployment| report.shows_as_assumed(deployment) || report.is_verbose)
+        .collect();
     if deployments.is_empty() {
         return;
     }
@@ -169,12 +200,17 @@ fn next_steps(out: &mut String, report: &Report<'_>) {
         .filter(|(_, file)| file.old.is_none() && !file.is_script)
         .map(|(path, _)| printable(path))
         .collect();
-    if matches!(report.mode, RunKind::Fix | RunKind::Moves) && !created.is_empty() {
+    if report.has_written() && !created.is_empty() {
         // `git commit -a` would leave them behind, and the next plan would destroy.
         let _ = writeln!(out, "Commit the new files with the rest: {}.", listed(&created, 6));
     }
     let check_the_plan = "check that each deployment's plan holds moves only, as `tfcodemod verify` does";
     let _ = match report.mode {
+        RunKind::Check if report.has_excused() => writeln!(
+            out,
+            "Next: review with `tfcodemod diff`, and write with `tfcodemod fix`. Both take in the excused findings too, \
+             unless a path or `--target` narrows them. Then {check_the_plan}."
+        ),
         RunKind::Check => {
             writeln!(out, "Next: review with `tfcodemod diff`, write with `tfcodemod fix`, then {check_the_plan}.")
         }
@@ -198,6 +234,6 @@ pub fn statistics(report: &Report<'_>) -> String {
         )
     });
     let gap = if counts.is_empty() { "" } else { "\n" };
-    let remark = report.remark_on_guarded_references().map(|remark| remark + "\n").unwrap_or_default();
-    format!("{}{gap}{}\n{remark}", rows.collect::<String>(), report.summary())
+    let remarks: String = report.remarks().into_iter().map(|remark| remark + "\n").collect();
+    format!("{}{gap}{}\n{remarks}", rows.collect::<String>(), report.summary())
 }

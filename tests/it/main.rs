@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod bad_input;
+mod baseline;
 mod config;
 mod cured;
 mod deployments;
@@ -14,6 +15,7 @@ mod generated;
 mod guard;
 mod installed;
 mod keys;
+mod large_reports;
 mod limits;
 #[cfg(unix)]
 mod links;

@@ -35,7 +35,8 @@ fn every_codemod_and_code_has_a_page() {
 
 #[test]
 fn every_flag_is_in_the_manual() {
-    let (project, manual) = (Project::new(&[]), page("docs/commands.md") + &page("docs/verify.md"));
+    let (project, manual) =
+        (Project::new(&[]), page("docs/commands.md") + &page("docs/verify.md") + &page("docs/adoption.md"));
     for command in ["check", "diff", "fix", "moves", "verify"] {
         let help = project.run(&[command, "--help"]).exits(0).says("Examples:").stdout;
         let flags: Vec<&str> =
