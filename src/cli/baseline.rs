@@ -58,8 +58,7 @@ impl BaselineTask<'_> {
     ) -> Result<Option<BaselineEffect>> {
         let (Self::Compare(path, _) | Self::Write(path)) = self;
         let checked = CheckedPaths::new(&request.paths, cwd);
-        let folder = dunce::canonicalize(folder_of(path)).unwrap_or_else(|_| cwd.to_owned());
-        let base = PathBase { cwd, top: checked.repository_or(&folder) };
+        let base = PathBase { cwd, top: checked.repository_or(&home_of(path, cwd)) };
         let is_complete = results.problems.is_empty();
         let baseline = match self {
             Self::Compare(_, baseline) => baseline,
@@ -82,6 +81,14 @@ impl BaselineTask<'_> {
         };
         Ok(Some(baseline.excuse(&mut results.entries, &base, looked_for)))
     }
+}
+
+/// The folder that holds the baseline. A pipe has none, so the working directory stands in.
+fn home_of(path: &Path, cwd: &Path) -> PathBuf {
+    if path.exists() && !path.is_file() {
+        return cwd.to_owned();
+    }
+    dunce::canonicalize(folder_of(path)).unwrap_or_else(|_| cwd.to_owned())
 }
 
 fn runs(request: &Request, codemod: &str) -> bool {

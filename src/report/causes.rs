@@ -79,7 +79,7 @@ pub fn render(refusals: &[&Entry]) -> String {
 fn write_step(out: &mut String, step: Option<&str>, entries: &[&Entry]) {
     let Some((example, others)) = entries.split_first() else { return };
     let place = |entry: &&Entry| format!("{}:{}", entry.location.path, entry.location.start.line);
-    let such_as = if others.is_empty() { "is" } else { "like" };
+    let such_as = if others.is_empty() { "for" } else { "like" };
     let said = format!("{}: {}", example.address(), example.finding.message);
     let _ = writeln!(out, "{:>7} {such_as} {}", entries.len(), printable(&said));
     let places: Vec<String> = entries.iter().map(place).collect();

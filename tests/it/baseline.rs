@@ -105,6 +105,14 @@ fn crlf_and_a_byte_order_mark_read_the_same() {
 
 #[cfg(unix)]
 #[test]
+fn a_baseline_can_come_from_a_pipe() {
+    let project = project();
+    let mut command = project.command(&["check", "--baseline", "/dev/stdin"]);
+    Ran::of(&mut command, BASELINE.as_bytes()).exits(0).says("excused 3 findings");
+}
+
+#[cfg(unix)]
+#[test]
 fn any_name_of_a_folder_can_be_read_back() {
     let project = Project::new(&[(" a\tb\n#é/main.tf", USERS)]);
     project.run(&["check", "--write-baseline", "known"]).exits(0);
