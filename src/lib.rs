@@ -36,6 +36,9 @@ mod report;
 
 mod driver;
 
+/// Asking the engine for real plans, to convert with what they show and to prove the result.
+mod migrate;
+
 mod cli;
 
 use std::ffi::OsString;

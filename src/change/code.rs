@@ -56,6 +56,7 @@ codes! {
     LinkedFile = "linked-file",
     OverlappingEdit = "overlapping-edit",
     OutsidePaths = "outside-paths",
+    NotProven = "not-proven",
 }
 
 impl Code {

@@ -7,10 +7,12 @@ use crate::model::settings::{KeyChoice, Positions, Target};
 use crate::report::Format;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 use semver::Version;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
+  tfcodemod migrate                   convert one root, and prove it with the real plan
   tfcodemod check --statistics        count what can be done, and what stands in the way
   tfcodemod diff 'stacks/*'           review the change for some folders
   tfcodemod fix --state state.json    convert, with the lists that only the state knows
@@ -41,6 +43,11 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Convert one root with what its real plan shows, and keep the change only if the next plan adds only moves
+    #[command(
+        after_help = "Examples:\n  tfcodemod migrate\n  tfcodemod migrate envs/prod -- -var-file=prod.tfvars\n  tfcodemod migrate --diff --engine tofu"
+    )]
+    Migrate(MigrateOptions),
     /// List findings, fixable or not, and write nothing
     #[command(
         after_help = "Examples:\n  tfcodemod check -v\n  tfcodemod check --statistics 'repos/*'\n  tfcodemod check --format github"
@@ -108,6 +115,45 @@ pub struct RewriteOptions {
     #[arg(default_value = ".", value_name = "PATH|GLOB")]
     pub paths: Vec<PathBuf>,
 
+    #[command(flatten)]
+    pub choices: CodemodChoices,
+
+    #[command(flatten)]
+    pub shared: SharedOptions,
+}
+
+#[derive(Args)]
+pub struct MigrateOptions {
+    /// The root module, or a Terragrunt unit
+    #[arg(default_value = ".")]
+    pub root: PathBuf,
+
+    /// The program to plan with [default: terragrunt in a unit, or else terraform, or else tofu]
+    #[arg(long, value_name = "PROGRAM")]
+    pub engine: Option<PathBuf>,
+
+    /// Prove the change, and then only print it
+    #[arg(long)]
+    pub diff: bool,
+
+    /// Passed on to each `plan`
+    #[arg(last = true, value_name = "PLAN_ARGS")]
+    pub arguments: Vec<OsString>,
+
+    #[command(flatten)]
+    pub choices: CodemodChoices,
+
+    #[command(flatten)]
+    pub moves: MoveChoices,
+
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, help_heading = "Output")]
+    pub format: Format,
+}
+
+// The choices that `moves` does not have.
+#[derive(Args)]
+pub struct CodemodChoices {
     /// Keep only the findings of this codemod or with this code; `tfcodemod explain` lists them
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = codemod_or_code, help_heading = "Choices")]
     pub only: Vec<&'static str>,
@@ -135,13 +181,11 @@ pub struct RewriteOptions {
     /// Leave [0] alone where its own switch already guards it
     #[arg(long, help_heading = "Choices")]
     pub keep_guarded: bool,
-
-    #[command(flatten)]
-    pub shared: SharedOptions,
 }
 
+// The choices of every command that writes moves.
 #[derive(Args)]
-pub struct SharedOptions {
+pub struct MoveChoices {
     /// Change only this block, or what this module call holds
     #[arg(long, value_name = "ADDRESS", help_heading = "Choices")]
     pub target: Vec<Target>,
@@ -161,6 +205,12 @@ pub struct SharedOptions {
     /// Do not write moved_guard.tf, which stops the plan of a deployment with another list
     #[arg(long, help_heading = "Choices")]
     pub no_guard: bool,
+}
+
+#[derive(Args)]
+pub struct SharedOptions {
+    #[command(flatten)]
+    pub moves: MoveChoices,
 
     /// Set a variable of the root, as the engine's -var does
     #[arg(long, value_name = "NAME=VALUE", help_heading = "Inputs")]

@@ -3,8 +3,10 @@
 mod args;
 mod baseline;
 mod checked_paths;
+mod engine_steps;
 mod explain;
 mod interactive;
+mod migrate;
 mod progress_bar;
 mod request;
 mod rewrite;
@@ -16,7 +18,7 @@ use crate::base::parallel::thread_pool;
 use crate::load::Request;
 use crate::report::{Format, RunKind};
 use anyhow::{Context, Result};
-use args::{Cli, Command, RewriteOptions};
+use args::{Cli, Command, MigrateOptions, RewriteOptions};
 use baseline::BaselineOptions;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use rewrite::Rewrite;
@@ -81,6 +83,11 @@ fn dispatch(cli: Cli, matches: &ArgMatches, terminal: Terminal) -> Result<Status
         Command::Fix { interactive, options } => Rewrite { interactive, ..with_paths(RunKind::Fix, options)? }.run(),
         Command::Moves { root, shared } => {
             rewrite(RunKind::Moves, shared.format, request::for_root(root, shared, matches)?).run()
+        }
+        Command::Migrate(MigrateOptions { root, engine, diff, arguments, choices, moves, format }) => {
+            let mode = if diff { RunKind::Diff } else { RunKind::Fix };
+            let rewrite = rewrite(mode, format, request::for_migrate(choices, moves, matches));
+            migrate::run(rewrite, &root, engine.as_deref(), &arguments)
         }
         Command::Verify(options) => verify::run(&options, terminal),
         Command::Explain { name: Some(name) } => print(&explain::page(&name)?),

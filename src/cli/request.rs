@@ -1,6 +1,6 @@
 //! From the parsed flags to the request that the driver takes.
 
-use super::args::{RewriteOptions, SharedOptions};
+use super::args::{CodemodChoices, MoveChoices, RewriteOptions, SharedOptions};
 use crate::load::{Request, VariableArgument};
 use anyhow::{Context, Result};
 use clap::ArgMatches;
@@ -8,13 +8,8 @@ use std::path::PathBuf;
 
 /// For `check`, `diff` and `fix`.
 pub fn for_paths(options: RewriteOptions, matches: &ArgMatches) -> Result<Request> {
-    let RewriteOptions { paths, only, skip, exclude, key, key_expr, positions, keep_guarded, shared } = options;
-    // The last choice for a block wins, whichever flag makes it.
-    let mut keys: Vec<_> =
-        positions_of(matches, "key").zip(key).chain(positions_of(matches, "key_expr").zip(key_expr)).collect();
-    keys.sort_by_key(|(position, _)| *position);
-    let keys = keys.into_iter().map(|(_, key)| key).collect();
-    Ok(Request { paths, only, skip, exclude, keys, positions, keep_guarded, ..from_shared(shared, matches)? })
+    let RewriteOptions { paths, choices, shared } = options;
+    Ok(with_choices(Request { paths, ..from_shared(shared, matches)? }, choices, matches))
 }
 
 /// For `moves`.
@@ -22,18 +17,39 @@ pub fn for_root(root: PathBuf, shared: SharedOptions, matches: &ArgMatches) -> R
     Ok(Request { paths: vec![root], is_one_root: true, ..from_shared(shared, matches)? })
 }
 
+/// For `migrate`, which finds its own paths and inputs.
+pub fn for_migrate(choices: CodemodChoices, moves: MoveChoices, matches: &ArgMatches) -> Request {
+    with_choices(from_move_choices(moves), choices, matches)
+}
+
+fn with_choices(request: Request, choices: CodemodChoices, matches: &ArgMatches) -> Request {
+    let CodemodChoices { only, skip, exclude, key, key_expr, positions, keep_guarded } = choices;
+    // The last choice for a block wins, whichever flag makes it.
+    let mut keys: Vec<_> =
+        positions_of(matches, "key").zip(key).chain(positions_of(matches, "key_expr").zip(key_expr)).collect();
+    keys.sort_by_key(|(position, _)| *position);
+    let keys = keys.into_iter().map(|(_, key)| key).collect();
+    Request { only, skip, exclude, keys, positions, keep_guarded, ..request }
+}
+
 fn from_shared(shared: SharedOptions, matches: &ArgMatches) -> Result<Request> {
     Ok(Request {
         variables: variables_in_order(shared.var, shared.var_file, matches)?,
-        targets: shared.target,
         workspace: shared.workspace,
         state: shared.state,
-        terraform_version: shared.terraform_version,
-        allow_assumptions: shared.allow_assumptions,
-        script_dir: shared.moves_script,
-        no_guard: shared.no_guard,
-        ..Request::default()
+        ..from_move_choices(shared.moves)
     })
+}
+
+fn from_move_choices(choices: MoveChoices) -> Request {
+    Request {
+        targets: choices.target,
+        terraform_version: choices.terraform_version,
+        allow_assumptions: choices.allow_assumptions,
+        script_dir: choices.moves_script,
+        no_guard: choices.no_guard,
+        ..Request::default()
+    }
 }
 
 /// As for the engine, a later `--var` or `--var-file` wins over an earlier one of either kind.

@@ -15,7 +15,7 @@ use crate::planner::FileChange;
 use crate::report::{self, BaselineEffect, Format, PathBase, Report, RunKind, unified_diff};
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub struct Rewrite {
     pub mode: RunKind,
@@ -34,7 +34,7 @@ impl Rewrite {
         if self.interactive && self.request.state.as_deref() == Some(Path::new(STDIN_PATH)) {
             bail!("`--interactive` reads its answers from stdin, so give `--state` a file");
         }
-        let cwd = std::env::current_dir().and_then(dunce::canonicalize).context("cannot find the working directory")?;
+        let cwd = working_directory()?;
         let baseline_task = self.baseline.task()?;
         let mut results = self.drive(&cwd)?;
         let baseline = match baseline_task {
@@ -53,12 +53,14 @@ impl Rewrite {
             environment: &Environment::new(std::env::vars_os()),
             progress: &Bar::new(),
             reviewer: if self.interactive { Some(&prompt) } else { None },
+            prover: None,
         };
         driver.run(&mut std::io::stdin())
     }
 
-    fn report(&self, results: Results, baseline: Option<BaselineEffect>, cwd: &Path) -> Result<Status> {
-        let Results { mut entries, deployments, files, guards, passed_over, problems, warnings, modules } = results;
+    pub fn report(&self, results: Results, baseline: Option<BaselineEffect>, cwd: &Path) -> Result<Status> {
+        let Results { mut entries, deployments, files, guards, passed_over, problems, warnings, modules, proof } =
+            results;
         let mut base = PathBase { cwd, top: cwd.to_owned() };
         if self.format.has_paths_from_the_repository() {
             base.top = CheckedPaths::new(&self.request.paths, cwd).repository_or(cwd);
@@ -77,6 +79,7 @@ impl Rewrite {
             guards: guards.iter().map(|guard| (show(&guard.path), guard)).collect(),
             modules,
             baseline,
+            proof,
         };
         self.print(&report)?;
         for warning in &warnings {
@@ -144,6 +147,11 @@ impl Rewrite {
             self.terminal.print(&report.render(Format::Text))
         }
     }
+}
+
+/// Absolute, and without links.
+pub fn working_directory() -> Result<PathBuf> {
+    std::env::current_dir().and_then(dunce::canonicalize).context("cannot find the working directory")
 }
 
 /// The folder in which to apply the patch, since a patch cannot reach above that.

@@ -1,12 +1,15 @@
 //! Every call that the driver makes into the planner.
 
+use super::trial::Attempt;
 use crate::base::parallel::heaviest_first;
 use crate::base::paths::relative;
 use crate::base::source::{Problem, Span};
-use crate::change::Change;
+use crate::change::{Change, Refusal, SubjectId};
 use crate::load::{Batch, Progress, TrackedFiles};
+use crate::model::workspace::ModuleId;
 use crate::planner::{Group, Job, Output, Planner, Writes, run_until_settled};
 use crate::report::Places;
+use foldhash::HashMap;
 use rayon::prelude::*;
 use std::path::Path;
 
@@ -50,6 +53,15 @@ impl Planning<'_> {
     /// Plans the group again without the changes to these blocks.
     pub fn decline(&self, group: &mut Group, subjects: Vec<Span>) {
         self.planner.decline(group, subjects);
+    }
+
+    /// Plans these groups from the start, as if those subjects had been refused, and makes their files.
+    pub(super) fn attempt_without(&self, groups: &[Vec<ModuleId>], refused: &HashMap<SubjectId, Refusal>) -> Attempt {
+        let plan = |modules: &Vec<ModuleId>| self.planner.plan_without(modules.clone(), refused.clone());
+        let mut groups: Vec<Group> = groups.par_iter().map(plan).collect();
+        let mut writes = self.assemble_groups(&groups);
+        self.run_until_settled(&mut groups, &mut writes);
+        Attempt { groups, writes }
     }
 
     /// The files as they would be after these changes alone.

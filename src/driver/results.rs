@@ -4,7 +4,7 @@ use crate::base::source::Problem;
 use crate::change::Finding;
 use crate::load::Batch;
 use crate::planner::{FileChange, Group, GuardSummary, Writes};
-use crate::report::{DeploymentEntry, Entry, Places};
+use crate::report::{DeploymentEntry, Entry, Places, Proof};
 use std::path::Path;
 
 #[derive(Default)]
@@ -19,6 +19,8 @@ pub struct Results {
     pub warnings: Vec<Problem>,
     /// How many modules lie within the paths.
     pub modules: usize,
+    /// Only `migrate` has one.
+    pub proof: Option<Proof>,
 }
 
 impl Results {

@@ -1,9 +1,11 @@
 //! The steps of a run, in order.
 
 use super::planning::Planning;
+use super::proving::prove;
 use super::results::Results;
 use super::review::{Reviewer, review};
 use super::save::save;
+use super::trial::{Attempt, Prover};
 use crate::base::parallel::free_later;
 use crate::base::paths::relative;
 use crate::files::{FileSystem, leaves_its_repository};
@@ -25,6 +27,8 @@ pub struct Driver<'a> {
     pub progress: &'a dyn Progress,
     /// Without one, every change is made.
     pub reviewer: Option<&'a dyn Reviewer>,
+    /// For `migrate`: only the changes that its plans accept are made.
+    pub prover: Option<&'a dyn Prover>,
 }
 
 impl Driver<'_> {
@@ -74,9 +78,13 @@ impl Driver<'_> {
 
     fn plan_and_save(&self, batch: &Batch, planning: &Planning<'_>, files: &TrackedFiles<'_>) -> Result<Results> {
         let mut groups = planning.plan_groups(self.progress);
-        if self.request.is_writing {
-            // A run that writes has only this batch.
+        if self.request.is_writing || self.prover.is_some() {
+            // Such a run has only this batch.
             self.progress.finish();
+        }
+        if let Some((prover, migration)) = self.prover.zip(self.request.migration.as_ref()) {
+            let (attempt, proof) = prove(planning, groups, migration, prover)?;
+            return Ok(Results { proof: Some(proof), ..self.finish(batch, planning, files, attempt) });
         }
         if let Some(reviewer) = self.reviewer {
             review(planning, &mut groups, reviewer)?;
@@ -86,11 +94,16 @@ impl Driver<'_> {
         if self.reviewer.is_none() {
             planning.run_until_settled(&mut groups, &mut writes);
         }
+        Ok(self.finish(batch, planning, files, Attempt { groups, writes }))
+    }
+
+    fn finish(&self, batch: &Batch, planning: &Planning<'_>, files: &TrackedFiles<'_>, attempt: Attempt) -> Results {
+        let Attempt { groups, mut writes } = attempt;
         let write_problems =
             if self.request.is_writing { save(&batch.workspace, files, &groups, &mut writes) } else { Vec::new() };
         let mut results = Results::of_batch(batch, &planning.places, groups, writes);
         results.problems.extend(write_problems);
-        Ok(results)
+        results
     }
 
     fn checked_script_dir(&self) -> Result<Option<PathBuf>> {

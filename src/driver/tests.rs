@@ -3,7 +3,7 @@
 use super::{Answer, Driver, Proposal, Results, Reviewer};
 use crate::base::paths::relative;
 use crate::files::MemoryFiles;
-use crate::load::{Environment, Progress, Request};
+use crate::load::{Environment, Request, Silent};
 use std::path::Path;
 
 const REPOSITORY: &str = "/only/in/memory";
@@ -39,15 +39,6 @@ moved {
 }
 "#;
 
-struct Silent;
-
-impl Progress for Silent {
-    fn begin(&self, _: &'static str, _: usize) {}
-    fn grow(&self, _: usize) {}
-    fn step(&self) {}
-    fn finish(&self) {}
-}
-
 impl Reviewer for Answer {
     fn ask(&self, _: &Proposal) -> anyhow::Result<Answer> {
         Ok(*self)
@@ -77,6 +68,7 @@ impl Run {
             environment: &self.environment,
             progress: &Silent,
             reviewer: self.answer.as_ref().map(|answer| answer as &dyn Reviewer),
+            prover: None,
         };
         driver.run(&mut self.stdin.as_bytes()).unwrap()
     }

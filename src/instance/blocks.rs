@@ -8,6 +8,7 @@ use crate::base::limits::Fuel;
 use crate::base::source::Word;
 use crate::eval::value::{Cause, Marks, NoCopy, Type, Value, marks_by_name};
 use crate::model::module::{Decl, Module, Name};
+use crate::model::schemas::Schemas;
 use crate::syntax::{Attribute, Expr};
 use std::rc::Rc;
 
@@ -53,7 +54,9 @@ impl Evaluator<'_> {
             let in_state = deployed.as_ref().and_then(|deployed| deployed.get(&identity(instance, block, repetition)));
             let value = match mode {
                 ResourceMode::Managed => match in_state {
-                    Some(attributes) => with_secrets_marked(block, attributes).marked(Marks::FROM_STATE),
+                    Some(attributes) => {
+                        with_secrets_marked(block, attributes, self.workspace.schemas()).marked(Marks::FROM_STATE)
+                    }
                     None if needs_arguments => Value::unknown(Cause::Resource(block.to_string().into()))
                         .with_known_attributes(self.known_attributes(instance, repetition, block, decl)),
                     None => Value::unknown(Cause::Resource(block.to_string().into())),
@@ -63,9 +66,9 @@ impl Evaluator<'_> {
                 }
                 ResourceMode::Data => self.data_source(instance, repetition, block, decl, in_state),
             };
-            value
-                .identified_by(identity(instance, block, repetition))
-                .with_secret_attributes(self.secret_arguments(instance, repetition, arguments))
+            let mut secrets = self.secret_arguments(instance, repetition, arguments);
+            secrets.extend_from_slice(self.workspace.schemas().secrets_of(block));
+            value.identified_by(identity(instance, block, repetition)).with_secret_attributes(secrets)
         };
         // Our doubts about which instances there are pass to the value. A secret `count` does not make it secret.
         let doubts = expansion.marks - Marks::SECRET;
@@ -108,7 +111,9 @@ impl Evaluator<'_> {
             return Value::unknown(Cause::Apply(format!("{block}, which waits for other resources").into()));
         }
         match in_state {
-            Some(attributes) => with_secrets_marked(block, attributes).marked(Marks::FROM_STATE),
+            Some(attributes) => {
+                with_secrets_marked(block, attributes, self.workspace.schemas()).marked(Marks::FROM_STATE)
+            }
             None => Value::unknown(Cause::Data(block.to_string().into())),
         }
     }
@@ -229,10 +234,13 @@ fn identity(instance: &Instance, block: &BlockAddr, repetition: &Repetition) -> 
     })
 }
 
-/// Marks the attributes that are secret judging by their names.
-fn with_secrets_marked(block: &BlockAddr, attributes: &Value) -> Value {
+/// Marks the attributes that are secret judging by their names, or by the provider's schema.
+fn with_secrets_marked(block: &BlockAddr, attributes: &Value, schemas: &Schemas) -> Value {
     let address = block.to_string();
+    // The state marks the secret parts of an attribute itself, so the others stay usable.
+    let is_secret = |name: &Word| schemas.secrets_of(block).contains(&(name.clone(), Marks::SENSITIVE));
+    let marks = |name: &Word| if is_secret(name) { Marks::SENSITIVE } else { marks_by_name(&address, name) };
     let entries = attributes.as_entries().into_iter().flatten();
-    Value::object(entries.map(|(name, value)| (name.clone(), value.clone().marked(marks_by_name(&address, name)))))
+    Value::object(entries.map(|(name, value)| (name.clone(), value.clone().marked(marks(name)))))
         .marked(attributes.marks)
 }

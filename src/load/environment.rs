@@ -41,7 +41,7 @@ impl Environment {
 }
 
 /// Picks out `-var` and `-var-file`. A flag has one dash or two, and its value after `=` or in the next word.
-fn variable_arguments(words: &[String]) -> Vec<VariableArgument> {
+pub fn variable_arguments(words: &[String]) -> Vec<VariableArgument> {
     let mut words = words.iter().map(String::as_str);
     let mut found = Vec::new();
     while let Some(word) = words.next() {

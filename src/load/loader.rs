@@ -3,6 +3,7 @@
 use super::batch::Batch;
 use super::config::{Configs, Declared, UnusedKeys, read_configs};
 use super::deployments::{Given, LoadInputs, Overrides, RepoIndex, StateFile, add_deployments};
+use super::describe::describe;
 use super::discover::{
     Callers, Dirs, Folder, Folders, PathArgument, Scan, drop_link_pools, needed_modules, partition, read_folder,
 };
@@ -23,6 +24,7 @@ use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub struct Loader<'a> {
     request: &'a Request,
@@ -77,7 +79,8 @@ impl<'a> Loader<'a> {
     /// The folders that this run may write to, and in which an interrupted `fix` has left files.
     pub fn folders_with_leftovers(&self, scan: &Scan) -> Vec<PathBuf> {
         let script_dir = self.request.absolute_script_dir(&self.files.cwd);
-        let is_ours = |dir: &PathBuf| script_dir.as_ref() == Some(dir) || self.is_in_paths(dir);
+        let is_ours =
+            |dir: &PathBuf| script_dir.as_ref() == Some(dir) || (self.is_in_paths(dir) && self.is_in_scope(dir));
         let with_leftovers = scan.folders.all().iter().filter(|folder| folder.has_leftovers);
         with_leftovers.map(|folder| folder.dir.clone()).filter(is_ours).collect()
     }
@@ -109,6 +112,7 @@ impl<'a> Loader<'a> {
             environment: self.environment,
             overrides: self.overrides(),
             only_root: self.only_root(),
+            migration: request.migration.as_ref(),
         };
         let var_files = self.read_var_files(&folders);
         let units = self.read_units(&folders, &selected).map_err(fatal)?;
@@ -130,6 +134,7 @@ impl<'a> Loader<'a> {
         let is_the_only_one = batches.len() == 1;
         let sees_all_of = |dir: &Path| {
             !request.is_one_root
+                && request.migration.is_none()
                 && self.arguments.iter().any(|argument| argument.selects_all_below(dir))
                 && selector.triggers_in(dir).find_all_repeated_blocks()
         };
@@ -138,6 +143,9 @@ impl<'a> Loader<'a> {
             let mut workspace = parser.workspace_of(&batch);
             if let Some(root) = self.only_root().and_then(|dir| workspace.at(dir)) {
                 installed.add_calls(&mut workspace, root);
+            }
+            if let Some(migration) = &request.migration {
+                workspace.set_schemas(Arc::clone(&migration.schemas));
             }
             let mut problems = add_deployments(&index, &mut workspace).map_err(fatal)?;
             if self.only_root().is_none() {
@@ -166,6 +174,11 @@ impl<'a> Loader<'a> {
         self.arguments.iter().any(|argument| argument.selects(dir))
     }
 
+    /// `migrate` searches all around its root, but keeps to the modules that have to do with it.
+    fn is_in_scope(&self, dir: &Path) -> bool {
+        self.request.migration.as_ref().is_none_or(|migration| migration.scope.writable.contains(dir))
+    }
+
     fn overrides(&self) -> Overrides<'_> {
         Overrides { given: &self.given, workspace: self.request.workspace.as_deref(), state: self.state.as_ref() }
     }
@@ -183,7 +196,7 @@ impl<'a> Loader<'a> {
         let is_one_root = self.only_root().is_some();
         let callers = if is_one_root { Callers::default() } else { Callers::among(folders) };
         drop_link_pools(folders, |dir| callers.is_called(dir));
-        selected.retain(|dir| folders.get(dir).is_some_and(Folder::is_module));
+        selected.retain(|dir| folders.get(dir).is_some_and(Folder::is_module) && self.is_in_scope(dir));
         let needed = needed_modules(self.files.fs, folders, &selected, &callers);
         if is_one_root {
             selected = needed.clone();
@@ -227,10 +240,4 @@ impl<'a> Loader<'a> {
         }
         Ok(())
     }
-}
-
-/// The problem as one line, with its path relative to `cwd`.
-pub fn describe(problem: &Problem, cwd: &Path) -> String {
-    let at = problem.position.map_or(String::new(), |position| format!(":{}:{}", position.line, position.column));
-    format!("{}{at}: {}", relative(&cwd.join(&problem.path), cwd), problem.message)
 }

@@ -9,3 +9,13 @@ pub trait Progress: Sync {
     /// No more steps will come.
     fn finish(&self);
 }
+
+/// Tells nobody.
+pub struct Silent;
+
+impl Progress for Silent {
+    fn begin(&self, _: &'static str, _: usize) {}
+    fn grow(&self, _: usize) {}
+    fn step(&self) {}
+    fn finish(&self) {}
+}

@@ -1,9 +1,13 @@
 //! What a run is asked to do.
 
+use super::scope::Scope;
 use crate::base::paths::normalize;
+use crate::model::schemas::Schemas;
 use crate::model::settings::{KeyChoice, Positions, Target};
+use crate::model::state::State;
 use semver::Version;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// The path that stands for stdin.
 pub const STDIN_PATH: &str = "-";
@@ -30,6 +34,23 @@ pub struct Request {
     pub no_guard: bool,
     /// Whether the changes are written, and not only shown.
     pub is_writing: bool,
+    pub migration: Option<Migration>,
+}
+
+/// What `migrate` has learnt from the engine.
+pub struct Migration {
+    pub scope: Scope,
+    /// One for each declared deployment, or else just one.
+    pub plans: Vec<PlanResult>,
+    pub schemas: Arc<Schemas>,
+}
+
+/// What the plan of one deployment shows.
+pub struct PlanResult {
+    /// Its name in `.tfcodemod.toml`.
+    pub declared_as: Option<String>,
+    pub workspace: Option<String>,
+    pub state: Arc<State>,
 }
 
 /// A `--var` or a `--var-file`.
@@ -45,7 +66,8 @@ impl Request {
 
     /// Whether something in the request is looked up among the blocks of all modules.
     pub(super) fn names_blocks(&self) -> bool {
-        self.is_one_root || !self.targets.is_empty() || !self.keys.is_empty() || self.state.is_some()
+        let has_a_state = self.state.is_some() || self.migration.is_some();
+        self.is_one_root || !self.targets.is_empty() || !self.keys.is_empty() || has_a_state
     }
 
     /// Whether all modules must be in memory together. Inputs go to the root that they fit best, scripts need distinct

@@ -7,8 +7,8 @@ use crate::model::module::ConfigFile;
 use crate::model::settings::{Selection, Settings};
 use crate::model::workspace::Workspace;
 use anyhow::{Result, bail};
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub struct Selector<'a> {
@@ -19,6 +19,8 @@ pub struct Selector<'a> {
     configured: BTreeMap<&'a Path, Rules>,
     /// For the folders that have no such file above them.
     unconfigured: Rules,
+    /// Set for `migrate`, whose codemods run only in these. The other modules only follow their changes.
+    migrated: Option<&'a BTreeSet<PathBuf>>,
 }
 
 /// What one `.tfcodemod.toml` and the flags say together.
@@ -40,12 +42,13 @@ impl Rules {
 }
 
 impl<'a> Selector<'a> {
-    pub fn new(request: &Request, arguments: &'a [PathArgument], configs: &'a Configs, cwd: &Path) -> Result<Self> {
+    pub fn new(request: &'a Request, arguments: &'a [PathArgument], configs: &'a Configs, cwd: &Path) -> Result<Self> {
         Ok(Self {
             arguments,
             excludes: request.exclude.iter().map(|glob| Exclude::new(cwd, glob)).collect::<Result<_>>()?,
             configured: configs.iter().map(|(dir, config)| (dir.as_path(), Rules::new(request, config))).collect(),
             unconfigured: Rules::new(request, &Config::default()),
+            migrated: request.migration.as_ref().map(|migration| &migration.scope.modules),
         })
     }
 
@@ -81,7 +84,7 @@ impl<'a> Selector<'a> {
             if !selected.contains(&module.dir) {
                 continue;
             }
-            selection.modules.insert(id, Arc::clone(&self.rules_for(&module.dir).settings));
+            selection.modules.insert(id, self.settings_for(&module.dir));
             let is_writable = self.may_write_in(&module.dir);
             if !is_writable {
                 selection.unwritable.insert(id);
@@ -101,6 +104,15 @@ impl<'a> Selector<'a> {
             }
         }
         selection
+    }
+
+    fn settings_for(&self, dir: &Path) -> Arc<Settings> {
+        let settings = &self.rules_for(dir).settings;
+        if self.migrated.is_none_or(|modules| modules.contains(dir)) {
+            Arc::clone(settings)
+        } else {
+            Arc::new(Settings { codemods: Vec::new(), ..Settings::clone(settings) })
+        }
     }
 
     /// The nearest `.tfcodemod.toml` applies alone.

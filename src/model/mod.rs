@@ -2,6 +2,7 @@
 
 pub mod module;
 pub mod references;
+pub mod schemas;
 pub mod settings;
 pub mod state;
 pub mod workspace;

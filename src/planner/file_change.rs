@@ -60,6 +60,11 @@ impl FileChange {
         Self { path, hard_links: Vec::new(), old, new, is_script: false, stage: Stage::Moves }
     }
 
+    /// A new file of `moved` blocks.
+    pub fn of_moves(path: PathBuf, text: String) -> Self {
+        Self { new: text, ..Self::unchanged(path, None) }
+    }
+
     pub fn old_text(&self) -> Option<&str> {
         self.old.as_deref().map(String::as_str)
     }

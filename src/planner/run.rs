@@ -3,13 +3,14 @@
 use super::conflicts;
 use crate::base::limits::{BASE_STEPS, STEPS_PER_BYTE, STEPS_PER_DEPLOYMENT};
 use crate::base::source::{Problem, Span};
-use crate::change::{Code, Outcome, Refusal};
+use crate::change::{Code, Outcome, Refusal, SubjectId};
 use crate::codemods::{self, Codemod, Context, Job, Run, Vetoes, work_limit_refusal};
 use crate::eval::{Files, Work};
 use crate::instance::Evaluator;
 use crate::model::module::ConfigFile;
 use crate::model::settings::{Selection, Settings};
 use crate::model::workspace::{ModuleId, Workspace};
+use foldhash::HashMap;
 use std::path::Path;
 
 #[derive(Clone, Copy)]
@@ -67,6 +68,11 @@ impl Planner<'_> {
 
     pub fn plan(&self, modules: Vec<ModuleId>) -> Group {
         self.plan_with(modules, Vetoes::default())
+    }
+
+    /// Plans the group as if these subjects had been refused for these reasons.
+    pub fn plan_without(&self, modules: Vec<ModuleId>, refused: HashMap<SubjectId, Refusal>) -> Group {
+        self.plan_with(modules, Vetoes { refused, ..Vetoes::default() })
     }
 
     pub(super) fn plan_with(&self, modules: Vec<ModuleId>, vetoes: Vetoes) -> Group {

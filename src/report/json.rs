@@ -1,6 +1,7 @@
 //! `--format json`. Its fields are released: add to them, and never rename or remove one.
 
 use super::entry::{Entry, Location};
+use super::proof::Proof;
 use super::summary::{Report, RunKind};
 use crate::base::source::Position;
 use serde_json::{Value, json};
@@ -12,6 +13,7 @@ pub fn render(report: &Report<'_>) -> String {
     let document = json!({
         "version": FORMAT_VERSION,
         "command": match report.mode {
+            _ if report.proof.is_some() => "migrate",
             RunKind::Check => "check",
             RunKind::Diff => "diff",
             RunKind::Fix => "fix",
@@ -53,6 +55,7 @@ pub fn render(report: &Report<'_>) -> String {
             "left_alone": totals.left_alone,
         },
         "baseline": report.baseline.map(|baseline| json!({ "excused": baseline.excused, "stale": baseline.stale })),
+        "proof": report.proof.as_ref().map(Proof::json),
         "diff": report.patch,
     });
     format!("{document:#}\n")

@@ -1,6 +1,7 @@
 //! `--format markdown`: the description of a pull request.
 
 use super::entry::{DeploymentEntry, Entry, count_by_module};
+use super::proof::Proof;
 use super::sections::{Section, fit};
 use super::summary::Report;
 use crate::base::wording::counted;
@@ -17,7 +18,8 @@ pub fn render(report: &Report<'_>) -> String {
     for remark in report.remarks() {
         let _ = writeln!(opening, "{}", prose(&remark));
     }
-    let closing = if report.lists_changes() {
+    let needs_a_check = report.proof.as_ref().is_none_or(|proof| !proof.not_planned.is_empty());
+    let closing = if report.lists_changes() && needs_a_check {
         "\nBefore merging, check that each deployment's plan holds moves only, as `tfcodemod verify` does.\n"
     } else {
         ""
@@ -59,6 +61,8 @@ fn sections(report: &Report<'_>, most_moves: usize) -> Vec<Section> {
     }
     let assumed = report.deployments.iter().filter(|deployment| report.shows_as_assumed(deployment));
     add("Inputs assumed", SEE_CHECK, assumed.map(inputs).collect());
+    let proof = report.proof.iter().flat_map(Proof::sentences);
+    add("The real plans", "`--format json` has them all", proof.map(|line| format!("- {}\n", prose(&line))).collect());
     add("The guard", see_changes, report.guard_remarks().iter().map(|remark| format!("{}\n", prose(remark))).collect());
     sections
 }

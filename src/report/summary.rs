@@ -2,6 +2,7 @@
 
 use super::baseline::BaselineEffect;
 use super::entry::{DeploymentEntry, Entry};
+use super::proof::Proof;
 use crate::base::source::Problem;
 use crate::base::wording::{counted, listed};
 use crate::change::{Code, Labels};
@@ -31,6 +32,8 @@ pub struct Report<'a> {
     pub patch: Option<String>,
     /// With a baseline, `entries` holds only the new findings. Files, guards and deployments are those of all findings.
     pub baseline: Option<BaselineEffect>,
+    /// Set for `migrate`, whose mode is that of `fix` or of `diff`.
+    pub proof: Option<Proof>,
 }
 
 pub struct Totals {

@@ -3,6 +3,7 @@
 use super::causes;
 use super::entry::{Entry, Location, count_by_module};
 use super::printable::printable;
+use super::proof::Proof;
 use super::summary::{Report, RunKind};
 use crate::base::wording::{counted, listed};
 use crate::change::{Code, Labels};
@@ -161,6 +162,9 @@ fn closing(out: &mut String, report: &Report<'_>) {
     for remark in report.guard_remarks() {
         let _ = writeln!(out, "{}", printable(&remark));
     }
+    for sentence in report.proof.iter().flat_map(Proof::sentences) {
+        let _ = writeln!(out, "{}", printable(&sentence));
+    }
     if report.totals().left_alone > 0 {
         out.push_str("`tfcodemod explain CODE` says more about each code in brackets.\n");
     }
@@ -204,8 +208,13 @@ fn next_steps(out: &mut String, report: &Report<'_>) {
         // `git commit -a` would leave them behind, and the next plan would destroy.
         let _ = writeln!(out, "Commit the new files with the rest: {}.", listed(&created, 6));
     }
-    let check_the_plan = "check that each deployment's plan holds moves only, as `tfcodemod verify` does";
+    let check_the_plan = if report.proof.is_some() {
+        "apply each deployment before you edit a list"
+    } else {
+        "check that each deployment's plan holds moves only, as `tfcodemod verify` does"
+    };
     let _ = match report.mode {
+        RunKind::Diff if report.proof.is_some() => writeln!(out, "Next: write it by running again without `--diff`."),
         RunKind::Check if report.has_excused() => writeln!(
             out,
             "Next: review with `tfcodemod diff`, and write with `tfcodemod fix`. Both take in the excused findings too, \

@@ -9,6 +9,7 @@ const PARTIAL_FLAGS: [&str; 7] =
 /// The engine adds the words of this variable to every command.
 pub const FOR_EVERY_COMMAND: &str = "TF_CLI_ARGS";
 const FOR_PLAN: &str = "TF_CLI_ARGS_plan";
+const FOR_INIT: &str = "TF_CLI_ARGS_init";
 const COMMAND_LINE: &str = "the arguments";
 
 pub struct Flags(Vec<Flag>);
@@ -20,8 +21,17 @@ struct Flag {
 
 impl Flags {
     pub fn read(arguments: &[OsString]) -> Self {
+        Self::with_variable(FOR_PLAN, arguments)
+    }
+
+    /// Those that the environment gives to `init`.
+    pub fn of_init() -> Self {
+        Self::with_variable(FOR_INIT, &[])
+    }
+
+    fn with_variable(for_the_command: &'static str, arguments: &[OsString]) -> Self {
         let mut flags = Vec::new();
-        for variable in [FOR_EVERY_COMMAND, FOR_PLAN] {
+        for variable in [FOR_EVERY_COMMAND, for_the_command] {
             let text = std::env::var_os(variable).unwrap_or_default().to_string_lossy().into_owned();
             let words = shlex::split(&text).unwrap_or_else(|| text.split_whitespace().map(str::to_owned).collect());
             flags.extend(words.iter().filter_map(|word| parse_flag(word, variable)));

@@ -22,21 +22,26 @@ pub enum Gap {
 
 const PLAN_ALL: &str = "Plan the whole root, without `-target`, `-exclude`, `-refresh-only` or the like";
 
-/// What is wrong, and what to do about it.
+impl Gap {
+    /// What is wrong, and what to do about it.
+    pub fn advice(&self) -> String {
+        match self {
+            Self::Errored => "planning ended with an error. Plan the whole root without errors".to_owned(),
+            Self::Incomplete => format!("the plan is incomplete: it is targeted, or defers some changes. {PLAN_ALL}"),
+            Self::Flag { name, place } => {
+                format!("the plan is incomplete: it was made with `-{name}`. Take that out of {place}")
+            }
+            Self::Invocation => "the plan is incomplete: it only invokes an action. Plan without `-invoke`".to_owned(),
+            Self::LeftOut(address) | Self::Unplanned(address) => {
+                format!("the plan is incomplete: it says nothing of {address}. {PLAN_ALL}")
+            }
+        }
+    }
+}
+
 impl Display for Gap {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Errored => write!(f, "planning ended with an error. Plan the whole root without errors"),
-            Self::Incomplete => write!(f, "the plan is incomplete: it is targeted, or defers some changes. {PLAN_ALL}"),
-            Self::Flag { name, place } => {
-                write!(f, "the plan is incomplete: it was made with `-{name}`. Take that out of {place}")
-            }
-            Self::Invocation => write!(f, "the plan is incomplete: it only invokes an action. Plan without `-invoke`"),
-            Self::LeftOut(address) | Self::Unplanned(address) => {
-                write!(f, "the plan is incomplete: it says nothing of {address}. {PLAN_ALL}")
-            }
-        }?;
-        write!(f, ", and verify again.")?;
+        write!(f, "{}, and verify again.", self.advice())?;
         if let Self::Unplanned(_) = self {
             write!(f, " If that block has no instance, name the root's folder too, or verify without `--plan`.")?;
         }

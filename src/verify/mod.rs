@@ -2,14 +2,21 @@
 
 mod change;
 mod coverage;
+mod engine;
 mod flags;
 mod gap;
+mod interrupts;
 mod judge;
 mod missing;
 mod optional_blocks;
 mod plan;
+mod private_folder;
 mod runner;
 
+pub use engine::{Ended, Engine};
+pub use flags::Flags;
+pub use interrupts::Interrupts;
 pub use judge::{Planned, Verdict};
 pub use plan::Plan;
-pub use runner::run_plan;
+pub use private_folder::PrivateFolder;
+pub use runner::{MadePlan, make_plan, run_plan};

@@ -1,22 +1,13 @@
 //! Staging one group's new files, and renaming them into place.
 
 use super::disk::{EXECUTABLE_MODE, FileError, ForFile, ORDINARY_MODE, PRIVATE_MODE, create};
-use super::journal::{BARRIER, Entry, Journal};
+use super::journal::{Entry, Journal};
 use super::lock::Lock;
 use crate::base::source::Problem;
 use crate::planner::{FileChange, Writes};
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-
-/// The reference is invalid on purpose, so that no engine can plan a module that is half changed.
-const BARRIER_TEXT: &str = "\
-# tfcodemod was interrupted while it changed this module, and a plan could destroy objects.
-# Run `tfcodemod fix` again, which finishes the job and removes this file.
-locals {
-  tfcodemod_unfinished = tfcodemod_was_interrupted.run_fix_again
-}
-";
 
 /// How a group's writing ended.
 pub struct Written {
@@ -26,25 +17,10 @@ pub struct Written {
 
 /// Writes all of one group's files, or none of them.
 pub fn write_all(writes: &Writes, _held: &Lock) -> Written {
-    // A file with hard links gets an entry for each of its names. `files` has the change for each entry.
-    let (mut entries, mut files) = (Vec::new(), Vec::new());
-    for file in &writes.files {
-        for path in std::iter::once(&file.path).chain(&file.hard_links) {
-            entries.push(Entry::new(path, file));
-            files.push(file);
-        }
-    }
+    let (entries, files) = entries_for(&writes.files);
     let journal = Journal::new(entries, writes.barred.clone());
-
-    if let Err(failure) = prepare(&journal, &files) {
-        return abandoned(&journal, failure);
-    }
-    if let Err(failure) = commit(&journal, &files) {
-        return match journal.undo() {
-            Ok(()) => abandoned(&journal, failure),
-            // The journal stays, so that the next run can try again.
-            Err(_) => not_written(failure, "the change is half made, so run `tfcodemod fix` again to finish it"),
-        };
+    if let Err(problem) = put_in_place(&journal, &files) {
+        return Written { is_applied: false, problem: Some(problem) };
     }
     let problem = journal.clear().err().map(|FileError { path, error }| {
         let message = format!("cannot be removed: {error}; the change is made, and `tfcodemod fix` clears this away");
@@ -53,15 +29,37 @@ pub fn write_all(writes: &Writes, _held: &Lock) -> Written {
     Written { is_applied: true, problem }
 }
 
+/// A file with hard links gets an entry for each of its names. The second list has the change for each entry.
+pub(super) fn entries_for<'f>(changes: impl IntoIterator<Item = &'f FileChange>) -> (Vec<Entry>, Vec<&'f FileChange>) {
+    let (mut entries, mut files) = (Vec::new(), Vec::new());
+    for file in changes {
+        for path in std::iter::once(&file.path).chain(&file.hard_links) {
+            entries.push(Entry::new(path, file));
+            files.push(file);
+        }
+    }
+    (entries, files)
+}
+
+/// Replaces all the files or none. If it succeeds, the journal and the barriers are still there.
+pub(super) fn put_in_place(journal: &Journal, files: &[&FileChange]) -> Result<(), Problem> {
+    prepare(journal, files).map_err(|failure| abandoned(journal, failure))?;
+    commit(journal, files).map_err(|failure| match journal.undo() {
+        Ok(()) => abandoned(journal, failure),
+        // The journal stays, so that the next run can try again.
+        Err(_) => not_written(failure, "the change is half made, so run `tfcodemod fix` again to finish it"),
+    })
+}
+
 /// Cleans up after a failure that left all the old files in place.
-fn abandoned(journal: &Journal, failure: FileError) -> Written {
+fn abandoned(journal: &Journal, failure: FileError) -> Problem {
     // The first failure is the one to report. The next `fix` removes whatever is left here.
     let _ = journal.clear();
     not_written(failure, "nothing that belongs with it was changed")
 }
 
-fn not_written(FileError { path, error }: FileError, outcome: &str) -> Written {
-    Written { is_applied: false, problem: Some(Problem::new(path, format!("cannot be written: {error}; {outcome}"))) }
+fn not_written(FileError { path, error }: FileError, outcome: &str) -> Problem {
+    Problem::new(path, format!("cannot be written: {error}; {outcome}"))
 }
 
 /// Makes the staged files, the backups, the journal and the barriers. No file of the user's changes yet.
@@ -82,12 +80,7 @@ fn prepare(journal: &Journal, files: &[&FileChange]) -> Result<(), FileError> {
         }
     }
     journal.save()?;
-    for dir in &journal.barred {
-        let (staged, barrier) = (journal.staged_barrier(dir), dir.join(BARRIER));
-        create(&staged, BARRIER_TEXT, ORDINARY_MODE).for_file(&barrier)?;
-        fs::rename(&staged, &barrier).for_file(&barrier)?;
-    }
-    Ok(())
+    journal.add_barriers()
 }
 
 fn back_up(path: &Path, backup: &Path) -> io::Result<()> {

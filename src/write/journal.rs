@@ -16,8 +16,19 @@ use std::path::{Path, PathBuf};
 pub(super) const PREFIX: &str = ".tfcodemod-";
 /// Ends the name of a [`Record`].
 pub(super) const SUFFIX: &str = "-journal";
+/// Ends the name of the file that marks a trial.
+const TRIAL_SUFFIX: &str = "-trial";
 /// The file that fails every plan while a module is half changed.
 pub(super) const BARRIER: &str = "tfcodemod-unfinished.tf";
+
+/// The reference is invalid on purpose, so that no engine can plan a module that is half changed.
+const BARRIER_TEXT: &str = "\
+# tfcodemod was interrupted while it changed this module, and a plan could destroy objects.
+# Run `tfcodemod fix` again, which finishes the job and removes this file.
+locals {
+  tfcodemod_unfinished = tfcodemod_was_interrupted.run_fix_again
+}
+";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Entry {
@@ -59,6 +70,8 @@ pub(super) struct Journal {
     pub entries: Vec<Entry>,
     /// The folders that get a [`BARRIER`].
     pub barred: Vec<PathBuf>,
+    /// A trial is undone even if all its files are in place. A working file beside the journal marks it.
+    is_trial: bool,
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -67,7 +80,12 @@ fn folder_of(path: &Path) -> &Path {
 
 impl Journal {
     pub fn new(entries: Vec<Entry>, barred: Vec<PathBuf>) -> Self {
-        Self { id: format!("{:016x}", RandomState::new().hash_one(std::process::id())), entries, barred }
+        let id = format!("{:016x}", RandomState::new().hash_one(std::process::id()));
+        Self { id, entries, barred, is_trial: false }
+    }
+
+    pub fn into_trial(self) -> Self {
+        Self { is_trial: true, ..self }
     }
 
     /// Reads the journal that a record belongs to. Returns `None` if the journal was never complete or is already
@@ -85,7 +103,8 @@ impl Journal {
             *path = normalize(&home.join(&*path));
         }
         let id = name.trim_start_matches(PREFIX).trim_end_matches(SUFFIX).to_owned();
-        let journal = Self { id, entries, barred };
+        let mut journal = Self { id, entries, barred, is_trial: false };
+        journal.is_trial = may_exist(&journal.working_file(&home, TRIAL_SUFFIX));
         // A journal may only touch folders that hold a record of it.
         if !journal.folders().into_iter().all(|dir| may_exist(&dir.join(&*name))) {
             return Err(io::Error::other("a folder that it lists has lost its record"));
@@ -93,9 +112,9 @@ impl Journal {
         Ok(Some(journal))
     }
 
-    /// A single file needs no journal, because one rename is atomic.
+    /// A single file that is to stay needs no journal, because one rename is atomic.
     pub fn is_needed(&self) -> bool {
-        self.entries.len() > 1
+        self.entries.len() > 1 || self.is_trial
     }
 
     fn working_file(&self, dir: &Path, ending: &str) -> PathBuf {
@@ -110,8 +129,25 @@ impl Journal {
         self.working_file(folder_of(&self.entries[number].path), &format!("-old-{number}"))
     }
 
-    pub fn staged_barrier(&self, dir: &Path) -> PathBuf {
+    fn staged_barrier(&self, dir: &Path) -> PathBuf {
         self.working_file(dir, "-barrier")
+    }
+
+    pub fn add_barriers(&self) -> Result<(), FileError> {
+        for dir in &self.barred {
+            let (staged, barrier) = (self.staged_barrier(dir), dir.join(BARRIER));
+            create(&staged, BARRIER_TEXT, ORDINARY_MODE).for_file(&barrier)?;
+            fs::rename(&staged, &barrier).for_file(&barrier)?;
+        }
+        Ok(())
+    }
+
+    pub fn remove_barriers(&self) -> Result<(), FileError> {
+        for dir in &self.barred {
+            remove(&dir.join(BARRIER))?;
+            remove(&self.staged_barrier(dir))?;
+        }
+        Ok(())
     }
 
     /// The folders that the change touches. The first holds the journal, and each other one a record that leads there.
@@ -130,6 +166,10 @@ impl Journal {
         }
         let folders = self.folders();
         let Some(&home) = folders.first() else { return Ok(()) };
+        if self.is_trial {
+            let mark = self.working_file(home, TRIAL_SUFFIX);
+            create(&mark, "", ORDINARY_MODE).for_file(&mark)?;
+        }
         for dir in folders.into_iter().rev() {
             let record = if dir == home { self.record_in(home) } else { Record::See(seen_from(dir, home)) };
             let path = self.working_file(dir, SUFFIX);
@@ -147,11 +187,11 @@ impl Journal {
         }
     }
 
-    /// Puts the old files back, unless all the new ones are in place. It works backwards, so that the folders only pass
-    /// through states that they had while they were written.
+    /// Puts the old files back, unless all the new ones are in place and are to stay. It works backwards, so that the
+    /// folders only pass through states that they had while they were written.
     pub fn undo(&self) -> Result<(), FileError> {
         let renamed: Vec<usize> = (0..self.entries.len()).filter(|number| !may_exist(&self.staged(*number))).collect();
-        if renamed.len() == self.entries.len() {
+        if renamed.len() == self.entries.len() && !self.is_trial {
             return Ok(());
         }
         let mut to_undo = Vec::new();
@@ -162,6 +202,10 @@ impl Journal {
                 entry.ensure_not_edited(&backup)?;
                 to_undo.push((entry, backup));
             }
+        }
+        if self.is_trial {
+            // They were taken down for the engine. A full disk must not keep the old files from coming back.
+            let _ = self.add_barriers();
         }
         for (entry, backup) in to_undo {
             if entry.is_new {
@@ -176,14 +220,16 @@ impl Journal {
     /// Removes the working files, once the user's files are all old or all new. The journal goes before the staged
     /// files, because it takes a missing staged file to mean that the file was renamed into place.
     pub fn clear(&self) -> Result<(), FileError> {
-        for dir in &self.barred {
-            remove(&dir.join(BARRIER))?;
-            remove(&self.staged_barrier(dir))?;
-        }
+        self.remove_barriers()?;
         if self.is_needed() {
             for dir in self.folders() {
                 remove(&self.working_file(dir, SUFFIX))?;
             }
+        }
+        if let Some(home) = self.folders().first()
+            && self.is_trial
+        {
+            remove(&self.working_file(home, TRIAL_SUFFIX))?;
         }
         for number in 0..self.entries.len() {
             remove(&self.staged(number))?;

@@ -8,7 +8,9 @@ mod disk;
 mod journal;
 mod lock;
 mod recover;
+mod trial;
 
 pub use apply::{Written, write_all};
 pub use lock::Lock;
 pub use recover::{is_leftover, recover, shows_an_unfinished_write};
+pub use trial::with_files_in_place;

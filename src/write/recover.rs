@@ -36,10 +36,6 @@ pub fn shows_an_unfinished_write(leftover: &str) -> bool {
 /// Undoes each change that is half made, and removes what is left of it.
 pub fn recover(folders: &[PathBuf]) -> Result<(), Problem> {
     let _held = Lock::around(folders.iter().map(PathBuf::as_path))?;
-    let cannot_undo = |FileError { path, error }| {
-        let way_out = format!("restore its files from version control, and delete `{BARRIER}` and `{PREFIX}*`");
-        Problem::new(path, format!("an interrupted `fix` cannot be undone here: {error}; {way_out}"))
-    };
     // A journal may need the backups in any folder, so nothing is swept until every journal is undone.
     for dir in folders {
         undo_journals(dir).map_err(cannot_undo)?;
@@ -48,6 +44,11 @@ pub fn recover(folders: &[PathBuf]) -> Result<(), Problem> {
         sweep(dir).map_err(cannot_undo)?;
     }
     Ok(())
+}
+
+pub(super) fn cannot_undo(FileError { path, error }: FileError) -> Problem {
+    let way_out = format!("restore its files from version control, and delete `{BARRIER}` and `{PREFIX}*`");
+    Problem::new(path, format!("an unfinished change cannot be undone here: {error}; {way_out}"))
 }
 
 fn undo_journals(dir: &Path) -> Result<(), FileError> {

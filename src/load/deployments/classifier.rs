@@ -64,7 +64,7 @@ impl<'a> RootClassifier<'a> {
         if let Some(only_root) = self.inputs.only_root {
             return only_root == self.dir(id);
         }
-        if self.is_declared(id) {
+        if self.is_declared(id) || self.inputs.is_planned_in(self.dir(id)) {
             return true;
         }
         if self.is_deployed_by_terragrunt(id) {
@@ -76,7 +76,8 @@ impl<'a> RootClassifier<'a> {
     /// Whether a backend, a state or a variable file shows that the folder is deployed itself.
     pub fn is_run_directly(&self, id: ModuleId) -> bool {
         let module = self.workspace.module(id);
-        if module.backend().is_some() || self.inputs.has_local_state(&module.dir) {
+        let has_run_here = self.inputs.has_local_state(&module.dir) || self.inputs.is_planned_in(&module.dir);
+        if module.backend().is_some() || has_run_here {
             return true;
         }
         let is_called = self.workspace.callers(id).iter().any(|call| !self.is_example_of(call.caller, id));

@@ -3,6 +3,7 @@
 use super::classifier::RootClassifier;
 use super::declared::declared_deployments;
 use super::discovered::discovered_deployments;
+use super::planned::add_plans;
 use super::recipients::Recipients;
 use super::repo_index::RepoIndex;
 use super::root::Root;
@@ -69,6 +70,7 @@ impl Collector<'_> {
             collected.problems.clear();
         }
         self.add_given_state(&root, &mut collected.deployments)?;
+        add_plans(&root, &mut collected.deployments);
         self.finish(&root, &mut collected.deployments);
         if self.index.inputs.only_root.is_none() {
             collected.deployments.extend(stand_ins(self.classifier, &self.overlays, id));
@@ -82,6 +84,7 @@ impl Collector<'_> {
         let is_example = self.index.repositories.lies_in(&module.dir, &EXAMPLE_FOLDERS)
             && module.backend().is_none()
             && overrides.state.is_none()
+            && inputs.migration_of(&module.dir).is_none()
             && inputs.only_root.is_none();
         let kind = if is_example { DeploymentKind::Example } else { DeploymentKind::Real };
         let OwnFiles { automatic, named } = self.index.var_files.of(&module.dir);

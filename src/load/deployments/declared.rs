@@ -14,6 +14,7 @@ pub fn declared_deployments(root: &Root<'_>, all: &[&Declared]) -> Result<Vec<De
     let files = root.inputs.files;
     // If the run has only one declared deployment, `--state` takes the place of its state.
     let is_state_overridden = root.overrides.state.is_some() && root.inputs.declared.len() == 1;
+    let is_planned = root.inputs.is_planned_in(&root.module.dir);
     let mut deployments = Vec::new();
     for declared in all {
         let mut deployment = as_declared(root, declared)?;
@@ -24,6 +25,7 @@ pub fn declared_deployments(root: &Root<'_>, all: &[&Declared]) -> Result<Vec<De
         }
         if let Some(path) = &declared.state
             && !is_state_overridden
+            && !is_planned
         {
             if files.fs.exists(path) {
                 attach_state(root, &mut deployment, &StateFile::read(files.fs, &files.cwd, path)?);

@@ -10,6 +10,7 @@ mod discovered;
 mod inputs;
 mod named_files;
 mod overrides;
+mod planned;
 mod recipients;
 mod remote_sources;
 mod repo_index;

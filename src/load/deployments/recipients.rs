@@ -39,6 +39,10 @@ impl<'a> Recipients<'a> {
     /// What the command line says about this module.
     pub fn overrides_for(&self, id: ModuleId) -> Result<Overrides<'a>, Problem> {
         let all = self.classifier.inputs.overrides;
+        let inputs = self.classifier.inputs;
+        if inputs.migration.is_some() {
+            return Ok(if inputs.is_planned_in(self.classifier.dir(id)) { all } else { Overrides::default() });
+        }
         let takes_the_variables = self.classifier.is_selected(id) && self.takes_the_variables(id)?;
         if self.state_root == Some(id) {
             Ok(all)

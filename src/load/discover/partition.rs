@@ -7,6 +7,7 @@ use super::read_folder::read_folder;
 use crate::base::components::connected_components;
 use crate::files::FileSystem;
 use foldhash::HashMap;
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
@@ -27,6 +28,17 @@ impl Callers {
 
     pub fn is_called(&self, dir: &Path) -> bool {
         self.0.contains_key(dir.as_os_str())
+    }
+
+    /// These folders, and all that call them, directly or not.
+    pub fn with_all_callers(&self, dirs: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+        let (mut found, mut open) = (BTreeSet::new(), Vec::from_iter(dirs.iter().map(PathBuf::as_path)));
+        while let Some(dir) = open.pop() {
+            if found.insert(dir.to_owned()) {
+                open.extend(self.of(dir));
+            }
+        }
+        found
     }
 
     fn of(&self, dir: &Path) -> impl Iterator<Item = &Path> {

@@ -75,7 +75,7 @@ impl ModuleParser<'_> {
             .collect();
         let mut problems: Vec<Problem> = parsed.iter().filter_map(|file| file.as_ref().err().cloned()).collect();
         if folder.is_half_written {
-            let why = "a `fix` is writing here, or was interrupted; run `tfcodemod fix` again to finish it";
+            let why = "a `fix` or `migrate` is writing here, or was interrupted; run `tfcodemod fix` again, or `migrate`, to finish it";
             problems.push(Problem::new(&folder.dir, why));
         }
         let mut files: Vec<ConfigFile> = parsed.into_iter().flatten().collect();

@@ -61,6 +61,11 @@ impl State {
         Ok(state)
     }
 
+    /// Data sources do not count, since a plan reads them into the state of a new environment too.
+    pub fn holds_no_resource(&self) -> bool {
+        self.instances.keys().all(|address| address.blocks().any(|block| block.has_mode(ResourceMode::Data)))
+    }
+
     fn read(&mut self, json: Raw<'_>) -> Read {
         let [encrypted, format, version, backend, resources] =
             json.members(["encrypted_data", "format_version", "version", "backend", "resources"]);

@@ -6,6 +6,7 @@ use crate::base::address::BlockAddr;
 use crate::base::source::{FileId, Sources};
 use crate::eval::value::NoCopy;
 use crate::model::module::Module;
+use crate::model::schemas::Schemas;
 use foldhash::{HashMap, HashMapExt};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -32,6 +33,7 @@ pub(super) struct Graph {
     deployments: Vec<Deployment>,
     /// Their ids follow those of `Workspace::modules`.
     pub installed: Vec<InstalledModule>,
+    schemas: Arc<Schemas>,
 }
 
 /// A copy of a remote module, or of a module within one.
@@ -103,6 +105,14 @@ impl Workspace {
 
     pub(super) fn node_mut(&mut self, id: ModuleId) -> &mut Node {
         &mut Arc::make_mut(&mut self.graph).nodes[id.0]
+    }
+
+    pub fn set_schemas(&mut self, schemas: Arc<Schemas>) {
+        Arc::make_mut(&mut self.graph).schemas = schemas;
+    }
+
+    pub fn schemas(&self) -> &Schemas {
+        &self.graph.schemas
     }
 
     /// The module in this folder.
