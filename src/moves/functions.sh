@@ -40,8 +40,14 @@ require_moved_from() {
   fi
 }
 
+# The script counts its own moves, so the number stays right when some are added.
+# It is 0 if the script has no file to read, as when it comes through a pipe.
+moves_in_all=$(grep -c "^move '" "$0" 2>/dev/null) || moves_in_all=0
+moves_left=$moves_in_all
+
 move() {
   if holds "$1"; then
+    if [ "$moves_left" -gt 0 ]; then printf 'Moves left: %s of %s\n' "$moves_left" "$moves_in_all"; fi
     "${TERRAFORM:-terraform}" state mv "$1" "$2"
     case "$1" in module.*) list_state ;; esac
   elif holds "$2"; then
@@ -49,4 +55,5 @@ move() {
   else
     printf 'Not in the state, skipped: %s\n' "$1"
   fi
+  moves_left=$((moves_left - 1))
 }

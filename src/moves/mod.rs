@@ -11,4 +11,4 @@ pub use guard::{
     EarlierGuards, GUARD_HEADER, GUARD_STEM, GuardOutput, MovedGuard, Protects, TABLE_LOCAL, WrittenGuard,
     is_guard_file, written_guards,
 };
-pub use script::{SCRIPT_MARKER, script_header, script_lines};
+pub use script::{SCRIPT_MARKER, script_header, script_lines, with_lineage_check};

@@ -7,7 +7,14 @@ use std::collections::HashSet;
 /// A later run recognises a script by the line that starts with this, and then adds to it.
 pub const SCRIPT_MARKER: &str = "# Written by tfcodemod for";
 
+/// An earlier script keeps the functions that it was written with, so [`script_lines`] may call only those that every
+/// released version defines.
 const FUNCTIONS: &str = include_str!("functions.sh");
+/// This comes with its call, so that it can be added to a script of any version.
+const LINEAGE_FUNCTION: &str = include_str!("lineage.sh");
+const LINEAGE_CALL: &str = "require_lineage ";
+/// The last line of every header. Nothing has been moved before it.
+const END_OF_HEADER: &str = "\nlist_state\n";
 
 fn shell_word(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
@@ -32,8 +39,31 @@ pub fn script_header(deployment: &Deployment, root: &str) -> String {
         "#!/bin/sh\n{SCRIPT_MARKER} the deployment \"{shown_name}\" of {root}\n\
          # Run it {how}, before the next plan.\n\
          # It can be run again: what has moved already is skipped.\n\
-         set -eu\n\n{FUNCTIONS}\nworkspace={current}\nrequire_workspace {workspaces}\nlist_state\n"
+         set -eu\n\n{FUNCTIONS}\nworkspace={current}\nrequire_workspace {workspaces}{END_OF_HEADER}"
     )
+}
+
+/// The script with a check that the state has this lineage. Returns `None` if it already checks for another.
+pub fn with_lineage_check(script: &str, lineage: &str) -> Option<String> {
+    if !is_comparable(lineage) {
+        return Some(script.to_owned());
+    }
+    let call = format!("{LINEAGE_CALL}{}", shell_word(lineage));
+    if let Some(earlier) = script.lines().find(|line| line.starts_with(LINEAGE_CALL)) {
+        return if earlier == call { Some(script.to_owned()) } else { None };
+    }
+    let check = format!("\n{LINEAGE_FUNCTION}\n{call}\n");
+    match script.split_once(END_OF_HEADER) {
+        Some((header, moves)) => Some(format!("{header}\n{check}list_state\n{moves}")),
+        // Someone has edited the header. The check still comes before the moves that are added now.
+        None => Some(format!("{script}{check}")),
+    }
+}
+
+/// A script compares the lineage as the engine spells it in JSON, so it must need no escape. The engine's own never do.
+fn is_comparable(lineage: &str) -> bool {
+    let is_plain = |c: char| (c == ' ' || c.is_ascii_graphic()) && !r#""\<>&"#.contains(c);
+    !lineage.is_empty() && lineage.chars().all(is_plain)
 }
 
 /// The moves of one block, after checks that the state is no longer than the list, and holds none of `origins`.

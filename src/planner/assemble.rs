@@ -8,9 +8,10 @@ use crate::base::address::Move;
 use crate::base::source::{BYTE_ORDER_MARK, FileId, Problem, SourceFile};
 use crate::change::{Change, NewFile};
 use crate::edit::{Edit, EditSet, formatted};
-use crate::model::workspace::{DeploymentId, ModuleId};
+use crate::model::workspace::{Deployment, DeploymentId, ModuleId};
 use crate::moves::{
     Destination, ExistingMoves, GUARD_STEM, MovedGuard, SCRIPT_MARKER, moved_block, script_header, script_lines,
+    with_lineage_check,
 };
 use crate::syntax::Block;
 use std::collections::btree_map::Entry;
@@ -204,7 +205,11 @@ impl<'a> Output<'a> {
         let (workspace, path) = (self.planner.workspace, self.path_of(Destination::Script(id)));
         let file = match files.entry(path.clone()) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(free) => free.insert(self.open_script(path, id)?),
+            Entry::Vacant(free) => {
+                let mut script = self.open_script(path, id)?;
+                add_lineage_check(&mut script, workspace.deployment(id))?;
+                free.insert(script)
+            }
         };
         let root = workspace.deployment(id).root;
         let origins: Vec<_> = moves.iter().flat_map(|own| existing.origins(workspace, root, &own.from)).collect();
@@ -230,6 +235,17 @@ impl<'a> Output<'a> {
         }
         Ok(FileChange { is_script: true, ..FileChange::unchanged(path, Some(Arc::new(existing))) })
     }
+}
+
+/// Makes the script refuse any state but the deployment's, if we know its lineage.
+fn add_lineage_check(script: &mut FileChange, deployment: &Deployment) -> Result<(), Problem> {
+    let Some(lineage) = deployment.state.as_ref().and_then(|state| state.lineage.as_deref()) else { return Ok(()) };
+    let Some(checked) = with_lineage_check(&script.new, lineage) else {
+        let why = "this script is for a state of another lineage; choose another folder for `--moves-script`";
+        return Err(Problem::new(&script.path, why));
+    };
+    script.new = checked;
+    Ok(())
 }
 
 /// The names of the codemods that make these changes.

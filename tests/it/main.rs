@@ -21,6 +21,8 @@ mod manual;
 mod provider_facts;
 mod providers;
 mod review;
+#[cfg(unix)]
+mod scripts;
 mod selection;
 mod sources;
 mod states;

@@ -22,6 +22,8 @@ pub struct State {
     pub recorded: Vec<Recorded>,
     /// The root's variables, which only a plan records.
     pub variables: Option<Entries>,
+    /// The id that a state keeps for life. Only a state file records it, and `show -json` does not.
+    pub lineage: Option<String>,
     /// What has counted against the limit so far. Deposed and repeated instances count too.
     entries_read: usize,
 }
@@ -62,8 +64,8 @@ impl State {
     }
 
     fn read(&mut self, json: Raw<'_>) -> Read {
-        let [encrypted, format, version, backend, resources] =
-            json.members(["encrypted_data", "format_version", "version", "backend", "resources"]);
+        let [encrypted, format, version, backend, resources, lineage] =
+            json.members(["encrypted_data", "format_version", "version", "backend", "resources", "lineage"]);
         if encrypted.is_present() {
             return Err(Unusable::Encrypted);
         }
@@ -73,6 +75,7 @@ impl State {
         }
         let version: Option<u64> = version.text().parse().ok();
         if version == Some(4) && resources.text().starts_with('[') {
+            self.lineage = lineage.string();
             return resources.try_items(|resource| self.read_stored(resource));
         }
         if backend.is_present() {

@@ -51,3 +51,21 @@ fn a_script_refuses_while_an_earlier_move_is_pending() {
     project.run(&["fix", "--moves-script", "scripts"]).exits(0);
     Ran::of(root.command("sh").arg("scripts/default.sh"), b"").exits(1).says("an earlier moved block is pending");
 }
+
+#[test]
+#[ignore = "needs sh, and terraform or tofu"]
+fn a_script_refuses_the_state_of_another_backend() {
+    let [dev, prod] = [(); 2].map(|()| Project::new(&[("main.tf", USERS)]));
+    let (dev_root, prod_root) = (Root::at(&dev, ".", &[]), Root::at(&prod, ".", &[]));
+    dev_root.apply();
+    prod_root.apply();
+    dev.write("../state.json", dev_root.call(&["state", "pull"]));
+    dev.run(&["fix", "--state", "../state.json", "--moves-script", "scripts"]).exits(0);
+    let run_in = |root: &Root| Ran::of(root.command("sh").arg(dev.root.join("scripts/default.sh")), b"");
+    let before = prod.tree();
+    run_in(&prod_root).exits(1).says("These moves are for the state of lineage");
+    assert!(prod.tree() == before);
+    run_in(&dev_root).exits(0).says("Moves left: 2 of 2").says("Moves left: 1 of 2");
+    run_in(&dev_root).exits(0).says("Already moved").never_says("Moves left");
+    dev_root.plan().assert_only_moves(0);
+}

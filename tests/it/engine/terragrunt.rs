@@ -77,6 +77,21 @@ fn units_with_different_lists_get_a_script_each() {
 
 #[test]
 #[ignore = "needs terragrunt, and terraform or tofu"]
+fn a_script_refuses_the_state_of_another_unit() {
+    let (project, dev, prod) = (repository(&unit("", "")), "live/dev/users", "live/prod/users");
+    for unit in [dev, prod] {
+        terragrunt(&project, unit, &["apply", "-auto-approve"]);
+    }
+    project.write("../live-dev-users.json", terragrunt(&project, dev, &["state", "pull"]).stdout);
+    project.run(&["fix", "--moves-script", "scripts", "--state", "../live-dev-users.json"]).exits(0);
+    let script = project.root.join("scripts/live-dev-users.sh");
+    Ran::of(in_folder(&project, prod, "sh").arg(&script), b"").exits(1).says("for the state of lineage");
+    Ran::of(in_folder(&project, dev, "sh").arg(&script), b"").exits(0).says("Moves left: 1 of 2");
+    assert_eq!(plan_without_changes(&project, dev).moves(), 0);
+}
+
+#[test]
+#[ignore = "needs terragrunt, and terraform or tofu"]
 fn units_that_agree_share_the_moved_blocks_of_their_module() {
     let project = repository(&unit("merge_strategy = \"deep\"", "inputs = { users = [\"ada\", \"bo\"] }"));
     assert_eq!(project.keys(&[]), ["kim", "ada", "bo"]);
