@@ -183,6 +183,26 @@ impl ExistingMoves {
             .map_or(Comparison::New, |(old, span)| Comparison::Conflict(old, span))
     }
 
+    /// The place of a statement that moves either end of a new move away, or that has the same destination. Unlike
+    /// [`Self::compare`], it allows the two ends to lie in different modules.
+    pub fn in_the_way_of(&mut self, workspace: &Workspace, root: ModuleId, new: &Move) -> Option<Span> {
+        for end in [&new.from, &new.to] {
+            for (depth, module) in modules_along(workspace, root, end).into_iter().enumerate() {
+                let statements = &*self.of(workspace, module);
+                let steps = &end.0[depth..];
+                let mut found = statements.along(&statements.by_source, steps);
+                found.retain(|(old, _)| apply(old, end, depth).is_some());
+                if *end == new.to {
+                    found.extend(statements.listed([statements.by_target.get(&Address(steps.to_vec()))].into_iter()));
+                }
+                if let Some((_, span)) = found.first() {
+                    return Some(*span);
+                }
+            }
+        }
+        None
+    }
+
     /// Where one statement moves something into a module instance and another moves it on inside, the engine
     /// finds no order in which the instance itself could move.
     fn cycle_through_call(&mut self, workspace: &Workspace, root: ModuleId, new: &Move) -> Option<(Move, Span)> {

@@ -72,6 +72,16 @@ impl<'a> Output<'a> {
         Ok(Writes { barred: self.barred(changes, &files), files, guards })
     }
 
+    /// The module's `moved.tf` with these moves added, and no other change.
+    pub fn assemble_moves(&self, module: ModuleId, moves: &[Move]) -> Result<Writes, Problem> {
+        let mut files = ChangedFiles::new();
+        self.append_blocks(&mut files, module, moves);
+        for file in files.values() {
+            file.ensure_readable(|| "verify".to_owned())?;
+        }
+        Ok(Writes { files: files.into_values().collect(), ..Writes::default() })
+    }
+
     fn edited_files(&self, changes: &[&Change], edits: &EditSet<'_>) -> Result<ChangedFiles, Problem> {
         let workspace = self.planner.workspace;
         let with_moved_blocks: HashSet<FileId> =

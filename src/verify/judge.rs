@@ -23,7 +23,8 @@ pub struct Verdict {
     pub offenders: Vec<Planned>,
     /// The changes that the baseline already held.
     pub excused: Vec<Planned>,
-    missing_moves: Vec<Move>,
+    /// The moves that would turn a destroy and a create into nothing.
+    pub(super) missing_moves: Vec<Move>,
     pub gap: Option<Gap>,
 }
 

@@ -34,6 +34,8 @@ impl Candidate<'_> {
 fn candidates<'a>(offenders: &[&'a ResourceChange], action: &str) -> Vec<Candidate<'a>> {
     let with_action = offenders.iter().filter(|resource| resource.action.as_deref() == Some(action));
     with_action
+        // A deposed object shares its address with a live one, which a move would take along.
+        .filter(|resource| resource.deposed.is_none())
         .filter_map(|resource| {
             Some(Candidate { resource, address: parse_address(&resource.address)?, fitting: Vec::new() })
         })

@@ -32,3 +32,4 @@ mod terragrunt;
 mod var_files;
 mod verdicts;
 mod writing;
+mod written_moves;

@@ -136,6 +136,60 @@ fn a_move_is_suggested_for_each_destroy_that_one_create_fits() {
 }
 
 #[test]
+fn the_json_names_addresses_and_attributes_and_no_value() {
+    let update = |address: &str| {
+        let change =
+            json!({ "actions": ["update"], "before": { "k": "s3cret", "l": 1 }, "after": { "k": "", "l": 1 } });
+        json!({ "address": address, "change": change })
+    };
+    let plan = json!({
+        "format_version": "1.2",
+        "resource_changes": [
+            { "address": "a.b[\"x\"]", "previous_address": "a.b[0]", "change": { "actions": ["no-op"] } },
+            { "address": "a.b[1]", "change": { "actions": ["delete"], "before": { "k": "s3cret" } } },
+            { "address": "a.b[\"y\"]", "change": { "actions": ["create"], "after": { "k": "s3cret" } } },
+            update("a.new"),
+            update("a.pending"),
+        ],
+        "output_changes": { "o": { "actions": ["update"], "after": "s3cret" } },
+    });
+    let baseline = json!({ "format_version": "1.2", "resource_changes": [update("a.pending")] });
+    let project = Project::new(&[("after.json", &plan.to_string()), ("before.json", &baseline.to_string())]);
+    let args = ["verify", "--plan", "after.json", "--baseline", "before.json", "--format", "json", "--color", "always"];
+    let expected = json!({
+        "version": 1,
+        "command": "verify",
+        "result": "failed",
+        "incomplete_because": null,
+        "moves": [{ "from": "a.b[0]", "to": "a.b[\"x\"]" }],
+        "changes": [
+            { "action": "destroy", "address": "a.b[1]", "attributes": [] },
+            { "action": "create", "address": "a.b[\"y\"]", "attributes": [] },
+            { "action": "update", "address": "a.new", "attributes": ["k"] },
+            { "action": "update", "address": "output.o", "attributes": [] },
+        ],
+        "excused": [{ "action": "update", "address": "a.pending", "attributes": ["k"] }],
+        "suggested_moves": [
+            { "from": "a.b[1]", "to": "a.b[\"y\"]", "status": "suggested", "file": null, "conflicts_with": null },
+        ],
+    });
+    assert_eq!(project.run(&args).exits(1).never_says("s3cret").json(), expected);
+}
+
+#[test]
+fn the_json_comes_with_the_same_exit_statuses() {
+    let judge = |plan: Value| {
+        let project = Project::new(&[("plan.json", &plan.to_string())]);
+        project.run(&["verify", "--plan", "plan.json", "--format", "json"])
+    };
+    assert_eq!(judge(moving(json!({}))).exits(0).json()["result"], "passed");
+    let incomplete = judge(moving(json!({ "complete": false }))).exits(2).json();
+    assert_eq!(incomplete["result"], "incomplete");
+    assert!(incomplete["incomplete_because"].as_str().unwrap().contains("it is targeted"));
+    assert_eq!(judge(json!({})).exits(2).says("not a plan").stdout, "");
+}
+
+#[test]
 fn a_missing_engine_is_named() {
     Project::new(&[]).run(&["verify", "--engine", "no-such-engine"]).exits(2).says("cannot find `no-such-engine`");
 }

@@ -40,6 +40,40 @@ fn fails_a_missing_move_and_suggests_it() {
 
 #[test]
 #[ignore = "needs terraform or tofu"]
+fn passes_once_the_missing_move_is_written() {
+    let project = migrated();
+    let whole = project.read("moved.tf");
+    project.replace(
+        "moved.tf",
+        "\nmoved {\n  from = terraform_data.user[1]\n  to   = terraform_data.user[\"ada\"]\n}\n",
+        "",
+    );
+    verify(&project, &["--write-moves", "--", "-target=terraform_data.user"]).exits(2).says("Wrote no moves");
+    verify(&project, &["--write-moves"]).exits(1).says("Wrote 1 move to moved.tf");
+    assert_eq!(project.read("moved.tf"), whole);
+    assert_eq!(verify(&project, &["--format", "json"]).exits(0).json()["moves"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn passes_once_the_moves_inside_a_module_are_written() {
+    let call = |name: &str| format!("module \"{name}\" {{\n  source = \"./users\"\n  count  = 1\n}}\n");
+    let renamed = call("staff") + "\nmoved {\n  from = module.team\n  to   = module.staff\n}\n";
+    for root in [call("team"), renamed] {
+        let project = Project::new(&[("main.tf", &call("team")), ("users/main.tf", USERS)]);
+        Root::at(&project, ".", &[]).apply();
+        project.replace("users/main.tf", "count = length(local.users)", "for_each = toset(local.users)");
+        project.replace("users/main.tf", "local.users[count.index]", "each.key");
+        project.write("main.tf", root);
+        Root::at(&project, ".", &[]).call(&["get"]);
+        verify(&project, &["--write-moves"]).exits(1).says("Wrote 2 moves to moved.tf");
+        assert!(!project.has("users/moved.tf"));
+        verify(&project, &[]).exits(0).says("2 moves and nothing else");
+    }
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
 fn fails_swapped_moves_that_only_update_in_place() {
     let project = migrated();
     project.write("moved.tf", project.read("moved.tf").replace("kim", "?").replace("ada", "kim").replace('?', "ada"));
