@@ -48,7 +48,7 @@ pub enum Command {
         after_help = "Examples:\n  tfcodemod migrate\n  tfcodemod migrate envs/prod -- -var-file=prod.tfvars\n  tfcodemod migrate --diff --engine tofu"
     )]
     Migrate(MigrateOptions),
-    /// List findings, fixable or not, and write nothing
+    /// List findings, fixable or not, and change no configuration
     #[command(
         after_help = "Examples:\n  tfcodemod check -v\n  tfcodemod check --statistics 'repos/*'\n  tfcodemod check --format github"
     )]

@@ -4,6 +4,7 @@ use super::checked_paths::CheckedPaths;
 use super::terminal::Terminal;
 use crate::base::paths::{normalize, slashed};
 use crate::base::wording::counted;
+use crate::codemods;
 use crate::driver::Results;
 use crate::files::{decode, folder_of, read_at_most, read_plain_file};
 use crate::load::Request;
@@ -91,8 +92,10 @@ fn home_of(path: &Path, cwd: &Path) -> PathBuf {
     dunce::canonicalize(folder_of(path)).unwrap_or_else(|_| cwd.to_owned())
 }
 
+/// Whether all findings of the codemod are reported. A code that is skipped may hide some of any codemod's.
 fn runs(request: &Request, codemod: &str) -> bool {
-    (request.only.is_empty() || request.only.contains(&codemod)) && !request.skip.contains(&codemod)
+    let is_skipped = request.skip.iter().any(|name| *name == codemod || codemods::named(name).is_none());
+    (request.only.is_empty() || request.only.contains(&codemod)) && !is_skipped
 }
 
 /// The file may be a pipe, as in `--baseline <(git show main:FILE)`.

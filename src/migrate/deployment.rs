@@ -4,6 +4,7 @@ use super::listener::Listener;
 use super::lock_file::LockFile;
 use crate::load::Declared;
 use crate::model::schemas::Schemas;
+use crate::model::state::State;
 use crate::verify::{Ended, Engine, Flags, MadePlan, make_plan};
 use anyhow::{Context, Result, bail};
 use std::ffi::{OsStr, OsString};
@@ -102,6 +103,11 @@ impl<'a> LiveDeployment<'a> {
         let output = self.ask(&["workspace", "show"])?.unwrap_or_default();
         let text = String::from_utf8_lossy(&output);
         Ok(if let [name] = text.lines().collect::<Vec<_>>()[..] { Some(name.trim().to_owned()) } else { None })
+    }
+
+    /// A plan does not record it either, and a move script checks it.
+    pub fn lineage(&self) -> Result<Option<String>> {
+        Ok(self.ask(&["state", "pull"])?.and_then(|json| State::parse(&json).ok()?.lineage))
     }
 
     /// Without them, secrets are still told by their names, and the second plan still judges the result.

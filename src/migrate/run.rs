@@ -63,7 +63,10 @@ impl Migrate<'_> {
         let (mut plans, mut prover) = (Vec::new(), RealPlans { deployments: Vec::new(), interrupts: &interrupts });
         for deployment in deployments {
             let MadePlan { plan, json } = deployment.plan_unchanged("as it stands")?;
-            let state = State::parse(&json).map_err(|why| anyhow!("the plan of {}: {why}", deployment.name()))?;
+            let mut state = State::parse(&json).map_err(|why| anyhow!("the plan of {}: {why}", deployment.name()))?;
+            if choices.script_dir.is_some() {
+                state.lineage = deployment.lineage()?;
+            }
             let (declared_as, workspace) = (deployment.declared_as.clone(), deployment.workspace()?);
             plans.push(PlanResult { declared_as, workspace, state: Arc::new(state) });
             prover.deployments.push((deployment, plan));

@@ -82,3 +82,12 @@ fn a_mistake_is_an_error_with_a_suggestion() {
         assert_eq!(project.read("main.tf"), USERS);
     }
 }
+
+#[test]
+fn a_declared_state_that_is_absent_is_only_a_note() {
+    let config = "[[deployment]]\nname = \"prod\"\nstate = \"prod.json\"\n";
+    let project = Project::new(&[("main.tf", USERS), (".tfcodemod.toml", config)]);
+    project.run(&["fix"]).exits(0).says("prod.json: this file is absent").says("Converted 1 block");
+    project.write("prod.json", "not a state");
+    project.run(&["check"]).exits(2);
+}

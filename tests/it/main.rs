@@ -23,6 +23,8 @@ mod manual;
 mod provider_facts;
 mod providers;
 mod review;
+#[cfg(unix)]
+mod scripts;
 mod selection;
 mod sources;
 mod states;
@@ -32,3 +34,4 @@ mod terragrunt;
 mod var_files;
 mod verdicts;
 mod writing;
+mod written_moves;

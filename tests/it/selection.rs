@@ -92,3 +92,46 @@ fn a_reference_from_a_test_or_an_excluded_file_blocks_the_change() {
     project.replace("tests/a.tftest.hcl", "length(terraform_data.user)", "terraform_data.user[0].input");
     assert_eq!(project.codes(&[]), ["fixed-reference terraform_data.user"]);
 }
+
+const FOUR_CODES: &str = r#"variable "on" {
+  type = bool
+}
+
+variable "teams" {
+  type = list(string)
+}
+
+resource "terraform_data" "switch" {
+  count = var.on ? 1 : 0
+}
+
+resource "terraform_data" "team" {
+  count = length(var.teams)
+  input = var.teams[count.index]
+}
+
+output "guarded" {
+  value = var.on ? terraform_data.switch[0].id : ""
+}
+
+output "bare" {
+  value = terraform_data.switch[0].id
+}
+"#;
+
+#[test]
+fn only_and_skip_take_codes_beside_codemods() {
+    let project = Project::new(&[("a.tf", USERS), ("b.tf", FOUR_CODES)]);
+    assert_eq!(project.codes(&[]), ["converted", "input-unknown", "rewritten", "error-becomes-null"]);
+    assert_eq!(project.codes(&["--skip", "error-becomes-null,input-unknown"]), ["converted", "rewritten"]);
+    assert_eq!(project.codes(&["--only", "input-unknown"]), ["input-unknown"]);
+    assert_eq!(project.codes(&["--only", "converted,index-to-one"]), ["converted", "rewritten", "error-becomes-null"]);
+    project.run(&["check", "--only", "no-key"]).exits(0);
+    project.run(&["check", "--skip", "error-become-null"]).exits(2).says("did you mean `error-becomes-null`?");
+
+    project.write(".tfcodemod.toml", "skip = [\"converted\"]\n");
+    project.run(&["fix", "--skip", "error-becomes-null"]).exits(0);
+    assert_eq!(project.read("a.tf"), USERS);
+    let expected = FOUR_CODES.replace("? terraform_data.switch[0].id", "? one(terraform_data.switch[*].id)");
+    assert_eq!(project.read("b.tf"), expected);
+}

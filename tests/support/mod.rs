@@ -8,4 +8,4 @@ mod samples;
 pub use engine::{Plan, Root, engine_is, engine_name, is_tofu};
 pub use process::{Ran, isolated};
 pub use project::{Project, Tree, in_repository, read_tree};
-pub use samples::{USERS, USERS_FROM_INPUT, users_from, users_with_default};
+pub use samples::{LIST_SOURCE, USERS, USERS_FROM_DATA, USERS_FROM_INPUT, users_from, users_with_default};

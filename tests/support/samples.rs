@@ -22,6 +22,20 @@ resource "terraform_data" "user" {
 }
 "#;
 
+/// A block over a list that only the engine knows: the output of the root in `source`, which is `LIST_SOURCE`.
+pub const USERS_FROM_DATA: &str = r#"data "terraform_remote_state" "source" {
+  backend = "local"
+  config  = { path = "source/terraform.tfstate" }
+}
+
+resource "terraform_data" "user" {
+  count = length(data.terraform_remote_state.source.outputs.users)
+  input = data.terraform_remote_state.source.outputs.users[count.index]
+}
+"#;
+
+pub const LIST_SOURCE: &str = "output \"users\" {\n  value = [\"kim\", \"ada\"]\n}\n";
+
 /// `USERS` with another expression for its list.
 pub fn users_from(list: &str) -> String {
     USERS.replace(r#"["kim", "ada"]"#, list)

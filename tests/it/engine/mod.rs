@@ -5,6 +5,9 @@ mod blast;
 mod faults;
 mod guard;
 mod installed;
+mod migrate;
+#[cfg(unix)]
+mod migrate_interrupted;
 mod moves;
 mod scripts;
 mod terragrunt;
