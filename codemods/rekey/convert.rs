@@ -7,6 +7,7 @@ use super::recognise::{CountedList, Family, FamilyError, Member, Recognised, Sou
 use crate::base::address::BlockAddr;
 use crate::change::{Change, Code, Finding, Outcome, Refusal};
 use crate::codemods::shared::{Context, RepeatedBlock, is_wanted};
+use crate::syntax::Expr;
 use foldhash::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -109,7 +110,10 @@ fn plan_with_each_key_list<'a>(cx: &Context<'a>, family: &Family<'a>) -> Result<
     let mut first = None;
     for key_list in key_lists(cx, family) {
         let refused = match plan_family(cx, family, &KeySource::ItemsOf(key_list)) {
-            Ok(change) => return Ok(change),
+            Ok(change) => {
+                note_borrowed_keys(cx, family, key_list);
+                return Ok(change);
+            }
             Err(FamilyError(refused)) => refused,
         };
         let leaves_some = refused.len() < family.members().count();
@@ -119,6 +123,14 @@ fn plan_with_each_key_list<'a>(cx: &Context<'a>, family: &Family<'a>) -> Result<
         first.get_or_insert(refused);
     }
     Err(FamilyError(first.unwrap_or_default()))
+}
+
+/// So that a block over the ids of these blocks gets the same keys as they do.
+fn note_borrowed_keys(cx: &Context<'_>, family: &Family<'_>, key_list: &Expr) {
+    for counted in family.lists.iter().filter(|counted| !cx.module.same(counted.collection, key_list)) {
+        let blocks = counted.members().iter().map(|member| ((cx.id, member.address().clone()), key_list.clone()));
+        cx.run.memory.borrowed_keys.borrow_mut().extend(blocks);
+    }
 }
 
 fn is_about_the_keys(refused: &[(&BlockAddr, Refusal)]) -> bool {

@@ -68,6 +68,8 @@ pub struct Memory {
     pub named_lists: RefCell<HashMap<Span, String>>,
     /// The locals and outputs that those changes add, each with the place that it is for and its value.
     pub new_declarations: RefCell<HashMap<(ModuleId, Name), (Span, String)>>,
+    /// The blocks that take their keys from a list that is read in step with their own, each with that list.
+    pub borrowed_keys: RefCell<HashMap<(ModuleId, BlockAddr), Expr>>,
     pub(super) engine_bounds: EngineBounds,
     pub(super) built: Arena<Expr>,
 }

@@ -35,8 +35,10 @@ fn every_codemod_and_code_has_a_page() {
 
 #[test]
 fn every_flag_is_in_the_manual() {
-    let (project, manual) =
-        (Project::new(&[]), ["commands", "verify", "adoption", "migrate"].map(|name| page(&format!("docs/{name}.md"))).concat());
+    let (project, manual) = (
+        Project::new(&[]),
+        ["commands", "verify", "adoption", "migrate"].map(|name| page(&format!("docs/{name}.md"))).concat(),
+    );
     for command in ["check", "diff", "fix", "migrate", "moves", "verify"] {
         let help = project.run(&[command, "--help"]).exits(0).says("Examples:").stdout;
         let flags: Vec<&str> =

@@ -114,18 +114,19 @@ output "guarded" {
   value = var.on ? terraform_data.switch[0].id : ""
 }
 
-output "bare" {
-  value = terraform_data.switch[0].id
+resource "terraform_data" "bare" {
+  input = terraform_data.switch[0].id
 }
 "#;
 
 #[test]
 fn only_and_skip_take_codes_beside_codemods() {
     let project = Project::new(&[("a.tf", USERS), ("b.tf", FOUR_CODES)]);
-    assert_eq!(project.codes(&[]), ["converted", "input-unknown", "rewritten", "error-becomes-null"]);
-    assert_eq!(project.codes(&["--skip", "error-becomes-null,input-unknown"]), ["converted", "rewritten"]);
-    assert_eq!(project.codes(&["--only", "input-unknown"]), ["input-unknown"]);
-    assert_eq!(project.codes(&["--only", "converted,index-to-one"]), ["converted", "rewritten", "error-becomes-null"]);
+    let codes = |args: &[&str]| Vec::from_iter(project.findings(args).iter().map(|finding| finding["code"].clone()));
+    assert_eq!(codes(&[]), ["converted", "input-unknown", "rewritten", "error-becomes-null"]);
+    assert_eq!(codes(&["--skip", "error-becomes-null,input-unknown"]), ["converted", "rewritten"]);
+    assert_eq!(codes(&["--only", "input-unknown"]), ["input-unknown"]);
+    assert_eq!(codes(&["--only", "converted,index-to-one"]), ["converted", "rewritten", "error-becomes-null"]);
     project.run(&["check", "--only", "no-key"]).exits(0);
     project.run(&["check", "--skip", "error-become-null"]).exits(2).says("did you mean `error-becomes-null`?");
 

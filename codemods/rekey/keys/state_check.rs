@@ -15,6 +15,7 @@ use crate::eval::value::Value;
 use crate::instance::Instance;
 use crate::model::module::meta_reference;
 use crate::syntax::Expr;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub fn check_against_state<'a>(
@@ -36,6 +37,12 @@ pub fn check_against_state<'a>(
         Refusal::new(Code::StateContradicts, why, next)
     };
 
+    let arguments = state_arguments(cx, counted, plan.shape, member);
+    // The inputs of a plan are certain, so a difference is a pending change, which the second plan must repeat.
+    if cx.eval.deployment_of(module_instance).is_some_and(|deployment| deployment.plan.is_some()) {
+        return ensure_no_pending_shift(cx, module_instance, &arguments, items, &deployed);
+    }
+
     let expansion = cx.eval.expand(module_instance, member.address());
     let expected = if is_off(cx, module_instance, &member.switches) {
         0
@@ -51,7 +58,6 @@ pub fn check_against_state<'a>(
         return Err(contradiction(format!("it holds {held}, and the source gives {expected}")));
     }
 
-    let arguments = state_arguments(cx, counted, plan.shape, member);
     for (position, attributes) in &deployed {
         let differs = |own: &&StateArgument<'_>| match (
             part_at(&items[*position], &own.field),
@@ -64,6 +70,37 @@ pub fn check_against_state<'a>(
         if let Some(argument) = exact.or_else(|| derived_difference(cx, module_instance, member, *position, attributes))
         {
             return Err(contradiction(format!("`{argument}` of instance {position} is not what that item gives")));
+        }
+    }
+    Ok(())
+}
+
+/// Moves by today's positions would keep the damage of an edit that has shifted the list, and that is not applied yet.
+fn ensure_no_pending_shift(
+    cx: &Context<'_>,
+    module_instance: &Instance,
+    arguments: &[StateArgument<'_>],
+    items: &[Value],
+    deployed: &BTreeMap<usize, Value>,
+) -> Decided<()> {
+    let fits = |item: &Value, attributes: &Value| {
+        arguments.iter().all(|own| match (part_at(item, &own.field), part_at(attributes, &own.argument)) {
+            (Ok(wanted), Ok(held)) => !contradicts(&wanted, &held),
+            _ => true,
+        })
+    };
+    for (position, attributes) in deployed {
+        let is_in_place = items.get(*position).is_some_and(|item| fits(item, attributes));
+        if !is_in_place
+            && !arguments.is_empty()
+            && let Some(now) = items.iter().position(|item| fits(item, attributes))
+        {
+            let why = format!(
+                "in {}, the list was edited since the last apply: the item of instance {position} is now at index {now}",
+                cx.describe(module_instance)
+            );
+            let next = "take that edit back, migrate and apply, and then make it again; it then touches no other item";
+            return Err(Refusal::new(Code::StateContradicts, why, next));
         }
     }
     Ok(())

@@ -35,7 +35,7 @@ fn converts_a_list_that_only_the_engine_knows() {
     expected.sort();
     assert_eq!(Vec::from_iter(project.tree().into_keys()), expected);
     assert_eq!(project.read("terraform.tfstate"), state);
-    Root::at(&project, ".", &[]).assert_only_moves(2);
+    Root::at(&project, ".", &[]).plan().assert_only_moves(2);
     migrate(&project, &[]).exits(0).says("Nothing to do");
 }
 
@@ -54,7 +54,11 @@ fn diff_proves_the_change_and_only_prints_it() {
 fn a_change_that_fails_its_proof_is_undone_and_the_rest_is_kept() {
     let block = |name: &str| USERS.replace("users", &format!("{name}s")).replace("\"user\"", &format!("\"{name}\""));
     // Each of these reads a file as text, which no analysis of references can see.
-    let readers = r#"resource "terraform_data" "digest" {
+    let readers = r#"locals {
+  role_file = "role.tf"
+}
+
+resource "terraform_data" "digest" {
   input = filemd5("group.tf")
 }
 
@@ -62,7 +66,7 @@ output "role" {
   value = null
 
   precondition {
-    condition     = strcontains(file("role.tf"), "count.index")
+    condition     = strcontains(file(local.role_file), "count.index")
     error_message = "The roles are not counted."
   }
 }
@@ -76,13 +80,14 @@ output "role" {
         .says("[not-proven]: terraform_data.role: with this change, the plan of the root fails: Module output value precondition failed")
         .says("Converted 1 block with 2 moves");
     assert_eq!((project.read("group.tf"), project.read("role.tf")), (group, role));
-    Root::at(&project, ".", &[]).assert_only_moves(2);
+    Root::at(&project, ".", &[]).plan().assert_only_moves(2);
 }
 
 #[test]
 #[ignore = "needs terraform or tofu"]
 fn if_nothing_can_be_proved_every_file_is_as_it_was() {
-    let project = applied(&[("main.tf", USERS), ("digest.tf", "output \"digest\" {\n  value = filemd5(\"main.tf\")\n}\n")]);
+    let project =
+        applied(&[("main.tf", USERS), ("digest.tf", "output \"digest\" {\n  value = filemd5(\"main.tf\")\n}\n")]);
     let before = project.tree();
     migrate(&project, &[]).exits(0).says("would update output.digest").never_says("Proved");
     assert!(project.tree() == before);
@@ -113,6 +118,16 @@ fn a_pending_change_is_excused_and_no_value_is_shown() {
     let pending = ["update terraform_data.login (input)", "create terraform_data.user[\"bo\"]"];
     let proved = json!({ "root": ".", "name": "default", "moves": 2, "pending": pending, "empty_state": false });
     assert_eq!(ran.json()["proof"], json!({ "proved": [proved], "not_planned": [] }));
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn a_pending_edit_that_shifts_the_list_is_not_carried_over() {
+    let project = applied(&[("main.tf", USERS)]);
+    project.replace("main.tf", "\"kim\", ", "");
+    let before = project.tree();
+    migrate(&project, &[]).exits(0).says("the item of instance 1 is now at index 0").says("take that edit back");
+    assert!(project.tree() == before);
 }
 
 const TWO_BACKENDS: &str = r#"[[deployment]]
@@ -160,7 +175,7 @@ fn each_declared_deployment_is_proved_against_its_own_backend() {
         .never_says("absent");
     assert_eq!(untouched(), before);
     assert!(!project.has("moved_guard.tf"));
-    initialised(&project, "prod", "-var-file=prod.tfvars").assert_only_moves(2);
+    initialised(&project, "prod", "-var-file=prod.tfvars").plan().assert_only_moves(2);
 }
 
 #[test]
@@ -177,7 +192,7 @@ fn scripts_are_proved_without_being_run() {
     let dev = initialised(&project, "dev", r#"-var=users=["ada"]"#);
     Ran::of(dev.command("sh").arg("scripts/prod.sh"), b"").exits(1).says("lineage");
     Ran::of(dev.command("sh").arg("scripts/dev.sh"), b"").exits(0);
-    dev.assert_only_moves(0);
+    dev.plan().assert_only_moves(0);
 }
 
 #[test]
@@ -197,14 +212,18 @@ fn another_root_that_shares_a_module_gets_its_moves_and_is_named() {
         .says("Proved envs/dev (default)")
         .says("Not planned, though the change reaches them too: envs/prod (default).");
     assert_eq!(project.read("envs/prod/own.tf"), USERS);
-    roots[1].assert_only_moves(2);
+    roots[1].plan().assert_only_moves(2);
 }
 
 #[test]
 #[ignore = "needs terraform or tofu"]
 fn the_plan_goes_to_the_deployment_of_its_variable_file_and_workspace() {
     let project = Project::new(&[
-        ("main.tf", &USERS_FROM_INPUT.replace("users[count.index]", "users[count.index]\n\n  triggers_replace = terraform.workspace")),
+        (
+            "main.tf",
+            &USERS_FROM_INPUT
+                .replace("users[count.index]", "users[count.index]\n\n  triggers_replace = terraform.workspace"),
+        ),
         ("dev.tfvars", "users = [\"kim\"]\n"),
         ("prod.tfvars", "users = [\"kim\", \"ada\"]\n"),
     ]);
@@ -229,7 +248,8 @@ fn an_empty_state_is_pointed_out() {
 #[test]
 #[ignore = "needs terraform or tofu"]
 fn the_engines_own_error_comes_with_a_next_step() {
-    let project = Project::new(&[("main.tf", "module \"team\" {\n  source = \"./team\"\n}\n"), ("team/main.tf", USERS)]);
+    let project =
+        Project::new(&[("main.tf", "module \"team\" {\n  source = \"./team\"\n}\n"), ("team/main.tf", USERS)]);
     let before = project.tree();
     migrate(&project, &[]).exits(2).says("Module not installed").says("run `init` there");
     assert!(project.tree() == before);

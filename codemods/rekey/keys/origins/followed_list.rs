@@ -111,6 +111,12 @@ impl<'a> Search<'_, 'a> {
         let whole = count_of(module, &block)?;
         // The list will be copied, which text in JSON cannot be.
         module.block(&block).filter(|decl| decl.is_editable())?;
+        if let Some(list) = cx.borrowed_keys_of(id, &block) {
+            // The converted block has a key from this list for each instance, but the list may be longer.
+            self.weaken(Length::AtLeast);
+            self.blocks.push((id, block));
+            return self.known_list(id, sites, list);
+        }
         let (switches, count) = peel_switches(module, whole);
         let indexed = indexed_by_position(module, &block);
         let is_long_enough = |list: &&Expr| {
