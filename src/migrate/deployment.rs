@@ -55,13 +55,27 @@ impl<'a> LiveDeployment<'a> {
                 ended.program
             );
         }
-        Ok(Self {
+        let deployment = Self {
             engine,
             plan_arguments: [&variables[..], &self.plan_arguments].concat(),
             declared_as: Some(name.clone()),
             data_dir: Some(data_dir),
             ..*self
-        })
+        };
+        if let Some(workspace) = &declared.workspace {
+            deployment.ensure_workspace_exists(workspace)?;
+        }
+        Ok(deployment)
+    }
+
+    /// A plan would create it.
+    fn ensure_workspace_exists(&self, workspace: &str) -> Result<()> {
+        let list = self.ask(&["workspace", "list"])?.unwrap_or_default();
+        if !String::from_utf8_lossy(&list).lines().any(|line| line.trim_start_matches('*').trim() == workspace) {
+            let name = self.name();
+            bail!("the backend of {name} lists no workspace `{workspace}`; check its `workspace` in `.tfcodemod.toml`");
+        }
+        Ok(())
     }
 
     /// How messages call it.

@@ -9,6 +9,12 @@ fn migrate(project: &Project, args: &[&str]) -> Ran {
     project.run(&[&["migrate", "--engine", &engine_name()], args].concat())
 }
 
+/// Adds the program `./engine`, which runs this line of shell and then the real engine.
+fn wrap_engine(project: &Project, line: &str) {
+    project.write("engine", format!("#!/bin/sh\n{line}\nexec {} \"$@\"\n", engine_name()));
+    Ran::of(std::process::Command::new("chmod").arg("+x").arg(project.root.join("engine")), b"").exits(0);
+}
+
 fn applied(files: &[(&str, &str)]) -> Project {
     let project = Project::new(files);
     if project.has("source/main.tf") {
@@ -99,10 +105,9 @@ fn a_plan_that_changes_by_itself_is_not_blamed_on_a_change() {
     let clock = "output \"now\" {\n  value = plantimestamp()\n}\n";
     let project = applied(&[("main.tf", USERS), ("clock.tf", clock)]);
     // The clock counts whole seconds.
-    project.write("slow", format!("#!/bin/sh\n[ \"$1\" != plan ] || sleep 1\nexec {} \"$@\"\n", engine_name()));
-    Ran::of(std::process::Command::new("chmod").arg("+x").arg(project.root.join("slow")), b"").exits(0);
+    wrap_engine(&project, r#"[ "$1" != plan ] || sleep 1"#);
     let before = project.tree();
-    project.run(&["migrate", "--engine", "./slow"]).exits(2).says("with no change at all").says("output.now");
+    project.run(&["migrate", "--engine", "./engine"]).exits(2).says("with no change at all").says("output.now");
     assert!(project.tree() == before);
 }
 
@@ -235,6 +240,30 @@ fn the_plan_goes_to_the_deployment_of_its_variable_file_and_workspace() {
         .says("Proved . (prod): its plan holds 2 moves")
         .says("Not planned, though the change reaches them too: . (dev");
     assert!(project.has("moved_guard.tf"));
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn a_declared_workspace_is_planned_but_never_created() {
+    let project = Project::new(&[("main.tf", USERS)]);
+    Root { workspace: "prod".to_owned(), ..Root::at(&project, ".", &[]) }.apply();
+    project.write(".tfcodemod.toml", "[[deployment]]\nname = \"live\"\nworkspace = \"prud\"\n");
+    migrate(&project, &[]).exits(2).says("prud");
+    assert!(!project.has("terraform.tfstate.d/prud"));
+    project.replace(".tfcodemod.toml", "prud", "prod");
+    migrate(&project, &[]).exits(0).says("Proved . (live): its plan holds 2 moves");
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn what_a_schema_calls_sensitive_is_no_key() {
+    let project = applied(&[("main.tf", USERS_FROM_DATA), ("source/main.tf", LIST_SOURCE)]);
+    // The built-in provider has no sensitive attribute, so the test makes one up.
+    let source =
+        json!({ "terraform_remote_state": { "block": { "attributes": { "outputs": { "sensitive": true } } } } });
+    let schemas = json!({ "provider_schemas": { "terraform": { "data_source_schemas": source } } });
+    wrap_engine(&project, &format!(r#"[ "$1" != providers ] || exec echo '{schemas}'"#));
+    project.run(&["migrate", "--engine", "./engine"]).exits(0).says("[sensitive-key]").never_says("kim");
 }
 
 #[test]
