@@ -55,8 +55,8 @@ codes! {
     Overridden = "overridden",
     LinkedFile = "linked-file",
     OverlappingEdit = "overlapping-edit",
-    OutsidePaths = "outside-paths",
     NotProven = "not-proven",
+    OutsidePaths = "outside-paths",
 }
 
 impl Code {
