@@ -45,6 +45,8 @@ pub struct Draft<'a> {
     pub random: &'a Random,
     pub options: Options,
     pub has_secrets: bool,
+    /// Those whose items hold an id, though their names do not say so. They may gain names, in their callers too.
+    pub variables_with_ids: Vec<String>,
     pub modules: Vec<Module>,
     pub deployments: Vec<Deployment>,
     pub code: BTreeMap<String, Vec<Block>>,

@@ -27,6 +27,7 @@ pub struct Source {
 
 struct Printer<'a> {
     random: &'a Random,
+    variables_with_ids: &'a [String],
     indent: &'static str,
     /// The spaces before `=` beyond those that align it. With `None` it is not aligned.
     padding: Option<usize>,
@@ -34,10 +35,11 @@ struct Printer<'a> {
     source: Source,
 }
 
-pub fn print(blocks: &[Block], random: &Random, style: Style) -> Source {
+pub fn print(blocks: &[Block], random: &Random, style: Style, variables_with_ids: &[String]) -> Source {
     let sometimes = |chance| style == Style::Noisy && random.percent(chance);
     let mut printer = Printer {
         random,
+        variables_with_ids,
         indent: if sometimes(30) { random.pick(&["\t", "    ", ""]) } else { "  " },
         padding: if sometimes(40) { random.pick(&[None, Some(1), Some(6)]) } else { Some(0) },
         comment_chance: if sometimes(80) { 25 } else { 0 },
@@ -66,11 +68,13 @@ pub fn print(blocks: &[Block], random: &Random, style: Style) -> Source {
     source
 }
 
-fn is_editable(text: &str) -> bool {
-    EDITABLE.iter().any(|word| text.contains(word))
-}
-
 impl Printer<'_> {
+    fn is_editable(&self, text: &str) -> bool {
+        let mut words = text.split(|c: char| !c.is_alphanumeric());
+        EDITABLE.iter().any(|word| text.contains(word))
+            || words.any(|word| self.variables_with_ids.iter().any(|name| name == word))
+    }
+
     fn block(&mut self, block: &Block, depth: usize) {
         let (start, earlier) = (self.source.text.len(), self.source.bystanders.len());
         let (outer, inner) = (self.indent.repeat(depth), self.indent.repeat(depth + 1));
@@ -84,7 +88,7 @@ impl Printer<'_> {
             self.source.text += &format!("{inner}{name:width$} ");
             let is_heredoc = value.starts_with("<<");
             let text = format!("= {}", if is_heredoc { value.clone() } else { self.with_comments(value) });
-            if is_editable(name) || is_editable(value) {
+            if self.is_editable(name) || self.is_editable(value) {
                 self.source.text += &text;
             } else {
                 self.keep(text);
@@ -96,10 +100,10 @@ impl Printer<'_> {
             self.block(nested, depth + 1);
         }
         self.keep(format!("{outer}}}\n"));
-        if block.head.starts_with("variable") && is_editable(&block.head) {
+        if block.head.starts_with("variable") && self.is_editable(&block.head) {
             // A variable for ids may get another type, and one for their number may go.
             self.source.bystanders.truncate(earlier);
-        } else if !is_editable(&self.source.text[start..]) {
+        } else if !self.is_editable(&self.source.text[start..]) {
             self.source.bystanders.truncate(earlier);
             self.source.bystanders.push(self.source.text[start..].to_owned());
         }

@@ -101,7 +101,8 @@ impl Draft<'_> {
         if self.has_secrets && random.percent(70) {
             self.add_secret(home, &mut list);
         }
-        if matches!(shape, Shape::Objects(..) | Shape::Composite) && random.percent(15) {
+        let holds_ids = matches!(shape, Shape::Objects(..) | Shape::Composite) && random.percent(15);
+        if holds_ids {
             let id = self.late_value(home);
             let value = format!("[for item in {} : merge(item, {{ parent = {id} }})]", list.collection);
             list.collection = self.local(home, "items", &value);
@@ -112,6 +113,9 @@ impl Draft<'_> {
             let constraint = if self.has_secrets { None } else { constraint };
             let values = [list.collection.clone(), list.collection];
             list.collection = self.argument(lower, "items", Block::default().with_some("type", constraint), values);
+            if holds_ids {
+                self.variables_with_ids.push(list.collection.trim_start_matches("var.").to_owned());
+            }
         }
         list.sequence =
             if shape == Shape::Map { format!("keys({})", list.collection) } else { list.collection.clone() };

@@ -156,7 +156,10 @@ impl Estate {
             data_files.insert(PIPELINE_FILE.to_owned(), pipeline_inputs.clone());
         }
         let style = style.unwrap_or(if random.percent(60) { Style::Noisy } else { Style::Tidy });
-        let sources = code.into_iter().map(|(name, blocks)| (name, layout::print(&blocks, &random, style))).collect();
+        let sources = code
+            .into_iter()
+            .map(|(name, blocks)| (name, layout::print(&blocks, &random, style, &draft.variables_with_ids)))
+            .collect();
         Self {
             seed,
             options,
@@ -217,6 +220,7 @@ fn empty_draft(random: &Random, pattern: Option<Pattern>) -> Draft<'_> {
         random,
         options,
         has_secrets: random.percent(12),
+        variables_with_ids: Vec::new(),
         modules,
         deployments,
         code: BTreeMap::new(),
