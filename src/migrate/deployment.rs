@@ -38,15 +38,21 @@ impl<'a> LiveDeployment<'a> {
         let (name, data_dir) = (&declared.name, folder.join("data"));
         let mut engine = self.engine.clone();
         engine.environment.push(("TF_DATA_DIR", Some(data_dir.clone().into())));
-        engine.environment.push(("TF_WORKSPACE", declared.workspace.as_ref().map(OsString::from)));
         // A backend or the source of a module may read variables, so `init` gets them too.
         let variables = variable_flags(declared, folder)?;
         let mut arguments = words(&["init", "-input=false", "-no-color"]);
         arguments.extend(lock_file.flag_for_init());
         arguments.extend(declared.backend_config.iter().map(|setting| flag("-backend-config=", setting)));
         arguments.extend(variables.iter().cloned());
+        let mut deployment = Self {
+            engine,
+            plan_arguments: [&variables[..], &self.plan_arguments].concat(),
+            declared_as: Some(name.clone()),
+            data_dir: Some(data_dir),
+            ..*self
+        };
         self.listener.begin(&format!("Initialising {name}"));
-        let ended = engine.run(&arguments)?;
+        let ended = deployment.run_init(&arguments, declared.workspace.as_deref())?;
         if ended.status != Some(0) {
             self.listener.engine_errors(&ended.errors);
             bail!(
@@ -55,27 +61,26 @@ impl<'a> LiveDeployment<'a> {
                 ended.program
             );
         }
-        let deployment = Self {
-            engine,
-            plan_arguments: [&variables[..], &self.plan_arguments].concat(),
-            declared_as: Some(name.clone()),
-            data_dir: Some(data_dir),
-            ..*self
-        };
-        if let Some(workspace) = &declared.workspace {
-            deployment.ensure_workspace_exists(workspace)?;
-        }
         Ok(deployment)
     }
 
-    /// A plan would create it.
-    fn ensure_workspace_exists(&self, workspace: &str) -> Result<()> {
+    /// `init` and `plan` create the workspace that is selected, so it is selected only once the backend has listed it.
+    fn run_init(&mut self, arguments: &[OsString], workspace: Option<&str>) -> Result<Ended> {
+        self.engine.environment.push(("TF_WORKSPACE", None));
+        let ended = self.engine.run(arguments)?;
+        let Some(workspace) = workspace else { return Ok(ended) };
+        let has_worked = ended.status == Some(0);
         let list = self.ask(&["workspace", "list"])?.unwrap_or_default();
-        if !String::from_utf8_lossy(&list).lines().any(|line| line.trim_start_matches('*').trim() == workspace) {
+        if String::from_utf8_lossy(&list).lines().any(|line| line.trim_start_matches('*').trim() == workspace) {
+            self.engine.environment.push(("TF_WORKSPACE", Some(workspace.into())));
+            // A backend without a default workspace cannot finish until one is selected.
+            return if has_worked { Ok(ended) } else { self.engine.run(arguments) };
+        }
+        if has_worked {
             let name = self.name();
             bail!("the backend of {name} lists no workspace `{workspace}`; check its `workspace` in `.tfcodemod.toml`");
         }
-        Ok(())
+        Ok(ended)
     }
 
     /// How messages call it.
