@@ -5,10 +5,11 @@
 
 use super::rekey::recognise::Iteration;
 use super::shared::{Context, Proposals, RepeatedBlock};
-use crate::change::{Assumptions, Author, Decided, Labels, Refusal};
-use crate::edit::Hcl;
+use crate::change::{Author, Decided, Labels};
 use crate::model::module::Module;
 use crate::model::references::Use;
+
+pub use super::shared::Rewrite;
 
 pub struct Codemod {
     /// For `--only`, `--skip`, ignore comments and reports.
@@ -26,16 +27,31 @@ pub struct Codemod {
 }
 
 /// Something that a module's text must hold for a codemod to have work there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Trigger {
     /// An argument of this name in a top-level block, such as `count`.
     Argument(&'static str),
     /// This text anywhere, such as the name of a function.
     Text(&'static str),
+    /// Any text that passes this test. It is given whole files, blocks and arguments, and must err towards yes.
+    Test(fn(&str) -> bool),
+}
+
+impl Trigger {
+    /// For a codemod that has to look at every module.
+    pub const ALWAYS: Self = Self::Test(|_| true);
+
+    fn is_in(self, source: &str) -> bool {
+        match self {
+            Self::Argument(_) => false,
+            Self::Text(text) => source.contains(text),
+            Self::Test(test) => test(source),
+        }
+    }
 }
 
 pub enum Pass {
-    /// Looks at one expression at a time, in the values that hold one of the codemod's [`Trigger::Text`]s. It returns
+    /// Looks at one expression at a time, in the values that hold one of the codemod's triggers. It returns
     /// `None` for one that is none of its business. Brackets and `"${…}"` are looked through, and not offered.
     Expressions(for<'a> fn(&Context<'a>, &Use<'a>) -> Option<Decided<Rewrite>>),
     /// Looks at a whole module, and proposes any changes: several edits at once, moves, or new files.
@@ -48,25 +64,6 @@ pub enum Pass {
     },
 }
 
-/// What takes the place of one expression. It gets the brackets that this place needs.
-pub struct Rewrite {
-    pub new: Hcl,
-    /// What the report says, such as "`lookup()` becomes an index".
-    pub message: String,
-    pub assumptions: Assumptions,
-}
-
-impl Rewrite {
-    pub fn to(new: Hcl, message: impl Into<String>) -> Self {
-        Self { new, message: message.into(), assumptions: Assumptions::default() }
-    }
-
-    /// Makes the rewrite only with `--unsafe`, which names the assumption. Without it, the report gives `otherwise`.
-    pub fn assume(&mut self, assumption: &str, otherwise: Refusal) {
-        self.assumptions.add(otherwise, assumption);
-    }
-}
-
 impl Codemod {
     pub fn author(&'static self) -> Author {
         Author { name: self.name, labels: &self.labels }
@@ -77,11 +74,11 @@ impl Codemod {
             Trigger::Argument(name) => {
                 module.files.iter().flat_map(|file| &file.body.blocks).any(|block| block.body.has(name))
             }
-            Trigger::Text(text) => module.files.iter().any(|file| file.source.text.contains(text)),
+            _ => module.files.iter().any(|file| trigger.is_in(&file.source.text)),
         })
     }
 
     pub fn is_triggered_by_text(&self, source: &str) -> bool {
-        self.triggers.iter().any(|trigger| matches!(trigger, Trigger::Text(text) if source.contains(text)))
+        self.triggers.iter().any(|trigger| trigger.is_in(source))
     }
 }

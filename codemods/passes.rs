@@ -2,10 +2,10 @@
 
 use super::api::{Codemod, Pass, Rewrite};
 use super::rekey::{self, recognise::Recognised};
-use super::shared::{Context, Proposals, RepeatedBlock, replace};
-use crate::change::{Change, Code, Decided, Declaration, Finding, Outcome};
-use crate::model::references::{Use, for_each_expression};
-use crate::syntax::ExprKind;
+use super::shared::{Context, Proposals, RepeatedBlock};
+use crate::change::{Decided, Outcome};
+use crate::model::references::Use;
+use crate::syntax::{Expr, ExprKind};
 
 pub fn run(cx: &Context<'_>, codemods: &[&'static Codemod]) -> Outcome {
     let mut outcome = Outcome::default();
@@ -51,19 +51,13 @@ fn rewrite_expressions<'a>(
     rewrite: fn(&Context<'a>, &Use<'a>) -> Option<Decided<Rewrite>>,
     proposals: &mut Proposals<'_, 'a>,
 ) {
-    let removed = proposals.removed_text();
-    let visit = |place: &Use<'a>| {
-        if matches!(place.node.kind, ExprKind::Wrapped(_)) || removed.holds(place.node.span) {
-            return;
+    let may_hold = |text: &str| codemod.is_triggered_by_text(text);
+    let is_wanted = |node: &Expr| !matches!(node.kind, ExprKind::Wrapped(_));
+    proposals.for_each_place(may_hold, is_wanted, |proposals, place| {
+        if place.is_evaluated()
+            && let Some(decision) = rewrite(cx, place)
+        {
+            proposals.rewrite(place, decision);
         }
-        let Some(decision) = rewrite(cx, place) else { return };
-        let subject = proposals.expression_subject(Declaration::around(place), place);
-        let as_change = |rewrite: Rewrite| {
-            let finding = Finding::fixed(&subject, Code::Rewritten, rewrite.message);
-            let change = Change::new(finding, replace(cx, place, rewrite.new)).assuming(rewrite.assumptions);
-            Change { may_match_again: true, ..change }
-        };
-        proposals.propose(&subject, decision.map(as_change));
-    };
-    for_each_expression(cx.module, |text| codemod.is_triggered_by_text(text), visit);
+    });
 }

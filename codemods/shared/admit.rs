@@ -13,6 +13,10 @@ pub fn is_wanted(cx: &Context<'_>, subject: &Subject) -> bool {
     if cx.run.job == Job::Moves {
         return is_targeted(cx, subject);
     }
+    // The user has named it, so whatever is in the way must be reported.
+    if cx.run.job == Job::Rename {
+        return true;
+    }
     let declaration = subject.declaration.name().and_then(|name| cx.module.get(name)?.span());
     !declaration.into_iter().chain([subject.span]).any(|span| is_ignored(cx, subject, span))
         && !cx.run.selection.excluded.contains(&subject.span.file)
@@ -51,7 +55,7 @@ pub fn admit(cx: &Context<'_>, subject: &Subject, mut change: Change) -> Decided
 
 fn is_in_this_round(cx: &Context<'_>, subject: &Subject) -> bool {
     let Some(open) = &cx.run.vetoes.only_within else { return true };
-    subject.written_in.as_ref().is_some_and(|declaration| open.contains(&(subject.module, declaration.clone())))
+    subject.written_in.as_ref().zip(open.get(&subject.module)).is_some_and(|(own, open)| open.contains(own))
 }
 
 fn is_targeted(cx: &Context<'_>, subject: &Subject) -> bool {
@@ -62,11 +66,13 @@ fn is_targeted(cx: &Context<'_>, subject: &Subject) -> bool {
     cx.settings.targets.is_empty() || cx.settings.targets.iter().any(covers)
 }
 
-/// Any word but a codemod's name is a remark, so a misspelt name ignores too much and not too little.
+/// Any word but a codemod or a group is a remark, so a misspelt name ignores too much and not too little.
 fn is_ignored(cx: &Context<'_>, subject: &Subject, span: Span) -> bool {
-    cx.module.ignore_comments(span).any(|words| {
-        let mut names = words.iter().take_while(|word| (cx.run.is_a_codemod)(word)).peekable();
-        names.peek().is_none() || names.any(|name| name == subject.codemod.name)
+    let Some(holder) = cx.workspace.holders(span.file).first() else { return false };
+    cx.workspace.module(*holder).ignore_comments(span).any(|words| {
+        let named = words.iter().map(|word| (cx.run.codemods_named)(word)).take_while(|names| !names.is_empty());
+        let names: Vec<&str> = named.flatten().collect();
+        names.is_empty() || names.contains(&subject.codemod.name)
     })
 }
 

@@ -1,6 +1,6 @@
 //! What a codemod sees of one module.
 
-use super::engine_version::EngineCheck;
+use super::engine_version::{EngineCheck, WITHOUT_OLD_SYNTAX};
 use super::run::Run;
 use crate::base::address::BlockAddr;
 use crate::base::source::{FileId, Span};
@@ -49,6 +49,7 @@ struct Cache<'a> {
     cycles: RefCell<HashMap<BlockAddr, CycleMembers>>,
     engine_verdicts: RefCell<HashMap<Feature, Decided<Option<String>>>>,
     has_state: OnceCell<bool>,
+    runs_on_an_old_engine: OnceCell<bool>,
     callers_imports: OnceCell<HashMap<ModuleId, Vec<Import<'a>>>>,
     callers_tests: OnceCell<Vec<&'a Test>>,
 }
@@ -153,11 +154,28 @@ impl<'a> Context<'a> {
 
     /// Refuses if no engine with the feature may run this module. If older ones may too, it returns a note to say so.
     pub fn require_engine(&self, feature: &'static str, needed: &Version) -> Decided<Option<String>> {
-        let judge = || {
-            let (workspace, show, bounds) = (self.workspace, self.run.show, &self.run.memory.engine_bounds);
-            EngineCheck { workspace, show, bounds, needed }.judge(self.id, self.settings, feature)
-        };
+        let judge = || self.engine_check(needed).judge(self.id, self.settings, feature);
         self.cache.engine_verdicts.borrow_mut().entry((feature, needed.clone())).or_insert_with(judge).clone()
+    }
+
+    /// Refuses if Terraform 0.11 may run this module. It reads nothing but the old syntax.
+    pub fn require_modern_syntax(&self) -> Decided<()> {
+        self.require_engine("this syntax", &Version::new(0, 12, 0)).map(drop)
+    }
+
+    /// Whether only an engine that still has `list()` and `map()` can run this module.
+    pub fn runs_on_an_old_engine(&self) -> bool {
+        // A newer engine gets past a call that fails within `try` or in a branch that is not taken.
+        let always_fails = |ancestors: &[&Expr]| !ancestors.iter().any(|outer| outer.may_hide_an_error());
+        *self.cache.runs_on_an_old_engine.get_or_init(|| {
+            self.module.type_in_quotes().or_else(|| self.module.removed_function(always_fails)).is_some()
+                || self.engine_check(&WITHOUT_OLD_SYNTAX).is_pinned_below(self.id)
+        })
+    }
+
+    fn engine_check<'c>(&'c self, needed: &'c Version) -> EngineCheck<'c> {
+        let Run { selection, show, memory, .. } = self.run;
+        EngineCheck { workspace: self.workspace, selection, show, bounds: &memory.engine_bounds, needed }
     }
 
     /// Whether the whole of `block` may wait for `place`, which is then its own provisioner or feeds the module's input.

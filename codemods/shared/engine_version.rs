@@ -2,7 +2,7 @@
 
 use crate::change::{Code, Decided, Refusal};
 use crate::model::module::{Module, VersionFit};
-use crate::model::settings::Settings;
+use crate::model::settings::{Selection, Settings};
 use crate::model::workspace::{ModuleId, Workspace};
 use foldhash::{HashMap, HashSet};
 use semver::Version;
@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::path::Path;
 
 /// The first engine without `list()`, `map()` and types in quotes.
-const WITHOUT_OLD_SYNTAX: Version = Version::new(0, 15, 0);
+pub const WITHOUT_OLD_SYNTAX: Version = Version::new(0, 15, 0);
 
 /// What was found to keep the engine below a version. Each reason is the second half of a sentence.
 #[derive(Default)]
@@ -24,6 +24,7 @@ type Memo = RefCell<HashMap<(ModuleId, Version), Option<Refusal>>>;
 
 pub struct EngineCheck<'c> {
     pub workspace: &'c Workspace,
+    pub selection: &'c Selection,
     pub show: &'c dyn Fn(&Path) -> String,
     pub bounds: &'c EngineBounds,
     pub needed: &'c Version,
@@ -58,7 +59,7 @@ impl EngineCheck<'_> {
         let is_run_here = !self.workspace.deployments_of(id).is_empty();
         let find = || {
             let pinned = if is_run_here { self.by_version_file(module) } else { None };
-            by_required_version(module, self.needed).or(pinned).or_else(|| by_old_syntax(module, self.needed))
+            by_required_version(module, self.needed).or(pinned).or_else(|| self.by_old_syntax(id))
         };
         self.bounds.in_module.borrow_mut().entry((id, self.needed.clone())).or_insert_with(find).clone()
     }
@@ -78,6 +79,30 @@ impl EngineCheck<'_> {
         self.bounds.in_tree.borrow_mut().entry((root, self.needed.clone())).or_insert_with(find).clone()
     }
 
+    /// Old syntax that this very run replaces does not count.
+    fn by_old_syntax(&self, id: ModuleId) -> Option<Refusal> {
+        if *self.needed < WITHOUT_OLD_SYNTAX {
+            return None;
+        }
+        let module = self.workspace.module(id);
+        let runs = |codemod| self.selection.modules.get(&id).is_some_and(|own| own.codemods.contains(&codemod));
+        let quoted = if runs("legacy-quotes") { None } else { module.type_in_quotes() };
+        let called = || if runs("legacy-functions") { None } else { module.removed_function(|_| true) };
+        let (what, span) = quoted.or_else(called)?;
+        let why = format!("and no such engine can load this configuration, which uses {what}");
+        let next = "run `tfcodemod fix --only legacy-syntax`, and upgrade the engine first";
+        Some(Refusal::new(Code::EngineTooOld, why, next).at(span))
+    }
+
+    /// Whether `required_version` or a version file keeps the module's own engine below the version.
+    pub fn is_pinned_below(&self, id: ModuleId) -> bool {
+        let is_pinned = |id: ModuleId| {
+            let module = self.workspace.module(id);
+            by_required_version(module, self.needed).or_else(|| self.by_version_file(module)).is_some()
+        };
+        is_pinned(id) || self.workspace.ancestors(id).into_iter().any(is_pinned)
+    }
+
     fn by_version_file(&self, module: &Module) -> Option<Refusal> {
         let file = module.version_files.iter().find(|file| module.is_held_below(file, self.needed))?;
         let shown = (self.show)(&file.path);
@@ -94,14 +119,4 @@ fn by_required_version(module: &Module, needed: &Version) -> Option<Refusal> {
     let (VersionFit::RulesOut, text, span) = module.version_fit(needed)? else { return None };
     let why = format!("which `required_version = \"{text}\"` rules out");
     Some(Refusal::new(Code::EngineTooOld, why, "upgrade the engine and raise `required_version` first").at(span))
-}
-
-fn by_old_syntax(module: &Module, needed: &Version) -> Option<Refusal> {
-    if *needed < WITHOUT_OLD_SYNTAX {
-        return None;
-    }
-    let (what, span) = module.old_syntax()?;
-    let why = format!("and no such engine can load this configuration, which uses {what}");
-    let next = "write `tolist([…])`, `tomap({…})` and types without quotes, and upgrade the engine first";
-    Some(Refusal::new(Code::EngineTooOld, why, next).at(span))
 }

@@ -2,13 +2,14 @@
 
 use super::admit::{admit, is_wanted};
 use super::context::Context;
+use super::replace::{Rewrite, replace};
 use crate::base::address::BlockAddr;
 use crate::base::source::Span;
 use crate::change::{Author, Change, Code, Decided, Declaration, Finding, Outcome, Refusal, Subject};
 use crate::edit::{Edit, Hcl, Removed, Text};
-use crate::model::module::Decl;
-use crate::model::references::Use;
-use crate::syntax::Attribute;
+use crate::model::module::{Decl, Name};
+use crate::model::references::{Use, for_each_node};
+use crate::syntax::{Attribute, Block, Expr};
 
 pub struct Proposals<'p, 'a> {
     cx: &'p Context<'a>,
@@ -31,6 +32,11 @@ impl<'p, 'a> Proposals<'p, 'a> {
         Subject { written_in: Some(Declaration::around(place)), ..self.subject(declaration, place.node.span) }
     }
 
+    /// The same for a change that concerns a whole declaration, and that may be made in a later round.
+    pub fn declaration_subject(&self, name: &Name, span: Span) -> Subject {
+        Subject { written_in: Some(name.into()), ..self.subject(name, span) }
+    }
+
     /// The wanted blocks that have this argument, and of which no earlier pass has said anything.
     pub fn blocks_with(&self, argument: &str) -> Vec<RepeatedBlock<'a>> {
         let judged = self.outcome.judged();
@@ -42,6 +48,42 @@ impl<'p, 'a> Proposals<'p, 'a> {
     /// The text that the changes so far remove, and that therefore needs no edit.
     pub fn removed_text(&self) -> Removed {
         self.outcome.removed()
+    }
+
+    /// The changes that are to be made in this module so far.
+    pub fn changes(&self) -> &[Change] {
+        &self.outcome.changes
+    }
+
+    /// Visits each expression that is wanted and that no earlier change removes, outer ones first, in the arguments
+    /// whose text passes `may_hold`. Addresses, such as those in `depends_on`, are among them.
+    pub fn for_each_place(
+        &mut self,
+        may_hold: impl Fn(&str) -> bool,
+        is_wanted: impl Fn(&Expr) -> bool,
+        mut visit: impl FnMut(&mut Self, &Use<'a>),
+    ) {
+        let cx = self.cx;
+        // Most modules have no such place, and are spared this.
+        let (earlier_changes, mut removed) = (self.outcome.changes.len(), None);
+        let is_open = |top: &Block| cx.run.vetoes.is_open_within(cx.id, top);
+        for_each_node(cx.module, is_open, may_hold, is_wanted, |place| {
+            let earlier_edits = self.outcome.changes[..earlier_changes].iter().flat_map(|change| &change.edits);
+            if !removed.get_or_insert_with(|| Removed::by(earlier_edits)).holds(place.node.span) {
+                visit(self, &place);
+            }
+        });
+    }
+
+    /// Hands in a new expression for this place, or the reason to keep the old one.
+    pub fn rewrite(&mut self, place: &Use<'_>, decision: Decided<Rewrite>) {
+        let subject = self.expression_subject(Declaration::around(place), place);
+        let change = decision.map(|rewrite| {
+            let finding = Finding::fixed(&subject, Code::Rewritten, rewrite.message);
+            let change = Change::new(finding, replace(self.cx, place, rewrite.new)).assuming(rewrite.assumptions);
+            Change { may_match_again: true, ..change }
+        });
+        self.propose(&subject, change);
     }
 
     /// What is proposed for an unwanted subject is dropped anyway. Asking first only saves work.

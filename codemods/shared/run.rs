@@ -9,7 +9,7 @@ use crate::instance::Evaluator;
 use crate::model::module::Name;
 use crate::model::settings::Selection;
 use crate::model::workspace::ModuleId;
-use crate::syntax::Expr;
+use crate::syntax::{Block, Expr};
 use foldhash::{HashMap, HashSet};
 use std::cell::{Cell, RefCell};
 use std::path::Path;
@@ -20,6 +20,8 @@ pub enum Job {
     Codemods,
     /// Pair a state's indexes with keys that are already written.
     Moves,
+    /// Give one declaration another name.
+    Rename,
 }
 
 /// The changes that must not be made when the group is planned again.
@@ -30,7 +32,20 @@ pub struct Vetoes {
     /// These conflict with another change, or with another module that links their file.
     pub refused: HashMap<SubjectId, Refusal>,
     /// Set when the codemods run again on edited text, where only the expressions in these declarations may change.
-    pub only_within: Option<HashSet<(ModuleId, Declaration)>>,
+    pub only_within: Option<HashMap<ModuleId, HashSet<Declaration>>>,
+}
+
+impl Vetoes {
+    /// Whether anything in this module may change in this round.
+    pub fn is_open(&self, module: ModuleId) -> bool {
+        self.only_within.as_ref().is_none_or(|open| open.contains_key(&module))
+    }
+
+    /// The same for one of its top-level blocks.
+    pub fn is_open_within(&self, module: ModuleId, top: &Block) -> bool {
+        let Some(open) = &self.only_within else { return true };
+        open.get(&module).is_some_and(|open| Declaration::all_of(top).iter().any(|own| open.contains(own)))
+    }
 }
 
 /// Something that a list is made from, in the module instance with this serial.
@@ -49,8 +64,8 @@ pub struct Run<'a> {
     pub vetoes: &'a Vetoes,
     /// How a path reads in a message.
     pub show: &'a (dyn Fn(&Path) -> String + Sync),
-    /// Tells the name of a codemod from the other words of an ignore comment.
-    pub is_a_codemod: fn(&str) -> bool,
+    /// The codemods that a word of an ignore comment names. There are none if it is only a remark.
+    pub codemods_named: fn(&str) -> Vec<&'static str>,
     pub memory: Memory,
 }
 
@@ -79,4 +94,9 @@ pub fn work_limit_refusal() -> Refusal {
     let why = "evaluating this module, with those tied to it, takes more work than tfcodemod's limit allows";
     let next = "simplify the largest loops, products and chains of references there, and run again";
     Refusal::new(Code::NotEvaluated, why, next)
+}
+
+/// The change is tried again in the next round, on the edited text.
+pub fn must_wait() -> Refusal {
+    Refusal::new(Code::OverlappingEdit, "another change rewrites the same text", "run again once that one is written")
 }

@@ -34,3 +34,9 @@ pub fn is_within(path: &Path, top: &Path) -> bool {
     let is_boundary = |byte: Option<&u8>| byte.is_none_or(|byte| std::path::is_separator(char::from(*byte)));
     is_boundary(rest.first()) || is_boundary(top.last())
 }
+
+/// Whether the name is that of a JSON file, or of a sample such as `prod.tfvars.json.example`.
+pub fn holds_json(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.ends_with(".json") || name.contains(".tfvars.json")
+}

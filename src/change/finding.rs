@@ -4,7 +4,7 @@ use super::code::Code;
 use super::refusal::Refusal;
 use super::subject::Subject;
 use crate::base::address::BlockAddr;
-use crate::base::source::Span;
+use crate::base::source::{Span, Word};
 use crate::model::settings::Selection;
 use crate::model::workspace::{DeploymentId, ModuleId};
 use crate::moves::PlacedMove;
@@ -17,6 +17,8 @@ pub struct Finding {
     /// Whether a change comes with it.
     pub is_fixable: bool,
     pub message: String,
+    /// The name of the user's rule that it comes from.
+    pub rule: Option<Word>,
     pub next_step: Option<String>,
     pub obstacle: Option<Span>,
     pub notes: Vec<String>,
@@ -66,6 +68,7 @@ impl Finding {
             code,
             is_fixable: true,
             message: message.into(),
+            rule: None,
             next_step: None,
             obstacle: None,
             notes: Vec::new(),

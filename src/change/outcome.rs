@@ -4,12 +4,12 @@ use super::code::Code;
 use super::finding::Finding;
 use super::proposal::Change;
 use super::refusal::Refusal;
-use super::subject::Subject;
+use super::subject::{Subject, SubjectId};
 use crate::base::address::BlockAddr;
 use crate::base::source::Span;
 use crate::base::wording::joined_with_and;
 use crate::edit::Removed;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 #[derive(Default)]
 pub struct Outcome {
@@ -76,6 +76,15 @@ impl Outcome {
     pub fn withdraw_changes(&mut self, refusal: &Refusal) {
         let findings = self.changes.drain(..).flat_map(|change| change.findings);
         self.refusals.extend(findings.map(|finding| Finding::refused(&finding.subject, refusal.clone())));
+    }
+
+    /// Turns each change that has one of these subjects into that subject's refusal.
+    pub fn withdraw(&mut self, refused: &HashMap<SubjectId, Refusal>) {
+        let refusal_of = |change: &Change| change.findings.iter().find_map(|own| refused.get(&own.subject.id()));
+        for change in self.changes.extract_if(.., |change| refusal_of(change).is_some()) {
+            let Some(refusal) = refusal_of(&change) else { continue };
+            self.refusals.extend(change.findings.iter().map(|own| Finding::refused(&own.subject, refusal.clone())));
+        }
     }
 
     /// Turns every change and every other refusal into this one.

@@ -1,6 +1,7 @@
 //! Everything that one change does.
 
 use super::assumptions::Assumptions;
+use super::code::Code;
 use super::finding::Finding;
 use crate::base::source::{FileId, Span};
 use crate::edit::Edit;
@@ -68,6 +69,11 @@ impl Change {
         self.assumptions.append(other.assumptions);
         self.findings.extend(other.findings);
         self.may_match_again |= other.may_match_again;
+    }
+
+    /// Other changes may write the old name, so a rename is made after all of them.
+    pub fn is_a_rename(&self) -> bool {
+        self.findings.iter().any(|finding| finding.code == Code::Renamed)
     }
 
     /// The spans by which the change is known when its modules are planned again.

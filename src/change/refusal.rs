@@ -19,6 +19,12 @@ impl Refusal {
         Self { code, why: why.into(), next_step: next_step.into(), obstacle: None }
     }
 
+    /// For a name that a test refers to.
+    pub fn in_a_test(reference: Span) -> Self {
+        let next = "set that test aside, run again, and then update it by hand";
+        Self::new(Code::FixedReference, "a test refers to it, and tests are never edited", next).at(reference)
+    }
+
     pub fn at(self, obstacle: Span) -> Self {
         Self { obstacle: Some(obstacle), ..self }
     }

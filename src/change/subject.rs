@@ -5,6 +5,7 @@ use crate::base::source::{Span, Word};
 use crate::model::module::Name;
 use crate::model::references::Use;
 use crate::model::workspace::ModuleId;
+use crate::syntax::Block;
 use std::fmt::{self, Display, Formatter};
 
 /// How reports list a codemod's rewritten expressions, which they count and do not show one by one.
@@ -48,10 +49,18 @@ pub enum Declaration {
 impl Declaration {
     /// The one in which this expression is written.
     pub fn around(place: &Use<'_>) -> Self {
-        let top = place.top;
-        if top.kind == "locals" {
+        if place.top.kind == "locals" {
             return Self::Named(Name::Local(place.attribute.name.clone()));
         }
+        Self::of(place.top)
+    }
+
+    /// Those that a top-level block holds. Only a `locals` block holds more than one.
+    pub fn all_of(top: &Block) -> Vec<Self> {
+        if top.kind == "locals" { Name::declared_by(top).map(Self::Named).collect() } else { vec![Self::of(top)] }
+    }
+
+    fn of(top: &Block) -> Self {
         match (Name::declared_by(top).next(), top.labels.first()) {
             (Some(name), _) => Self::Named(name),
             (None, Some(label)) => Self::Other(format!("{}.{label}", top.kind).into()),
@@ -82,11 +91,7 @@ impl From<&BlockAddr> for Declaration {
 impl Display for Declaration {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Named(Name::Block(block)) => block.fmt(f),
-            Self::Named(Name::Variable(name)) => write!(f, "var.{name}"),
-            Self::Named(Name::Local(name)) => write!(f, "local.{name}"),
-            Self::Named(Name::Output(name)) => write!(f, "output.{name}"),
-            Self::Named(Name::Provider(name)) => write!(f, "provider.{name}"),
+            Self::Named(name) => name.fmt(f),
             Self::Other(words) => f.write_str(words),
         }
     }
@@ -101,7 +106,7 @@ pub struct Subject {
     /// The text that reports point to.
     pub span: Span,
     /// Set if the text is an expression: the declaration in which it is written. For a reference that is not the one
-    /// above, and `--target` may name either.
+    /// above, and `--target` may name either. Only a subject that has it can be changed in a later round.
     pub written_in: Option<Declaration>,
 }
 

@@ -1,8 +1,9 @@
 //! The command line.
 
 use super::baseline::BaselineOptions;
+use super::rename::RenameOptions;
 use super::verify::VerifyOptions;
-use crate::load::{codemod_or_code, engine_version};
+use crate::load::{codemod_name, codemod_or_code, engine_version};
 use crate::model::settings::{KeyChoice, Positions, Target};
 use crate::report::Format;
 use clap::{Args, ColorChoice, Parser, Subcommand};
@@ -19,7 +20,7 @@ Examples:
   tfcodemod verify                    prove that the plan holds moves only
 
 Exit status: 0 done, even with refusals; 1 `check` has findings, or `verify` found changes;
-2 something could not be read, parsed or written.";
+2 something could not be read, parsed or written, or `rename` refused.";
 
 /// Turn Terraform's count into for_each, with the moved blocks that keep the next plan harmless
 #[derive(Parser)]
@@ -83,6 +84,11 @@ pub enum Command {
         #[command(flatten)]
         options: RewriteOptions,
     },
+    /// Rename a block, a local, a variable or an output, with all that refers to it
+    #[command(
+        after_help = "Examples:\n  tfcodemod rename aws_instance.box aws_instance.web\n  tfcodemod rename var.size var.replicas modules/app --diff"
+    )]
+    Rename(RenameOptions),
     /// Write moves for blocks that already use for_each while the state still has indexes
     #[command(
         after_help = "Examples:\n  terraform init -upgrade && terraform show -json > state.json\n  tfcodemod moves --state state.json\n  tfcodemod moves envs/prod --state prod.json --moves-script migrate"
@@ -157,6 +163,14 @@ pub struct CodemodChoices {
     /// Keep only the findings of this codemod or with this code; `tfcodemod explain` lists them
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = codemod_or_code, help_heading = "Choices")]
     pub only: Vec<&'static str>,
+
+    /// Also run this codemod, or a group: legacy-syntax or all
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = codemod_name, help_heading = "Choices")]
+    pub enable: Vec<&'static str>,
+
+    /// Also apply the rules in this file; `tfcodemod explain user-rules` shows how to write them
+    #[arg(long, value_name = "FILE", help_heading = "Choices")]
+    pub rules: Vec<PathBuf>,
 
     /// Leave out the findings of this codemod or with this code
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = codemod_or_code, help_heading = "Choices")]

@@ -94,8 +94,9 @@ fn home_of(path: &Path, cwd: &Path) -> PathBuf {
 
 /// Whether all findings of the codemod are reported. A code that is skipped may hide some of any codemod's.
 fn runs(request: &Request, codemod: &str) -> bool {
-    let is_skipped = request.skip.iter().any(|name| *name == codemod || codemods::named(name).is_none());
-    (request.only.is_empty() || request.only.contains(&codemod)) && !is_skipped
+    let covers = |name: &&str| codemods::names_in(name).contains(&codemod);
+    let is_skipped = request.skip.iter().any(|name| covers(name) || codemods::names_in(name).is_empty());
+    (request.only.is_empty() || request.only.iter().chain(&request.enable).any(covers)) && !is_skipped
 }
 
 /// The file may be a pipe, as in `--baseline <(git show main:FILE)`.

@@ -13,15 +13,22 @@ pub fn page(name: &str) -> Result<String> {
     if name == GUARD_PAGE_NAME {
         return Ok(GUARD_PAGE.to_owned());
     }
+    if name == codemods::RENAME.name {
+        return Ok(codemods::RENAME.page.to_owned());
+    }
     if let Some(codemod) = codemods::named(name) {
         return Ok(codemod.page.to_owned());
+    }
+    if let Some(group) = codemods::GROUPS.iter().find(|group| group.name == name) {
+        let members: String = group.members.iter().map(|own| format!("- `{}`: {}\n", own.name, own.summary)).collect();
+        return Ok(format!("# {name}\n\nA name for {}:\n\n{members}", group.summary));
     }
     // Reports show a code as `codemod/code`.
     let code_name = name.rsplit_once('/').map_or(name, |(_, code)| code);
     if let Some(code) = Code::ALL.iter().find(|code| code.name() == code_name) {
         return Ok(format!("# {}\n\n{}\n", code.name(), code.page()));
     }
-    let known = codemods::ALL.iter().map(|codemod| codemod.name).chain(code_names()).chain([GUARD_PAGE_NAME]);
+    let known = codemods::all_names().chain(code_names()).chain([GUARD_PAGE_NAME]);
     bail!("there is no codemod or code `{name}`; {}", suggestion(name, known))
 }
 
@@ -30,7 +37,11 @@ pub fn index() -> String {
     let mut text = String::from("Codemods:\n");
     for codemod in codemods::ALL {
         let note = if codemod.is_default { "" } else { " (off by default)" };
-        text += &format!("  {:<18} {}{note}\n", codemod.name, codemod.summary);
+        text += &format!("  {:<20} {}{note}\n", codemod.name, codemod.summary);
+    }
+    text += "\nGroups:\n";
+    for group in codemods::GROUPS {
+        text += &format!("  {:<20} {}\n", group.name, group.summary);
     }
     text += "\nCodes:\n";
     for name in code_names() {

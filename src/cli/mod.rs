@@ -8,6 +8,7 @@ mod explain;
 mod interactive;
 mod migrate;
 mod progress_bar;
+mod rename;
 mod request;
 mod rewrite;
 mod status;
@@ -88,6 +89,10 @@ fn dispatch(cli: Cli, matches: &ArgMatches, terminal: Terminal) -> Result<Status
             let mode = if diff { RunKind::Diff } else { RunKind::Fix };
             let rewrite = rewrite(mode, format, request::for_migrate(choices, moves, matches));
             migrate::run(rewrite, &root, engine.as_deref(), &arguments)
+        }
+        Command::Rename(options) => {
+            let mode = if options.diff { RunKind::Diff } else { RunKind::Fix };
+            rewrite(mode, options.format, options.into_request()?).run()
         }
         Command::Verify(options) => verify::run(&options, terminal),
         Command::Explain { name: Some(name) } => print(&explain::page(&name)?),

@@ -23,13 +23,13 @@ pub fn for_migrate(choices: CodemodChoices, moves: MoveChoices, matches: &ArgMat
 }
 
 fn with_choices(request: Request, choices: CodemodChoices, matches: &ArgMatches) -> Request {
-    let CodemodChoices { only, skip, exclude, key, key_expr, positions, keep_guarded } = choices;
+    let CodemodChoices { only, enable, rules, skip, exclude, key, key_expr, positions, keep_guarded } = choices;
     // The last choice for a block wins, whichever flag makes it.
     let mut keys: Vec<_> =
         positions_of(matches, "key").zip(key).chain(positions_of(matches, "key_expr").zip(key_expr)).collect();
     keys.sort_by_key(|(position, _)| *position);
     let keys = keys.into_iter().map(|(_, key)| key).collect();
-    Request { only, skip, exclude, keys, positions, keep_guarded, ..request }
+    Request { only, enable, rule_files: rules, skip, exclude, keys, positions, keep_guarded, ..request }
 }
 
 fn from_shared(shared: SharedOptions, matches: &ArgMatches) -> Result<Request> {

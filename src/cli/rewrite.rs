@@ -1,4 +1,4 @@
-//! `check`, `diff`, `fix` and `moves`: run the driver, and print its results.
+//! `check`, `diff`, `fix`, `rename` and `moves`: run the driver, and print its results.
 
 use super::baseline::BaselineOptions;
 use super::checked_paths::CheckedPaths;
@@ -69,6 +69,7 @@ impl Rewrite {
         let show = |path: &Path| base.show(path);
         let report = Report {
             mode: self.mode,
+            is_a_rename: self.request.rename.is_some(),
             is_verbose: self.is_verbose,
             deployments,
             entries,
@@ -94,7 +95,9 @@ impl Rewrite {
     }
 
     fn status(&self, report: &Report<'_>) -> Status {
-        if !report.problems.is_empty() {
+        // A rename is all that its run is for, so a script must not go on without it.
+        let is_refused = report.is_a_rename && report.totals().left_alone > 0;
+        if is_refused || !report.problems.is_empty() {
             return Status::Failed;
         }
         let has_findings = match self.mode {

@@ -65,7 +65,11 @@ impl Driver<'_> {
     }
 
     fn process(&self, batch: &Batch, files: &TrackedFiles<'_>) -> Result<Results> {
-        let job = if self.request.is_one_root { Job::Moves } else { Job::Codemods };
+        let job = match self.request {
+            Request { is_one_root: true, .. } => Job::Moves,
+            Request { rename: Some(_), .. } => Job::Rename,
+            _ => Job::Codemods,
+        };
         let has_state = || batch.selected_deployments().any(|id| batch.workspace.deployment(id).state.is_some());
         if job == Job::Moves && !has_state() {
             bail!("`moves` needs the state: run `{EXPORT_COMMAND}` and pass `--state state.json`");

@@ -104,6 +104,11 @@ impl Hcl {
         Self { precedence: Precedence::Splat, ..self.followed_by(Text::from("[*]").then(steps)) }
     }
 
+    /// The same, with brackets only where an attribute or an index comes to follow it.
+    pub fn closed_to_steps(self) -> Self {
+        Self { precedence: self.precedence.min(Precedence::Splat), ..self }
+    }
+
     pub fn in_brackets(self) -> Self {
         Self::operand(Text::from("(").then(self).then(")"))
     }
@@ -141,6 +146,13 @@ impl Hcl {
         if starts_with_for || has_line_end_outside_brackets(&text) { self.in_brackets() } else { self }
     }
 
+    /// The same for the whole value of an argument, where a line end follows anyway.
+    pub fn fit_for_an_argument(self, sources: &Sources) -> Self {
+        let is_one_heredoc =
+            matches!(self.text.0[..], [Piece::Copy { span, .. }] if sources.slice(span).starts_with("<<"));
+        if is_one_heredoc { self } else { self.fit_for_any_place(sources) }
+    }
+
     /// The edit that puts this in place of the expression at `span`. It adds no brackets.
     pub fn replacing(self, span: Span) -> Edit {
         Edit { span, text: self.text, precedence: self.precedence }
@@ -151,7 +163,8 @@ impl Hcl {
         self.text.plain(sources)
     }
 
-    fn operand(text: Text) -> Self {
+    /// Text that needs no brackets anywhere, such as a call or a traversal.
+    pub fn operand(text: Text) -> Self {
         Self { text, precedence: Precedence::Operand }
     }
 }

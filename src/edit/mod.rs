@@ -1,8 +1,10 @@
 //! Edits as data: building new HCL, and splicing it into source text.
 
+mod body;
 mod build;
 mod comments;
 mod layout;
+mod lines;
 mod literal;
 mod precedence;
 mod realign;
@@ -13,8 +15,10 @@ mod tests;
 mod text;
 mod wrap;
 
+pub use body::BodyEdit;
 pub use build::{Hcl, Loop};
 pub use layout::formatted;
+pub use lines::without_lines;
 pub use literal::{literal, object_key, typed_literal};
 pub use precedence::Precedence;
 pub use removed::Removed;

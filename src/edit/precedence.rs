@@ -24,7 +24,8 @@ impl Precedence {
         match &expr.kind {
             ExprKind::Conditional { .. } => Self::Conditional,
             ExprKind::Binary(_, operator, _) => Self::of_operator(*operator),
-            ExprKind::Not(_) | ExprKind::Negate(_) => Self::Unary,
+            // A number may have a sign, and a dot after it would read as a fraction.
+            ExprKind::Not(_) | ExprKind::Negate(_) | ExprKind::Number(_) => Self::Unary,
             ExprKind::Splat { .. } => Self::Splat,
             _ => Self::Operand,
         }

@@ -1,9 +1,11 @@
 //! Splicing edits into source text. Bytes outside an edit stay as they are.
 
+use super::precedence::Precedence;
 use super::realign::{Splice, realign};
 use super::text::{Edit, Piece, Text};
 use super::wrap::wrap_long_lines;
 use super::{comments, layout};
+use crate::base::limits::MAX_FILE_BYTES;
 use crate::base::source::{FileId, SourceFile, Sources, Span};
 use crate::syntax::{self, Token, TokenKind};
 use foldhash::{HashMap, HashSet};
@@ -13,7 +15,7 @@ use std::ops::Range;
 /// Copies nest this deep only when they copy each other.
 const MAX_NESTING: usize = 64;
 
-/// Edits overlap, or copy each other.
+/// Edits overlap, copy each other, or copy so much that no file could hold it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct OverlapError;
 
@@ -60,7 +62,7 @@ impl<'a> EditSet<'a> {
         Self { sources, by_file, by_end, comments: RefCell::default() }
     }
 
-    /// The pairs of edits that cannot both be applied. An edit that lies wholly within a larger one is no such case.
+    /// The pairs of edits that cannot both be applied. One that lies in text which a larger one copies is no such case.
     pub fn overlaps(&self) -> Vec<[&'a Edit; 2]> {
         let mut pairs = Vec::new();
         for edits in self.by_file.values() {
@@ -71,6 +73,10 @@ impl<'a> EditSet<'a> {
                 match around.last() {
                     Some(outer) if outer.span == edit.span || !outer.span.contains(edit.span) => {
                         pairs.push([*outer, edit])
+                    }
+                    Some(outer) if !outer.text.copies().any(|copy| copy.contains(edit.span)) => {
+                        pairs.push([*outer, edit]);
+                        around.push(edit);
                     }
                     _ => around.push(edit),
                 }
@@ -88,7 +94,7 @@ impl<'a> EditSet<'a> {
     pub fn text_of(&self, text: &Text) -> Result<String, OverlapError> {
         let edit = Edit::new(Span::new(FileId::DETACHED, 0..0), text.clone());
         let mut result = Rendered { replaced: edit.span, text: String::new(), comments: HashSet::default() };
-        self.render(&edit, &mut result, 0)?;
+        self.render(&edit, Precedence::Conditional, &mut result, 0)?;
         Ok(result.text)
     }
 
@@ -122,12 +128,12 @@ impl<'a> EditSet<'a> {
         for edit in edits {
             let replaced = edit.span.start - offset..edit.span.end - offset;
             let mut result = Rendered { replaced: edit.span, text: String::new(), comments: HashSet::default() };
-            self.render(edit, &mut result, 0)?;
+            self.render(edit, Precedence::Conditional, &mut result, 0)?;
             let mut text = String::new();
             let is_lost = |comment: &Token| !result.comments.contains(&(offset + comment.start));
             for comment in comments::within(&tokens, replaced.clone()).filter(is_lost) {
                 let words = comment.text(old);
-                if comment.kind == TokenKind::BlockComment {
+                if comment.kind == TokenKind::BlockComment && !result.text.is_empty() {
                     text += &format!("{words} ");
                     continue;
                 }
@@ -189,8 +195,15 @@ impl<'a> EditSet<'a> {
         starting_within.chain(ending_within).copied().find(|edit| !copy.contains(edit.span))
     }
 
-    fn render(&self, edit: &Edit, result: &mut Rendered, depth: usize) -> Result<(), OverlapError> {
-        if depth > MAX_NESTING {
+    /// `in_its_place` is what the place of the edit needs, which an edit that is one copy hands on to that copy.
+    fn render(
+        &self,
+        edit: &Edit,
+        in_its_place: Precedence,
+        result: &mut Rendered,
+        depth: usize,
+    ) -> Result<(), OverlapError> {
+        if depth > MAX_NESTING || result.text.len() as u64 > MAX_FILE_BYTES {
             return Err(OverlapError);
         }
         for piece in &edit.text.0 {
@@ -200,13 +213,15 @@ impl<'a> EditSet<'a> {
                     if self.edit_cut_by(span).is_some() {
                         return Err(OverlapError);
                     }
+                    let needed = if edit.text.0.len() == 1 { needed.max(in_its_place) } else { needed };
                     let mut rest = span;
                     for inner in self.outermost(span, Some(edit))? {
                         let needs_brackets = inner.span == span && inner.precedence < needed;
                         let (open, close) = if needs_brackets { ("(", ")") } else { ("", "") };
                         self.copy(rest.before(inner.span), result);
                         result.text.push_str(open);
-                        self.render(inner, result, depth + 1)?;
+                        let is_bare = inner.span == span && !needs_brackets;
+                        self.render(inner, if is_bare { needed } else { Precedence::Conditional }, result, depth + 1)?;
                         result.text.push_str(close);
                         rest = rest.after(inner.span);
                     }

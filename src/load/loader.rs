@@ -1,7 +1,7 @@
 //! The steps of loading, in order.
 
 use super::batch::Batch;
-use super::config::{Configs, Declared, UnusedKeys, read_configs};
+use super::config::{Configs, Declared, UnusedKeys, read_configs, read_rules};
 use super::deployments::{Given, LoadInputs, Overrides, RepoIndex, StateFile, add_deployments};
 use super::describe::describe;
 use super::discover::{
@@ -12,16 +12,18 @@ use super::installed::{Installed, link_installed_modules};
 use super::modules::{ModuleParser, TestFiles};
 use super::name_check::check_names;
 use super::progress::Progress;
+use super::renaming::renaming;
 use super::request::{Request, STDIN_PATH};
 use super::selection::Selector;
 use super::terragrunt::{Unit, UnitSource, read_units};
 use super::tracked_files::TrackedFiles;
 use super::var_file::VarFile;
 use crate::base::parallel::{free_later, heaviest_first};
-use crate::base::paths::relative;
+use crate::base::paths::{normalize, relative};
 use crate::base::source::Problem;
 use anyhow::{Result, anyhow};
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -95,7 +97,9 @@ impl<'a> Loader<'a> {
         let fatal = |problem: Problem| anyhow!(describe(&problem, &files.cwd));
         let Scan { mut folders, closed, .. } = scan;
         let configs = read_configs(files, &folders, &self.arguments).map_err(fatal)?;
-        let selector = Selector::new(request, &self.arguments, &configs, &files.cwd)?;
+        let rule_files = request.rule_files.iter().map(|file| normalize(&files.cwd.join(file)));
+        let rules = read_rules(files, rule_files).map_err(fatal)?;
+        let selector = Selector::new(request, &rules, &self.arguments, &configs, &files.cwd)?;
         let installed = match self.only_root() {
             Some(root) => Installed::read(files, self.environment, root).map_err(fatal)?,
             None => Installed::default(),
@@ -135,6 +139,7 @@ impl<'a> Loader<'a> {
         let sees_all_of = |dir: &Path| {
             !request.is_one_root
                 && request.migration.is_none()
+                && request.rename.is_none()
                 && self.arguments.iter().any(|argument| argument.selects_all_below(dir))
                 && selector.triggers_in(dir).find_all_repeated_blocks()
         };
@@ -151,7 +156,10 @@ impl<'a> Loader<'a> {
             if self.only_root().is_none() {
                 link_installed_modules(files, self.environment, &mut workspace);
             }
-            let selection = selector.selection(&workspace, &selected);
+            let mut selection = selector.selection(&workspace, &selected);
+            if let Some(rename) = &request.rename {
+                selection.renaming = renaming(rename, &index, &mut workspace)?;
+            }
             check_names(request, &workspace, &selection)?;
             unused_keys.look_in(&workspace);
             for id in workspace.ids().filter(|id| selection.modules.contains_key(id)) {
@@ -197,6 +205,11 @@ impl<'a> Loader<'a> {
         let callers = if is_one_root { Callers::default() } else { Callers::among(folders) };
         drop_link_pools(folders, |dir| callers.is_called(dir));
         selected.retain(|dir| folders.get(dir).is_some_and(Folder::is_module) && self.is_in_scope(dir));
+        if let Some(rename) = &self.request.rename {
+            let with_callers = callers.with_all_callers(&BTreeSet::from([rename.dir.clone()]));
+            selected.retain(|dir| with_callers.contains(dir));
+            selected.insert(&rename.dir);
+        }
         let needed = needed_modules(self.files.fs, folders, &selected, &callers);
         if is_one_root {
             selected = needed.clone();

@@ -18,6 +18,7 @@ mod loader;
 mod modules;
 mod name_check;
 mod progress;
+mod renaming;
 mod request;
 mod samples;
 mod scope;
@@ -27,7 +28,7 @@ mod tracked_files;
 mod var_file;
 
 pub use batch::Batch;
-pub use config::{Declared, codemod_or_code, engine_version, suggestion};
+pub use config::{Declared, codemod_name, codemod_or_code, engine_version, suggestion};
 pub use conventions::UNIT_FILE;
 pub use describe::describe;
 pub use discover::Scan;
@@ -37,6 +38,6 @@ pub use modules::ensure_as_read;
 pub use progress::Progress;
 #[cfg(test)]
 pub use progress::Silent;
-pub use request::{Migration, PlanResult, Request, STDIN_PATH, VariableArgument};
+pub use request::{Migration, PlanResult, RenameRequest, Request, STDIN_PATH, VariableArgument};
 pub use scope::Scope;
 pub use tracked_files::TrackedFiles;

@@ -2,6 +2,7 @@
 
 use super::scope::Scope;
 use crate::base::paths::normalize;
+use crate::model::module::Name;
 use crate::model::schemas::Schemas;
 use crate::model::settings::{KeyChoice, Positions, Target};
 use crate::model::state::State;
@@ -19,7 +20,9 @@ pub struct Request {
     /// Set for `moves`: the one path is a root, to be read with all its modules, including the installed ones.
     pub is_one_root: bool,
     pub only: Vec<&'static str>,
+    pub enable: Vec<&'static str>,
     pub skip: Vec<&'static str>,
+    pub rule_files: Vec<PathBuf>,
     pub targets: Vec<Target>,
     pub exclude: Vec<String>,
     pub keys: Vec<KeyChoice>,
@@ -35,6 +38,15 @@ pub struct Request {
     /// Whether the changes are written, and not only shown.
     pub is_writing: bool,
     pub migration: Option<Migration>,
+    pub rename: Option<RenameRequest>,
+}
+
+/// What `rename` is to do. The paths then say only where the module's callers are sought.
+pub struct RenameRequest {
+    /// The folder of the module: absolute, and without links.
+    pub dir: PathBuf,
+    pub old: Name,
+    pub new: Name,
 }
 
 /// What `migrate` has learnt from the engine.
@@ -67,7 +79,7 @@ impl Request {
     /// Whether something in the request is looked up among the blocks of all modules.
     pub(super) fn names_blocks(&self) -> bool {
         let has_a_state = self.state.is_some() || self.migration.is_some();
-        self.is_one_root || !self.targets.is_empty() || !self.keys.is_empty() || has_a_state
+        self.is_one_root || self.rename.is_some() || !self.targets.is_empty() || !self.keys.is_empty() || has_a_state
     }
 
     /// Whether all modules must be in memory together. Inputs go to the root that they fit best, scripts need distinct

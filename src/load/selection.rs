@@ -3,7 +3,9 @@
 use super::config::{CodemodChoice, Config, Configs, Exclude};
 use super::discover::{Dirs, Folder, Folders, PathArgument, Triggers};
 use super::request::Request;
+use crate::codemods::USER_RULES;
 use crate::model::module::ConfigFile;
+use crate::model::rules::Rule;
 use crate::model::settings::{Selection, Settings};
 use crate::model::workspace::Workspace;
 use anyhow::{Result, bail};
@@ -16,23 +18,23 @@ pub struct Selector<'a> {
     /// From `--exclude`.
     excludes: Vec<Exclude>,
     /// By the folder of each `.tfcodemod.toml`.
-    configured: BTreeMap<&'a Path, Rules>,
+    configured: BTreeMap<&'a Path, Choices>,
     /// For the folders that have no such file above them.
-    unconfigured: Rules,
+    unconfigured: Choices,
     /// Set for `migrate`, whose codemods run only in these. The other modules only follow their changes.
     migrated: Option<&'a BTreeSet<PathBuf>>,
 }
 
 /// What one `.tfcodemod.toml` and the flags say together.
-struct Rules {
+struct Choices {
     settings: Arc<Settings>,
     triggers: Triggers,
     excludes: Vec<Exclude>,
 }
 
-impl Rules {
-    fn new(request: &Request, config: &Config) -> Self {
-        let settings = settings(request, config);
+impl Choices {
+    fn new(request: &Request, given_rules: &[Arc<Rule>], config: &Config) -> Self {
+        let settings = settings(request, given_rules, config);
         Self {
             triggers: Triggers::of(&settings.codemods),
             settings: Arc::new(settings),
@@ -42,19 +44,27 @@ impl Rules {
 }
 
 impl<'a> Selector<'a> {
-    pub fn new(request: &'a Request, arguments: &'a [PathArgument], configs: &'a Configs, cwd: &Path) -> Result<Self> {
+    /// `given_rules` are those of `--rules`.
+    pub fn new(
+        request: &'a Request,
+        given_rules: &[Arc<Rule>],
+        arguments: &'a [PathArgument],
+        configs: &'a Configs,
+        cwd: &Path,
+    ) -> Result<Self> {
+        let choices = |config| Choices::new(request, given_rules, config);
         Ok(Self {
             arguments,
             excludes: request.exclude.iter().map(|glob| Exclude::new(cwd, glob)).collect::<Result<_>>()?,
-            configured: configs.iter().map(|(dir, config)| (dir.as_path(), Rules::new(request, config))).collect(),
-            unconfigured: Rules::new(request, &Config::default()),
+            configured: configs.iter().map(|(dir, config)| (dir.as_path(), choices(config))).collect(),
+            unconfigured: Choices::new(request, given_rules, &Config::default()),
             migrated: request.migration.as_ref().map(|migration| &migration.scope.modules),
         })
     }
 
     /// The triggers of the codemods that are enabled in this folder.
     pub fn triggers_in(&self, dir: &Path) -> &Triggers {
-        &self.rules_for(dir).triggers
+        &self.choices_for(dir).triggers
     }
 
     /// The folders of the modules within the paths.
@@ -107,7 +117,7 @@ impl<'a> Selector<'a> {
     }
 
     fn settings_for(&self, dir: &Path) -> Arc<Settings> {
-        let settings = &self.rules_for(dir).settings;
+        let settings = &self.choices_for(dir).settings;
         if self.migrated.is_none_or(|modules| modules.contains(dir)) {
             Arc::clone(settings)
         } else {
@@ -116,7 +126,7 @@ impl<'a> Selector<'a> {
     }
 
     /// The nearest `.tfcodemod.toml` applies alone.
-    fn rules_for(&self, path: &Path) -> &Rules {
+    fn choices_for(&self, path: &Path) -> &Choices {
         if self.configured.is_empty() {
             return &self.unconfigured;
         }
@@ -124,7 +134,7 @@ impl<'a> Selector<'a> {
     }
 
     fn is_excluded(&self, path: &Path) -> bool {
-        self.excludes.iter().chain(&self.rules_for(path).excludes).any(|exclude| exclude.matches(path))
+        self.excludes.iter().chain(&self.choices_for(path).excludes).any(|exclude| exclude.matches(path))
     }
 
     fn excludes_all_of(&self, folder: &Folder) -> bool {
@@ -141,15 +151,17 @@ fn is_link(file: &ConfigFile) -> bool {
     file.source.path.as_os_str() != file.path.as_os_str()
 }
 
-fn settings(request: &Request, config: &Config) -> Settings {
-    let mut codemods = if request.only.is_empty() {
-        config.codemods.clone()
-    } else {
-        CodemodChoice { only: request.only.clone(), ..CodemodChoice::default() }
-    };
-    codemods.skip.extend(&request.skip);
+fn settings(request: &Request, given_rules: &[Arc<Rule>], config: &Config) -> Settings {
+    let given = CodemodChoice::new(&request.only, &request.enable, &request.skip, !given_rules.is_empty());
+    let codemods = given.over(&config.codemods);
+    let mut enabled = codemods.enabled();
+    let rules = [given_rules, &config.rules].concat();
+    if rules.is_empty() {
+        enabled.retain(|name| *name != USER_RULES.name);
+    }
     Settings {
-        codemods: codemods.enabled(),
+        codemods: enabled,
+        rules,
         codes: codemods.code_filter(),
         targets: request.targets.clone(),
         keys: config.keys.iter().chain(&request.keys).cloned().collect(),

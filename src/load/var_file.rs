@@ -2,6 +2,7 @@
 
 use super::conventions::{LAYER_OR_ENVIRONMENT_STEMS, SHARED_LAYER_STEMS};
 use super::tracked_files::TrackedFiles;
+use crate::base::paths::holds_json;
 use crate::base::source::{FileId, Problem};
 use crate::eval::constant;
 use crate::eval::value::Entries;
@@ -40,7 +41,7 @@ impl VarFile {
     pub fn parse(path: &Path, text: Result<String, Unreadable>) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let (values, text) = match text {
-            Ok(text) => (values_in(path, &name, &text), Some(text)),
+            Ok(text) => (values_in(path, &text), Some(text)),
             Err(Unreadable { problem, rough_text }) => (Err(problem), rough_text),
         };
         let is_closed = text.is_none();
@@ -89,9 +90,8 @@ impl VarFile {
     }
 }
 
-fn values_in(path: &Path, name: &str, text: &str) -> Result<Entries, Problem> {
-    let is_json = name.ends_with(".json") || name.contains(".tfvars.json");
-    let parsed = if is_json { parse_json_variables(text) } else { parse_body(FileId::DETACHED, text) };
+fn values_in(path: &Path, text: &str) -> Result<Entries, Problem> {
+    let parsed = if holds_json(path) { parse_json_variables(text) } else { parse_body(FileId::DETACHED, text) };
     let body = parsed.map_err(|error| error.in_file(path, text))?;
     Ok(body.attributes.iter().map(|attribute| (attribute.name.clone(), constant(attribute.value()))).collect())
 }

@@ -2,6 +2,8 @@
 
 pub mod module;
 pub mod references;
+pub mod renaming;
+pub mod rules;
 pub mod schemas;
 pub mod settings;
 pub mod state;

@@ -2,6 +2,8 @@
 
 use crate::base::address::BlockAddr;
 use crate::base::source::FileId;
+use crate::model::renaming::Renaming;
+use crate::model::rules::Rule;
 use crate::model::state::parse_address;
 use crate::model::workspace::{ModuleId, Route};
 use crate::syntax::{Token, TokenKind, parse_expr, tokens};
@@ -142,6 +144,8 @@ impl CodeFilter {
 pub struct Settings {
     pub codemods: Vec<&'static str>,
     pub codes: CodeFilter,
+    /// The user's own. Where several match, the first applies.
+    pub rules: Vec<Arc<Rule>>,
     /// With no targets, everything may change.
     pub targets: Vec<Target>,
     /// The last one that names a block wins.
@@ -166,4 +170,6 @@ pub struct Selection {
     pub excluded: HashSet<FileId>,
     /// Files that those modules link to, but that lie outside the paths.
     pub outside: HashSet<FileId>,
+    /// Set for `rename`.
+    pub renaming: Option<Renaming>,
 }

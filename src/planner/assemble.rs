@@ -6,7 +6,7 @@ use super::output_paths::{OwnFile, script_paths, usable_files};
 use super::run::Planner;
 use crate::base::address::Move;
 use crate::base::source::{BYTE_ORDER_MARK, FileId, Problem, SourceFile};
-use crate::change::{Change, NewFile};
+use crate::change::{Change, Finding, NewFile};
 use crate::edit::{Edit, EditSet, formatted};
 use crate::model::workspace::{Deployment, DeploymentId, ModuleId};
 use crate::moves::{
@@ -258,9 +258,12 @@ fn add_lineage_check(script: &mut FileChange, deployment: &Deployment) -> Result
     Ok(())
 }
 
-/// The names of the codemods that make these changes.
+/// The names of the codemods and the rules that make these changes.
 pub(super) fn authors(changes: &[&Change]) -> String {
-    let names: BTreeSet<&str> =
-        changes.iter().flat_map(|change| &change.findings).map(|finding| finding.subject.codemod.name).collect();
+    let author = |finding: &Finding| match &finding.rule {
+        Some(rule) => format!("the rule `{rule}`"),
+        None => finding.subject.codemod.name.to_owned(),
+    };
+    let names: BTreeSet<String> = changes.iter().flat_map(|change| &change.findings).map(author).collect();
     Vec::from_iter(names).join(", ")
 }

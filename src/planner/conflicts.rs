@@ -2,6 +2,7 @@
 
 use crate::base::source::{Sources, Span};
 use crate::change::{Change, Code, Finding, Refusal, SubjectId};
+use crate::codemods::must_wait;
 use crate::edit::{Edit, EditSet};
 use crate::model::settings::{Positions, Selection};
 use crate::model::workspace::{ModuleId, Workspace};
@@ -85,9 +86,18 @@ fn can_wait(change: &Change) -> bool {
     change.moves.is_empty() && change.findings.iter().all(|finding| finding.subject.written_in.is_some())
 }
 
-/// Moves are worked out from the files and states as they are, so they cannot be made on edited text.
+/// Moves to new keys are worked out from the files and states as they are, so they cannot be made on edited text.
 pub fn needing_moves(changes: &[Change]) -> Conflicts {
-    changes.iter().filter(|change| !change.moves.is_empty()).flat_map(|change| refusing(change, must_wait())).collect()
+    let with_new_keys = changes.iter().filter(|change| !change.moves.is_empty() && !change.is_a_rename());
+    with_new_keys.flat_map(|change| refusing(change, must_wait())).collect()
+}
+
+/// Any other change may write the old name, so renames wait for a round of their own.
+pub fn renames_among_others(changes: &[Change]) -> Conflicts {
+    if changes.iter().all(Change::is_a_rename) {
+        return Conflicts::new();
+    }
+    changes.iter().filter(|change| change.is_a_rename()).flat_map(|change| refusing(change, must_wait())).collect()
 }
 
 /// `--positions skip` also leaves alone a block that turns out to follow one which still shifts.
@@ -101,10 +111,6 @@ pub fn still_shifting(selection: &Selection, changes: &[Change]) -> Conflicts {
     let refusal = Refusal::new(Code::PositionNeeded, why, "cure that block, or use `--positions keep`");
     let findings = changes.iter().flat_map(|change| &change.findings);
     findings.filter(is_skipped).map(|finding| (finding.subject.id(), refusal.clone())).collect()
-}
-
-fn must_wait() -> Refusal {
-    Refusal::new(Code::OverlappingEdit, "another change rewrites the same text", "run again once that one is written")
 }
 
 fn refusing(change: &Change, refusal: Refusal) -> impl Iterator<Item = (SubjectId, Refusal)> {

@@ -2,8 +2,9 @@
 
 use super::guard_file::GuardSummary;
 use crate::base::limits::MAX_FILE_BYTES;
+use crate::base::paths::holds_json;
 use crate::base::source::{Content, FileId, Problem};
-use crate::syntax::{Document, outline_only};
+use crate::syntax::{Document, outline_only, parse_json_variables};
 use std::path::{Path, PathBuf};
 
 /// The order of writing. Until the last stage is done, the engine refuses to plan: a move's source is still declared.
@@ -37,11 +38,15 @@ pub struct Writes {
 }
 
 impl Writes {
-    /// Adds the writes that were planned on top of these. They hold no moves and no guards.
+    /// Adds the writes that were planned on top of these. They hold no guards.
     pub(super) fn add_later(&mut self, later: Self) {
         for file in later.files {
             match self.files.iter_mut().find(|known| known.path == file.path) {
-                Some(known) => known.new = file.new,
+                Some(known) => {
+                    let holds_moves = [known.stage, file.stage].contains(&Stage::Moves);
+                    known.stage = if holds_moves { Stage::Moves } else { known.stage.max(file.stage) };
+                    known.new = file.new;
+                }
                 None => self.files.push(file),
             }
         }
@@ -79,7 +84,12 @@ impl FileChange {
         if self.new.len() as u64 > MAX_FILE_BYTES {
             return Err(past_the_limit());
         }
-        match outline_only(&Document::new(FileId::DETACHED, self.new.clone().into()), |_| false) {
+        let parsed = if holds_json(&self.path) {
+            parse_json_variables(&self.new)
+        } else {
+            outline_only(&Document::new(FileId::DETACHED, self.new.clone().into()), |_| false)
+        };
+        match parsed {
             Ok(_) => Ok(()),
             Err(error) if error.is_past_limit => Err(past_the_limit()),
             Err(error) => {

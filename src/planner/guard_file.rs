@@ -112,7 +112,7 @@ impl GuardFile<'_> {
     fn successors(&self, old: &WrittenGuard<'_>, shared: &[SharedCondition<'_>]) -> Vec<usize> {
         let follows = |new: &SharedCondition<'_>| match self.job {
             Job::Moves => new.guards.iter().any(|guard| guard.earlier.stopping.iter().any(|name| name == old.name)),
-            Job::Codemods => {
+            Job::Codemods | Job::Rename => {
                 new.first.protects == old.protects && new.blocks.iter().any(|block| old.blocks.contains(block.as_str()))
             }
         };

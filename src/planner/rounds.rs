@@ -1,19 +1,19 @@
 //! Running the codemods again on edited text, until nothing changes.
 //!
 //! A change may have had to wait because its edits overlapped others, and a rewritten expression may match another
-//! codemod. Later rounds look only at expressions, and only in the declarations where one of those happened.
+//! codemod. Later rounds look only in the declarations where one of those happened. Renames come in the last.
 
 use super::assemble::{Output, authors};
 use super::file_change::{Writes, our_fault};
 use super::run::{Group, Planner};
 use crate::base::source::{Problem, Span};
-use crate::change::{Change, Code, Declaration, Finding, Subject};
+use crate::change::{Change, Code, Declaration, Finding, Outcome, Subject};
 use crate::codemods::Vetoes;
 use crate::model::workspace::ModuleId;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Two codemods that undo each other would otherwise go on for ever.
 const MAX_ROUNDS: usize = 10;
@@ -25,9 +25,9 @@ type Home = (ModuleId, Declaration);
 struct Unsettled<'g> {
     group: &'g mut Group,
     writes: &'g mut Result<Writes, Problem>,
-    /// Each declaration to look at again, with a place in the text that the user has. The findings of later rounds
-    /// point there, since their own spans are in a text that nobody sees.
-    places: HashMap<Home, Span>,
+    /// Each declaration to look at again, with each codemod's first place in the text that the user has. The findings
+    /// of later rounds point there, since their own spans are in a text that nobody sees.
+    places: HashMap<Home, Vec<(&'static str, Span)>>,
 }
 
 /// `writes` has one item for each group. Both gain what the later rounds change and find.
@@ -66,48 +66,67 @@ fn home_of(subject: &Subject) -> Option<Home> {
     Some((subject.module, subject.written_in.clone()?))
 }
 
+/// The subjects whose declarations are to be looked at again.
+fn open_subjects(outcome: &Outcome) -> Vec<&Subject> {
+    let waiting = outcome.refusals.iter().filter(|finding| finding.code == Code::OverlappingEdit);
+    let rewritten = outcome.changes.iter().filter(|change| change.may_match_again).flat_map(|change| &change.findings);
+    waiting.chain(rewritten).map(|finding| &finding.subject).collect()
+}
+
 impl<'g> Unsettled<'g> {
     fn new((group, writes): (&'g mut Group, &'g mut Result<Writes, Problem>)) -> Option<Self> {
-        let waiting = group.outcome.refusals.iter().filter(|finding| finding.code == Code::OverlappingEdit);
-        let rewritten =
-            group.outcome.changes.iter().filter(|change| change.may_match_again).flat_map(|change| &change.findings);
-        let mut places = HashMap::default();
-        for Finding { subject, .. } in waiting.chain(rewritten) {
-            if let Some(home) = home_of(subject) {
-                places.entry(home).or_insert(subject.span);
+        let mut places: HashMap<Home, Vec<(&str, Span)>> = HashMap::default();
+        for subject in open_subjects(&group.outcome) {
+            let Some(home) = home_of(subject) else { continue };
+            let known = places.entry(home).or_default();
+            if known.iter().all(|(codemod, _)| *codemod != subject.codemod.name) {
+                known.push((subject.codemod.name, subject.span));
+            }
+        }
+        // On edited text, a change that a plan has disproved could not be told from a new one.
+        for disproved in group.outcome.refusals.iter().filter(|finding| finding.code == Code::NotProven) {
+            if let Some(home) = home_of(&disproved.subject) {
+                places.remove(&home);
             }
         }
         if writes.is_ok() && !places.is_empty() { Some(Self { group, writes, places }) } else { None }
     }
 
-    /// Returns whether anything changed.
+    /// Returns whether another round is needed.
     fn run_again(&mut self, planner: &Planner<'_>, output: &Output<'_>, round: usize) -> Result<bool, Problem> {
-        let vetoes = Vetoes { only_within: Some(self.places.keys().cloned().collect()), ..Vetoes::default() };
+        let mut only_within: HashMap<ModuleId, HashSet<Declaration>> = HashMap::default();
+        for (module, declaration) in self.places.keys() {
+            only_within.entry(*module).or_default().insert(declaration.clone());
+        }
+        let vetoes = Vetoes { only_within: Some(only_within), ..Vetoes::default() };
         let next = planner.plan_with(self.group.modules.clone(), vetoes);
         if let Some(problem) = planner.late_problem(&next) {
             return Err(problem);
         }
-        if next.outcome.changes.is_empty() {
-            self.update_refusals(next.outcome.refusals);
+        let still_open: HashSet<Home> = open_subjects(&next.outcome).into_iter().filter_map(home_of).collect();
+        let Outcome { changes, refusals, .. } = next.outcome;
+        self.update_refusals(refusals);
+        if changes.is_empty() {
             return Ok(false);
         }
-        let changes: Vec<&Change> = next.outcome.changes.iter().collect();
-        let later = output.assemble(&changes)?;
+        let all_changes: Vec<&Change> = changes.iter().collect();
+        let later = output.assemble(&all_changes)?;
         if round == MAX_ROUNDS {
             let path = later.files.first().map(|file| file.path.clone()).unwrap_or_default();
-            return Err(our_fault(&path, &format!("{} would rewrite it without end", authors(&changes))));
+            return Err(never_settles(&path, &all_changes));
         }
         if let Ok(writes) = self.writes {
             writes.add_later(later);
         }
-        for change in next.outcome.changes {
+        for change in changes {
             let findings = change.findings.into_iter().filter_map(|finding| self.in_original_text(finding)).collect();
             self.group.outcome.changes.push(Change { findings, ..Change::default() });
         }
-        Ok(true)
+        self.places.retain(|home, _| still_open.contains(home));
+        Ok(!self.places.is_empty())
     }
 
-    /// The last round says what is left alone in the end. Where the first said the same, its exact place is kept.
+    /// The latest round says what is left alone. Where an earlier one said the same, its exact place is kept.
     fn update_refusals(&mut self, last: Vec<Finding>) {
         let gist =
             |finding: &Finding| (home_of(&finding.subject), finding.subject.codemod.name, finding.message.clone());
@@ -122,8 +141,19 @@ impl<'g> Unsettled<'g> {
     }
 
     fn in_original_text(&self, mut finding: Finding) -> Option<Finding> {
-        finding.subject.span = *self.places.get(&home_of(&finding.subject)?)?;
+        let places = self.places.get(&home_of(&finding.subject)?)?;
+        let own = places.iter().find(|(codemod, _)| *codemod == finding.subject.codemod.name);
+        (_, finding.subject.span) = *own.or(places.first())?;
         finding.obstacle = None;
         Some(finding)
     }
+}
+
+fn never_settles(path: &Path, changes: &[&Change]) -> Problem {
+    let what = format!("{} would rewrite it without end", authors(changes));
+    if changes.iter().flat_map(|change| &change.findings).all(|finding| finding.rule.is_none()) {
+        return our_fault(path, &what);
+    }
+    let next = "change the rules so that no result matches again";
+    Problem::new(path, format!("left unchanged, with the modules tied to it, because {what}; {next}"))
 }

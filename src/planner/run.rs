@@ -49,6 +49,7 @@ impl Planner<'_> {
         }
         let mut enabled = match self.job {
             Job::Moves => vec![codemods::MOVES],
+            Job::Rename => vec![codemods::RENAME],
             Job::Codemods => {
                 codemods::ALL.iter().copied().filter(|codemod| settings.codemods.contains(&codemod.name)).collect()
             }
@@ -99,7 +100,19 @@ impl Planner<'_> {
             if group.vetoes.declined.len() > declined_before {
                 continue;
             }
-            let mut conflicts = conflicts::in_linked_files(self.workspace, self.selection, self.show, changes);
+            if self.settle_conflicts(group) {
+                return;
+            }
+        }
+    }
+
+    /// Refuses the changes that conflict. Returns `false` if the others may rest on one of those, and so must be
+    /// planned again. None rests on a change that only has to wait.
+    fn settle_conflicts(&self, group: &mut Group) -> bool {
+        loop {
+            let changes = &group.outcome.changes;
+            let mut conflicts = conflicts::renames_among_others(changes);
+            conflicts.extend(conflicts::in_linked_files(self.workspace, self.selection, self.show, changes));
             conflicts.extend(conflicts::overlapping(&self.workspace.sources, changes));
             conflicts.extend(conflicts::still_shifting(self.selection, changes));
             if group.vetoes.only_within.is_some() {
@@ -107,9 +120,14 @@ impl Planner<'_> {
             }
             conflicts.retain(|(subject, _)| !group.vetoes.refused.contains_key(subject));
             if conflicts.is_empty() {
-                return;
+                return true;
             }
+            let all_wait = conflicts.iter().all(|(_, refusal)| refusal.code == Code::OverlappingEdit);
             group.vetoes.refused.extend(conflicts);
+            if !all_wait {
+                return false;
+            }
+            group.outcome.withdraw(&group.vetoes.refused);
         }
     }
 
@@ -126,14 +144,14 @@ impl Planner<'_> {
             selection: self.selection,
             vetoes: &group.vetoes,
             show: self.show,
-            is_a_codemod: |word| codemods::named(word).is_some(),
+            codemods_named: codemods::names_in,
             memory: Default::default(),
         };
-        if self.job == Job::Codemods {
+        if self.job == Job::Codemods && group.vetoes.only_within.is_none() {
             self.find_contradictions(&run, group);
         }
         let mut all = Outcome::default();
-        for &id in &group.modules {
+        for &id in group.modules.iter().filter(|id| group.vetoes.is_open(**id)) {
             all.append(self.run_in_module(&run, id));
         }
         all.mark_followers_of_shifting_blocks();

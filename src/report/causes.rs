@@ -39,6 +39,9 @@ fn remedy(code: Code) -> Remedy {
         | Code::CountAssumed
         | Code::DeploymentsDisagree
         | Code::CannotGuard
+        | Code::WaitsForLess
+        | Code::NameIsPublic
+        | Code::ModulePathChanges
         | Code::EngineTooOld => Remedy::MakeAChoice,
         // A family goes ahead once the member in its way does, and that member has a finding of its own.
         Code::FamilyRefused

@@ -47,12 +47,13 @@ impl Entry {
 
     /// Whether it leaves the reader nothing to decide or to check.
     pub fn is_routine(&self) -> bool {
-        self.finding.code == Code::Rewritten && self.finding.assumptions.is_empty()
+        matches!(self.finding.code, Code::Rewritten | Code::Removed | Code::RuleApplied)
+            && self.finding.assumptions.is_empty()
     }
 
-    /// Whether it is about an expression that is rewritten, and not about a block that is converted.
+    /// Whether it is about an expression that is rewritten or removed, and not about a block that moves.
     pub fn is_an_expression(&self) -> bool {
-        matches!(self.finding.code, Code::Rewritten | Code::ErrorBecomesNull)
+        matches!(self.finding.code, Code::Rewritten | Code::ErrorBecomesNull | Code::Removed | Code::RuleApplied)
     }
 
     /// What there is to say beyond the message, each with a label.

@@ -14,6 +14,7 @@ pub fn render(report: &Report<'_>) -> String {
         "version": FORMAT_VERSION,
         "command": match report.mode {
             _ if report.proof.is_some() => "migrate",
+            _ if report.is_a_rename => "rename",
             RunKind::Check => "check",
             RunKind::Diff => "diff",
             RunKind::Fix => "fix",
@@ -49,6 +50,7 @@ pub fn render(report: &Report<'_>) -> String {
         "summary": {
             "modules": report.modules,
             "blocks": totals.blocks,
+            "renamed": totals.renamed,
             "moves": totals.moves,
             "references": totals.expressions,
             "guarded_references": totals.guarded_references,
@@ -71,6 +73,7 @@ fn finding(entry: &Entry) -> Value {
     json!({
         "codemod": finding.subject.codemod.name,
         "code": finding.code.name(),
+        "rule": finding.rule.as_deref(),
         "fixable": finding.is_fixable,
         "module": entry.module,
         "address": entry.address(),

@@ -4,7 +4,7 @@ use super::baseline::BaselineEffect;
 use super::entry::{DeploymentEntry, Entry};
 use super::proof::Proof;
 use crate::base::source::Problem;
-use crate::base::wording::{counted, listed};
+use crate::base::wording::{counted, joined_with_and, listed};
 use crate::change::{Code, Labels};
 use crate::planner::{FileChange, GuardSummary};
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,6 +20,8 @@ pub enum RunKind {
 
 pub struct Report<'a> {
     pub mode: RunKind,
+    /// Set for `rename`, whose mode is that of `fix` or of `diff`.
+    pub is_a_rename: bool,
     pub is_verbose: bool,
     pub entries: Vec<Entry>,
     pub passed_over: Vec<String>,
@@ -38,6 +40,7 @@ pub struct Report<'a> {
 
 pub struct Totals {
     pub blocks: usize,
+    pub renamed: usize,
     pub moves: usize,
     /// The rewritten expressions of every kind.
     pub expressions: usize,
@@ -49,8 +52,10 @@ pub struct Totals {
 impl Report<'_> {
     pub fn totals(&self) -> Totals {
         let count = |test: fn(&&Entry) -> bool| self.entries.iter().filter(test).count();
+        let renamed = count(|entry| entry.finding.code == Code::Renamed);
         Totals {
-            blocks: count(|entry| entry.finding.is_fixable && !entry.is_an_expression()),
+            blocks: count(|entry| entry.finding.is_fixable && !entry.is_an_expression()) - renamed,
+            renamed,
             moves: self.entries.iter().map(|entry| entry.finding.moves.len()).sum(),
             expressions: count(|entry| entry.is_an_expression()),
             guarded_references: count(|entry| entry.finding.is_behind_its_switch),
@@ -101,26 +106,41 @@ impl Report<'_> {
                 format!("Nothing to do in {}.", counted(self.modules, "module"))
             };
         }
-        let Totals { blocks, moves, expressions, left_alone, .. } = self.totals();
-        if blocks + expressions == 0 {
+        let Totals { blocks, renamed, moves, expressions, left_alone, .. } = self.totals();
+        if blocks + renamed + expressions == 0 {
             return format!("Nothing can be changed yet; {left_alone} left alone.");
         }
-        let (convert, rewrite) =
-            if self.mode == RunKind::Fix { ("converted", "rewrote") } else { ("convert", "rewrite") };
-        let mut deeds = Vec::new();
-        if blocks > 0 {
-            deeds.push(format!("{convert} {} with {}", counted(blocks, "block"), counted(moves, "move")));
-        }
-        if expressions > 0 {
-            deeds.push(format!("{rewrite} {}", self.expressions_by_noun()));
-        }
-        let deeds = deeds.join(" and ");
+        let deeds = self.deeds();
         let rest = format!(", in {}; {left_alone} left alone.", counted(self.files.len(), "file"));
         match self.mode {
             RunKind::Moves => format!("Wrote {} for {}{rest}", counted(moves, "move"), counted(blocks, "block")),
             RunKind::Fix => format!("{}{}{rest}", deeds[..1].to_uppercase(), &deeds[1..]),
             RunKind::Check | RunKind::Diff => format!("Would {deeds}{rest}"),
         }
+    }
+
+    /// Such as `convert 1 block with 2 moves and rewrite 3 references`.
+    fn deeds(&self) -> String {
+        let [convert, rename, rewrite, remove] = match self.mode {
+            RunKind::Fix => ["converted", "renamed", "rewrote", "removed"],
+            _ => ["convert", "rename", "rewrite", "remove"],
+        };
+        let with_moves = |noun: &str, test: fn(&&Entry) -> bool| {
+            let moves: Vec<usize> = self.entries.iter().filter(test).map(|entry| entry.finding.moves.len()).collect();
+            let all = format!("{} with {}", counted(moves.len(), noun), counted(moves.iter().sum(), "move"));
+            if moves.is_empty() { String::new() } else { all }
+        };
+        let deeds = [
+            (
+                convert,
+                with_moves("block", |entry| matches!(entry.finding.code, Code::Converted | Code::PositionRemains)),
+            ),
+            (rename, with_moves("declaration", |entry| entry.finding.code == Code::Renamed)),
+            (rewrite, self.by_noun(|entry| entry.is_an_expression() && entry.finding.code != Code::Removed)),
+            (remove, self.by_noun(|entry| entry.finding.code == Code::Removed)),
+        ];
+        let done = deeds.into_iter().filter(|(_, what)| !what.is_empty());
+        joined_with_and(&done.map(|(verb, what)| format!("{verb} {what}")).collect::<Vec<_>>())
     }
 
     fn summary_of_new_findings(&self) -> String {
@@ -133,7 +153,23 @@ impl Report<'_> {
 
     /// The sentences that follow the summary.
     pub fn remarks(&self) -> Vec<String> {
-        self.remark_on_baseline().into_iter().chain(self.remark_on_guarded_references()).collect()
+        [self.remark_on_baseline(), self.remark_on_guarded_references(), self.remark_on_rules()]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    fn remark_on_rules(&self) -> Option<String> {
+        let applied = self.entries.iter().filter(|entry| entry.finding.is_fixable);
+        let rules: BTreeSet<String> =
+            applied.filter_map(|entry| Some(format!("`{}`", entry.finding.rule.as_ref()?))).collect();
+        if rules.is_empty() || self.proof.is_some() {
+            return None;
+        }
+        Some(format!(
+            "tfcodemod cannot prove that your rules change no plan ({}); `tfcodemod migrate` can, with the same `--rules`.",
+            listed(&Vec::from_iter(rules), 12)
+        ))
     }
 
     pub fn remark_on_baseline(&self) -> Option<String> {
@@ -158,12 +194,12 @@ impl Report<'_> {
     }
 
     /// Such as `2 calls and 3 references`.
-    fn expressions_by_noun(&self) -> String {
+    fn by_noun(&self, test: fn(&&Entry) -> bool) -> String {
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        for entry in self.entries.iter().filter(|entry| entry.is_an_expression()) {
+        for entry in self.entries.iter().filter(test) {
             *counts.entry(entry.finding.subject.codemod.labels.noun).or_default() += 1;
         }
-        counts.into_iter().map(|(noun, count)| counted(count, noun)).collect::<Vec<_>>().join(" and ")
+        joined_with_and(&counts.into_iter().map(|(noun, count)| counted(count, noun)).collect::<Vec<_>>())
     }
 
     /// The routine rewrites, in one list for each heading that their codemods give.

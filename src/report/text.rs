@@ -70,12 +70,17 @@ fn conversions(out: &mut String, report: &Report<'_>, entries: &[&Entry]) {
         return in_full(out, report, entries);
     }
     // What still shifts, or rests on an assumption, is for the reader to weigh.
-    let (plain, to_weigh): (Vec<&Entry>, Vec<&Entry>) =
-        entries.iter().partition(|entry| entry.finding.code == Code::Converted && entry.finding.assumptions.is_empty());
-    if !plain.is_empty() {
-        let _ = writeln!(out, "{BOLD}Blocks that can get stable keys [converted]:{BOLD:#}");
-        count_per_folder(out, &plain);
-        out.push('\n');
+    let mut to_weigh = entries.to_vec();
+    for (code, heading) in
+        [(Code::Converted, "Blocks that can get stable keys"), (Code::Renamed, "Blocks that can be renamed")]
+    {
+        let is_plain = |entry: &mut &Entry| entry.finding.code == code && entry.finding.assumptions.is_empty();
+        let plain: Vec<&Entry> = to_weigh.extract_if(.., is_plain).collect();
+        if !plain.is_empty() {
+            let _ = writeln!(out, "{BOLD}{heading} [{}]:{BOLD:#}", code.name());
+            count_per_folder(out, &plain);
+            out.push('\n');
+        }
     }
     in_full(out, report, &to_weigh);
 }
@@ -91,7 +96,8 @@ fn count_per_folder(out: &mut String, entries: &[&Entry]) {
 
 fn routine(out: &mut String, report: &Report<'_>, labels: &Labels, entries: &[&Entry]) {
     let heading = if report.mode == RunKind::Fix { labels.fixed } else { labels.fixable };
-    let _ = writeln!(out, "{BOLD}{heading} [rewritten]:{BOLD:#}");
+    let code = entries.first().map_or(Code::Rewritten, |entry| entry.finding.code);
+    let _ = writeln!(out, "{BOLD}{heading} [{}]:{BOLD:#}", code.name());
     if is_short(report, entries) {
         out.extend(entries.iter().map(|entry| one_line(entry)));
     } else {
@@ -108,7 +114,8 @@ fn one_line(entry: &Entry) -> String {
     let Location { path, start, excerpt, .. } = &entry.location;
     let shown =
         excerpt.as_ref().and_then(|(line, span)| line.get(span.clone())).map_or_else(|| entry.address(), str::to_owned);
-    format!("  {}:{}:{}: {}\n", leading_path(path), start.line, start.column, printable(&shown))
+    let rule = entry.finding.rule.as_ref().map_or(String::new(), |rule| format!(" ({rule})"));
+    format!("  {}:{}:{}: {}\n", leading_path(path), start.line, start.column, printable(&(shown + &rule)))
 }
 
 /// A CI runner takes a line that starts with `::` for a command, however it is indented.
@@ -150,7 +157,7 @@ pub fn finding_text(entry: &Entry, mode: RunKind) -> String {
 fn closing(out: &mut String, report: &Report<'_>) {
     let _ = writeln!(out, "{BOLD}{}{BOLD:#}", report.summary());
     for remark in report.remarks() {
-        let _ = writeln!(out, "{remark}");
+        let _ = writeln!(out, "{}", printable(&remark));
     }
     if !report.problems.is_empty() {
         let _ = writeln!(out, "{} kept some modules from being changed.", counted(report.problems.len(), "error"));
@@ -214,7 +221,9 @@ fn next_steps(out: &mut String, report: &Report<'_>) {
         "check that each deployment's plan holds moves only, as `tfcodemod verify` does"
     };
     let _ = match report.mode {
-        RunKind::Diff if report.proof.is_some() => writeln!(out, "Next: write it by running again without `--diff`."),
+        RunKind::Diff if report.proof.is_some() || report.is_a_rename => {
+            writeln!(out, "Next: write it by running again without `--diff`.")
+        }
         RunKind::Check if report.has_excused() => writeln!(
             out,
             "Next: review with `tfcodemod diff`, and write with `tfcodemod fix`. Both take in the excused findings too, \
@@ -237,12 +246,12 @@ pub fn statistics(report: &Report<'_>) -> String {
     let counts = report.counts();
     let rows = counts.iter().map(|((codemod, is_fixable, code), count)| {
         format!(
-            "{count:>7}  {codemod:<18} {:<11} {}\n",
+            "{count:>7}  {codemod:<20} {:<11} {}\n",
             if *is_fixable { "fixable" } else { "left alone" },
             code.name()
         )
     });
     let gap = if counts.is_empty() { "" } else { "\n" };
-    let remarks: String = report.remarks().into_iter().map(|remark| remark + "\n").collect();
+    let remarks: String = report.remarks().into_iter().map(|remark| printable(&remark) + "\n").collect();
     format!("{}{gap}{}\n{remarks}", rows.collect::<String>(), report.summary())
 }

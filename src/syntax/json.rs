@@ -9,6 +9,8 @@ use crate::base::limits::MAX_TOKENS;
 use crate::base::source::{BYTE_ORDER_MARK, FileId, Span, Word};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
+use std::marker::PhantomData;
+use std::ops::Range;
 
 /// Arguments whose strings are addresses, not templates.
 const ADDRESS_ARGUMENTS: [&str; 2] = ["depends_on", "replace_triggered_by"];
@@ -17,13 +19,13 @@ const COMMENT: &str = "//";
 const MAX_DEPTH: usize = 128;
 
 /// An object's members in order. Names may repeat, as they do for several blocks of one kind.
-struct Members<'a>(Vec<(String, &'a RawValue)>);
+struct Members<'a, Name = String>(Vec<(Name, &'a RawValue)>);
 
-impl<'de> Deserialize<'de> for Members<'de> {
+impl<'de, Name: Deserialize<'de>> Deserialize<'de> for Members<'de, Name> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct InOrder;
-        impl<'de> Visitor<'de> for InOrder {
-            type Value = Members<'de>;
+        struct InOrder<Name>(PhantomData<Name>);
+        impl<'de, Name: Deserialize<'de>> Visitor<'de> for InOrder<Name> {
+            type Value = Members<'de, Name>;
 
             fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.write_str("an object")
@@ -37,7 +39,7 @@ impl<'de> Deserialize<'de> for Members<'de> {
                 Ok(Members(members))
             }
         }
-        deserializer.deserialize_map(InOrder)
+        deserializer.deserialize_map(InOrder(PhantomData))
     }
 }
 
@@ -72,6 +74,16 @@ pub fn parse_json_config(file: FileId, text: &str) -> Parsed<Body> {
 pub fn parse_json_variables(text: &str) -> Parsed<Body> {
     let span = Span::new(FileId::DETACHED, 0..0);
     read_body(read_file(text)?, span, |_| Strings::Literal).map_err(invalid_content)
+}
+
+/// Where each name of a `.tfvars.json` file stands, with its quotes.
+pub fn json_variable_names(text: &str) -> Vec<(String, Range<usize>)> {
+    let Ok(Members::<&RawValue>(members)) = read_file(text) else { return Vec::new() };
+    let place = |(name, _): (&RawValue, _)| {
+        let start = name.get().as_ptr().addr().checked_sub(text.as_ptr().addr())?;
+        Some((serde_json::from_str(name.get()).ok()?, start..start + name.get().len()))
+    };
+    members.into_iter().filter_map(place).collect()
 }
 
 /// The bytes of a JSON text without the contents of its strings. The quotes themselves are kept.

@@ -21,7 +21,7 @@ mod tokens;
 mod tree;
 
 pub use error::SyntaxError;
-pub use json::{json_signs, json_tokens, parse_json_config, parse_json_variables};
+pub use json::{json_signs, json_tokens, json_variable_names, parse_json_config, parse_json_variables};
 pub use parse::{parse_body, parse_expr, parse_template};
 pub use skeleton::{Attribute, Block, Body, Document, outline_only};
 pub use tokens::{Token, TokenKind, tokens};

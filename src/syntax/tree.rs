@@ -165,6 +165,12 @@ impl Expr {
         }
     }
 
+    /// Where the name stands in `object.name`.
+    pub fn attribute_span(&self) -> Option<Span> {
+        let ExprKind::Attr(_, name) = &self.kind else { return None };
+        Some(Span { start: self.span.end.checked_sub(name.len())?, ..self.span })
+    }
+
     /// The collection and the position in `collection[position]` or `element(collection, position)`.
     pub fn as_index(&self) -> Option<(&Self, &Self)> {
         match (&self.kind, self.call("element")) {
@@ -177,6 +183,20 @@ impl Expr {
     /// Whether this is a call of `element`, which wraps around where an index would fail.
     pub fn is_element(&self) -> bool {
         self.call("element").is_some()
+    }
+
+    /// Whether this is `try` or `can`.
+    pub fn catches_errors(&self) -> bool {
+        matches!(&self.kind, ExprKind::Call { name, .. } if name == "try" || name == "can")
+    }
+
+    /// Whether this is a conditional, `&&` or `||`, which may ignore an error in the part that it does not need.
+    pub fn chooses(&self) -> bool {
+        matches!(self.kind, ExprKind::Conditional { .. } | ExprKind::Binary(_, Operator::And | Operator::Or, _))
+    }
+
+    pub fn may_hide_an_error(&self) -> bool {
+        self.catches_errors() || self.chooses()
     }
 
     /// What an attribute access, index or splat is applied to.
@@ -217,7 +237,7 @@ impl Expr {
         }
     }
 
-    fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Self)) {
+    pub fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Self)) {
         self.any_child(&mut |child| {
             visit(child);
             false

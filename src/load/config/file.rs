@@ -3,17 +3,20 @@
 use super::codemod_choice::CodemodChoice;
 use super::exclude::Exclude;
 use super::names::{codemod_name, codemod_or_code, engine_version, suggestion};
+use super::rule_file::read_rules;
 use crate::base::limits::MAX_CONFIG_BYTES;
 use crate::base::paths::normalize;
 use crate::base::source::{Problem, position};
 use crate::files::FileSystem;
 use crate::load::conventions::CONFIG_FILE;
 use crate::load::tracked_files::TrackedFiles;
+use crate::model::rules::Rule;
 use crate::model::settings::{KeyChoice, Positions};
 use semver::Version;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -21,6 +24,7 @@ const FORMAT_VERSION: u32 = 1;
 #[derive(Default)]
 pub struct Config {
     pub codemods: CodemodChoice,
+    pub rules: Vec<Arc<Rule>>,
     pub exclude: Vec<Exclude>,
     /// Folders of modules that have callers elsewhere.
     pub published: Vec<PathBuf>,
@@ -61,6 +65,7 @@ struct Written {
     only: Vec<String>,
     enable: Vec<String>,
     skip: Vec<String>,
+    rules: Option<OneOrSeveral>,
     exclude: Vec<String>,
     published: Vec<PathBuf>,
     positions: Option<Positions>,
@@ -77,6 +82,22 @@ struct Written {
 enum Attributes {
     One(String),
     Several(Vec<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a file or a list of files")]
+enum OneOrSeveral {
+    One(PathBuf),
+    Several(Vec<PathBuf>),
+}
+
+impl OneOrSeveral {
+    fn all(&self) -> &[PathBuf] {
+        match self {
+            Self::One(file) => std::slice::from_ref(file),
+            Self::Several(files) => files,
+        }
+    }
 }
 
 impl Config {
@@ -99,10 +120,12 @@ impl Config {
             position: error.span().map(|span| position(&text, span.start)),
             ..Problem::new(&path, reworded(error.message()))
         })?;
-        Self::resolve(files.fs, dir, written).map_err(|message| Problem::new(path, message))
+        let rule_files = written.rules.iter().flat_map(OneOrSeveral::all).map(|file| normalize(&dir.join(file)));
+        let rules = read_rules(files, rule_files)?;
+        Self::resolve(files.fs, dir, written, rules).map_err(|message| Problem::new(path, message))
     }
 
-    fn resolve(fs: &dyn FileSystem, dir: &Path, written: Written) -> Result<Self, String> {
+    fn resolve(fs: &dyn FileSystem, dir: &Path, written: Written, rules: Vec<Arc<Rule>>) -> Result<Self, String> {
         if written.version == Some(0) {
             return Err(format!("there is no format version 0; the current one is {FORMAT_VERSION}"));
         }
@@ -112,14 +135,12 @@ impl Config {
             fs.canonicalize(&dir.join(folder))
                 .map_err(|error| format!("the published module `{}`: {error}", folder.display()))
         };
+        let enable: Vec<_> = written.enable.iter().map(|name| codemod_name(name)).collect::<Result<_, _>>()?;
         Ok(Self {
             deployments: resolve_deployments(fs, dir, written.deployment)?,
             published: written.published.iter().map(published).collect::<Result<_, _>>()?,
-            codemods: CodemodChoice {
-                only: names(&written.only)?,
-                enable: written.enable.iter().map(|name| codemod_name(name)).collect::<Result<_, _>>()?,
-                skip: names(&written.skip)?,
-            },
+            codemods: CodemodChoice::new(&names(&written.only)?, &enable, &names(&written.skip)?, !rules.is_empty()),
+            rules,
             exclude: written.exclude.iter().map(exclude).collect::<Result<_, _>>()?,
             positions: written.positions,
             keep_guarded: written.keep_guarded,

@@ -21,17 +21,15 @@ pub fn suggestion<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -
     }
 }
 
+/// A group will do too.
 pub fn codemod_name(given: &str) -> Result<&'static str, String> {
-    if let Some(codemod) = codemods::named(given) {
-        return Ok(codemod.name);
-    }
-    let hint = suggestion(given, codemods::ALL.iter().map(|codemod| codemod.name));
-    Err(format!("there is no codemod `{given}`; {hint}"))
+    let unknown = || format!("there is no codemod `{given}`; {}", suggestion(given, codemods::all_names()));
+    codemods::all_names().find(|name| *name == given).ok_or_else(unknown)
 }
 
 /// For `only` and `skip`, which take both.
 pub fn codemod_or_code(given: &str) -> Result<&'static str, String> {
-    let names = || codemods::ALL.iter().map(|codemod| codemod.name).chain(Code::ALL.iter().map(|code| code.name()));
+    let names = || codemods::all_names().chain(Code::ALL.iter().map(|code| code.name()));
     let unknown = || format!("there is no codemod `{given}`, nor a code of that name; {}", suggestion(given, names()));
     names().find(|name| *name == given).ok_or_else(unknown)
 }

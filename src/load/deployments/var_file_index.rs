@@ -74,6 +74,16 @@ impl<'a> VarFileIndex<'a> {
         OwnFiles { automatic, named }
     }
 
+    /// All the files of this folder, the samples too.
+    pub fn with_samples(&self, dir: &Path) -> impl Iterator<Item = &'a VarFile> {
+        [&self.real, &self.samples].map(|files| files.get(dir.as_os_str())).into_iter().flatten().flatten().copied()
+    }
+
+    /// A file that sets this variable, and that fits too many roots of the repository at `top`.
+    pub fn unplaced_file(&self, top: &Path, variable: &str) -> Option<&'a Path> {
+        self.unplaced.get(top.as_os_str())?.get(variable).copied()
+    }
+
     /// Whether a file of this folder holds something like a path to a parent folder.
     pub fn may_climb(&self, dir: &Path) -> bool {
         self.real.get(dir.as_os_str()).is_some_and(|files| files.iter().any(|file| file.may_climb))
@@ -83,9 +93,9 @@ impl<'a> VarFileIndex<'a> {
     /// `top` is that of the root's repository.
     pub fn set_out_of_sight(&self, root: &Module, top: &Path) -> BTreeMap<String, String> {
         let mut signs = BTreeMap::new();
-        if let Some(unplaced) = self.unplaced.get(top.as_os_str()) {
+        if self.unplaced.contains_key(top.as_os_str()) {
             for (name, _) in root.variables() {
-                let Some(file) = unplaced.get(name) else { continue };
+                let Some(file) = self.unplaced_file(top, name) else { continue };
                 let sign = format!(
                     "is set in files such as {}, too many of which fit too many roots to tell whose they are",
                     self.inputs.show(file)

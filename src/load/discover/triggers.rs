@@ -5,27 +5,40 @@ use crate::codemods::{self, Trigger};
 use memchr::memmem::Finder;
 
 /// The triggers of some codemods, ready to be searched for.
-pub struct Triggers(Vec<(Trigger, Finder<'static>)>);
+#[derive(Default)]
+pub struct Triggers {
+    arguments: Vec<Finder<'static>>,
+    texts: Vec<Finder<'static>>,
+    tests: Vec<fn(&str) -> bool>,
+}
 
 impl Triggers {
     pub fn of(codemod_names: &[&str]) -> Self {
-        let with_finder = |trigger| {
-            let (Trigger::Argument(needle) | Trigger::Text(needle)) = trigger;
-            (trigger, Finder::new(needle))
-        };
-        Self(codemods::triggers(codemod_names).into_iter().map(with_finder).collect())
+        let mut all = Self::default();
+        for trigger in codemods::triggers(codemod_names) {
+            match trigger {
+                Trigger::Argument(name) if all.has_argument(name) => {}
+                Trigger::Argument(name) => all.arguments.push(Finder::new(name)),
+                Trigger::Text(text) => all.texts.push(Finder::new(text)),
+                Trigger::Test(test) => all.tests.push(test),
+            }
+        }
+        all
+    }
+
+    fn has_argument(&self, name: &str) -> bool {
+        self.arguments.iter().any(|finder| finder.needle() == name.as_bytes())
     }
 
     /// Whether every folder with a `count` or a `for_each` is parsed.
     pub fn find_all_repeated_blocks(&self) -> bool {
-        ["count", "for_each"].into_iter().all(|name| self.0.iter().any(|(own, _)| *own == Trigger::Argument(name)))
+        self.has_argument("count") && self.has_argument("for_each")
     }
 
     pub fn occur_in(&self, text: &str) -> bool {
-        self.0.iter().any(|(trigger, finder)| match trigger {
-            Trigger::Argument(_) => sets_argument(finder, text),
-            Trigger::Text(_) => finder.find(text.as_bytes()).is_some(),
-        })
+        self.arguments.iter().any(|finder| sets_argument(finder, text))
+            || self.texts.iter().any(|finder| finder.find(text.as_bytes()).is_some())
+            || self.tests.iter().any(|test| test(text))
     }
 }
 
@@ -42,7 +55,7 @@ mod tests {
 
     #[test]
     fn a_text_counts_anywhere() {
-        let triggers = Triggers(vec![(Trigger::Text("lookup"), Finder::new("lookup"))]);
+        let triggers = Triggers::of(&["lookup-to-index"]);
         assert!(triggers.occur_in("name = lookup(var.names, \"a\")"));
         assert!(!triggers.occur_in("name = var.names.a"));
     }

@@ -16,5 +16,6 @@ pub use decl::{Decl, argument_path};
 pub use file::{ConfigFile, Dialect, Extent};
 pub use index::Module;
 pub use name::{Name, address_of, meta_reference};
+pub use old_syntax::may_call_list_or_map;
 pub use test_file::Test;
 pub use version::{VersionFile, VersionFit, parse_version};

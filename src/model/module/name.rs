@@ -3,6 +3,7 @@
 use crate::base::address::{Address, BlockAddr, Key, ResourceMode};
 use crate::base::source::Word;
 use crate::syntax::{Block, Expr, ExprKind};
+use std::fmt::{self, Display, Formatter};
 use std::hash::{BuildHasher, Hash};
 
 /// A name that a module declares. `Module`'s index relies on the order of the variants.
@@ -56,6 +57,22 @@ impl Name {
         }
     }
 
+    /// Reads the words of a name as it is shown, such as `var` and `size`.
+    pub fn from_words(words: &[&str]) -> Option<Self> {
+        let resource = |mode, kind, name| Some(Self::Block(BlockAddr::resource(mode, kind, name)));
+        match *words {
+            ["var", name] => Some(Self::Variable(name.into())),
+            ["local", name] => Some(Self::Local(name.into())),
+            ["output", name] => Some(Self::Output(name.into())),
+            ["module", name] => Some(Self::Block(BlockAddr::Module(name.into()))),
+            ["data", kind, name] => resource(ResourceMode::Data, kind, name),
+            ["ephemeral", kind, name] => resource(ResourceMode::Ephemeral, kind, name),
+            ["data" | "ephemeral", _] => None,
+            [kind, name] => resource(ResourceMode::Managed, kind, name),
+            _ => None,
+        }
+    }
+
     /// The resource, data source or module call that exactly this node refers to.
     pub fn block_of(expr: &Expr) -> Option<BlockAddr> {
         match Self::of(expr)? {
@@ -82,6 +99,18 @@ impl Name {
         }
     }
 
+    /// A declaration of the same kind, with another name.
+    pub fn with_last_word(&self, word: &str) -> Self {
+        match self {
+            Self::Variable(_) => Self::Variable(word.into()),
+            Self::Local(_) => Self::Local(word.into()),
+            Self::Output(_) => Self::Output(word.into()),
+            Self::Provider(_) => Self::Provider(word.into()),
+            Self::Block(BlockAddr::Module(_)) => Self::Block(BlockAddr::Module(word.into())),
+            Self::Block(BlockAddr::Resource { mode, kind, .. }) => Self::Block(BlockAddr::resource(*mode, kind, word)),
+        }
+    }
+
     /// A block hashes as its address does, so that it can be looked up by address without building a `Name`.
     pub(super) fn index_hash(&self) -> u64 {
         match self {
@@ -94,6 +123,18 @@ impl Name {
         match self {
             Self::Block(addr) => Some(addr),
             _ => None,
+        }
+    }
+}
+
+impl Display for Name {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Block(block) => block.fmt(f),
+            Self::Variable(name) => write!(f, "var.{name}"),
+            Self::Local(name) => write!(f, "local.{name}"),
+            Self::Output(name) => write!(f, "output.{name}"),
+            Self::Provider(name) => write!(f, "provider.{name}"),
         }
     }
 }

@@ -5,18 +5,17 @@ use crate::base::source::Span;
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
 
 impl Module {
-    /// A description of the first such piece of code, and its place.
-    pub fn old_syntax(&self) -> Option<(&'static str, Span)> {
+    /// The first type in quotes, in words and with its place.
+    pub fn type_in_quotes(&self) -> Option<(&'static str, Span)> {
+        self.top_level("variable").find_map(quoted_type)
+    }
+
+    /// The same for a call of `list()` or `map()`. `counts` is given the expressions around it.
+    pub fn removed_function(&self, counts: impl Fn(&[&Expr]) -> bool) -> Option<(&'static str, Span)> {
         self.files.iter().filter(|file| !file.dialect.is_json).find_map(|file| {
-            file.body.blocks.iter().find_map(|block| {
-                if block.kind == "variable" {
-                    quoted_type(block)
-                } else if may_call_list_or_map(file.source.slice(block.span)) {
-                    removed_function(block)
-                } else {
-                    None
-                }
-            })
+            let may_hold =
+                |block: &&Block| block.kind != "variable" && may_call_list_or_map(file.source.slice(block.span));
+            file.body.blocks.iter().filter(may_hold).find_map(|block| removed_function(block, &counts))
         })
     }
 }
@@ -28,7 +27,7 @@ fn quoted_type(variable: &Block) -> Option<(&'static str, Span)> {
 }
 
 /// A quick look at the text, which spares parsing the values of most blocks.
-fn may_call_list_or_map(text: &str) -> bool {
+pub fn may_call_list_or_map(text: &str) -> bool {
     memchr::memchr_iter(b'(', text.as_bytes()).any(|bracket| {
         let before = text[..bracket].trim_end_matches([' ', '\t']);
         let before_name = before.strip_suffix("list").or(before.strip_suffix("map"));
@@ -36,13 +35,15 @@ fn may_call_list_or_map(text: &str) -> bool {
     })
 }
 
-fn removed_function(block: &Block) -> Option<(&'static str, Span)> {
+fn removed_function(block: &Block, counts: &impl Fn(&[&Expr]) -> bool) -> Option<(&'static str, Span)> {
     let is_a_type = |attribute: &Attribute| block.kind == "output" && attribute.name == "type";
     let mut found = None;
     block.body.walk(&mut |_, attribute| {
         if found.is_none() && !is_a_type(attribute) && attribute.text().is_none_or(may_call_list_or_map) {
-            attribute.value().walk(&mut |_, node| {
-                found = found.or(removed_call(node));
+            attribute.value().walk(&mut |ancestors, node| {
+                if found.is_none() && counts(ancestors) {
+                    found = removed_call(node);
+                }
                 // The second argument of `convert` is a type.
                 found.is_none() && node.call("convert").is_none()
             });

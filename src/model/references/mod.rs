@@ -7,5 +7,5 @@ mod words;
 
 pub use dependencies::{CycleMembers, Dependencies};
 pub use place::Use;
-pub use uses::{Uses, for_each_expression};
+pub use uses::{ByName, Uses, find_in, for_each_node, references_to};
 pub use words::dotted_words;

@@ -3,7 +3,7 @@
 use crate::base::address::BlockAddr;
 use crate::base::source::Span;
 use crate::model::module::{ConfigFile, Name, argument_path};
-use crate::syntax::{Attribute, Block, Expr, ExprKind, Operator};
+use crate::syntax::{Attribute, Block, Expr, ExprKind};
 
 /// A reference or any other expression, and where it stands.
 #[derive(Clone)]
@@ -99,19 +99,67 @@ impl<'a> Use<'a> {
                 && self.nested.last().is_some_and(|block| block.kind == "action_trigger"))
     }
 
+    /// Whether the engine works out a value for this. It does not for an address, a provider or a type.
+    pub fn is_evaluated(&self) -> bool {
+        let is_a_type = self.is_in("type") && matches!(self.top.kind.as_str(), "variable" | "output");
+        let is_converted_to =
+            |outer: &&Expr| matches!(outer.call("convert"), Some([_, ty]) if ty.span.contains(self.node.span));
+        !matches!(self.top.kind.as_str(), "moved" | "removed" | "terraform")
+            && !is_a_type
+            && !self.is_address()
+            && !self.names_a_provider()
+            && !self.ancestors.iter().any(is_converted_to)
+    }
+
+    /// Whether this is in the `depends_on` of a block, and not in an argument that happens to have that name.
+    pub fn is_a_dependency(&self) -> bool {
+        let is_in_a_check = self.top.kind == "check" && self.nested.len() == 1;
+        self.attribute.name == "depends_on" && self.top.kind != "locals" && (self.nested.is_empty() || is_in_a_check)
+    }
+
+    /// Whether this is in the `provider` of a resource or the `providers` of a module call.
+    pub fn names_a_provider(&self) -> bool {
+        match self.top.kind.as_str() {
+            "resource" | "data" | "ephemeral" | "import" => self.is_in("provider"),
+            "module" => self.is_in("providers"),
+            "check" => self.attribute.name == "provider" && self.nested.len() == 1,
+            _ => false,
+        }
+    }
+
+    /// The place of a node that lies at or below this one.
+    pub fn down_to(&self, wanted: &Expr) -> Option<Self> {
+        let mut found = None;
+        self.node.walk(&mut |ancestors, node| {
+            if node.is(wanted) {
+                found = Some(Self { node, ancestors: [&self.ancestors, ancestors].concat(), ..self.clone() });
+            }
+            found.is_none()
+        });
+        found
+    }
+
+    /// The `for` expression that binds this node, if that is a loop variable.
+    pub fn binding_loop(&self) -> Option<&'a Expr> {
+        let ExprKind::Bound(name) = &self.node.kind else { return None };
+        let children = self.ancestors.iter().skip(1).chain([&self.node]);
+        let binds = |(outer, child): &(&&Expr, &&Expr)| match &outer.kind {
+            ExprKind::For(body) => {
+                !body.collection.is(child) && (body.value_var == *name || body.key_var.as_ref() == Some(name))
+            }
+            _ => false,
+        };
+        self.ancestors.iter().zip(children).filter(binds).last().map(|(outer, _)| *outer)
+    }
+
     /// Whether `try` or `can` would catch an error here.
     pub fn in_try(&self) -> bool {
-        let catches =
-            |node: &&Expr| matches!(&node.kind, ExprKind::Call { name, .. } if name == "try" || name == "can");
-        self.ancestors.iter().any(catches)
+        self.ancestors.iter().any(|outer| outer.catches_errors())
     }
 
     /// Whether this is part of a conditional, `&&` or `||`, which may ignore an error here.
     pub fn in_conditional(&self) -> bool {
-        let chooses = |node: &&Expr| {
-            matches!(node.kind, ExprKind::Conditional { .. } | ExprKind::Binary(_, Operator::And | Operator::Or, _))
-        };
-        self.ancestors.iter().any(chooses)
+        self.ancestors.iter().any(|outer| outer.chooses())
     }
 
     /// Whether this may be evaluated on destroy, when only `self`, `count.index` and `each.key` exist.

@@ -3,12 +3,13 @@
 use super::place::Use;
 use super::words::DottedNames;
 use crate::base::address::BlockAddr;
+use crate::base::source::Span;
 use crate::model::module::{ConfigFile, Decl, Module, Name, meta_reference};
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
 use foldhash::{HashMap, HashSet};
 use std::cell::OnceCell;
 
-type ByName<'a> = HashMap<Name, Vec<Use<'a>>>;
+pub type ByName<'a> = HashMap<Name, Vec<Use<'a>>>;
 
 /// The references to all names of one group are collected together, when one of them is first asked for. Most runs
 /// ask only for the first group.
@@ -70,35 +71,33 @@ impl<'a> Uses<'a> {
     }
 }
 
-/// Visits each expression that the engine evaluates, outer ones first, in the values whose text passes `may_hold`.
-/// JSON files are left out, since they are never edited.
-pub fn for_each_expression<'a>(module: &'a Module, may_hold: impl Fn(&str) -> bool, mut visit: impl FnMut(&Use<'a>)) {
-    let is_a_type = |top: &Block, attribute: &Attribute| {
-        attribute.name == "type" && matches!(top.kind.as_str(), "variable" | "output")
-    };
+/// Visits each node that is wanted, outer ones first, in the open blocks and there in the arguments whose text passes
+/// `may_hold`. JSON files are left out, since they are never edited.
+pub fn for_each_node<'a>(
+    module: &'a Module,
+    is_open: impl Fn(&Block) -> bool,
+    may_hold: impl Fn(&str) -> bool,
+    is_wanted: impl Fn(&Expr) -> bool,
+    mut visit: impl FnMut(Use<'a>),
+) {
+    // The steps after a splat are nodes too, but no expressions by themselves.
+    let is_wanted = |node: &Expr| is_wanted(node) && node.origin().kind != ExprKind::Element;
     for file in module.files.iter().filter(|file| !file.dialect.is_json) {
-        for top in evaluated_blocks(file).filter(|top| may_hold(file.source.slice(top.span))) {
-            let may_hold =
-                |attribute: &Attribute| may_hold(file.source.slice(attribute.span)) && !is_a_type(top, attribute);
-            // The steps after a splat are nodes too, but no expressions by themselves.
-            let is_whole = |node: &Expr| node.origin().kind != ExprKind::Element;
-            find_in(file, top, &may_hold, &is_whole, &mut |place| {
-                if !place.is_address() {
-                    visit(&place);
-                }
-            });
+        let may_hold_in = |span: Span| may_hold(file.source.slice(span));
+        for top in file.body.blocks.iter().filter(|top| is_open(top) && may_hold_in(top.span)) {
+            find_in(file, top, &|attribute| may_hold_in(attribute.span), &is_wanted, &mut visit);
         }
     }
 }
 
-fn evaluated_blocks(file: &ConfigFile) -> impl Iterator<Item = &Block> {
-    file.body.blocks.iter().filter(|top| !matches!(top.kind.as_str(), "moved" | "removed" | "terraform"))
+fn collect(module: &Module, group: Group) -> ByName<'_> {
+    let names = module.declarations().filter(|decl| Group::of(*decl) == group).map(|decl| decl.name);
+    references_to(module, &names.collect())
 }
 
-fn collect(module: &Module, group: Group) -> ByName<'_> {
+/// The references to just these names. `moved` and `removed` blocks hold none, since they speak of the past.
+pub fn references_to<'a>(module: &'a Module, wanted: &HashSet<&Name>) -> ByName<'a> {
     let mut by_name = ByName::default();
-    let wanted: HashSet<&Name> =
-        module.declarations().filter(|decl| Group::of(*decl) == group).map(|decl| decl.name).collect();
     if wanted.is_empty() {
         return by_name;
     }
@@ -110,8 +109,8 @@ fn collect(module: &Module, group: Group) -> ByName<'_> {
             && Name::of(node).is_some_and(|name| wanted.contains(&name))
     };
     for file in &module.files {
-        for top in evaluated_blocks(file).filter(|top| top.body.unbuilt_text().is_none_or(|text| names.may_be_in(text)))
-        {
+        let blocks = file.body.blocks.iter().filter(|top| !matches!(top.kind.as_str(), "moved" | "removed"));
+        for top in blocks.filter(|top| top.body.unbuilt_text().is_none_or(|text| names.may_be_in(text))) {
             find_in(file, top, &may_hold, &is_wanted, &mut |place| {
                 if let Some(name) = Name::of(place.node) {
                     by_name.entry(name).or_insert_with(|| Vec::with_capacity(1)).push(place);
@@ -123,7 +122,7 @@ fn collect(module: &Module, group: Group) -> ByName<'_> {
 }
 
 /// Reports each node that is wanted, in the attributes that may hold one.
-fn find_in<'a>(
+pub fn find_in<'a>(
     file: &'a ConfigFile,
     top: &'a Block,
     may_hold: &impl Fn(&Attribute) -> bool,

@@ -3,14 +3,14 @@
 use super::deployment::Deployment;
 use super::ids::{Call, DeploymentId, ModuleId};
 use crate::base::address::BlockAddr;
-use crate::base::source::{FileId, Sources};
+use crate::base::source::{FileId, SourceFile, Sources};
 use crate::eval::value::NoCopy;
 use crate::model::module::Module;
 use crate::model::schemas::Schemas;
 use foldhash::{HashMap, HashMapExt};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Debug, Default)]
@@ -86,6 +86,14 @@ impl Workspace {
         graph.by_dir.insert(module.dir.clone().into(), id);
         graph.nodes.push(Node::default());
         self.modules.push(module);
+    }
+
+    /// Adds a variable file that may be edited along with the module, and returns its id.
+    pub fn add_variable_file(&mut self, module: ModuleId, path: PathBuf, text: String) -> FileId {
+        let id = self.sources.first_unused_id();
+        self.sources.insert(&Arc::new(SourceFile::new(id, path, Vec::new(), Arc::new(text))));
+        self.holders.insert(id, vec![module]);
+        id
     }
 
     pub fn add_call(&mut self, call: Call, callee: ModuleId) {

@@ -95,7 +95,6 @@ impl Block {
     }
 
     /// Where a label is written, without its quotes. Returns `None` if there is no such label, and in JSON.
-    #[cfg_attr(not(test), expect(dead_code, reason = "it is for codemods, and no built-in one edits a label"))]
     pub fn label_span(&self, position: usize) -> Option<Span> {
         // Few callers ask, so the block is scanned again and does not store these spans.
         let text = self.body.written.as_ref()?.region.document.text();
@@ -106,6 +105,12 @@ impl Block {
         };
         with_tokens(text, after_kind, read_labels).ok()?;
         Some(Span::new(self.span.file, labels.get(position)?.clone()))
+    }
+
+    /// The text between its braces. Returns `None` in JSON.
+    pub fn inside(&self) -> Option<Span> {
+        let start = self.body.written.as_ref()?.range.start;
+        Some(Span::new(self.span.file, start..self.span.end - 1))
     }
 
     /// The name that a `dynamic` block binds. Returns `None` for other blocks.

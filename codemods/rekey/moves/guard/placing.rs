@@ -179,7 +179,7 @@ fn guard_in<'a>(
     let address = blocks.fold(Address::default(), |path, step| path.child(step, None));
     let earlier = match cx.run.job {
         Job::Moves => earlier_guards(cx, holder, &address, &seen),
-        Job::Codemods => EarlierGuards::default(),
+        Job::Codemods | Job::Rename => EarlierGuards::default(),
     };
     if holders.iter().all(rests_on_no_input) || (earlier.one_passes && earlier.stopping.is_empty()) {
         return Ok(None);
