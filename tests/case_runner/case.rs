@@ -41,6 +41,7 @@ pub enum Command {
     #[default]
     Fix,
     Moves,
+    Rename,
 }
 
 impl Command {
@@ -48,6 +49,7 @@ impl Command {
         match self {
             Self::Fix => "fix",
             Self::Moves => "moves",
+            Self::Rename => "rename",
         }
     }
 }

@@ -23,17 +23,19 @@ pub struct Rewrite {
 impl Rewrite {
     /// Runs the command, and then runs it again, which must change nothing.
     pub fn run(case: &Case, project: &Project, args: &[String]) -> Self {
-        let run = |command: &str| Ran::of(project.command(&[command]).args(args), b"").exits(case.exit);
+        let run = |command: &[&str]| Ran::of(project.command(command).args(args), b"");
         let before = project.tree();
         let preview = match case.command {
-            Command::Fix => Some(run("diff")),
+            Command::Fix => Some(run(&["diff"]).exits(case.exit)),
+            Command::Rename => Some(run(&["rename", "--diff"]).exits(case.exit)),
             Command::Moves => None,
         };
         assert!(project.tree() == before, "diff wrote to the tree");
 
-        let ran = run(case.command.name());
+        let ran = run(&[case.command.name()]).exits(case.exit);
         let after = project.tree();
-        let second = run(case.command.name());
+        // The old name of a rename is gone by now.
+        let second = run(&[case.command.name()]).exits(if case.command == Command::Rename { 2 } else { case.exit });
         assert!(project.tree() == after, "a second run changed files again:\n{}", second.all());
 
         for name in case.link_names() {

@@ -20,9 +20,12 @@ mod limits;
 #[cfg(unix)]
 mod links;
 mod manual;
+mod modernize;
 mod provider_facts;
 mod providers;
+mod rename;
 mod review;
+mod rules;
 #[cfg(unix)]
 mod scripts;
 mod selection;

@@ -302,3 +302,17 @@ fn what_cannot_work_is_refused_before_any_plan() {
     let mut command = project.command(&["migrate", "--engine", "no-such-engine"]);
     Ran::of(command.env("TF_CLI_ARGS_init", "-force-copy"), b"").exits(2).says("`init` may write a state");
 }
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn a_rule_is_proved_match_by_match() {
+    let block = |name: &str, tag: &str| {
+        format!("resource \"terraform_data\" \"{name}\" {{\n  input = replace(\"{tag}\", \"v\", \"\")\n}}\n")
+    };
+    let rule = "rule \"trim\" {\n  from = replace(X, \"v\", \"\")\n  to   = trimprefix(X, \"v\")\n}\n";
+    let project =
+        applied(&[("good.tf", &block("good", "v1")), ("bad.tf", &block("bad", "v1-dev")), ("rules.hcl", rule)]);
+    migrate(&project, &["--rules", "rules.hcl"]).exits(0).says("[not-proven]").never_says("cannot prove");
+    assert!(project.read("good.tf").contains("trimprefix"));
+    assert_eq!(project.read("bad.tf"), block("bad", "v1-dev"));
+}

@@ -5,6 +5,7 @@ mod cure;
 mod differential;
 mod generator;
 mod judge;
+mod old_syntax;
 mod patterns;
 mod properties;
 mod sandbox;

@@ -2,6 +2,7 @@
 
 mod doubts;
 mod moto;
+mod rules;
 
 use crate::support::{Plan, Project, Root, in_repository};
 use moto::Moto;

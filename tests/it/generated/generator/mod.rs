@@ -27,7 +27,7 @@ pub use layout::Source;
 use layout::Style;
 pub use lists::Lineage;
 pub use patterns::Pattern;
-use random::Random;
+pub use random::Random;
 use std::collections::BTreeMap;
 pub use unseen::{Difference, UnseenDeployment};
 

@@ -1,0 +1,3 @@
+resource "terraform_data" "box" {
+  triggers_replace = 1
+}

@@ -1,0 +1,2 @@
+size   = 1 # small
+limits = { size = 5 }

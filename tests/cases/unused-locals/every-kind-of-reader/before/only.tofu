@@ -1,0 +1,3 @@
+output "tofu" {
+  value = local.in_tofu
+}
