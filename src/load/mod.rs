@@ -15,6 +15,7 @@ mod environment;
 mod ignore_rules;
 mod installed;
 mod loader;
+mod local_states;
 mod modules;
 mod name_check;
 mod progress;

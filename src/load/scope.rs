@@ -2,7 +2,8 @@
 
 use super::config::{Declared, read_configs};
 use super::describe::describe;
-use super::discover::{Callers, Folders, PathArgument, Scan, read_folder};
+use super::discover::{Callers, Folder, Folders, PathArgument, Scan, read_folder};
+use super::local_states::state_that_init_would_move;
 use super::progress::Silent;
 use super::terragrunt::{UnitSource, read_units};
 use super::tracked_files::TrackedFiles;
@@ -35,10 +36,10 @@ impl Scope {
     pub fn find(files: &TrackedFiles<'_>, folder: &Path, is_unit: bool) -> Result<Self> {
         let fs = files.fs;
         let root = if is_unit { module_of_unit(files, folder)? } else { folder.to_owned() };
-        if !read_folder(fs, &root).is_ok_and(|found| found.is_module()) {
+        let Some(root_folder) = read_folder(fs, &root).ok().filter(Folder::is_module) else {
             let shown = relative(&root, &files.cwd);
             bail!("`{shown}` holds no Terraform files; name one root as the path, or use `tfcodemod fix` for many");
-        }
+        };
         let modules = called_from(fs, &root);
         let top = match repository_of(fs, &root) {
             Some(repository) => repository,
@@ -54,6 +55,13 @@ impl Scope {
             read_configs(files, &folders, &arguments).map_err(|problem| anyhow!(describe(&problem, &files.cwd)))?;
         let mut declared: Vec<Declared> = configs.into_values().flat_map(|config| config.deployments).collect();
         declared.retain(|deployment| deployment.root == root && !is_unit);
+        if let Some(state) = state_that_init_would_move(fs, &root_folder, &declared) {
+            bail!(
+                "`init` for a declared deployment would take `{}` for an old state, and move it into the backend; \
+                 move that file away if it is left over, or else migrate without declaring this root's deployments",
+                relative(&state, &files.cwd)
+            );
+        }
         Ok(Self {
             interrupted: with_leftovers(fs, &folders, &writable),
             unit: if is_unit { Some(folder.to_owned()) } else { None },

@@ -142,8 +142,8 @@ impl<'a> LiveDeployment<'a> {
 
     /// What the command prints, or `None` if it fails.
     fn ask(&self, command: &[&str]) -> Result<Option<Vec<u8>>> {
-        // Terragrunt passes on only the commonest commands by itself.
-        let start: &[&str] = if self.is_unit { &["run", "--"] } else { &[] };
+        // By itself Terragrunt passes on only the commonest commands, and makes log lines of their output.
+        let start: &[&str] = if self.is_unit { &["run", "--tf-forward-stdout", "--"] } else { &[] };
         let ended = self.engine.run(&words(&[start, command].concat()))?;
         Ok(if ended.status == Some(0) { Some(ended.output) } else { None })
     }

@@ -38,7 +38,8 @@ impl Proof {
         if !self.not_planned.is_empty() {
             let names: Vec<String> = self.not_planned.iter().map(|(root, name)| format!("{root} ({name})")).collect();
             sentences.push(format!(
-                "Not planned, though the change reaches them too: {}. Check each with `tfcodemod verify`.",
+                "Not planned, though the change reaches them too: {}. Check each with `tfcodemod verify`, \
+                 which in a Terragrunt unit needs `--engine terragrunt`.",
                 names.join(", ")
             ));
         }

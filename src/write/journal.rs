@@ -49,8 +49,11 @@ impl Entry {
         let is_new_text = Sha256::digest(&text).as_slice() == self.digest;
         if is_new_text || read_plain_file(backup).is_ok_and(|old| old == text) {
             Ok(())
-        } else {
+        } else if self.is_new {
             Err(FileError::other(&self.path, "it has been edited since"))
+        } else {
+            let backup = backup.file_name().unwrap_or_default().display();
+            Err(FileError::other(&self.path, &format!("it has been edited since, and its old text is in `{backup}`")))
         }
     }
 }
@@ -84,8 +87,10 @@ impl Journal {
         Self { id, entries, barred, is_trial: false }
     }
 
+    /// Every folder is barred, since nobody must plan an unproven change that could not be undone.
     pub fn into_trial(self) -> Self {
-        Self { is_trial: true, ..self }
+        let barred = self.folders().into_iter().map(Path::to_owned).collect();
+        Self { is_trial: true, barred, ..self }
     }
 
     /// Reads the journal that a record belongs to. Returns `None` if the journal was never complete or is already
@@ -194,6 +199,10 @@ impl Journal {
         if renamed.len() == self.entries.len() && !self.is_trial {
             return Ok(());
         }
+        if self.is_trial {
+            // They were taken down for the engine. A full disk must not keep the old files from coming back.
+            let _ = self.add_barriers();
+        }
         let mut to_undo = Vec::new();
         for number in renamed.into_iter().rev() {
             let (entry, backup) = (&self.entries[number], self.backup(number));
@@ -202,10 +211,6 @@ impl Journal {
                 entry.ensure_not_edited(&backup)?;
                 to_undo.push((entry, backup));
             }
-        }
-        if self.is_trial {
-            // They were taken down for the engine. A full disk must not keep the old files from coming back.
-            let _ = self.add_barriers();
         }
         for (entry, backup) in to_undo {
             if entry.is_new {

@@ -47,7 +47,9 @@ pub fn recover(folders: &[PathBuf]) -> Result<(), Problem> {
 }
 
 pub(super) fn cannot_undo(FileError { path, error }: FileError) -> Problem {
-    let way_out = format!("restore its files from version control, and delete `{BARRIER}` and `{PREFIX}*`");
+    let way_out = format!(
+        "restore its files from `{PREFIX}*-old-*` or from version control, and then delete `{BARRIER}` and `{PREFIX}*`"
+    );
     Problem::new(path, format!("an unfinished change cannot be undone here: {error}; {way_out}"))
 }
 

@@ -39,8 +39,16 @@ pub fn check_against_state<'a>(
 
     let arguments = state_arguments(cx, counted, plan.shape, member);
     // The inputs of a plan are certain, so a difference is a pending change, which the second plan must repeat.
-    if cx.eval.deployment_of(module_instance).is_some_and(|deployment| deployment.plan.is_some()) {
-        return ensure_no_pending_shift(cx, module_instance, &arguments, items, &deployed);
+    if let Some(deployment) = cx.eval.deployment_of(module_instance).filter(|own| own.plan.is_some()) {
+        ensure_no_pending_shift(cx, module_instance, &arguments, items, &deployed)?;
+        // If an input was forgotten, only a guard would keep the real plan from replacing what has no move.
+        let is_guarded = cx.settings.writes_guards && !deployment.is_declared;
+        return match deployed.keys().find(|position| **position >= items.len()) {
+            Some(position) if !is_guarded => {
+                Err(contradiction(format!("it holds an instance {position}, which the plan would destroy")))
+            }
+            _ => Ok(()),
+        };
     }
 
     let expansion = cx.eval.expand(module_instance, member.address());

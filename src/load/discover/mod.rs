@@ -20,7 +20,7 @@ pub use folder::{Folder, FoundFile};
 pub use folders::{Dirs, Folders};
 pub use links::{Identity, drop_link_pools, shared_files};
 pub use partition::{Callers, needed_modules, partition};
-pub use read_folder::read_folder;
+pub use read_folder::{parse_detached, read_folder};
 pub use scan::Scan;
 pub use sources::{calls_of, local_source};
 pub use triggers::Triggers;

@@ -222,7 +222,7 @@ impl FolderReader<'_> {
     }
 }
 
-fn parse_detached(file: &FoundFile, extent: Extent) -> Option<ConfigFile> {
+pub fn parse_detached(file: &FoundFile, extent: Extent) -> Option<ConfigFile> {
     let source = SourceFile::new(FileId::DETACHED, PathBuf::new(), Vec::new(), file.text.clone().ok()?);
     file.parse(Arc::new(source), extent).ok()
 }

@@ -302,3 +302,41 @@ fn what_cannot_work_is_refused_before_any_plan() {
     let mut command = project.command(&["migrate", "--engine", "no-such-engine"]);
     Ran::of(command.env("TF_CLI_ARGS_init", "-force-copy"), b"").exits(2).says("`init` may write a state");
 }
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn a_local_state_is_never_moved_into_a_backend() {
+    for (setting, status) in [("", 0), ("path = \"./terraform.tfstate\"", 2)] {
+        let backend = format!("terraform {{\n  backend \"local\" {{ {setting} }}\n}}\n");
+        let project = Project::new(&[("main.tf", USERS), ("backend.tf", &backend)]);
+        let root = Root::at(&project, ".", &[]);
+        root.call(&["init"]);
+        root.apply();
+        project.write(".tfcodemod.toml", "[[deployment]]\nname = \"dev\"\n");
+        let before = project.tree();
+        let says = if status == 0 { "its plan holds 2 moves" } else { "`terraform.tfstate` for an old state" };
+        migrate(&project, &["--diff"]).exits(status).says(says);
+        assert!(project.tree() == before);
+    }
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn a_declared_deployment_that_lacks_an_input_is_not_converted() {
+    let project = Project::new(&[("main.tf", &users_with_default(r#"["kim"]"#))]);
+    Root::at(&project, ".", &[r#"-var=users=["kim","ada"]"#]).apply();
+    project.write(".tfcodemod.toml", "[[deployment]]\nname = \"dev\"\n");
+    let before = project.tree();
+    migrate(&project, &[]).exits(0).says("it holds an instance 1, which the plan would destroy");
+    assert!(project.tree() == before);
+}
+
+#[test]
+#[ignore = "needs terraform or tofu"]
+fn an_edit_during_the_trial_is_kept_and_stops_every_plan() {
+    let project = applied(&[("main.tf", USERS)]);
+    wrap_engine(&project, r##"[ "$1" = plan ] && [ -f moved.tf ] && echo "# mine" >> main.tf"##);
+    project.run(&["migrate", "--engine", "./engine"]).exits(2).says("its old text is in `.tfcodemod-");
+    assert!(project.read("main.tf").contains("# mine"));
+    Root::at(&project, ".", &[]).run_with_inputs(&["plan"]).exits(1).says("tfcodemod-unfinished.tf");
+}

@@ -169,6 +169,7 @@ fn migrate_in_a_unit_learns_an_input_that_only_terragrunt_knows() {
         .exits(0)
         .says("Proved ../../../modules/users (default): its plan holds 3 moves, and nothing else.")
         .says("Not planned, though the change reaches them too: ../../../modules/users (dev-users).")
+        .says("its plan + workspace default\n")
         .never_says("warning");
     assert!(project.has("modules/users/moved_guard.tf"));
     for unit in ["live/dev/users", "live/prod/users"] {
