@@ -110,6 +110,7 @@ fn gap(cx: &Context<'_>, old: Span, on_one_line: &str) -> Text {
 fn as_key(key: &Expr) -> Hcl {
     match &key.without_parentheses().kind {
         ExprKind::String(name) => Hcl::name(object_key(name)),
+        ExprKind::Template(_) => key.without_parentheses().into(),
         _ => Hcl::from(key.without_parentheses()).in_brackets(),
     }
 }

@@ -34,6 +34,8 @@ pub fn replace(cx: &Context<'_>, place: &Use<'_>, new: Hcl) -> Vec<Edit> {
     }
     match place.bare_key() {
         None => vec![new.replacing(place.node.span)],
+        // The keys of `providers` are addresses, and take no brackets.
+        Some(_) if place.names_a_provider() => vec![new.replacing(place.node.span)],
         // The engine refuses `a.b` as the key of an object, since it could mean the text "a.b".
         Some(key) if key.is(place.node) => vec![new.in_brackets().replacing(key.span)],
         Some(key) => {

@@ -47,6 +47,14 @@ impl<'a> BodyEdit<'a> {
             let end = self.end_of_line(last_argument.unwrap_or(inside.at_start()));
             additions.push((end, Text::from(new_line.as_str()).then(argument.clone())));
         }
+        // A blank line parts the first arguments from a nested block that follows them.
+        if let Some((end, _)) = additions.last()
+            && let Some(next) = self.kept().filter(|item| item.start >= end.end).min_by_key(|item| item.start)
+            && self.sources.slice(inside.after(*end).before(next)).matches('\n').count() == 1
+            && last_argument.is_none()
+        {
+            additions.push((*end, "\n".into()));
+        }
         for block in &self.new_blocks {
             let gap = if last_item.is_none() && additions.is_empty() { "" } else { "\n" };
             let end = self.end_of_line(last_item.unwrap_or(inside.at_start()));
@@ -79,7 +87,7 @@ impl<'a> BodyEdit<'a> {
 
     /// The place after the item and the comments that follow it, before the line end.
     fn end_of_line(&self, item: Span) -> Span {
-        let rest = self.block.span.after(item);
+        let rest = self.block.inside().unwrap_or(item).after(item);
         let tokens = crate::syntax::tokens(self.sources.slice(rest)).unwrap_or_default();
         let comments = tokens.iter().take_while(|token| token.is_comment());
         let length = comments.last().map_or(0, |comment| comment.end);

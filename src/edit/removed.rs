@@ -63,6 +63,10 @@ impl Removed {
     }
 
     pub fn holds(&self, span: Span) -> bool {
-        self.dropped.hold(span) && !self.borrowed.hold(span)
+        self.dropped.hold(span) && !self.is_copied_elsewhere(span)
+    }
+
+    pub(super) fn is_copied_elsewhere(&self, span: Span) -> bool {
+        self.borrowed.hold(span)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::precedence::Precedence;
 use super::realign::{Splice, realign};
+use super::removed::Removed;
 use super::text::{Edit, Piece, Text};
 use super::wrap::wrap_long_lines;
 use super::{comments, layout};
@@ -9,7 +10,7 @@ use crate::base::limits::MAX_FILE_BYTES;
 use crate::base::source::{FileId, SourceFile, Sources, Span};
 use crate::syntax::{self, Token, TokenKind};
 use foldhash::{HashMap, HashSet};
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::ops::Range;
 
 /// Copies nest this deep only when they copy each other.
@@ -62,8 +63,12 @@ impl<'a> EditSet<'a> {
         Self { sources, by_file, by_end, comments: RefCell::default() }
     }
 
-    /// The pairs of edits that cannot both be applied. One that lies in text which a larger one copies is no such case.
+    /// The pairs of edits that cannot both be applied. One within a larger one is no such case if its text is copied.
     pub fn overlaps(&self) -> Vec<[&'a Edit; 2]> {
+        let removed = LazyCell::new(|| Removed::by(self.by_file.values().flatten().copied()));
+        let is_dropped = |inner: Span, outer: &Edit| {
+            !outer.text.copies().any(|copy| copy.contains(inner)) && !removed.is_copied_elsewhere(inner)
+        };
         let mut pairs = Vec::new();
         for edits in self.by_file.values() {
             // The edits that hold the current position, outermost first.
@@ -74,7 +79,7 @@ impl<'a> EditSet<'a> {
                     Some(outer) if outer.span == edit.span || !outer.span.contains(edit.span) => {
                         pairs.push([*outer, edit])
                     }
-                    Some(outer) if !outer.text.copies().any(|copy| copy.contains(edit.span)) => {
+                    Some(outer) if is_dropped(edit.span, outer) => {
                         pairs.push([*outer, edit]);
                         around.push(edit);
                     }

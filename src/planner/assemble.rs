@@ -1,12 +1,13 @@
 //! From changes to the new text of each file.
 
-use super::file_change::{FileChange, Stage, Writes, our_fault};
+use super::failures::{cannot_splice, our_fault};
+use super::file_change::{FileChange, Stage, Writes};
 use super::guard_file::{GuardFile, GuardSummary};
 use super::output_paths::{OwnFile, script_paths, usable_files};
 use super::run::Planner;
 use crate::base::address::Move;
 use crate::base::source::{BYTE_ORDER_MARK, FileId, Problem, SourceFile};
-use crate::change::{Change, Finding, NewFile};
+use crate::change::{Change, NewFile};
 use crate::edit::{Edit, EditSet, formatted};
 use crate::model::workspace::{Deployment, DeploymentId, ModuleId};
 use crate::moves::{
@@ -66,7 +67,7 @@ impl<'a> Output<'a> {
         let mut files: Vec<FileChange> =
             files.into_values().filter(|file| file.old_text() != Some(&file.new)).collect();
         for file in files.iter().filter(|file| !file.is_script) {
-            file.ensure_readable(|| authors(changes))?;
+            file.ensure_readable(changes)?;
         }
         files.sort_by_key(|file| file.stage);
         Ok(Writes { barred: self.barred(changes, &files), files, guards })
@@ -77,7 +78,7 @@ impl<'a> Output<'a> {
         let mut files = ChangedFiles::new();
         self.append_blocks(&mut files, module, moves);
         for file in files.values() {
-            file.ensure_readable(|| "verify".to_owned())?;
+            file.ensure_readable(&[])?;
         }
         Ok(Writes { files: files.into_values().collect(), ..Writes::default() })
     }
@@ -97,7 +98,7 @@ impl<'a> Output<'a> {
                 path: source.path.clone(),
                 hard_links: source.hard_links.clone(),
                 old: Some(Arc::clone(&source.text)),
-                new: edits.apply(source, block_ends).map_err(|_| our_fault(&source.path, "its edits overlap"))?,
+                new: edits.apply(source, block_ends).map_err(|_| cannot_splice(&source.path, changes))?,
                 is_script: false,
                 stage: if with_moved_blocks.contains(&source.id) { Stage::Blocks } else { Stage::References },
             };
@@ -256,14 +257,4 @@ fn add_lineage_check(script: &mut FileChange, deployment: &Deployment) -> Result
     };
     script.new = checked;
     Ok(())
-}
-
-/// The names of the codemods and the rules that make these changes.
-pub(super) fn authors(changes: &[&Change]) -> String {
-    let author = |finding: &Finding| match &finding.rule {
-        Some(rule) => format!("the rule `{rule}`"),
-        None => finding.subject.codemod.name.to_owned(),
-    };
-    let names: BTreeSet<String> = changes.iter().flat_map(|change| &change.findings).map(author).collect();
-    Vec::from_iter(names).join(", ")
 }

@@ -1,11 +1,13 @@
 //! The new text of each file, and the order in which the files must be written.
 
+use super::failures::{does_not_parse, past_the_limit};
 use super::guard_file::GuardSummary;
 use crate::base::limits::MAX_FILE_BYTES;
 use crate::base::paths::holds_json;
 use crate::base::source::{Content, FileId, Problem};
+use crate::change::Change;
 use crate::syntax::{Document, outline_only, parse_json_variables};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The order of writing. Until the last stage is done, the engine refuses to plan: a move's source is still declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,15 +76,10 @@ impl FileChange {
         self.old.as_deref().map(String::as_str)
     }
 
-    /// We distrust our own output, and write nothing that we could not read again. `authors` names the codemods.
-    pub(super) fn ensure_readable(&self, authors: impl FnOnce() -> String) -> Result<(), Problem> {
-        let past_the_limit = || {
-            let why = "left unchanged, with the modules tied to it, because the result would be past tfcodemod's limit; \
-                 split the file, or convert a few blocks at a time with `--target` and rename `moved.tf` in between";
-            Problem::new(&self.path, why)
-        };
+    /// We distrust our own output, and write nothing that we could not read again.
+    pub(super) fn ensure_readable(&self, made_by: &[&Change]) -> Result<(), Problem> {
         if self.new.len() as u64 > MAX_FILE_BYTES {
-            return Err(past_the_limit());
+            return Err(past_the_limit(&self.path, made_by));
         }
         let parsed = if holds_json(&self.path) {
             parse_json_variables(&self.new)
@@ -91,17 +88,8 @@ impl FileChange {
         };
         match parsed {
             Ok(_) => Ok(()),
-            Err(error) if error.is_past_limit => Err(past_the_limit()),
-            Err(error) => {
-                Err(our_fault(&self.path, &format!("the result of {} would not parse ({})", authors(), error.message)))
-            }
+            Err(error) if error.is_past_limit => Err(past_the_limit(&self.path, made_by)),
+            Err(error) => Err(does_not_parse(&self.path, made_by, &error.message)),
         }
     }
-}
-
-pub(super) fn our_fault(path: &Path, what: &str) -> Problem {
-    let why = format!(
-        "left unchanged, with the modules tied to it, because {what}; this is a fault in tfcodemod, so please report it"
-    );
-    Problem::new(path, why)
 }

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod conflicts;
+mod failures;
 mod file_change;
 mod guard_file;
 mod output_paths;

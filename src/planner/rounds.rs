@@ -3,8 +3,9 @@
 //! A change may have had to wait because its edits overlapped others, and a rewritten expression may match another
 //! codemod. Later rounds look only in the declarations where one of those happened. Renames come in the last.
 
-use super::assemble::{Output, authors};
-use super::file_change::{Writes, our_fault};
+use super::assemble::Output;
+use super::failures::never_settles;
+use super::file_change::Writes;
 use super::run::{Group, Planner};
 use crate::base::source::{Problem, Span};
 use crate::change::{Change, Code, Declaration, Finding, Outcome, Subject};
@@ -13,7 +14,7 @@ use crate::model::workspace::ModuleId;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Two codemods that undo each other would otherwise go on for ever.
 const MAX_ROUNDS: usize = 10;
@@ -147,13 +148,4 @@ impl<'g> Unsettled<'g> {
         finding.obstacle = None;
         Some(finding)
     }
-}
-
-fn never_settles(path: &Path, changes: &[&Change]) -> Problem {
-    let what = format!("{} would rewrite it without end", authors(changes));
-    if changes.iter().flat_map(|change| &change.findings).all(|finding| finding.rule.is_none()) {
-        return our_fault(path, &what);
-    }
-    let next = "change the rules so that no result matches again";
-    Problem::new(path, format!("left unchanged, with the modules tied to it, because {what}; {next}"))
 }

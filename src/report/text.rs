@@ -244,9 +244,10 @@ fn next_steps(out: &mut String, report: &Report<'_>) {
 
 pub fn statistics(report: &Report<'_>) -> String {
     let counts = report.counts();
+    let width = counts.iter().map(|((codemod, ..), _)| codemod.len()).fold(18, usize::max);
     let rows = counts.iter().map(|((codemod, is_fixable, code), count)| {
         format!(
-            "{count:>7}  {codemod:<20} {:<11} {}\n",
+            "{count:>7}  {codemod:<width$} {:<11} {}\n",
             if *is_fixable { "fixable" } else { "left alone" },
             code.name()
         )
