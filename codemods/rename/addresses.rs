@@ -3,17 +3,18 @@
 use crate::base::address::BlockAddr;
 use crate::base::source::{Span, Word};
 use crate::codemods::shared::Context;
-use crate::model::module::Name;
-use crate::model::references::for_each_node;
+use crate::model::module::{ConfigFile, Name};
+use crate::model::references::{Use, for_each_node};
 use crate::model::workspace::ModuleId;
-use crate::syntax::{Expr, ExprKind, parse_expr};
+use crate::syntax::{Attribute, Expr, ExprKind, parse_expr};
 use foldhash::HashMap;
 
 #[derive(Default)]
 pub struct Addresses {
     /// A `moved` or `removed` block that names each block.
     in_moves: HashMap<BlockAddr, Span>,
-    /// Where the name of each block stands in a caller's import or in a quoted `depends_on`. It is empty in JSON.
+    /// Where the name of each block stands in a caller's import, in a `removed` block or in a quoted `depends_on`. It is
+    /// empty in JSON.
     to_edit: HashMap<BlockAddr, Vec<Span>>,
 }
 
@@ -28,41 +29,38 @@ impl Addresses {
                     all.in_moves.entry(block).or_insert(statement.span);
                 }
             }
+            // An object is moved before it is looked up there. Under its old address it would be destroyed, not forgotten.
+            for file in &module.files {
+                for from in file.body.blocks_of("removed").filter_map(|statement| statement.body.attribute("from")) {
+                    all.add_to_edit(cx, holder, file, from);
+                }
+            }
         }
         for (holder, imports) in cx.callers_imports() {
             for (file, target) in imports {
-                if let Some((block, name)) = step_in_this_module(cx, *holder, target.value()) {
-                    all.to_edit.entry(block).or_default().push(if file.dialect.is_json { target.span } else { name });
-                }
+                all.add_to_edit(cx, *holder, file, target);
             }
         }
         all.add_quoted_dependencies(cx);
         all
     }
 
+    fn add_to_edit(&mut self, cx: &Context<'_>, holder: ModuleId, file: &ConfigFile, address: &Attribute) {
+        if let Some((block, name)) = step_in_this_module(cx, holder, address.value()) {
+            self.to_edit.entry(block).or_default().push(if file.dialect.is_json { address.span } else { name });
+        }
+    }
+
     /// The engine still reads `depends_on = ["a.b"]` as a reference.
     fn add_quoted_dependencies(&mut self, cx: &Context<'_>) {
         let may_hold = |text: &str| text.split("depends_on").skip(1).any(|rest| rest.contains('"'));
         let is_text = |node: &Expr| matches!(node.kind, ExprKind::String(_));
-        for_each_node(
-            cx.module,
-            |_| true,
-            may_hold,
-            is_text,
-            |place| {
-                let (span, written) = (place.node.span, cx.text(place.node.span));
-                if place.is_a_dependency()
-                && place.ancestors.len() == 1
-                && let Some(Ok(address)) = place.node.string().map(parse_expr)
-                && let Some((block, name)) = steps(&address).into_iter().next()
-                // The name comes before any key, and so before any escape.
-                && written.get(name.start + 1..name.end + 1) == Some(block.name())
-                {
-                    let name = Span::new(span.file, span.start + name.start + 1..span.start + name.end + 1);
-                    self.to_edit.entry(block).or_default().push(name);
-                }
-            },
-        );
+        let add = |place: Use<'_>| {
+            if let Some((block, name)) = quoted_dependency(cx, &place) {
+                self.to_edit.entry(block).or_default().push(name);
+            }
+        };
+        for_each_node(cx.module, |_| true, may_hold, is_text, add);
     }
 
     pub fn left_by_a_move(&self, block: &BlockAddr) -> Option<Span> {
@@ -72,6 +70,18 @@ impl Addresses {
     pub fn names_of(&self, block: &BlockAddr) -> &[Span] {
         self.to_edit.get(block).map_or(&[], Vec::as_slice)
     }
+}
+
+/// The block that this string names, if it is an entry of `depends_on`, with the place of its name.
+fn quoted_dependency(cx: &Context<'_>, place: &Use<'_>) -> Option<(BlockAddr, Span)> {
+    if !place.is_a_dependency() || place.ancestors.len() != 1 {
+        return None;
+    }
+    let (block, name) = steps(&parse_expr(place.node.string()?).ok()?).into_iter().next()?;
+    // The name comes before any key, and so before any escape.
+    let after_quote = place.node.span.start + 1;
+    let name = Span::new(place.node.span.file, after_quote + name.start..after_quote + name.end);
+    if cx.text(name) == block.name() { Some((block, name)) } else { None }
 }
 
 /// The block of this module on the way of an address that is written in `holder`, with the place of its name.

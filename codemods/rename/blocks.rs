@@ -1,12 +1,12 @@
 //! What a resource, data source or module call needs besides: the addresses that name it, and a move.
 
 use super::addresses::Addresses;
-use crate::base::address::{Address, BlockAddr, Move};
+use crate::base::address::{Address, BlockAddr, Key, Move};
 use crate::change::{Change, Code, Decided, Refusal};
 use crate::codemods::shared::{Context, mention_in};
 use crate::edit::Edit;
 use crate::model::workspace::{ModuleId, Workspace};
-use crate::moves::{Comparison, Destination};
+use crate::moves::Destination;
 use foldhash::HashSet;
 use semver::Version;
 
@@ -19,8 +19,8 @@ pub fn complete(
 ) -> Decided<Change> {
     for name in addresses.names_of(old) {
         if name.is_empty() {
-            let why = "an import in a JSON file names it, and JSON is never edited";
-            return Err(Refusal::new(Code::FixedReference, why, "move that import to a `.tf` file").at(*name));
+            let why = "an `import` or `removed` block in a JSON file names it, and JSON is never edited";
+            return Err(Refusal::new(Code::FixedReference, why, "move that block to a `.tf` file").at(*name));
         }
         change.edits.push(Edit::new(*name, new.name()));
     }
@@ -37,8 +37,9 @@ pub fn complete(
         let why = "its move would be written outside the paths given";
         return Err(Refusal::new(Code::OutsidePaths, why, format!("add to the paths: {}", cx.show_module(cx.id))));
     }
+    ensure_states_allow_the_move(cx, old, new)?;
+    // The engine makes every existing move to or within the old address first, so none of them needs an edit.
     let statement = Move { from: Address::default().child(old, None), to: Address::default().child(new, None) };
-    ensure_follows_earlier_moves(cx, &statement)?;
     if old.is_module() {
         notes.push(
             "run `terraform init` or `terraform get` before the next plan, since a module is installed by its name"
@@ -59,13 +60,27 @@ pub fn complete(
     Ok(change.with_moves(vec![(Destination::MovedFile(cx.id), statement)], Vec::new()))
 }
 
-fn ensure_follows_earlier_moves(cx: &Context<'_>, new: &Move) -> Decided<()> {
-    let Comparison::Conflict(old, span) = cx.eval.existing_moves.borrow_mut().compare(cx.workspace, cx.id, new) else {
+/// Only a state that the user has given can show this.
+fn ensure_states_allow_the_move(cx: &Context<'_>, old: &BlockAddr, new: &BlockAddr) -> Decided<()> {
+    let mut deployments = cx.routes.iter().flat_map(|route| cx.workspace.deployments_of(route.root));
+    if deployments.all(|id| cx.workspace.deployment(*id).state.is_none()) {
         return Ok(());
-    };
-    let why = format!("the engine could not put its move after the existing one from {} to {}", old.from, old.to);
-    Err(Refusal::new(Code::MoveConflict, why, "delete that `moved` block once every deployment has applied it")
-        .at(span))
+    }
+    let has = |argument: &str| cx.module.block(old).is_some_and(|decl| decl.has(argument));
+    // When `count` comes or goes, the engine moves a resource by itself, but not one that is renamed too.
+    let key_before_count_changed = if has("count") { None } else { Some(Key::Index(0)) };
+    let may_move_by_itself = !old.is_module() && !has("for_each");
+    for instance in cx.module_instances() {
+        let why = if !cx.eval.deployed_keys(instance, new).is_empty() {
+            format!("the state still holds another object as `{new}`")
+        } else if may_move_by_itself && cx.eval.deployed_keys(instance, old).contains(&key_before_count_changed) {
+            "its `count` was added or removed since the last apply, so a rename would replace it".to_owned()
+        } else {
+            continue;
+        };
+        return Err(Refusal::new(Code::StateContradicts, why, "apply the pending change first"));
+    }
+    Ok(())
 }
 
 /// Whether the call leads to a remote module that may read `path.module`.

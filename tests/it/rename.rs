@@ -122,3 +122,13 @@ fn an_argument_or_a_provider_that_looks_like_the_name_stays() {
     project.run(&["rename", "local.half", "part", "app"]).exits(0);
     assert_eq!(project.read("app/a.tf"), block);
 }
+
+#[test]
+fn a_removed_block_follows_the_call_that_it_leads_through() {
+    let removed = "removed {\n  from = module.app.terraform_data.old\n}\n";
+    let project = Project::new(&[APP, CALLER, ("removed.tf", removed)]);
+    project.run(&["rename", "module.app", "web"]).exits(0);
+    assert_eq!(project.read("removed.tf"), removed.replace("app", "web"));
+    let in_json = r#"{"removed": [{"from": "module.app.terraform_data.old"}]}"#;
+    assert_refused(&[CALLER, ("removed.tf.json", in_json)], "module.app web", "fixed-reference");
+}

@@ -9,6 +9,7 @@ mod migrate;
 #[cfg(unix)]
 mod migrate_interrupted;
 mod moves;
+mod rename;
 mod scripts;
 mod terragrunt;
 mod verify;

@@ -62,7 +62,8 @@ fn with_an_old_engine_list_and_map_keep_each_value_and_its_type() {
         assert!(!regex::Regex::new(r"\b(list|map)\(").unwrap().is_match(&project.read("new.tf")));
         // `==` compares the types too.
         let answers = console("terraform-0.13", &project, "jsonencode", "local.old# == local.new#");
-        let answers: Vec<bool> = serde_json::from_str(&answers).unwrap();
+        // Its warnings come first.
+        let answers: Vec<bool> = serde_json::from_str(answers.lines().last().unwrap()).unwrap();
         let different: Vec<&String> =
             all.iter().zip(answers).filter(|(_, is_same)| !is_same).map(|(text, _)| text).collect();
         assert!(different.is_empty(), "seed {seed}: {different:#?}\n{}", project.read("new.tf"));
