@@ -57,9 +57,10 @@ fn legacy_syntax_keeps_each_value_with_its_type_and_sensitivity() {
 #[test]
 #[ignore = "needs Terraform 0.13 as terraform-0.13"]
 fn with_an_old_engine_list_and_map_keep_each_value_and_its_type() {
+    let old_call = regex::Regex::new(r"\b(list|map)\(").unwrap();
     for seed in seeds(0..3) {
         let (project, all) = rewritten(seed, true);
-        assert!(!regex::Regex::new(r"\b(list|map)\(").unwrap().is_match(&project.read("new.tf")));
+        assert!(!old_call.is_match(&project.read("new.tf")));
         // `==` compares the types too.
         let answers = console("terraform-0.13", &project, "jsonencode", "local.old# == local.new#");
         // Its warnings come first.
