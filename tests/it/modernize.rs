@@ -147,8 +147,8 @@ fn with_an_old_engine_a_type_means_the_same_without_its_quotes() {
     let values = || {
         let question = b"jsonencode([var.name, var.items, var.sizes])\n";
         let ran = Ran::of(Root::at(&project, ".", &[]).command("terraform-0.13").arg("console"), question).exits(0);
-        // Its warnings come first.
-        ran.stdout.lines().last().unwrap().to_owned()
+        // It prints warnings around the answer.
+        ran.stdout.lines().find(|line| line.starts_with('[')).unwrap().to_owned()
     };
     let before = values();
     assert!(before.contains(r#"["1",[{"size":1}],{"a":1}]"#), "{before}");

@@ -63,8 +63,9 @@ fn with_an_old_engine_list_and_map_keep_each_value_and_its_type() {
         assert!(!old_call.is_match(&project.read("new.tf")));
         // `==` compares the types too.
         let answers = console("terraform-0.13", &project, "jsonencode", "local.old# == local.new#");
-        // Its warnings come first.
-        let answers: Vec<bool> = serde_json::from_str(answers.lines().last().unwrap()).unwrap();
+        // It prints warnings around the answer.
+        let answers: Vec<bool> =
+            serde_json::from_str(answers.lines().find(|line| line.starts_with('[')).unwrap()).unwrap();
         let different: Vec<&String> =
             all.iter().zip(answers).filter(|(_, is_same)| !is_same).map(|(text, _)| text).collect();
         assert!(different.is_empty(), "seed {seed}: {different:#?}\n{}", project.read("new.tf"));
