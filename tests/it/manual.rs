@@ -39,7 +39,7 @@ fn every_flag_is_in_the_manual() {
         Project::new(&[]),
         ["commands", "verify", "adoption", "migrate"].map(|name| page(&format!("docs/{name}.md"))).concat(),
     );
-    for command in ["check", "diff", "fix", "migrate", "moves", "verify"] {
+    for command in ["check", "diff", "fix", "migrate", "moves", "rename", "verify"] {
         let help = project.run(&[command, "--help"]).exits(0).says("Examples:").stdout;
         let flags: Vec<&str> =
             help.split_whitespace().filter(|word| word.starts_with("--") && word.len() > 2).collect();

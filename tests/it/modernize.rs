@@ -1,6 +1,6 @@
 //! The codemods that are off by default: how they are chosen, and the code that no new engine can load.
 
-use crate::support::{Project, Ran, Root};
+use crate::support::{Project, Root};
 
 fn locals(value: &str) -> String {
     format!("locals {{\n  a = {value}\n}}\n")
@@ -144,14 +144,9 @@ fn types_lose_their_quotes() {
 #[ignore = "needs Terraform 0.13 as terraform-0.13"]
 fn with_an_old_engine_a_type_means_the_same_without_its_quotes() {
     let project = Project::new(&[("main.tf", QUOTED)]);
-    let values = || {
-        let question = b"jsonencode([var.name, var.items, var.sizes])\n";
-        let ran = Ran::of(Root::at(&project, ".", &[]).command("terraform-0.13").arg("console"), question).exits(0);
-        // It prints warnings around the answer.
-        ran.stdout.lines().find(|line| line.starts_with('[')).unwrap().to_owned()
-    };
+    let values = || Root::at(&project, ".", &[]).value_for_an_old_engine("[var.name, var.items, var.sizes]");
     let before = values();
-    assert!(before.contains(r#"["1",[{"size":1}],{"a":1}]"#), "{before}");
+    assert_eq!(before.to_string(), r#"["1",[{"size":1}],{"a":1}]"#);
     project.run(&["fix", "--only", "legacy-quotes"]).exits(0).says("3 expressions");
     assert_eq!(values(), before);
 }
@@ -168,6 +163,14 @@ fn nothing_is_rewritten_for_terraform_0_11() {
     let project = Project::new(&[("main.tf", &locals("\"${var.a.0}\""))]);
     let codes = project.codes(&["--only", "legacy-syntax", "--terraform-version", "0.11"]);
     assert_eq!(codes, ["engine-too-old local.a", "engine-too-old local.a"]);
+}
+
+#[test]
+fn a_lookup_in_an_old_list_still_fails_in_a_branch() {
+    let branch = |list: &str| locals(&format!(r#"var.a ? 1 : lookup({list}, 0)"#));
+    let version = "terraform {\n  required_version = \"< 0.15\"\n}\n";
+    let old = format!("{version}{}", branch("list(var.b)"));
+    assert_eq!(fixed("legacy-syntax", &old), format!("{version}{}", branch("tolist([var.b])")));
 }
 
 #[test]

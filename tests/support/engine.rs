@@ -79,6 +79,18 @@ impl Root {
         self.run_with_inputs(&["apply", "-auto-approve"]).exits(0);
     }
 
+    /// The value that Terraform 0.13 gives an expression. Its `console` would mix warnings into the answer.
+    #[track_caller]
+    pub fn value_for_an_old_engine(&self, expression: &str) -> Json {
+        let question = self.dir.join("question.tf");
+        std::fs::write(&question, format!("output \"answer\" {{\n  value = {expression}\n}}\n")).unwrap();
+        Ran::of(self.command("terraform-0.13").args(["apply", "-auto-approve"]), b"").exits(0);
+        std::fs::remove_file(question).unwrap();
+        let state: Json = serde_json::from_slice(&std::fs::read(self.dir.join("terraform.tfstate")).unwrap()).unwrap();
+        std::fs::remove_file(self.dir.join("terraform.tfstate")).unwrap();
+        state["outputs"]["answer"]["value"].clone()
+    }
+
     #[track_caller]
     pub fn create_only(&self, target: &str) {
         // OpenTofu goes on to fail on outputs that need more than the target, so the exit status says nothing.

@@ -46,6 +46,11 @@ pub(super) fn call(name: &str, args: &[Value], caller: &Caller<'_>) -> Evaluated
             let different_each_time = Value::unknown(Cause::Apply(format!("{name}()").into()));
             Ok(depending_on_arguments(different_each_time).typed(Type::String))
         }
+        // They fail from engine 0.15 on, so only their kind is sure.
+        ("list" | "map", _) => {
+            let kind = if name == "list" { Type::list(Type::Any) } else { Type::map(Type::Any) };
+            Ok(depending_on_arguments(Value::unsupported(format!("the function `{name}`"))).typed(kind))
+        }
         ("file" | "filebase64" | "fileexists" | "fileset" | "templatefile", _) => file::call(name, args, caller),
         _ if hash::file_hasher(name).is_some() => file::call(name, args, caller),
         ("templatestring", _) => template::render_string(args, caller),

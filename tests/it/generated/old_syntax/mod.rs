@@ -29,11 +29,16 @@ fn rewritten(seed: u64, is_for_an_old_engine: bool) -> (Project, Vec<String>) {
     (project, all)
 }
 
-/// What the engine prints for a tuple with one item for each expression. `#` stands for its number.
-fn console(engine: &str, project: &Project, around: &str, item: &str) -> String {
+/// A tuple with one item for each expression. `#` stands for its number.
+fn for_all(item: &str) -> String {
     let items: Vec<String> = (0..PER_SEED).map(|number| item.replace('#', &number.to_string())).collect();
-    let question = format!("{around}([{}])\n", items.join(", "));
-    Ran::of(Root::at(project, ".", &[]).command(engine).arg("console"), question.as_bytes()).exits(0).stdout
+    format!("[{}]", items.join(", "))
+}
+
+fn console(project: &Project, around: &str, item: &str) -> String {
+    let question = format!("{around}({})\n", for_all(item));
+    let mut engine = Root::at(project, ".", &[]).command(&engine_name());
+    Ran::of(engine.arg("console"), question.as_bytes()).exits(0).stdout
 }
 
 #[test]
@@ -45,8 +50,7 @@ fn legacy_syntax_keeps_each_value_with_its_type_and_sensitivity() {
         // The first shows what is sensitive, the second what it hides, and the third the types.
         let revealed = "nonsensitive(sensitive(jsonencode(local.@#)))";
         for (around, item) in [("", "[#, local.@#]"), ("", revealed), ("type", "local.@#")] {
-            let [old, new] =
-                ["old", "new"].map(|side| console(&engine_name(), &project, around, &item.replace('@', side)));
+            let [old, new] = ["old", "new"].map(|side| console(&project, around, &item.replace('@', side)));
             assert!(old.lines().count() >= PER_SEED, "{old}");
             let difference = similar::TextDiff::from_lines(&old, &new).unified_diff().context_radius(6).to_string();
             assert!(old == new, "seed {seed}:\n{difference}\n{}\n{}", project.read("main.tf"), project.read("new.tf"));
@@ -62,10 +66,8 @@ fn with_an_old_engine_list_and_map_keep_each_value_and_its_type() {
         let (project, all) = rewritten(seed, true);
         assert!(!old_call.is_match(&project.read("new.tf")));
         // `==` compares the types too.
-        let answers = console("terraform-0.13", &project, "jsonencode", "local.old# == local.new#");
-        // It prints warnings around the answer.
-        let answers: Vec<bool> =
-            serde_json::from_str(answers.lines().find(|line| line.starts_with('[')).unwrap()).unwrap();
+        let answers = Root::at(&project, ".", &[]).value_for_an_old_engine(&for_all("local.old# == local.new#"));
+        let answers: [bool; PER_SEED] = serde_json::from_value::<Vec<bool>>(answers).unwrap().try_into().unwrap();
         let different: Vec<&String> =
             all.iter().zip(answers).filter(|(_, is_same)| !is_same).map(|(text, _)| text).collect();
         assert!(different.is_empty(), "seed {seed}: {different:#?}\n{}", project.read("new.tf"));
