@@ -1,6 +1,6 @@
 //! What ten times the size costs.
 
-use crate::measure::{TOOL, medians};
+use crate::measure::{TOOL, Timed, medians};
 use crate::trees::Shape;
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
@@ -21,7 +21,8 @@ pub fn report(shapes: &[Shape], runs: usize, out: &mut impl Write) -> Result<()>
             shape.write(*size, dir)?;
             ensure_all_converts(dir)?;
         }
-        let costs = medians(&dirs.each_ref().map(|dir| (dir.as_path(), vec![TOOL, "diff"])), runs)?;
+        let costs =
+            medians(&dirs.each_ref().map(|dir| Timed { dir, command: vec![TOOL, "diff"], writes: false }), runs)?;
         let (name, small, large) = (shape.to_possible_value().context("a shape without a name")?, costs[0], costs[1]);
         let time = format!("{:.3} s, {:.3} s | {:.1}", small.seconds, large.seconds, large.seconds / small.seconds);
         let memory =

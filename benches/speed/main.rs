@@ -25,7 +25,7 @@ struct Options {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Time `tfcodemod diff` beside grep, ast-grep and `terraform fmt` in a folder of repositories
+    /// Time `tfcodemod diff` beside grep, ast-grep, `terraform fmt` and `tflint --fix` in a folder of repositories
     Compare { folder: PathBuf },
     /// Time generated trees at two sizes, ten times apart; this is the default
     Growth { shapes: Vec<Shape> },

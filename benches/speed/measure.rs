@@ -7,8 +7,10 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
+use tempfile::TempDir;
 
 pub const TOOL: &str = env!("CARGO_BIN_EXE_tfcodemod");
+pub const NO_UPDATE_CHECKS: [(&str, &str); 2] = [("CHECKPOINT_DISABLE", "1"), ("TFLINT_DISABLE_VERSION_CHECK", "1")];
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Cost {
@@ -17,12 +19,19 @@ pub struct Cost {
     pub status: Option<i32>,
 }
 
+pub struct Timed<'a> {
+    pub dir: &'a Path,
+    pub command: Vec<&'a str>,
+    /// If so, each run gets a fresh copy of the folder, and the copying is not timed.
+    pub writes: bool,
+}
+
 /// Takes turns among the commands, so that a busy spell of the machine falls on all alike.
-pub fn medians(commands: &[(&Path, Vec<&str>)], runs: usize) -> Result<Vec<Cost>> {
+pub fn medians(commands: &[Timed<'_>], runs: usize) -> Result<Vec<Cost>> {
     let mut costs: Vec<Vec<Cost>> = vec![Vec::new(); commands.len()];
     for _ in 0..runs {
-        for ((dir, command), own) in commands.iter().zip(&mut costs) {
-            own.push(once(dir, command)?);
+        for (Timed { dir, command, writes }, own) in commands.iter().zip(&mut costs) {
+            own.push(if *writes { once(copy_of(dir)?.path(), command)? } else { once(dir, command)? });
         }
     }
     let median = |mut own: Vec<Cost>| {
@@ -30,6 +39,13 @@ pub fn medians(commands: &[(&Path, Vec<&str>)], runs: usize) -> Result<Vec<Cost>
         Cost { megabytes: own.iter().map(|cost| cost.megabytes).fold(0.0, f64::max), ..own[own.len() / 2] }
     };
     Ok(costs.into_iter().map(median).collect())
+}
+
+fn copy_of(dir: &Path) -> Result<TempDir> {
+    let copy = TempDir::new()?;
+    let status = Command::new("cp").arg("-RP").arg(dir.join(".")).arg(copy.path()).status()?;
+    ensure!(status.success(), "cannot copy {}", dir.display());
+    Ok(copy)
 }
 
 /// The system tells the peak only over all of a process's children, so each command gets a parent of its own.
@@ -45,7 +61,7 @@ pub fn as_parent(command: &[OsString], out: &mut impl Write) -> Result<()> {
     let started = Instant::now();
     let mut child = Command::new(program);
     // grep stops at the first match where its output is the null device.
-    child.args(args).env("CHECKPOINT_DISABLE", "1").stdout(tempfile::tempfile()?).stderr(Stdio::null());
+    child.args(args).envs(NO_UPDATE_CHECKS).stdout(tempfile::tempfile()?).stderr(Stdio::null());
     let status = child.status().with_context(|| format!("cannot run {}", program.display()))?.code();
     Ok(serde_json::to_writer(out, &Cost { seconds: started.elapsed().as_secs_f64(), megabytes: peak()?, status })?)
 }

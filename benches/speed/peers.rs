@@ -1,6 +1,6 @@
 //! `tfcodemod diff` beside other tools that read the same files.
 
-use crate::measure::{TOOL, medians};
+use crate::measure::{NO_UPDATE_CHECKS, TOOL, Timed, medians};
 use anyhow::Result;
 use std::io::Write;
 use std::path::Path;
@@ -8,11 +8,16 @@ use std::process::Command;
 
 /// ast-grep skips `.tf` files unless it is told their language.
 const AST_GREP_CONFIG: &str = "ruleDirs: []\nlanguageGlobs: { hcl: [\"*.tf\"] }\n";
+/// Its bundled rules, in place of each repository's own configuration, which may need plugins.
+const TFLINT_CONFIG: &str = "plugin \"terraform\" {\n  enabled = true\n  preset  = \"recommended\"\n}\n";
 
 pub fn compare(folder: &Path, runs: usize, out: &mut impl Write) -> Result<()> {
-    let config = tempfile::Builder::new().suffix(".yml").tempfile()?;
-    std::fs::write(&config, AST_GREP_CONFIG)?;
-    let config = config.path().to_string_lossy();
+    let configs = tempfile::tempdir()?;
+    let saved = |name: &str, text: &str| {
+        let path = configs.path().join(name);
+        std::fs::write(&path, text).map(|()| path.to_string_lossy().into_owned())
+    };
+    let (config, tflint_config) = (saved("ast-grep.yml", AST_GREP_CONFIG)?, saved("tflint.hcl", TFLINT_CONFIG)?);
     let pattern = ["-l", "hcl", "-p", "x = length($A)", "--selector", "function_call", "."];
     let mut all = vec![
         ("`tfcodemod diff`", vec![TOOL, "diff"]),
@@ -20,13 +25,22 @@ pub fn compare(folder: &Path, runs: usize, out: &mut impl Write) -> Result<()> {
         ("`grep -r`", vec!["grep", "-rE", "--include=*.tf", r"^\s*count\s*=", "."]),
         ("`ast-grep run`", [&["ast-grep", "run", "-c", &config][..], &pattern].concat()),
         ("`terraform fmt -check`", vec!["terraform", "fmt", "-check", "-recursive"]),
+        ("`tfcodemod diff --only all`", vec![TOOL, "diff", "--only", "all"]),
+        ("`tfcodemod fix --only all`", vec![TOOL, "fix", "--only", "all"]),
+        (
+            "`tflint --fix`",
+            vec!["tflint", "--fix", "--recursive", "--call-module-type=none", "--config", &tflint_config],
+        ),
     ];
-    let is_installed =
-        |program: &str| Command::new(program).arg("--version").env("CHECKPOINT_DISABLE", "1").output().is_ok();
+    let is_installed = |program: &str| Command::new(program).arg("--version").envs(NO_UPDATE_CHECKS).output().is_ok();
     for (name, _) in all.extract_if(.., |(_, command)| !is_installed(command[0])) {
         writeln!(out, "{name} is left out, since it is not installed.\n")?;
     }
-    let costs = medians(&all.iter().map(|(_, command)| (folder, command.clone())).collect::<Vec<_>>(), runs)?;
+    let mut timed = Vec::new();
+    for (_, command) in &all {
+        timed.push(Timed { dir: folder, command: command.clone(), writes: command[1].ends_with("fix") });
+    }
+    let costs = medians(&timed, runs)?;
     writeln!(out, "| command | wall time | ratio | peak memory | exit status |\n| --- | --- | --- | --- | --- |")?;
     for ((name, _), cost) in all.iter().zip(&costs) {
         let (ratio, status) =
