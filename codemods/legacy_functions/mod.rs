@@ -6,7 +6,7 @@ use super::api::{Codemod, Pass, Rewrite, Trigger};
 use super::shared::Context;
 use crate::base::source::Span;
 use crate::change::{Code, Decided, Labels, Refusal};
-use crate::edit::{Hcl, Text, object_key};
+use crate::edit::{Hcl, Text, indentation_at, object_key, one_level_deeper};
 use crate::model::module::may_call_list_or_map;
 use crate::model::references::Use;
 use crate::syntax::{Expr, ExprKind, Token, TokenKind, tokens};
@@ -72,7 +72,6 @@ fn list<'a>(cx: &Context<'a>, place: &Use<'a>, items: &[Expr]) -> Hcl {
     if literal::is_enough(cx, place, items.iter()) { tuple } else { Hcl::call("tolist", [tuple]) }
 }
 
-/// It keeps the line ends and the comments between the entries.
 fn map<'a>(cx: &Context<'a>, place: &Use<'a>, arguments: &[Expr]) -> Decided<Hcl> {
     let (pairs, rest) = arguments.as_chunks::<2>();
     if !rest.is_empty() {
@@ -82,24 +81,49 @@ fn map<'a>(cx: &Context<'a>, place: &Use<'a>, arguments: &[Expr]) -> Decided<Hcl
     if !pairs.iter().filter_map(|[key, _]| key.string()).all(|key| keys.insert(key)) {
         return Err(not_valid("it has the same key twice", "drop one of the two"));
     }
-    let (mut text, mut rest) = (Text::from("{"), inside(cx, place.node));
-    for (number, [key, value]) in pairs.iter().enumerate() {
-        let value_alone = Hcl::from(value).fit_for_any_place(&cx.workspace.sources);
-        let separator = if number == 0 { " " } else { ", " };
-        text = text.then(gap(cx, rest.before(key.span), separator)).then(as_key(key)).then(" = ").then(value_alone);
-        rest = rest.after(value.span);
-    }
-    let object = Hcl::operand(text.then(gap(cx, rest, if pairs.is_empty() { "" } else { " " })).then("}"));
+    let object = object(cx, place, pairs);
     let values = pairs.iter().map(|[_, value]| value);
     Ok(if literal::is_enough(cx, place, values) { object } else { Hcl::call("tomap", [object]) })
 }
 
-/// The text between two entries. Where it holds a line end, that takes the place of the comma.
-fn gap(cx: &Context<'_>, old: Span, on_one_line: &str) -> Text {
-    let all = tokens(cx.text(old)).unwrap_or_default();
-    if !all.iter().any(|token| token.kind == TokenKind::Newline) {
-        return on_one_line.into();
+/// It keeps the line ends and the comments between the entries.
+fn object(cx: &Context<'_>, place: &Use<'_>, pairs: &[[Expr; 2]]) -> Hcl {
+    let (sources, whole) = (&cx.workspace.sources, inside(cx, place.node));
+    let values_end = pairs.iter().map(|[_, value]| whole.after(value.span));
+    let mut gaps: Vec<Span> = [whole].into_iter().chain(values_end).collect();
+    for (gap, [key, _]) in gaps.iter_mut().zip(pairs) {
+        *gap = gap.before(key.span);
     }
+    // If any entry has a line of its own, each gets one.
+    let has_a_line_end = |gap: &Span| cx.text(*gap).contains('\n');
+    let starts_on_a_new_line = gaps.first().is_some_and(has_a_line_end);
+    let outer = indentation_at(sources, place.node.span);
+    let inner = match pairs.first() {
+        Some([key, _]) if starts_on_a_new_line => indentation_at(sources, key.span).to_owned(),
+        _ => one_level_deeper(outer),
+    };
+    let is_on_one_line = !gaps.iter().any(has_a_line_end);
+    let mut text = Text::from("{");
+    for (number, gap) in gaps.iter().enumerate() {
+        let entry = pairs.get(number);
+        let holds_a_comment = cx.text(*gap).contains(['#', '/']);
+        text = match entry {
+            _ if has_a_line_end(gap) && (starts_on_a_new_line || holds_a_comment) => text.then(without_comma(cx, *gap)),
+            Some(_) if is_on_one_line => text.then(if number == 0 { " " } else { ", " }),
+            None if is_on_one_line => text.then(if number == 0 { "" } else { " " }),
+            Some(_) => text.then(format!("\n{inner}")),
+            None => text.then(format!("\n{outer}")),
+        };
+        if let Some([key, value]) = entry {
+            text = text.then(as_key(key)).then(" = ").then(Hcl::from(value).fit_for_any_place(sources));
+        }
+    }
+    Hcl::operand(text.then("}"))
+}
+
+/// The text between two entries, whose line end takes the place of the comma.
+fn without_comma(cx: &Context<'_>, old: Span) -> Text {
+    let all = tokens(cx.text(old)).unwrap_or_default();
     let in_file = |token: &Token| Span::new(old.file, old.start + token.start..old.start + token.end);
     match all.iter().find(|token| token.kind == TokenKind::Symbol).map(in_file) {
         Some(comma) => Text::from(old.before(comma)).then(old.after(comma)),

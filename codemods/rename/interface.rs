@@ -1,8 +1,10 @@
 //! What a variable or an output needs besides: edits in the callers and in variable files.
 
-use crate::base::source::Word;
+use crate::base::source::{Span, Word};
 use crate::change::{Change, Code, Decided, Refusal};
-use crate::codemods::shared::{AttributeReads, Context, ensure_no_fixed_text_names, mention_in, renamed_read};
+use crate::codemods::shared::{
+    AttributeReads, Context, ensure_no_fixed_text_names, mention_in, named_in_json, renamed_read,
+};
 use crate::edit::Edit;
 use crate::model::module::{Decl, Test};
 use crate::model::references::Uses;
@@ -14,7 +16,6 @@ const RESERVED: [&str; 8] =
     ["count", "depends_on", "for_each", "lifecycle", "locals", "providers", "source", "version"];
 
 pub fn complete_variable(cx: &Context<'_>, old: &str, new: &str, mut change: Change) -> Decided<Change> {
-    let taken = |why: String| Refusal::new(Code::NameTaken, why, "choose another name");
     if RESERVED.contains(&new) {
         return Err(taken(format!("the engine allows no variable `{new}`")));
     }
@@ -33,15 +34,11 @@ pub fn complete_variable(cx: &Context<'_>, old: &str, new: &str, mut change: Cha
             });
         }
     }
-    let sets_it = |test: &Test| match &test.body {
-        Some(body) => {
-            let in_runs = test.runs().flat_map(|run| run.body.blocks_of("variables"));
-            body.blocks_of("variables").chain(in_runs).find_map(|own| Some(own.body.attribute(old)?.name_span()))
-        }
-        None => mention_in(&test.source, old),
-    };
-    if let Some(span) = cx.module.tests.iter().find_map(sets_it) {
+    if let Some(span) = cx.module.tests.iter().find_map(|test| setter_in(test, old)) {
         return Err(Refusal::in_a_test(span));
+    }
+    if let Some(span) = cx.module.tests.iter().find_map(|test| setter_in(test, new)) {
+        return Err(taken(format!("a test sets `{new}` already, and that value would start to count")).at(span));
     }
     for call in cx.workspace.callers(cx.id) {
         for (file, block) in declaration_of(cx, call)?.occurrences() {
@@ -56,7 +53,17 @@ pub fn complete_variable(cx: &Context<'_>, old: &str, new: &str, mut change: Cha
     assume_no_unseen_user(cx, &format!("`-var`, `TF_VAR_{old}` or a variable file elsewhere may set it"), change)
 }
 
-pub fn complete_output(cx: &Context<'_>, old: &Word, new: &str, mut change: Change) -> Decided<Change> {
+fn taken(why: String) -> Refusal {
+    Refusal::new(Code::NameTaken, why, "choose another name")
+}
+
+fn setter_in(test: &Test, variable: &str) -> Option<Span> {
+    let Some(body) = &test.body else { return mention_in(&test.source, variable) };
+    let in_runs = test.runs().flat_map(|run| run.body.blocks_of("variables"));
+    body.blocks_of("variables").chain(in_runs).find_map(|own| Some(own.body.attribute(variable)?.name_span()))
+}
+
+pub fn complete_output(cx: &Context<'_>, old: &Word, new: &Word, mut change: Change) -> Decided<Change> {
     let runs = cx.module.tests.iter().flat_map(|test| test.runs().map(move |run| (test, run.label())));
     let mut in_runs = runs.filter_map(|(test, run)| mention_in(&test.source, &format!("run.{run}.{old}")));
     if let Some(span) = in_runs.next() {
@@ -69,8 +76,21 @@ pub fn complete_output(cx: &Context<'_>, old: &Word, new: &str, mut change: Chan
     }
     for call in cx.workspace.callers(cx.id) {
         let caller = cx.workspace.module(call.caller);
-        let reads =
-            AttributeReads::of(caller, &Uses::new(caller), declaration_of(cx, call)?, std::slice::from_ref(old));
+        let (uses, decl) = (Uses::new(caller), declaration_of(cx, call)?);
+        let reads_of = |output: &Word| AttributeReads::of(caller, &uses, decl, std::slice::from_ref(output));
+        let (reads, of_new_name) = (reads_of(old), reads_of(new));
+        if let Some(read) = of_new_name.found.iter().chain(&of_new_name.fixed).next() {
+            return Err(
+                taken(format!("a caller looks for `{new}` already, and would start to find it")).at(read.span())
+            );
+        }
+        if let Some(read) = reads.fixed.first() {
+            if read.file.dialect.is_json {
+                return Err(named_in_json(read.span()));
+            }
+            let why = format!("this read may apply to {} or to another value, which keeps the old name", call.block);
+            return Err(Refusal::new(Code::FixedReference, why, "read it from each value by itself").at(read.span()));
+        }
         if let Some(span) = reads.lost.first() {
             let why =
                 format!("{} is handed on as a whole, and what reads it then cannot be followed or edited", call.block);

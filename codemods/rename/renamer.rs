@@ -4,7 +4,9 @@ use super::addresses::Addresses;
 use super::{blocks, interface};
 use crate::base::source::Span;
 use crate::change::{Change, Code, Decided, Finding, Refusal, Subject};
-use crate::codemods::shared::{Context, Proposals, ensure_no_fixed_text_names, ensure_terragrunt_replaces_nothing};
+use crate::codemods::shared::{
+    Context, Proposals, ensure_no_fixed_text_names, ensure_terragrunt_replaces_nothing, named_in_json,
+};
 use crate::edit::Edit;
 use crate::model::module::{Decl, Name};
 use crate::model::references::{ByName, references_to};
@@ -55,9 +57,13 @@ impl<'r, 'a> Renamer<'r, 'a> {
             let is_a_look_alike = place.in_lifecycle("ignore_changes")
                 || place.names_a_provider()
                 || place.nested.first().is_some_and(|block| block.kind == "required_providers");
-            if !is_a_look_alike && !place.file.dialect.is_json {
-                change.edits.extend(place.node.attribute_span().map(|word| Edit::new(word, new.last_word())));
+            if is_a_look_alike {
+                continue;
             }
+            if place.file.dialect.is_json {
+                return Err(named_in_json(place.span()));
+            }
+            change.edits.extend(place.node.attribute_span().map(|word| Edit::new(word, new.last_word())));
         }
         match (old, new) {
             (Name::Block(old), Name::Block(new)) => blocks::complete(cx, &self.addresses, old, new, change),
@@ -68,11 +74,8 @@ impl<'r, 'a> Renamer<'r, 'a> {
     }
 
     fn ensure_is_free(&self, new: &Name) -> Decided<()> {
-        let module = self.cx.module;
-        let mut in_checks = module.top_level("check").flat_map(|check| &check.body.blocks);
-        let declared = module.get(new).and_then(|decl| name_in(decl.occurrences().next()?.1, new).or(decl.span()));
         let holder =
-            declared.or_else(|| Some(in_checks.find(|own| Name::declared_by(own).any(|own| own == *new))?.span));
+            self.cx.module.get(new).and_then(|decl| name_in(decl.occurrences().next()?.1, new).or(decl.span()));
         if holder.is_some() || self.given.contains(new) {
             let refusal = Refusal::new(Code::NameTaken, format!("the name `{new}` is taken"), CHOOSE_ANOTHER);
             return Err(Refusal { obstacle: holder, ..refusal });

@@ -84,7 +84,11 @@ fn ensure_in_paths(cx: &Context<'_>, span: Span) -> Decided<()> {
     if !may_change && let Some(file) = cx.workspace.sources.get(span.file) {
         let folder = cx.show(file.path.parent().unwrap_or(&file.path));
         let why = format!("{} would change, and it is excluded or outside the paths given", cx.show(&file.path));
-        let next = format!("add {folder} to the paths, and do not exclude that file");
+        let next = if cx.run.job == Job::Rename {
+            "do not exclude that file, or rename by hand".to_owned()
+        } else {
+            format!("add {folder} to the paths, and do not exclude that file")
+        };
         return Err(Refusal::new(Code::OutsidePaths, why, next).at(span));
     }
     Ok(())

@@ -20,6 +20,8 @@ const HAND_ON: [&str; 4] = ["coalesce", "nonsensitive", "sensitive", "try"];
 pub struct AttributeReads<'a> {
     /// Each is `x.name`, `x["name"]` or `lookup(x, "name")`.
     pub found: Vec<Use<'a>>,
+    /// The reads that cannot be edited, since they stand in JSON or may apply to other values too.
+    pub fixed: Vec<Use<'a>>,
     /// The places beyond which the instances cannot be followed, and so may be read in any way.
     pub lost: Vec<Span>,
 }
@@ -64,7 +66,7 @@ struct Search<'s, 'a> {
 impl<'a> AttributeReads<'a> {
     /// `path` is the attribute's name, after those of the nested blocks that lead to it.
     pub fn of(module: &'a Module, uses: &Uses<'a>, block: Decl<'a>, path: &[Word]) -> Self {
-        let reads = Self { found: Vec::new(), lost: Vec::new() };
+        let reads = Self { found: Vec::new(), fixed: Vec::new(), lost: Vec::new() };
         let mut search = Search { module, uses, path, open: Vec::new(), reads };
         let instance = Held { levels: 0, depth: 0, is_mixed: false };
         let whole = if block.is_repeated() { instance.collected() } else { instance };
@@ -141,7 +143,7 @@ impl<'a> Search<'_, 'a> {
             self.open.push((step, held.item()));
         } else if name? == self.path.get(held.depth)? {
             if held.is_mixed || step.file.dialect.is_json {
-                return None;
+                self.reads.fixed.push(step);
             } else if held.depth + 1 == self.path.len() {
                 self.reads.found.push(step);
             } else {

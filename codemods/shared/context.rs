@@ -89,6 +89,12 @@ impl<'a> Context<'a> {
         (self.run.show)(path)
     }
 
+    /// The file and the line on which the span starts, as `main.tf:3`.
+    pub fn show_line(&self, span: Span) -> String {
+        let Some(file) = self.workspace.sources.get(span.file) else { return String::new() };
+        format!("{}:{}", self.show(&file.path), file.position(span.start).line)
+    }
+
     /// The folder of a module as it reads in a message.
     pub fn show_module(&self, module: ModuleId) -> String {
         self.show(&self.workspace.module(module).dir)

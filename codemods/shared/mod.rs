@@ -25,7 +25,9 @@ pub mod unknown;
 pub use admit::{admit, is_wanted};
 pub use attribute_reads::{AttributeReads, renamed_read};
 pub use context::Context;
-pub use fixed_text::{ensure_no_fixed_text_names, ensure_terragrunt_replaces_nothing, mention_in};
+pub use fixed_text::{
+    ensure_no_fixed_text_names, ensure_terragrunt_replaces_nothing, mention_in, named_in_json, places_of_words,
+};
 pub use index::index_into;
 pub use instance_of_splat::SplatOfInstances;
 pub use loop_names::{block_label, instance_name, item_name, name_in, unused_name};

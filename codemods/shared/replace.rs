@@ -5,6 +5,7 @@ use crate::base::source::Span;
 use crate::change::{Assumptions, Code, Refusal};
 use crate::edit::{Edit, Hcl, Precedence};
 use crate::model::references::Use;
+use crate::syntax::{ExprKind, parse_expr};
 
 /// What takes the place of one expression. It gets the brackets that this place needs.
 pub struct Rewrite {
@@ -36,12 +37,20 @@ pub fn replace(cx: &Context<'_>, place: &Use<'_>, new: Hcl) -> Vec<Edit> {
         None => vec![new.replacing(place.node.span)],
         // The keys of `providers` are addresses, and take no brackets.
         Some(_) if place.names_a_provider() => vec![new.replacing(place.node.span)],
+        Some(key) if key.is(place.node) && is_a_string(&new.plain(&cx.workspace.sources)) => {
+            vec![new.replacing(key.span)]
+        }
         // The engine refuses `a.b` as the key of an object, since it could mean the text "a.b".
         Some(key) if key.is(place.node) => vec![new.in_brackets().replacing(key.span)],
         Some(key) => {
             vec![Edit::new(key.span.at_start(), "("), Edit::new(key.span.at_end(), ")"), new.replacing(place.node.span)]
         }
     }
+}
+
+fn is_a_string(text: &str) -> bool {
+    text.starts_with('"')
+        && parse_expr(text).is_ok_and(|own| matches!(own.kind, ExprKind::String(_) | ExprKind::Template(_)))
 }
 
 /// Whether the new text would run into its neighbour, as `a` would in place of the string in `"${a}"-1`.

@@ -7,7 +7,7 @@ use super::api::{Codemod, Pass, Trigger};
 use super::shared::{
     Context, Proposals, admit, ensure_no_fixed_text_names, ensure_terragrunt_replaces_nothing, must_wait,
 };
-use crate::base::source::Span;
+use crate::base::source::{Span, line_range};
 use crate::change::{Change, Code, Decided, Finding, Labels, Refusal, Subject};
 use crate::edit::{Edit, Text, without_lines};
 use crate::model::module::Decl;
@@ -37,7 +37,7 @@ fn run<'a>(cx: &Context<'a>, proposals: &mut Proposals<'_, 'a>) {
     let (mut all, mut removed) = (Change::default(), Vec::new());
     while let Some(local) = reads.next_unread() {
         let Some(subject) = subject_of(proposals, local) else { continue };
-        if !proposals.is_wanted(&subject) || is_read_elsewhere(cx, local) {
+        if !proposals.is_wanted(&subject) || is_read_elsewhere(cx, local) || is_excused_for_tflint(cx, subject.span) {
             continue;
         }
         match removal(cx, local, &subject).and_then(|change| admit(cx, &subject, change)) {
@@ -50,7 +50,7 @@ fn run<'a>(cx: &Context<'a>, proposals: &mut Proposals<'_, 'a>) {
         }
     }
     if let Some(first) = all.findings.first().map(|finding| finding.subject.clone()) {
-        all.edits = without_lines(&cx.workspace.sources, with_emptied_blocks(cx, removed));
+        all.edits = without_lines(&cx.workspace.sources, with_emptied_blocks(cx, removed), &[]);
         proposals.propose(&first, Ok(all));
     }
 
@@ -75,6 +75,15 @@ fn is_read_elsewhere(cx: &Context<'_>, local: Decl<'_>) -> bool {
             || (id != cx.id && Reads::in_module(cx.workspace.module(id)).is_none_or(|own| own.reaches(local.name)))
     };
     local.occurrences().flat_map(|(file, _)| cx.workspace.holders(file.source.id)).any(|id| is_read_in(*id))
+}
+
+/// Such a comment, on its line or on the one above, says that the local is meant to stay.
+fn is_excused_for_tflint(cx: &Context<'_>, name: Span) -> bool {
+    let Some(file) = cx.workspace.sources.get(name.file) else { return false };
+    let own = line_range(&file.text, name.start);
+    let above = &file.text[line_range(&file.text, own.start.saturating_sub(1))];
+    let excuses = |line: &str| line.contains("tflint-ignore") && line.contains("terraform_unused_declarations");
+    excuses(&file.text[own]) || (above.trim_start().starts_with(['#', '/']) && excuses(above))
 }
 
 fn removal(cx: &Context<'_>, local: Decl<'_>, subject: &Subject) -> Decided<Change> {

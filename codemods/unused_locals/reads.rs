@@ -4,8 +4,8 @@ use crate::base::source::{Sources, Span};
 use crate::change::Change;
 use crate::edit::Removed;
 use crate::model::module::{ConfigFile, Decl, Module, Name};
-use crate::model::references::dotted_words;
-use crate::syntax::{Token, TokenKind, tokens};
+use crate::model::references::{dotted_words, find_in};
+use crate::syntax::{Block, Expr, Token, TokenKind, tokens};
 use foldhash::{HashMap, HashSet};
 
 pub struct Reads<'a> {
@@ -19,15 +19,17 @@ pub struct Reads<'a> {
 }
 
 impl<'a> Reads<'a> {
-    /// JSON files are left out. Returns `None` if a file cannot be scanned.
+    /// Returns `None` if a file cannot be scanned.
     pub fn in_module(module: &'a Module) -> Option<Self> {
         let locals = module.declarations().filter(|decl| matches!(decl.name, Name::Local(_)));
         let mut to_look_at: Vec<&str> = locals.map(|local| local.name.last_word()).collect();
         to_look_at.reverse();
         let mut reads = Self { module, by_local: HashMap::default(), by_reader: HashMap::default(), to_look_at };
-        for file in module.files.iter().filter(|file| !file.dialect.is_json) {
+        for file in &module.files {
             for block in &file.body.blocks {
-                if block.kind == "locals" {
+                if file.dialect.is_json {
+                    reads.add_json(file, block);
+                } else if block.kind == "locals" {
                     for local in &block.body.attributes {
                         reads.scan(file, local.span, Some(&local.name))?;
                     }
@@ -37,6 +39,17 @@ impl<'a> Reads<'a> {
             }
         }
         Some(reads)
+    }
+
+    /// A string in JSON may spell a name with escapes, so its text does not tell.
+    fn add_json(&mut self, file: &'a ConfigFile, block: &'a Block) {
+        let is_a_local = |node: &Expr| matches!(Name::of(node), Some(Name::Local(_)));
+        find_in(file, block, &|_| true, &is_a_local, &mut |place| {
+            if let Some((_, name)) = place.node.member() {
+                self.by_local.entry(name).or_default().insert(place.span());
+                self.by_reader.entry(None).or_default().push((name, place.span()));
+            }
+        });
     }
 
     fn scan(&mut self, file: &'a ConfigFile, span: Span, reader: Option<&'a str>) -> Option<()> {

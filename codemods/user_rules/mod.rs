@@ -3,8 +3,10 @@
 mod arguments;
 mod body;
 mod matching;
+mod overrides;
 mod references;
 mod template;
+mod writer;
 
 use super::api::{Codemod, Pass, Trigger};
 use super::shared::{Context, Proposals, replace};
@@ -50,8 +52,8 @@ fn rewrite_expressions<'a>(cx: &Context<'a>, proposals: &mut Proposals<'_, 'a>) 
             let subject = proposals.expression_subject(Declaration::around(place), place);
             let finding = Finding::fixed(&subject, Code::RuleApplied, format!("rule `{}` rewrites this", rule.name));
             let finding = Finding { rule: Some(rule.name.clone()), ..finding };
-            let change =
-                template::filled(cx, rule, to, &found).map(|new| Change::new(finding, replace(cx, place, new)));
+            let new = template::filled(cx, rule, to, &found, &place.bound_names());
+            let change = new.map(|new| Change::new(finding, replace(cx, place, new)));
             proposals.propose(&subject, change.map(|change| Change { may_match_again: true, ..change }));
         }
     });

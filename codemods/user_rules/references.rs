@@ -1,7 +1,7 @@
-//! Where an argument rule moves a value unchanged, the references to it and `ignore_changes` follow.
+//! The reads of an argument that a rule takes away. Where its value moves unchanged, they and `ignore_changes` follow.
 
-use crate::base::source::{Span, Word};
-use crate::codemods::shared::{AttributeReads, Context, renamed_read};
+use crate::base::source::{Span, Word, line_range};
+use crate::codemods::shared::{AttributeReads, Context, places_of_words, renamed_read};
 use crate::edit::Edit;
 use crate::model::module::Decl;
 use crate::model::references::{Use, find_in};
@@ -11,49 +11,53 @@ use crate::syntax::{Attribute, Body, Expr, ExprKind};
 /// The way to an argument, through nested blocks.
 type Path = Vec<Word>;
 
-/// An argument whose value stands under another name afterwards.
-pub struct Moved {
+/// An argument that a rule takes away.
+pub struct Dropped {
     old: Path,
-    new: Path,
+    /// Where its value stands afterwards, if that passes through unchanged.
+    new: Option<Path>,
 }
 
 #[derive(Default)]
 pub struct Followed {
     pub edits: Vec<Edit>,
-    /// The reads that cannot be written in the new way.
+    /// The reads that cannot be written in a new way.
     pub left: Vec<Span>,
     /// Whether the block goes somewhere that we cannot follow.
     pub is_handed_on: bool,
 }
 
-impl Moved {
+impl Dropped {
     pub fn all_in(rule: &ArgumentRule) -> Vec<Self> {
-        let (before, after) = (arguments_in(&rule.from), arguments_in(&rule.to));
-        let moved = |(old, value): &(Path, &Expr)| {
+        let after = arguments_in(&rule.to);
+        let new_place = |value: &Expr| {
             let name = placeholder(value)?;
-            let is_kept = after.iter().any(|(path, _)| path == old);
-            let (new, _) = after.iter().find(|(_, value)| placeholder(value) == Some(name))?;
-            if is_kept { None } else { Some(Self { old: old.clone(), new: new.clone() }) }
+            after.iter().find(|(_, value)| placeholder(value) == Some(name)).map(|(path, _)| path.clone())
         };
-        before.iter().filter_map(moved).collect()
+        let dropped = arguments_in(&rule.from).into_iter().filter(|(old, _)| after.iter().all(|(new, _)| new != old));
+        dropped.map(|(old, value)| Self { old, new: new_place(value) }).collect()
     }
 
-    /// Whether the rule matches any values, and so holds for a block that does not set the arguments too.
-    pub fn is_all_that_it_asks(rule: &ArgumentRule) -> bool {
-        arguments_in(&rule.from).iter().all(|(_, value)| placeholder(value).is_some())
-    }
-
-    pub fn old_name(&self) -> String {
+    pub fn name(&self) -> String {
         self.old.join(".")
     }
 
+    pub fn is_moved(&self) -> bool {
+        self.new.is_some()
+    }
+
     pub fn follow<'a>(&self, cx: &Context<'a>, block: Decl<'a>) -> Followed {
-        let shared = self.old.iter().zip(&self.new).take_while(|(old, new)| old == new).count();
+        let new = self.new.as_ref().unwrap_or(&self.old);
+        let shared = self.old.iter().zip(new).take_while(|(old, new)| old == new).count();
         // The last name of the shorter path is replaced in any case.
-        let shared = shared.min(self.old.len() - 1).min(self.new.len() - 1);
+        let shared = shared.min(self.old.len() - 1).min(new.len() - 1);
         let reads = AttributeReads::of(cx.module, &cx.uses, block, &self.old[..=shared]);
         let mut followed = Followed { is_handed_on: !reads.lost.is_empty(), ..Followed::default() };
-        let ignored = ignored_arguments(block).into_iter().filter_map(|entry| step_to(entry, &self.old[..=shared]));
+        followed.left.extend(reads.fixed.iter().map(Use::span));
+        followed.left.extend(self.reads_in_tests(cx, block));
+        let ignored = ignored_arguments(block);
+        followed.left.extend(ignored.iter().filter(|entry| self.starts_a_quoted_path(entry.node)).map(Use::span));
+        let ignored = ignored.into_iter().filter_map(|entry| step_to(entry, &self.old[..=shared]));
         for first in reads.found.into_iter().chain(ignored) {
             let Some(last) = step_to(first.clone(), &self.old[shared..]) else {
                 // Another part of the nested block is read, or else all of it.
@@ -62,12 +66,34 @@ impl Moved {
                 }
                 continue;
             };
-            match respelled(first.node, last.node, &self.new[shared..]) {
+            match self.new.as_ref().and_then(|new| respelled(first.node, last.node, &new[shared..])) {
                 Some(edit) => followed.edits.push(edit),
                 None => followed.left.push(last.node.span),
             }
         }
         followed
+    }
+
+    /// Tests are never edited, so their text is enough: a line that names the block, and then the argument.
+    fn reads_in_tests(&self, cx: &Context<'_>, block: Decl<'_>) -> Vec<Span> {
+        let (address, step) = (block.name.to_string(), format!(".{}", self.old[self.old.len() - 1]));
+        let mut reads = Vec::new();
+        for test in &cx.module.tests {
+            let text = &test.source.text;
+            for start in places_of_words(text, &address) {
+                if places_of_words(&text[start..line_range(text, start).end], &step).next().is_some() {
+                    reads.push(Span::new(test.source.id, start..start + address.len()));
+                }
+            }
+        }
+        reads
+    }
+
+    /// Whether this entry of `ignore_changes` leads through the argument in the old way, as `"tags.Name"` does.
+    fn starts_a_quoted_path(&self, entry: &Expr) -> bool {
+        let Some(path) = entry.string().filter(|path| path.contains(['.', '['])) else { return false };
+        let mut names = path.split(['.', '[', ']']).filter(|step| step.starts_with(|c: char| !c.is_ascii_digit()));
+        self.old.iter().all(|name| names.next() == Some(name))
     }
 }
 

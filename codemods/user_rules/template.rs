@@ -9,7 +9,9 @@ use crate::edit::{Hcl, Precedence, Text};
 use crate::model::rules::{Rule, placeholder};
 use crate::syntax::{Expr, ExprKind, TokenKind, tokens};
 
-pub fn filled<'a>(cx: &Context<'a>, rule: &Rule, to: &Expr, found: &Match<'_, 'a>) -> Decided<Hcl> {
+/// `bound` are the variables of the loops around the place where the result is to stand.
+pub fn filled<'a>(cx: &Context<'a>, rule: &Rule, to: &Expr, found: &Match<'_, 'a>, bound: &[&str]) -> Decided<Hcl> {
+    ensure_no_loop_hides_a_name(rule, to, found, bound)?;
     if let Some(code) = placeholder(to).and_then(|name| found.get(name)) {
         ensure_keeps_its_loop_variables(rule, found, code, &[])?;
         return Ok(copy_of(cx, code));
@@ -22,6 +24,10 @@ pub fn filled<'a>(cx: &Context<'a>, rule: &Rule, to: &Expr, found: &Match<'_, 'a
     let mut holes: Vec<(Span, Text)> = Vec::new();
     for (ancestors, node, code) in &copied {
         ensure_keeps_its_loop_variables(rule, found, code, ancestors)?;
+        if let Some(hole) = as_plain_text(cx, rule, ancestors, node, code) {
+            holes.push(hole);
+            continue;
+        }
         let needed = ancestors.last().map_or(Precedence::Conditional, |parent| Precedence::needed_in(parent, node));
         holes.push((node.span, copy_of(cx, code).fit_for_any_place(&cx.workspace.sources).at_least(needed).into()));
     }
@@ -44,6 +50,42 @@ pub fn filled<'a>(cx: &Context<'a>, rule: &Rule, to: &Expr, found: &Match<'_, 'a
         rest = rest.after(span);
     }
     Ok(Hcl::respelled(to, text.then(&rule.source[rest.range()])))
+}
+
+/// A string needs neither the `${…}` nor the brackets of a key that the rule has around its name.
+fn as_plain_text(cx: &Context<'_>, rule: &Rule, ancestors: &[&Expr], name: &Expr, code: &Expr) -> Option<(Span, Text)> {
+    let inside = cx.text(code.span).strip_prefix('"')?.strip_suffix('"')?;
+    // Beside other text, these could start an interpolation.
+    if code.string().is_none() || inside.is_empty() || inside.contains(['$', '%', '{']) {
+        return None;
+    }
+    let (before, after) = (&rule.source[..name.span.start], &rule.source[name.span.end..]);
+    match ancestors {
+        [.., Expr { kind: ExprKind::Object(entries), .. }, key] if entries.iter().any(|(own, _)| own.is(key)) => {
+            if matches!(key.kind, ExprKind::Wrapped(_)) { Some((key.span, code.span.into())) } else { None }
+        }
+        [.., template @ Expr { kind: ExprKind::Template(_), .. }]
+            if rule.source[template.span.range()].starts_with('"')
+                && before.ends_with("${")
+                && after.starts_with('}') =>
+        {
+            Some((Span { start: name.span.start - 2, end: name.span.end + 1, ..name.span }, inside.into()))
+        }
+        _ => None,
+    }
+}
+
+/// Refuses a `to` that reads `data.a.b` within a loop whose variable is called `data`.
+fn ensure_no_loop_hides_a_name(rule: &Rule, to: &Expr, found: &Match<'_, '_>, bound: &[&str]) -> Decided<()> {
+    let kept = found.loop_variables.iter().map(|(_, in_code)| in_code.as_str());
+    let is_read = |name: &&str| to.any(&|node| matches!(&node.kind, ExprKind::Root(root) if root == name));
+    match bound.iter().copied().chain(kept).find(is_read) {
+        Some(name) => {
+            let why = format!("rule `{}` matches, but a loop variable hides the `{name}` in its result", rule.name);
+            Err(Refusal::new(Code::NearMiss, why, "give the loop variable another name"))
+        }
+        None => Ok(()),
+    }
 }
 
 fn copy_of(cx: &Context<'_>, code: &Expr) -> Hcl {

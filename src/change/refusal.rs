@@ -21,8 +21,9 @@ impl Refusal {
 
     /// For a name that a test refers to.
     pub fn in_a_test(reference: Span) -> Self {
-        let next = "set that test aside, run again, and then update it by hand";
-        Self::new(Code::FixedReference, "a test refers to it, and tests are never edited", next).at(reference)
+        let next = "set that file aside, run again, and then update it by hand";
+        Self::new(Code::FixedReference, "a test or a query refers to it, and those are never edited", next)
+            .at(reference)
     }
 
     pub fn at(self, obstacle: Span) -> Self {

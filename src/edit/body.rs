@@ -1,6 +1,6 @@
 //! Replacing, removing and adding the arguments and nested blocks of one block.
 
-use super::lines::{indentation_at, without_lines};
+use super::lines::{indentation_at, one_level_deeper, without_lines};
 use super::text::{Edit, Text};
 use crate::base::source::{Sources, Span};
 use crate::syntax::Block;
@@ -11,21 +11,23 @@ pub struct BodyEdit<'a> {
     block: &'a Block,
     pub replaced: Vec<(Span, Text)>,
     pub removed: Vec<Span>,
+    /// Removed too, but copied to another place with their comments. A span may take in the comment after its item.
+    pub moved_away: Vec<Span>,
     pub new_arguments: Vec<Text>,
     pub new_blocks: Vec<Text>,
 }
 
 impl<'a> BodyEdit<'a> {
     pub fn new(sources: &'a Sources, block: &'a Block) -> Self {
-        let (replaced, removed, new_arguments, new_blocks) = Default::default();
-        Self { sources, block, replaced, removed, new_arguments, new_blocks }
+        let (replaced, removed, moved_away, new_arguments, new_blocks) = Default::default();
+        Self { sources, block, replaced, removed, moved_away, new_arguments, new_blocks }
     }
 
     /// That of the block's items, for the later lines of new text.
     pub fn indentation(&self) -> String {
         match self.items().next() {
             Some(item) if !self.is_on_one_line() => indentation_at(self.sources, item).to_owned(),
-            _ => format!("{}  ", indentation_at(self.sources, self.block.span)),
+            _ => one_level_deeper(indentation_at(self.sources, self.block.span)),
         }
     }
 
@@ -36,12 +38,12 @@ impl<'a> BodyEdit<'a> {
 
     pub fn into_edits(self) -> Vec<Edit> {
         let Some(inside) = self.block.inside() else { return Vec::new() };
-        if self.is_on_one_line() && (self.adds_items() || !self.removed.is_empty()) {
+        if self.is_on_one_line() && (self.adds_items() || !self.items().all(|item| self.keeps(item))) {
             return vec![Edit::new(inside, self.on_lines_of_their_own())];
         }
         let new_line = format!("\n{}", self.indentation());
         let last_argument = self.block.body.attributes.iter().map(|own| own.span).rfind(|own| self.keeps(*own));
-        let last_item = self.kept().max_by_key(|item| item.end);
+        let last_item = self.kept().max_by_key(|item| (!self.comes_last(*item), item.end));
         let mut additions: Vec<(Span, Text)> = Vec::new();
         for argument in &self.new_arguments {
             let end = self.end_of_line(last_argument.unwrap_or(inside.at_start()));
@@ -60,7 +62,7 @@ impl<'a> BodyEdit<'a> {
             let end = self.end_of_line(last_item.unwrap_or(inside.at_start()));
             additions.push((end, Text::from(format!("{gap}{new_line}")).then(block.clone())));
         }
-        let mut edits = without_lines(self.sources, self.removed);
+        let mut edits = without_lines(self.sources, [&self.removed[..], &self.moved_away].concat(), &self.moved_away);
         edits.extend(self.replaced.into_iter().map(|(item, text)| Edit::new(item, text)));
         for together in additions.chunk_by(|a, b| a.0 == b.0) {
             let text = together.iter().fold(Text::default(), |all, (_, text)| all.then(text.clone()));
@@ -100,6 +102,12 @@ impl<'a> BodyEdit<'a> {
         !self.sources.slice(inside.before(first_item)).contains('\n')
     }
 
+    /// By convention, these follow the arguments and blocks of the provider.
+    fn comes_last(&self, item: Span) -> bool {
+        let first_word = self.sources.slice(item).split([' ', '\t', '{', '=']).next();
+        matches!(first_word, Some("connection" | "depends_on" | "lifecycle" | "provisioner"))
+    }
+
     fn adds_items(&self) -> bool {
         !self.new_arguments.is_empty() || !self.new_blocks.is_empty()
     }
@@ -110,7 +118,7 @@ impl<'a> BodyEdit<'a> {
     }
 
     fn keeps(&self, item: Span) -> bool {
-        !self.removed.contains(&item)
+        !self.removed.iter().chain(&self.moved_away).any(|removed| removed.contains(item))
     }
 
     fn kept(&self) -> impl Iterator<Item = Span> {

@@ -129,7 +129,7 @@ impl Hcl {
         self
     }
 
-    /// Adds what copies need once they leave their brackets: a line end after a heredoc, and brackets around line ends.
+    /// Adds what text needs once it leaves its brackets: a line end after a heredoc, and brackets around line ends.
     pub fn fit_for_any_place(mut self, sources: &Sources) -> Self {
         for piece in std::mem::take(&mut self.text.0) {
             let needs_line_end = matches!(piece, Piece::Copy { span, .. } if ends_in_a_heredoc(sources.slice(span)));
@@ -138,7 +138,11 @@ impl Hcl {
                 self.text.0.push(Piece::New("\n".to_owned()));
             }
         }
-        let text = self.plain(sources);
+        let mut text = self.plain(sources);
+        if !text.ends_with('\n') && ends_in_a_heredoc(&text) {
+            self.text = self.text.then("\n");
+            text.push('\n');
+        }
         // A loop variable may be called `for`, and would start a loop of its own after `[` or `{`.
         let starts_with_for = text
             .strip_prefix("for")
@@ -148,8 +152,8 @@ impl Hcl {
 
     /// The same for the whole value of an argument, where a line end follows anyway.
     pub fn fit_for_an_argument(self, sources: &Sources) -> Self {
-        let is_one_heredoc =
-            matches!(self.text.0[..], [Piece::Copy { span, .. }] if sources.slice(span).starts_with("<<"));
+        let text = self.plain(sources);
+        let is_one_heredoc = text.starts_with("<<") && ends_in_a_heredoc(&text);
         if is_one_heredoc { self } else { self.fit_for_any_place(sources) }
     }
 

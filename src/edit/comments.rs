@@ -1,7 +1,7 @@
 //! Each comment stands once in the result: none is lost with replaced text, and none is repeated with a copy.
 
 use crate::base::source::Span;
-use crate::syntax::{self, Token};
+use crate::syntax::{self, Token, TokenKind};
 use std::ops::Range;
 
 pub(super) fn all_in(file: &str) -> Vec<Token> {
@@ -35,7 +35,9 @@ pub(super) fn without(file: &str, span: Span, comments: impl Iterator<Item = Tok
             }
             continue;
         }
-        let may_separate_words = !before.ends_with(['(', '[']) && !after.starts_with(['\r', '\n', ',', ')', ']']);
+        let may_separate_words = comment.kind == TokenKind::BlockComment
+            && !before.ends_with(['(', '['])
+            && !after.starts_with(['\r', '\n', ',', ')', ']']);
         text.truncate(before.len());
         if may_separate_words {
             text.push(' ');

@@ -18,7 +18,7 @@ mod wrap;
 pub use body::BodyEdit;
 pub use build::{Hcl, Loop};
 pub use layout::formatted;
-pub use lines::without_lines;
+pub use lines::{indentation_at, one_level_deeper, without_lines};
 pub use literal::{literal, object_key, typed_literal};
 pub use precedence::Precedence;
 pub use removed::Removed;

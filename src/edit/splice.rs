@@ -26,6 +26,8 @@ struct Rendered {
     text: String,
     /// Where each comment that it has carried over starts.
     comments: HashSet<usize>,
+    /// The starts of the comments in text that other edits remove, and that no copy has taken along yet.
+    set_free: HashSet<usize>,
 }
 
 /// One of each of these edits, which all have the same span.
@@ -98,9 +100,16 @@ impl<'a> EditSet<'a> {
     /// The text as it reads in another file. Its copies have their edits applied, and lose their comments.
     pub fn text_of(&self, text: &Text) -> Result<String, OverlapError> {
         let edit = Edit::new(Span::new(FileId::DETACHED, 0..0), text.clone());
-        let mut result = Rendered { replaced: edit.span, text: String::new(), comments: HashSet::default() };
-        self.render(&edit, Precedence::Conditional, &mut result, 0)?;
-        Ok(result.text)
+        Ok(self.rendered(&edit, &mut HashSet::default())?.text)
+    }
+
+    /// It takes from `set_free` the comments that it copies.
+    fn rendered(&self, edit: &Edit, set_free: &mut HashSet<usize>) -> Result<Rendered, OverlapError> {
+        let (text, comments) = Default::default();
+        let mut result = Rendered { replaced: edit.span, text, comments, set_free: std::mem::take(set_free) };
+        self.render(edit, Precedence::Conditional, &mut result, 0)?;
+        *set_free = std::mem::take(&mut result.set_free);
+        Ok(result)
     }
 
     /// The new text of the file. `block_ends` are the ends of its top-level blocks, so that only the blocks that are
@@ -130,15 +139,22 @@ impl<'a> EditSet<'a> {
         let line_end = file.line_end().unwrap_or("\n");
         let mut replacements: Vec<(Range<usize>, String)> = Vec::new();
         let mut comments_above = Vec::new();
-        for edit in edits {
-            let replaced = edit.span.start - offset..edit.span.end - offset;
-            let mut result = Rendered { replaced: edit.span, text: String::new(), comments: HashSet::default() };
-            self.render(edit, Precedence::Conditional, &mut result, 0)?;
-            let mut text = String::new();
-            let is_lost = |comment: &Token| !result.comments.contains(&(offset + comment.start));
+        let range_of = |edit: &Edit| edit.span.start - offset..edit.span.end - offset;
+        let only_removes =
+            |edit: &Edit| edit.text.0.iter().all(|piece| matches!(piece, Piece::New(new) if new.trim().is_empty()));
+        let removals = edits.iter().filter(|edit| only_removes(edit));
+        let removed_comments = removals.flat_map(|edit| comments::within(&tokens, range_of(edit)));
+        let mut set_free: HashSet<usize> = removed_comments.map(|comment| offset + comment.start).collect();
+        let results = edits.iter().map(|edit| self.rendered(edit, &mut set_free)).collect::<Result<Vec<_>, _>>()?;
+        for (edit, result) in edits.iter().zip(results) {
+            let (replaced, mut text) = (range_of(edit), String::new());
+            let is_lost = |comment: &Token| {
+                let start = offset + comment.start;
+                if only_removes(edit) { set_free.contains(&start) } else { !result.comments.contains(&start) }
+            };
             for comment in comments::within(&tokens, replaced.clone()).filter(is_lost) {
                 let words = comment.text(old);
-                if comment.kind == TokenKind::BlockComment && !result.text.is_empty() {
+                if comment.kind == TokenKind::BlockComment && !result.text.trim().is_empty() {
                     text += &format!("{words} ");
                     continue;
                 }
@@ -237,7 +253,7 @@ impl<'a> EditSet<'a> {
         Ok(())
     }
 
-    /// A comment from outside the replaced text stays where it is.
+    /// A comment from outside the replaced text stays where it is, unless its place is removed.
     fn copy(&self, span: Span, result: &mut Rendered) {
         let text = self.sources.slice(span);
         if !comments::may_be_in(text) {
@@ -247,7 +263,13 @@ impl<'a> EditSet<'a> {
         let mut known = self.comments.borrow_mut();
         let all = known.entry(file.id).or_insert_with(|| comments::all_in(&file.text));
         let repeated = comments::within(all, span.range()).filter(|comment| {
-            !(result.replaced.contains(Span::new(file.id, comment.range())) && result.comments.insert(comment.start))
+            let is_its_own = result.replaced.contains(Span::new(file.id, comment.range()));
+            let is_kept = if is_its_own {
+                result.comments.insert(comment.start)
+            } else {
+                file.id == result.replaced.file && result.set_free.remove(&comment.start)
+            };
+            !is_kept
         });
         result.text.push_str(&comments::without(&file.text, span, repeated));
     }

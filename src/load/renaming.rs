@@ -20,7 +20,9 @@ use std::path::{Path, PathBuf};
 pub fn renaming(request: &RenameRequest, index: &RepoIndex<'_>, workspace: &mut Workspace) -> Result<Option<Renaming>> {
     let RenameRequest { dir, old, new } = request;
     let folder = index.inputs.show(dir);
-    let Some(id) = workspace.at(dir) else { bail!("`{folder}` holds no Terraform files; name the folder of a module") };
+    let Some(id) = workspace.at(dir) else {
+        bail!("`{folder}` holds no Terraform files, or only those that other folders link; name the folder of a module")
+    };
     let module = workspace.module(id);
     if !module.problems.is_empty() {
         return Ok(None);

@@ -26,6 +26,15 @@ pub struct ArgumentRule {
     pub to: Body,
 }
 
+impl ArgumentRule {
+    /// If so, it holds for a block that does not set the arguments too.
+    pub fn matches_any_values(&self) -> bool {
+        let mut holds = true;
+        self.from.walk(&mut |_, argument| holds &= placeholder(argument.value()).is_some());
+        holds
+    }
+}
+
 /// The name, if this is one in upper case, which stands for any expression.
 pub fn placeholder(expr: &Expr) -> Option<&Word> {
     let is_upper_case = |name: &str| {

@@ -49,6 +49,9 @@ pub fn in_linked_files(
             let why =
                 format!("a file that would change is linked into {folder} too, where the same change cannot be made");
             Refusal::new(Code::LinkedFile, why, format!("clear the way in {folder}, or give each folder its own copy"))
+        } else if selection.renaming.is_some() {
+            let why = format!("a file that would change is linked into {folder} too, and `rename` takes one module");
+            Refusal::new(Code::LinkedFile, why, "give each folder its own copy, or rename by hand")
         } else {
             let why = format!("a file that would change is linked into {folder} too");
             Refusal::new(Code::OutsidePaths, why, format!("add to the paths: {folder}"))

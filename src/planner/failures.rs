@@ -1,6 +1,6 @@
 //! What to say when the changes to a group of modules cannot be written.
 
-use crate::base::source::Problem;
+use crate::base::source::{Problem, Word};
 use crate::change::{Change, Finding};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -27,8 +27,8 @@ pub(super) fn cannot_splice(path: &Path, changes: &[&Change]) -> Problem {
     if holds_a_rule(changes) { past_the_limit(path, changes) } else { our_fault(path, "its edits overlap") }
 }
 
-pub(super) fn never_settles(path: &Path, changes: &[&Change]) -> Problem {
-    let what = format!("{} would rewrite it without end", authors(changes));
+pub(super) fn never_settles(path: &Path, changes: &[&Change], earlier_rules: &[Word]) -> Problem {
+    let what = format!("{} would rewrite it without end", authors_with(changes, earlier_rules));
     if holds_a_rule(changes) {
         left_unchanged(path, &what, "change the rules so that no result matches again")
     } else {
@@ -46,11 +46,17 @@ fn holds_a_rule(changes: &[&Change]) -> bool {
 
 /// The names of the codemods and the rules that make these changes.
 fn authors(changes: &[&Change]) -> String {
+    authors_with(changes, &[])
+}
+
+fn authors_with(changes: &[&Change], more_rules: &[Word]) -> String {
+    let of_rule = |rule: &Word| format!("the rule `{rule}`");
     let author = |finding: &Finding| match &finding.rule {
-        Some(rule) => format!("the rule `{rule}`"),
+        Some(rule) => of_rule(rule),
         None => finding.subject.codemod.name.to_owned(),
     };
-    let names: BTreeSet<String> = changes.iter().flat_map(|change| &change.findings).map(author).collect();
+    let mut names: BTreeSet<String> = changes.iter().flat_map(|change| &change.findings).map(author).collect();
+    names.extend(more_rules.iter().map(of_rule));
     // Only `verify` writes without a change.
     if names.is_empty() { "verify".to_owned() } else { Vec::from_iter(names).join(", ") }
 }

@@ -7,7 +7,7 @@ use super::assemble::Output;
 use super::failures::never_settles;
 use super::file_change::Writes;
 use super::run::{Group, Planner};
-use crate::base::source::{Problem, Span};
+use crate::base::source::{Problem, Span, Word};
 use crate::change::{Change, Code, Declaration, Finding, Outcome, Subject};
 use crate::codemods::Vetoes;
 use crate::model::workspace::ModuleId;
@@ -29,6 +29,8 @@ struct Unsettled<'g> {
     /// Each declaration to look at again, with each codemod's first place in the text that the user has. The findings
     /// of later rounds point there, since their own spans are in a text that nobody sees.
     places: HashMap<Home, Vec<(&'static str, Span)>>,
+    /// The rules that were still at work in the second half of the rounds, where they may take turns.
+    late_rules: Vec<Word>,
 }
 
 /// `writes` has one item for each group. Both gain what the later rounds change and find.
@@ -90,7 +92,11 @@ impl<'g> Unsettled<'g> {
                 places.remove(&home);
             }
         }
-        if writes.is_ok() && !places.is_empty() { Some(Self { group, writes, places }) } else { None }
+        if writes.is_ok() && !places.is_empty() {
+            Some(Self { group, writes, places, late_rules: Vec::new() })
+        } else {
+            None
+        }
     }
 
     /// Returns whether another round is needed.
@@ -114,7 +120,11 @@ impl<'g> Unsettled<'g> {
         let later = output.assemble(&all_changes)?;
         if round == MAX_ROUNDS {
             let path = later.files.first().map(|file| file.path.clone()).unwrap_or_default();
-            return Err(never_settles(&path, &all_changes));
+            return Err(never_settles(&path, &all_changes, &self.late_rules));
+        }
+        if round > MAX_ROUNDS / 2 {
+            self.late_rules
+                .extend(changes.iter().flat_map(|change| &change.findings).filter_map(|own| own.rule.clone()));
         }
         if let Ok(writes) = self.writes {
             writes.add_later(later);

@@ -215,7 +215,9 @@ fn next_steps(out: &mut String, report: &Report<'_>) {
         // `git commit -a` would leave them behind, and the next plan would destroy.
         let _ = writeln!(out, "Commit the new files with the rest: {}.", listed(&created, 6));
     }
-    let check_the_plan = if report.proof.is_some() {
+    let check_the_plan = if report.proof.is_some() && report.totals().blocks == 0 {
+        "review the change and commit it"
+    } else if report.proof.is_some() {
         "apply each deployment before you edit a list"
     } else {
         "check that each deployment's plan holds moves only, as `tfcodemod verify` does"

@@ -74,6 +74,7 @@ fn list_and_map_keep_their_types() {
             (r#"map("Name", 1, "a b", 2, var.key, 3)"#, r#"tomap({ Name = 1, "a b" = 2, (var.key) = 3 })"#),
             (r#"map("for", 1, "a-${var.b}", 2)"#, r#"tomap({ "for" = 1, "a-${var.b}" = 2 })"#),
             ("map(\n    \"a\", 1, # one\n    \"bc\", 2,\n  )", "tomap({\n    a  = 1 # one\n    bc = 2\n  })"),
+            ("map(\"a\", 1,\n  \"bc\", 2)", "tomap({\n    a  = 1\n    bc = 2\n  })"),
             ("convert(var.a, list(string))", "convert(var.a, list(string))"),
         ],
     );
@@ -180,11 +181,25 @@ fn an_unwrapped_value_does_not_run_into_its_neighbours() {
         &[
             (r#""${var.a}"-1"#, "(var.a)-1"),
             (r#"[for x in"${var.a}":"${x}"if x]"#, "[for x in(var.a):(x)if x]"),
+            (r#"{ "${"a"}" = 1 }"#, r#"{ "a" = 1 }"#),
             (r#""${-1}".*"#, "(-1)[*]"),
             (r#""${var.a.*.b}"[0]"#, "(var.a[*].b)[0]"),
             (r#"lookup("${"${var.a ? var.b : var.c}"}", "k")"#, r#"(var.a ? var.b : var.c)["k"]"#),
         ],
     );
+}
+
+#[test]
+fn a_local_stays_for_a_query_for_json_and_for_a_comment_to_tflint() {
+    let excused = "locals {\n  # tflint-ignore: terraform_unused_declarations\n  b = 1\n}\n";
+    assert_eq!(fixed("unused-locals", excused), excused);
+    for reader in [
+        ("a.tfquery.hcl", "list \"a\" \"b\" {\n  limit = local.a\n}\n"),
+        ("a.tf.json", r#"{"output": {"b": {"value": "${local. \u0061}"}}}"#),
+    ] {
+        let project = Project::new(&[("main.tf", &locals("1")), reader]);
+        project.run(&["check", "--only", "unused-locals"]).exits(0);
+    }
 }
 
 #[test]
@@ -194,6 +209,10 @@ fn removing_locals_leaves_no_stray_lines() {
         ("locals {\n  b = 1\n\n  a = 2\n}\n\n", "locals {\n  a = 2\n}\n\n"),
         ("locals {\n  a = 2\n\n  b = 1\n\n  c = 1\n}\n\n", "locals {\n  a = 2\n}\n\n"),
         ("locals {\n  a     = 2\n  wider = 1\n}\n\n", "locals {\n  a = 2\n}\n\n"),
+        ("locals {\n  # B\n  b = 1\n  a = 2\n}\n", "locals {\n  # B\n\n  a = 2\n}\n"),
+        ("locals {\n  b = 1 # B\n  a = 2\n}\n", "locals {\n  # B\n\n  a = 2\n}\n"),
+        ("locals {\n  b = [\n    1, # B\n  ]\n  a = 2\n}\n", "locals {\n  # B\n\n  a = 2\n}\n"),
+        ("locals {\n  /* B */ b = 1\n  c = 1\n  a = 2\n}\n", "locals {\n  /* B */\n\n  a = 2\n}\n"),
         ("locals { b = 1 }\n\nlocals { a = 2 }\n\n", "locals { a = 2 }\n\n"),
         (
             "\u{feff}locals {\r\n  b = 1\r\n}\r\n\r\nlocals {\r\n  a = 2\r\n}\r\n",

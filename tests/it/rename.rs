@@ -50,6 +50,26 @@ fn a_name_that_is_taken_is_refused() {
     assert_refused(&[("app/web.tofu", web)], "terraform_data.box web app", "name-taken");
     assert_refused(&[CALLER], "var.size version app", "name-taken");
     assert_refused(&[("app/terraform.tfvars", "replicas = 9\n")], "var.size replicas app --unsafe", "name-taken");
+    let test = ("app/a.tftest.hcl", "variables {\n  replicas = 9\n}\n");
+    assert_refused(&[CALLER, test], "var.size replicas app", "name-taken");
+    let fallback = ("a.tf", "locals {\n  a = try(module.app.key, \"none\")\n}\n");
+    assert_refused(&[CALLER, fallback], "output.id key app", "name-taken");
+}
+
+#[test]
+fn a_file_that_another_folder_links_is_refused() {
+    let project = Project::new(&[APP, ("other/own.tf", "")]);
+    project.link("other/main.tf", "../app/main.tf");
+    project.run(&["rename", "local.half", "part", "app"]).exits(2).says("[linked-file]").says("its own copy");
+}
+
+#[test]
+fn the_data_source_of_a_check_is_renamed() {
+    let check = "check \"a\" {\n  data \"http\" \"Old\" {}\n\n  assert {\n    condition = data.http.Old.ok\n  }\n}\n";
+    let project = Project::new(&[("main.tf", check)]);
+    project.run(&["rename", "data.http.Old", "New"]).exits(0);
+    project.run(&["fix", "--only", "snake-case-names"]).exits(0);
+    assert_eq!(project.read("main.tf"), check.replace("Old", "new"));
 }
 
 #[test]
@@ -67,6 +87,8 @@ fn a_reference_that_cannot_be_edited_is_refused() {
     for (name, text, args) in [
         ("app/a.tf.json", r#"{"output": {"a": {"value": "${local.half}"}}}"#, "local.half part"),
         ("app/a.tftest.hcl", &test("assert {\ncondition = terraform_data.box.input == 1\n}"), "terraform_data.box web"),
+        ("app/a.tf.json", r#"{"output": {"a": {"value": "${local.h\u0061lf}"}}}"#, "local.half part"),
+        ("app/a.tfquery.hcl", "list \"a\" \"b\" {\n  limit = local.half\n}\n", "local.half part"),
         ("app/a.tftest.hcl", &test("variables {\nsize = 4\n}"), "var.size replicas"),
         ("app/a.tftest.hcl", &test("assert {\ncondition = output.id != \"\"\n}"), "output.id key"),
         ("a.tftest.hcl", &test("assert {\ncondition = module.app.id != \"\"\n}"), "output.id key"),

@@ -99,6 +99,107 @@ fn an_argument_rule_renames_removes_sets_and_nests() {
     assert_turns(&on_arguments("a = X", ""), others, others);
 }
 
+fn numbered(rules: impl IntoIterator<Item = String>) -> String {
+    rules.into_iter().enumerate().map(|(number, rule)| rule.replace("mine", &format!("rule-{number}"))).collect()
+}
+
+#[test]
+fn rules_that_add_the_same_block_share_it() {
+    let names = || ('a'..='m').map(String::from);
+    let rules = numbered(names().map(|name| on_arguments(&format!("{name} = X"), &format!("n {{\n{name} = X\n}}"))));
+    let lines = |indentation: &str| names().map(|name| format!("{indentation}{name} = 1\n")).collect::<String>();
+    let new = resource(&format!("z = 2\n\nn {{\n{}}}", lines("  ")));
+    assert_turns(&rules, &resource(&format!("{}z = 2", lines(""))), &new);
+
+    let rules = numbered([on_arguments("a = X", "c = X"), on_arguments("b = X", "c = X")]);
+    assert_turns(&rules, &resource("a = 1\nb = 2"), &resource("c = 1\nb = 2")).says("`c` has another value already");
+}
+
+#[test]
+fn comments_stay_with_their_values_and_a_new_block_comes_before_lifecycle() {
+    let rule = on_arguments("a = X\nb = Y", "c = X\nd = Y");
+    assert_turns(&rule, &resource("b = 2 # b\na = 1 # a"), &resource("d = 2 # b\nc = 1 # a"));
+    let (nest, last) = (on_arguments("a = X", "n {\nb = X\n}"), "\n\nlifecycle {\n  prevent_destroy = true\n}");
+    let old = resource(&format!("a = 1 # one\nz = 2{last}"));
+    let new = resource(&format!("z = 2\n\nn {{\n  b = 1 # one\n}}{last}"));
+    assert_turns(&nest, &old, &new);
+    assert_turns(&on_arguments("a = X", "a = X\nb = X"), &resource("a=1 # one"), &resource("a=1 # one\nb = 1"));
+    let list = resource("z = 2\n\nn {\n  b = [\n    1, # one\n  ]\n}");
+    assert_turns(&nest, &resource("a = [\n  1, # one\n]\nz = 2"), &list);
+    assert_turns(&on_arguments("n {\nb = X\n}", "a = X"), &resource("n {\n  b = 1 # one\n}"), &resource("a = 1 # one"));
+    assert_turns(&nest, &old.replace("  ", "\t"), &new.replace("  ", "\t"));
+}
+
+#[test]
+fn a_heredoc_can_be_the_result_in_any_place() {
+    let heredoc = "<<EOT\n${X}!\nEOT";
+    for rule in [on_expressions("f(X)", heredoc), on_arguments("a = f(X)", &format!("a = {heredoc}"))] {
+        for old in ["a = f(1)", "a = f(1) # one", "a = f(1)\nb = [f(2), \"${f(3)}-x\"]"] {
+            let (ran, new) = run(&rule, &resource(old));
+            ran.exits(0);
+            assert!(new.contains("<<EOT\n${1}!\nEOT\n"), "{new}");
+        }
+    }
+}
+
+#[test]
+fn a_string_is_written_without_needless_syntax() {
+    let rule = on_expressions("f(X)", "{ (X) = \"${X}-b\" }");
+    assert_turns(&rule, &resource("a = f(\"a.b\")"), &resource("a = { \"a.b\" = \"a.b-b\" }"));
+    assert_turns(&rule, &resource("a = f(\"$\")"), &resource("a = { (\"$\") = \"${\"$\"}-b\" }"));
+}
+
+#[test]
+fn a_loop_variable_must_not_hide_a_name_in_the_result() {
+    let old = resource("a = [for data in var.all : f(data)]");
+    assert_turns(&on_expressions("f(X)", "g(X, data.a.b)"), &old, &old).says("hides the `data`");
+}
+
+#[test]
+fn a_block_with_an_override_changes_only_where_the_merged_one_would_change_alike() {
+    let fixed = |rule: &str, base: &str, overriding: &str| {
+        let files = [("rules.hcl", rule), ("main.tf", &resource(base)), ("override.tf", &resource(overriding))];
+        let project = Project::new(&files);
+        let ran = project.run(&["fix", "--rules", "rules.hcl", "--only", "user-rules"]).exits(0);
+        (ran, [project.read("main.tf"), project.read("override.tf")])
+    };
+    assert_eq!(fixed(&on_arguments("a = X", "b = X"), "a = 1", "a = 2").1, [resource("b = 1"), resource("b = 2")]);
+    for (from, to, base, overriding) in [
+        ("a = X", "n {\na = X\n}", "n {\n  b = 1\n}", "a = 4"),
+        ("a = X", "n {\na = X\n}", "a = 4", "n {\n  b = 1\n}"),
+        ("a = true", "b = 1", "a = true", "a = false"),
+        ("a = X", "b = X", "b = 1", "a = 2"),
+    ] {
+        let (ran, files) = fixed(&on_arguments(from, to), base, overriding);
+        ran.says("[overridden]");
+        assert_eq!(files, [resource(base), resource(overriding)]);
+    }
+}
+
+#[test]
+fn a_read_that_cannot_follow_is_reported() {
+    let rule = on_arguments("old = X", "new = X");
+    for (name, text) in [
+        ("a.tf.json", r#"{"output": {"a": {"value": "${box.a.old}"}}}"#),
+        ("a.tftest.hcl", "run \"a\" {\n  assert {\n    condition = box.a.old == 1\n  }\n}\n"),
+        ("a.tf", "locals {\n  a = coalesce(var.other, box.a).old\n}\n"),
+        ("override.tf", &resource("lifecycle {\n  ignore_changes = [\"old.0.b\"]\n}")),
+    ] {
+        let project = Project::new(&[("rules.hcl", &rule), ("main.tf", &resource("")), (name, text)]);
+        let ran = project.run(&["check", "--rules", "rules.hcl", "--only", "user-rules"]);
+        ran.exits(1).says("this read of it cannot follow").says(name);
+    }
+    let ignoring = |line: &str| resource(&format!("{line}\nlifecycle {{\n  ignore_changes = [vpc]\n}}"));
+    assert_turns(&on_arguments("vpc = true", "domain = 1"), &ignoring("vpc = true"), &ignoring("domain = 1"))
+        .says("`vpc` is still read at main.tf:4");
+}
+
+#[test]
+fn a_rule_reaches_the_data_source_of_a_check() {
+    let check = "check \"a\" {\n  data \"box\" \"b\" {\n    old = 1\n  }\n\n  assert {\n    condition = data.box.b.old\n  }\n}\n";
+    assert_turns(&on_arguments("old = X", "new = X").replace("resource", "data"), check, &check.replace("old", "new"));
+}
+
 #[test]
 fn a_near_miss_is_reported_and_stays() {
     for (from, to, old) in [
@@ -169,6 +270,7 @@ fn a_bad_rule_file_is_an_error_with_its_line() {
         ("rule \"a\" {\n  from = f(X)\n}\n".to_owned(), "rules.hcl:1:1: rule `a`: it needs both"),
         ("rule \"a\" {\n  from {}\n  to {}\n}\n".to_owned(), "rules.hcl:2:3: rule `a`: a rule on arguments needs"),
         (on_expressions("f(X)", "g(Y)"), "rules.hcl:3:10: rule `mine`: `Y` does not stand in `from`"),
+        (on_expressions("f(K)", "{ K = 1 }"), "rules.hcl:3:10: rule `mine`: write `(K)`"),
         (on_expressions("X", "g(X)"), "would match every expression"),
         (on_expressions("f(X)", "X").repeat(2), "rules.hcl:5:1: there is a rule `mine` already"),
         (on_arguments("", ""), "it names no argument"),
@@ -188,13 +290,13 @@ fn a_rule_that_never_settles_is_named_and_changes_nothing() {
     for (rules, code) in [
         (on_expressions("f(X)", "f(g(X))"), "a = f(1)"),
         (on_arguments("a = X", "a = lower(X)"), "a = 1"),
-        (swapping, "a = f(1)"),
         (on_expressions("f(X)", "f([X, X])"), &nested),
     ] {
         let (ran, result) = run(&rules, &resource(code));
         ran.exits(2).says("the rule `mine");
         assert_eq!(result, resource(code));
     }
+    run(&swapping, &resource("a = f(1)")).0.exits(2).says("the rule `mine`").says("the rule `mine-too`");
 }
 
 #[test]

@@ -79,16 +79,13 @@ impl Root {
         self.run_with_inputs(&["apply", "-auto-approve"]).exits(0);
     }
 
-    /// The value that Terraform 0.13 gives an expression. Its `console` would mix warnings into the answer.
+    /// The value that the `console` of Terraform 0.13 gives an expression.
     #[track_caller]
     pub fn value_for_an_old_engine(&self, expression: &str) -> Json {
-        let question = self.dir.join("question.tf");
-        std::fs::write(&question, format!("output \"answer\" {{\n  value = {expression}\n}}\n")).unwrap();
-        Ran::of(self.command("terraform-0.13").args(["apply", "-auto-approve"]), b"").exits(0);
-        std::fs::remove_file(question).unwrap();
-        let state: Json = serde_json::from_slice(&std::fs::read(self.dir.join("terraform.tfstate")).unwrap()).unwrap();
-        std::fs::remove_file(self.dir.join("terraform.tfstate")).unwrap();
-        state["outputs"]["answer"]["value"].clone()
+        // It mixes its warnings into the answer, so that gets a mark at each end.
+        let question = format!("\"@@${{jsonencode({expression})}}@@\"\n");
+        let printed = Ran::of(self.command("terraform-0.13").arg("console"), question.as_bytes()).exits(0).stdout;
+        serde_json::from_str(printed.split("@@").nth(1).unwrap()).unwrap()
     }
 
     #[track_caller]

@@ -43,6 +43,7 @@ fn add_rules(rules: &mut Vec<Arc<Rule>>, file: &Body, text: &Content) -> Checked
         }
         let is_for_a_type = block.body.has("resource") || block.body.has("data");
         let kind = if is_for_a_type { argument_rule(block) } else { expression_rule(block) };
+        let kind = kind.and_then(|kind| ensure_keys_are_clear(&kind, text).map(|()| kind));
         let kind = kind.map_err(|(span, message)| (span, format!("rule `{name}`: {message}")))?;
         rules.push(Arc::new(Rule { name: name.clone(), source: Arc::clone(text), kind }));
     }
@@ -116,6 +117,28 @@ fn values_in(body: &Body) -> Vec<&Expr> {
     let mut values = Vec::new();
     body.walk(&mut |_, argument| values.push(argument.value()));
     values
+}
+
+/// In `{ KEY = 1 }` the key is just text, which is hardly meant if `KEY` also matches something.
+fn ensure_keys_are_clear(rule: &RuleKind, source: &str) -> Checked<()> {
+    let (from, to) = match rule {
+        RuleKind::Expression { from, to } => (vec![from], vec![to]),
+        RuleKind::Arguments(rule) => (values_in(&rule.from), values_in(&rule.to)),
+    };
+    let mut unclear = None;
+    for value in to {
+        value.walk(&mut |_, node| {
+            if let Some(key) = node.string()
+                && source.get(node.span.range()) == Some(key)
+                && from.iter().any(|pattern| pattern.any(&|own| placeholder(own).is_some_and(|name| name == key)))
+            {
+                let message = format!("write `({key})` for what it has matched, or `\"{key}\"` for that text");
+                unclear.get_or_insert((node.span, message));
+            }
+            true
+        });
+    }
+    unclear.map_or(Ok(()), Err)
 }
 
 fn ensure_all_are_matched(from: &[&Expr], to: &[&Expr]) -> Checked<()> {

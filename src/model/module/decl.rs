@@ -5,11 +5,13 @@ use super::name::Name;
 use crate::base::source::Span;
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
 
-/// Where a top-level block stands: its file among the module's files, and its position among that file's blocks.
+/// Where a block stands: its file among the module's files, and its position among that file's blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place {
     pub file: usize,
     pub block: usize,
+    /// For the data source of a `check` block, its position within that block.
+    pub nested: Option<u16>,
 }
 
 /// A declaration, which override files and `.tofu` twins can spread over several blocks.
@@ -27,7 +29,11 @@ impl<'a> Decl<'a> {
     pub fn occurrences(self) -> impl DoubleEndedIterator<Item = (&'a ConfigFile, &'a Block)> {
         self.places.iter().filter_map(move |place| {
             let file = self.files.get(place.file)?;
-            Some((file, file.body.blocks.get(place.block)?))
+            let top = file.body.blocks.get(place.block)?;
+            match place.nested {
+                Some(position) => Some((file, top.body.blocks.get(usize::from(position))?)),
+                None => Some((file, top)),
+            }
         })
     }
 

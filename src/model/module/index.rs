@@ -197,8 +197,15 @@ fn index_declarations(files: &[ConfigFile]) -> (Vec<Entry>, Vec<Place>) {
     let mut declared: Vec<(Name, Place)> = Vec::with_capacity(files.iter().map(|file| file.body.blocks.len()).sum());
     for (file_number, file) in files.iter().enumerate() {
         for (block_number, block) in file.body.blocks.iter().enumerate() {
-            let place = Place { file: file_number, block: block_number };
+            let place = Place { file: file_number, block: block_number, nested: None };
             declared.extend(Name::declared_by(block).map(|name| (name, place)));
+            if block.kind == "check" {
+                for (data, position) in block.body.blocks.iter().zip(0..=u16::MAX).filter(|(own, _)| own.kind == "data")
+                {
+                    declared
+                        .extend(Name::declared_by(data).map(|name| (name, Place { nested: Some(position), ..place })));
+                }
+            }
         }
     }
     declared.sort_unstable();

@@ -13,11 +13,11 @@ pub struct Test {
 }
 
 impl Test {
-    /// Whether the engine reads a file of this name as a test, or as the mocks of one.
+    /// Whether the engine reads a file of this name as a test, or as the mocks of one. The files of `terraform query`
+    /// count too, since they also refer to the module from outside it.
     pub fn is_named(name: &str) -> bool {
-        [".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".tofutest.json", ".tfmock.hcl", ".tfmock.json"]
-            .iter()
-            .any(|ending| name.ends_with(ending))
+        let stem = name.strip_suffix(".hcl").or(name.strip_suffix(".json")).unwrap_or_default();
+        [".tftest", ".tofutest", ".tfmock", ".tfquery"].iter().any(|ending| stem.ends_with(ending))
     }
 
     /// `is_tested` tells whether a run tests this module, given the `source` in the run's `module` block if it has one.

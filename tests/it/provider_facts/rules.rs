@@ -25,6 +25,7 @@ resource "aws_instance" "web" {
   instance_type        = "c5.xlarge"
   cpu_core_count       = 2
   cpu_threads_per_core = 1
+  monitoring           = false
 }
 
 resource "aws_batch_compute_environment" "jobs" {
