@@ -40,7 +40,9 @@ pub fn compare(folder: &Path, runs: usize, out: &mut impl Write) -> Result<()> {
     for (_, command) in &all {
         timed.push(Timed { dir: folder, command: command.clone(), writes: command[1].ends_with("fix") });
     }
-    let costs = medians(&timed, runs)?;
+    // The disk is busy for a while after a copy, so those that write come at the end. They run once, as tflint takes minutes.
+    let (reading, writing) = timed.split_at(timed.partition_point(|own| !own.writes));
+    let costs = [medians(reading, runs)?, medians(writing, 1)?].concat();
     writeln!(out, "| command | wall time | ratio | peak memory | exit status |\n| --- | --- | --- | --- | --- |")?;
     for ((name, _), cost) in all.iter().zip(&costs) {
         let (ratio, status) =

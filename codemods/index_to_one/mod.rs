@@ -37,10 +37,17 @@ struct FirstInstance<'r, 'a> {
 
 fn run<'a>(cx: &Context<'a>, proposals: &mut Proposals<'_, 'a>) {
     let (removed, checks) = (proposals.removed_text(), one::Checks::default());
-    let is_index_zero =
-        |step: &Use<'_>| matches!(&step.node.kind, ExprKind::Index(_, key) if key.whole_number() == Some(0));
+    let is_index_zero = |node: &Expr| matches!(&node.kind, ExprKind::Index(_, key) if key.whole_number() == Some(0));
+    // A later round looks at few blocks, and searching those first mostly saves finding all references.
+    if cx.run.vetoes.only_within.is_some() {
+        let mut has_work = false;
+        proposals.for_each_place(|text| text.contains('0'), is_index_zero, |_, _| has_work = true);
+        if !has_work {
+            return;
+        }
+    }
     for (block, reference) in one::switch_references(cx) {
-        let Some(indexed) = reference.next_step().filter(is_index_zero) else { continue };
+        let Some(indexed) = reference.next_step().filter(|step| is_index_zero(step.node)) else { continue };
         let whole = indexed.last_step();
         let subject = proposals.expression_subject(block, &whole);
         // `try` and `can` rely on the very error that `one()` removes.

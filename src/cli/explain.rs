@@ -43,6 +43,7 @@ pub fn index() -> String {
     for group in codemods::GROUPS {
         text += &format!("  {:<20} {}\n", group.name, group.summary);
     }
+    text += &format!("\nCommands:\n  {:<20} {}\n", codemods::RENAME.name, codemods::RENAME.summary);
     text += "\nCodes:\n";
     for name in code_names() {
         text += &format!("  {name}\n");

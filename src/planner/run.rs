@@ -36,26 +36,23 @@ impl Planner<'_> {
     /// The groups in which some codemod may have work.
     pub fn groups(&self) -> Vec<Vec<ModuleId>> {
         let mut groups = self.workspace.groups();
-        groups.retain(|group| group.iter().any(|id| !self.codemods_for(*id).is_empty()));
+        groups.retain(|group| group.iter().any(|id| self.codemods_for(*id).next().is_some()));
         groups
     }
 
     /// Those that are enabled for the module, and whose triggers it holds.
-    fn codemods_for(&self, id: ModuleId) -> Vec<&'static Codemod> {
+    fn codemods_for(&self, id: ModuleId) -> impl Iterator<Item = &'static Codemod> {
         let module = self.workspace.module(id);
-        let Some(settings) = self.selection.modules.get(&id) else { return Vec::new() };
-        if !module.problems.is_empty() {
-            return Vec::new();
-        }
-        let mut enabled = match self.job {
-            Job::Moves => vec![codemods::MOVES],
-            Job::Rename => vec![codemods::RENAME],
-            Job::Codemods => {
+        let enabled = match (self.selection.modules.get(&id), self.job) {
+            (None, _) => Vec::new(),
+            _ if !module.problems.is_empty() => Vec::new(),
+            (_, Job::Moves) => vec![codemods::MOVES],
+            (_, Job::Rename) => vec![codemods::RENAME],
+            (Some(settings), Job::Codemods) => {
                 codemods::ALL.iter().copied().filter(|codemod| settings.codemods.contains(&codemod.name)).collect()
             }
         };
-        enabled.retain(|codemod| codemod.is_triggered_by(module));
-        enabled
+        enabled.into_iter().filter(|codemod| codemod.is_triggered_by(module))
     }
 
     /// A rough measure of how long planning takes.
@@ -166,7 +163,7 @@ impl Planner<'_> {
     }
 
     fn run_in_module(&self, run: &Run<'_>, id: ModuleId) -> Outcome {
-        let codemods = self.codemods_for(id);
+        let codemods = Vec::from_iter(self.codemods_for(id));
         if codemods.is_empty() {
             return Outcome::default();
         }

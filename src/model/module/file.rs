@@ -58,7 +58,8 @@ impl Extent {
     }
 }
 
-#[derive(Debug)]
+/// A clone shares the values that have been parsed so far.
+#[derive(Clone, Debug)]
 pub struct ConfigFile {
     /// The path in the module's folder, which may be a link.
     pub path: PathBuf,
@@ -66,7 +67,7 @@ pub struct ConfigFile {
     pub dialect: Dialect,
     /// Whether OpenTofu reads a `.tofu` file of the same name in its place.
     pub is_hidden_from_tofu: bool,
-    pub body: Body,
+    pub body: Arc<Body>,
     pub(super) ignores: Vec<Ignore>,
     document: Arc<Document>,
 }
@@ -83,7 +84,8 @@ impl ConfigFile {
             syntax::parse_json_config(source.id, &source.text)
         } else {
             syntax::outline_only(&document, extent.block_filter())
-        }?;
+        };
+        let body = Arc::new(body?);
         Ok(Self { ignores: ignore::find(&source), path, source, dialect, is_hidden_from_tofu: false, body, document })
     }
 

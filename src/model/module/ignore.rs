@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 const MARKER: &str = "tfcodemod:ignore";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Ignore {
     /// The code that the comment covers.
     span: Span,

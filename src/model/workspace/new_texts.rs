@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 impl Workspace {
-    /// Parses `modules` again, taking each configuration file's text from `texts` if its [`SourceFile::path`] is there.
+    /// Reads `modules` again, taking each configuration file's text from `texts` if its [`SourceFile::path`] is there.
     /// Any other configuration file that `texts` has in one of their folders is added as a new file.
     ///
     /// All ids, calls, deployments, test files, version files and installed modules stay as they are. Modules that are not listed are
@@ -31,7 +31,8 @@ impl Workspace {
                     None => with_text_from(texts, &file.source),
                 };
                 edited.sources.insert(&source);
-                files.push(parse(&file.path, file.dialect, source)?);
+                let is_unchanged = Arc::ptr_eq(&source, &file.source);
+                files.push(if is_unchanged { file.clone() } else { parse(&file.path, file.dialect, source)? });
             }
             for ((path, dialect, text), file_id) in new_files(old, texts).zip(&mut unused_ids) {
                 let source = SourceFile::new(file_id, path.clone(), Vec::new(), Arc::new(text.clone()));
