@@ -56,6 +56,11 @@ impl Entry {
         matches!(self.finding.code, Code::Rewritten | Code::ErrorBecomesNull | Code::Removed | Code::RuleApplied)
     }
 
+    /// Whether it is about a block that gets new keys.
+    pub fn is_a_conversion(&self) -> bool {
+        self.finding.is_fixable && !self.is_an_expression() && self.finding.code != Code::Renamed
+    }
+
     /// What there is to say beyond the message, each with a label.
     pub fn details(&self) -> Vec<(&'static str, String)> {
         let finding = &self.finding;

@@ -52,10 +52,9 @@ pub struct Totals {
 impl Report<'_> {
     pub fn totals(&self) -> Totals {
         let count = |test: fn(&&Entry) -> bool| self.entries.iter().filter(test).count();
-        let renamed = count(|entry| entry.finding.code == Code::Renamed);
         Totals {
-            blocks: count(|entry| entry.finding.is_fixable && !entry.is_an_expression()) - renamed,
-            renamed,
+            blocks: count(|entry| entry.is_a_conversion()),
+            renamed: count(|entry| entry.finding.code == Code::Renamed),
             moves: self.entries.iter().map(|entry| entry.finding.moves.len()).sum(),
             expressions: count(|entry| entry.is_an_expression()),
             guarded_references: count(|entry| entry.finding.is_behind_its_switch),
@@ -131,10 +130,7 @@ impl Report<'_> {
             if moves.is_empty() { String::new() } else { all }
         };
         let deeds = [
-            (
-                convert,
-                with_moves("block", |entry| matches!(entry.finding.code, Code::Converted | Code::PositionRemains)),
-            ),
+            (convert, with_moves("block", |entry| entry.is_a_conversion())),
             (rename, with_moves("declaration", |entry| entry.finding.code == Code::Renamed)),
             (rewrite, self.by_noun(|entry| entry.is_an_expression() && entry.finding.code != Code::Removed)),
             (remove, self.by_noun(|entry| entry.finding.code == Code::Removed)),

@@ -102,3 +102,16 @@ fn no_name_of_a_folder_can_start_a_line_of_the_text_report() {
         assert!(!said.split(['\n', '\r']).any(|line| line.trim_start().starts_with("::")), "{said}");
     }
 }
+
+#[test]
+fn a_block_that_shifts_and_is_left_alone_does_not_count_as_converted() {
+    let shifting = "resource \"terraform_data\" \"desk\" {\n  for_each = { for number, name in [\"a\", \"b\"] : name => number }\n  \
+                    input    = each.value\n}\n";
+    let project = Project::new(&[("main.tf", USERS), ("desks.tf", shifting)]);
+    project
+        .run(&["check"])
+        .exits(1)
+        .says("[position-remains]")
+        .says("Would convert 1 block with 2 moves")
+        .says("1 left alone");
+}
