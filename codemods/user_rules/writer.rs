@@ -104,7 +104,7 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn rest_of_line(&self, after: Span) -> Span {
-        let text = self.cx.workspace.sources.get(after.file).map_or("", |file| &file.text);
+        let text = self.cx.workspace.sources.file_text(after);
         Span { start: after.end, end: line_range(text, after.end).end.max(after.end), ..after }
     }
 

@@ -170,6 +170,11 @@ pub fn line_range(text: &str, offset: usize) -> Range<usize> {
     before.rfind('\n').map_or(0, |newline| newline + 1)..before.len() + rest.len()
 }
 
+/// Where the line after the one that holds `offset` starts, or else the end of the text.
+pub fn line_after(text: &str, offset: usize) -> usize {
+    text.get(offset..).and_then(|rest| rest.find('\n')).map_or(text.len(), |length| offset + length + 1)
+}
+
 /// The files that spans refer to.
 #[derive(Debug, Default)]
 pub struct Sources(HashMap<FileId, Arc<SourceFile>>);
@@ -190,6 +195,11 @@ impl Sources {
 
     pub fn slice(&self, span: Span) -> &str {
         self.get(span.file).map_or("", |file| file.slice(span))
+    }
+
+    /// The whole text of the file that the span is in.
+    pub fn file_text(&self, span: Span) -> &str {
+        self.get(span.file).map_or("", |file| &file.text)
     }
 }
 

@@ -2,14 +2,14 @@
 
 use super::comments;
 use super::text::{Edit, Text};
-use crate::base::source::{BYTE_ORDER_MARK, Sources, Span, line_range};
+use crate::base::source::{BYTE_ORDER_MARK, Sources, Span, line_after, line_range};
 use crate::syntax::Token;
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
 /// The white space at the start of the line on which the span starts.
 pub fn indentation_at(sources: &Sources, span: Span) -> &str {
-    let text = file_text(sources, span);
+    let text = sources.file_text(span);
     let line = text[line_range(text, span.start)].trim_start_matches(BYTE_ORDER_MARK);
     &line[..line.len() - line.trim_start_matches(BLANKS).len()]
 }
@@ -25,7 +25,7 @@ pub fn without_lines(sources: &Sources, mut items: Vec<Span>, moved_away: &[Span
     items.sort_by_key(|item| (item.file.0, item.start));
     let mut stretches: Vec<Span> = Vec::new();
     for item in items {
-        let text = file_text(sources, item);
+        let text = sources.file_text(item);
         let lines = with_its_lines(text, item);
         let follows = |last: &Span| {
             last.file == item.file
@@ -40,7 +40,7 @@ pub fn without_lines(sources: &Sources, mut items: Vec<Span>, moved_away: &[Span
     }
     let (mut edits, mut follows_a_comment) = (Vec::new(), false);
     for (number, stretch) in stretches.iter().enumerate() {
-        let text = file_text(sources, *stretch);
+        let text = sources.file_text(*stretch);
         let stretch = with_needless_blank_lines(text, *stretch);
         let next_line = if starts_a_line(text, stretch.end) { stretch.end } else { line_after(text, stretch.end) };
         let goes_too = |next: &Span| next.file == stretch.file && next.start < line_after(text, next_line);
@@ -75,16 +75,8 @@ fn leaves_a_comment(text: &str, stretch: Span, moved_away: &[Span]) -> bool {
         || comments::all_in(&text[stretch.range()]).iter().any(stays)
 }
 
-fn line_after(text: &str, offset: usize) -> usize {
-    text[offset..].find('\n').map_or(text.len(), |length| offset + length + 1)
-}
-
 fn is_whole_lines(text: &str, span: Span) -> bool {
     starts_a_line(text, span.start) && (starts_a_line(text, span.end) || span.end == text.len())
-}
-
-fn file_text(sources: &Sources, span: Span) -> &str {
-    sources.get(span.file).map_or("", |file| &file.text)
 }
 
 fn is_blank(text: &str) -> bool {

@@ -1,6 +1,6 @@
 //! The variable that said how long a list is, once no block counts by it.
 
-use crate::base::source::{Span, line_range};
+use crate::base::source::{Span, line_after, line_range};
 use crate::change::{Change, Subject};
 use crate::codemods::rekey::keys::is_private_module;
 use crate::codemods::shared::{Context, admit};
@@ -50,16 +50,12 @@ fn deletions(cx: &Context<'_>, variable: Decl<'_>) -> Option<Vec<Edit>> {
     Some(lines.into_iter().map(|span| Edit::new(span, "")).collect())
 }
 
-fn file_text<'a>(cx: &Context<'a>, span: Span) -> &'a str {
-    cx.workspace.sources.get(span.file).map_or("", |file| &file.text)
-}
-
 /// The lines of the span, with their line end. Returns `None` if a comment is in them or just above, since that would
 /// be left without its subject.
 fn whole_lines(cx: &Context<'_>, span: Span) -> Option<Span> {
-    let text = file_text(cx, span);
+    let text = cx.workspace.sources.file_text(span);
     let start = line_range(text, span.start).start;
-    let end = text.get(span.end..)?.find('\n').map_or(text.len(), |length| span.end + length + 1);
+    let end = line_after(text, span.end);
     let line_above = text.get(..start)?.lines().next_back().unwrap_or_default();
     let has_a_comment = |text: &str| ["#", "//", "/*", "*/"].iter().any(|sign| text.contains(sign));
     let stands_alone =
@@ -73,7 +69,7 @@ fn whole_lines(cx: &Context<'_>, span: Span) -> Option<Span> {
 
 /// The same lines with the blank one after them, or else with the one before.
 fn with_a_blank_line(cx: &Context<'_>, lines: Span) -> Span {
-    let text = file_text(cx, lines);
+    let text = cx.workspace.sources.file_text(lines);
     let (before, after) = (text.get(..lines.start).unwrap_or_default(), text.get(lines.end..).unwrap_or_default());
     for line_end in ["\n", "\r\n"] {
         if after.starts_with(line_end) {

@@ -43,7 +43,7 @@ fn add_rules(rules: &mut Vec<Arc<Rule>>, file: &Body, text: &Content) -> Checked
         }
         let is_for_a_type = block.body.has("resource") || block.body.has("data");
         let kind = if is_for_a_type { argument_rule(block) } else { expression_rule(block) };
-        let kind = kind.and_then(|kind| ensure_keys_are_clear(&kind, text).map(|()| kind));
+        let kind = kind.and_then(|kind| ensure_sides_agree(&kind, text).map(|()| kind));
         let kind = kind.map_err(|(span, message)| (span, format!("rule `{name}`: {message}")))?;
         rules.push(Arc::new(Rule { name: name.clone(), source: Arc::clone(text), kind }));
     }
@@ -61,7 +61,6 @@ fn expression_rule(rule: &Block) -> Checked<RuleKind> {
     if placeholder(from.without_parentheses()).is_some() {
         return Err((from.span, "this would match every expression".to_owned()));
     }
-    ensure_all_are_matched(&[from], &[to])?;
     Ok(RuleKind::Expression { from: from.clone(), to: to.clone() })
 }
 
@@ -88,7 +87,6 @@ fn argument_rule(rule: &Block) -> Checked<RuleKind> {
     if let Some(argument) = META_ARGUMENTS.iter().find_map(|name| from.attribute(name).or(to.attribute(name))) {
         return Err((argument.span, format!("a rule cannot change `{}`, since that needs moves", argument.name)));
     }
-    ensure_all_are_matched(&values_in(&from), &values_in(&to))?;
     Ok(RuleKind::Arguments(ArgumentRule { applies_to, from, to }))
 }
 
@@ -119,12 +117,17 @@ fn values_in(body: &Body) -> Vec<&Expr> {
     values
 }
 
-/// In `{ KEY = 1 }` the key is just text, which is hardly meant if `KEY` also matches something.
-fn ensure_keys_are_clear(rule: &RuleKind, source: &str) -> Checked<()> {
+fn ensure_sides_agree(rule: &RuleKind, source: &str) -> Checked<()> {
     let (from, to) = match rule {
         RuleKind::Expression { from, to } => (vec![from], vec![to]),
         RuleKind::Arguments(rule) => (values_in(&rule.from), values_in(&rule.to)),
     };
+    ensure_all_are_matched(&from, &to)?;
+    ensure_keys_are_clear(&from, &to, source)
+}
+
+/// In `{ KEY = 1 }` the key is just text, which is hardly meant if `KEY` also matches something.
+fn ensure_keys_are_clear(from: &[&Expr], to: &[&Expr], source: &str) -> Checked<()> {
     let mut unclear = None;
     for value in to {
         value.walk(&mut |_, node| {
